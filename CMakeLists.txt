@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(sadvise VERSION 0.1.0 LANGUAGES CXX)
+
+option(SADVISE_CUDA "Build the parts that need a CUDA toolkit, if there is one" ON)
+option(SADVISE_SLURM "Build the Slurm plugins, if Slurm's headers are there" ON)
+option(SADVISE_TESTS "Build the tests" ON)
+option(SADVISE_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(profiler)
+add_subdirectory(plugin)
+add_subdirectory(advisor)
+if(SADVISE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,164 @@
+#include "plugin/job_submit/job_description.h"
+
+#include <span>
+
+// Exported by Slurm for plugins, but absent from its public headers.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+char* slurm_xstrdup(const char* text);
+void slurm_xfree(void** pointer);
+void* slurm_xrecalloc(void** pointer, size_t count, size_t size, bool clear, bool may_fail,
+                      const char* file, int line, const char* function);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace sadvise {
+namespace {
+
+std::string Text(const char* field) { return field != nullptr ? field : ""; }
+
+// Slurm marks "not given" with the two largest values of a field's type.
+template <typename Number>
+Number Given(Number field) {
+  return field >= std::numeric_limits<Number>::max() - 1 ? 0 : field;
+}
+
+// An array of NAME=value with its own count. That of spank_job_env has no null pointer at its end.
+class Variables {
+ public:
+  Variables(char**& entries, std::uint32_t& count) : entries_(entries), count_(count) {}
+
+  // Only changes an entry that is there, unless `add`.
+  void Set(const std::string& entry, bool add = true) noexcept {
+    const std::string_view prefix = std::string_view(entry).substr(0, entry.find('=') + 1);
+    for (char*& old : std::span(entries_, entries_ != nullptr ? count_ : 0)) {
+      if (old == nullptr || !std::string_view(old).starts_with(prefix)) continue;
+      Assign(old, entry);
+      add = false;
+    }
+    if (!add) return;
+    slurm_xrecalloc(reinterpret_cast<void**>(&entries_), count_ + 2, sizeof(char*), true, false,
+                    __FILE__, __LINE__, "Set");
+    entries_[count_++] = slurm_xstrdup(entry.c_str());
+    entries_[count_] = nullptr;
+  }
+
+ private:
+  char**& entries_;
+  std::uint32_t& count_;
+};
+
+std::vector<std::string> Ties(const job_desc_msg_t& job) {
+  const std::initializer_list<std::pair<const char*, bool>> candidates{
+      {"--constraint", job.features != nullptr || job.batch_features != nullptr},
+      {"--nodelist", job.req_nodes != nullptr},
+      {"--exclude", job.exc_nodes != nullptr},
+      {"--reservation", job.reservation != nullptr},
+      {"--exclusive", job.shared != NO_VAL16 && job.shared != JOB_SHARED_OK},
+      {"--mem=0", job.pn_min_memory == 0 || job.pn_min_memory == MEM_PER_CPU},
+      {"--tmp", Given(job.pn_min_tmp_disk) > 0},
+      {"--mincpus", Given(job.pn_min_cpus) > std::max<unsigned>(Given(job.cpus_per_task), 1) *
+                                                 std::max<unsigned>(Given(job.ntasks_per_node), 1)},
+      {"--ntasks-per-gpu", Given(job.ntasks_per_tres) > 0},
+      {"--deadline", job.deadline != 0},
+      {"--core-spec", Given(job.core_spec) > 0},
+      {"a layout of sockets, cores or threads",
+       Given(job.sockets_per_node) + Given(job.cores_per_socket) + Given(job.threads_per_core) +
+               Given(job.ntasks_per_socket) + Given(job.ntasks_per_core) >
+           0},
+      {"several components", job.het_job_offset != NO_VAL},
+  };
+  std::vector<std::string> ties;
+  for (const auto& [name, given] : candidates) {
+    if (given) ties.emplace_back(name);
+  }
+  return ties;
+}
+
+void Move(const CpuMove& move, job_desc_msg_t& job) noexcept {
+  Assign(job.partition, move.partition);
+  for (char** field :
+       {&job.tres_per_job, &job.tres_per_node, &job.tres_per_socket, &job.tres_per_task,
+        &job.cpus_per_tres, &job.mem_per_tres, &job.tres_bind, &job.tres_freq}) {
+    slurm_xfree(reinterpret_cast<void**>(field));
+  }
+  job.bitflags &= ~static_cast<std::uint64_t>(GRES_ENFORCE_BIND | GRES_DISABLE_BIND);
+  job.bitflags |= JOB_CPUS_SET;
+  job.min_nodes = job.max_nodes = 1;
+  job.cpus_per_task = static_cast<std::uint16_t>(move.cpus_per_task);
+  job.min_cpus = move.tasks * move.cpus_per_task;
+  job.pn_min_cpus = static_cast<std::uint16_t>(job.min_cpus);
+  if (move.time_limit_minutes > 0) job.time_limit = move.time_limit_minutes;
+  if (move.memory_per_node_mb > 0) {
+    job.pn_min_memory = move.memory_per_node_mb;
+    job.bitflags |= JOB_MEM_SET;
+  }
+}
+
+}  // namespace
+
+void Assign(char*& field, const std::string& text) noexcept {
+  slurm_xfree(reinterpret_cast<void**>(&field));
+  field = text.empty() ? nullptr : slurm_xstrdup(text.c_str());
+}
+
+OptionTexts ReadOptions(const job_desc_msg_t& job) {
+  OptionTexts options;
+  for (const char* entry : std::span(job.spank_job_env, job.spank_job_env_size)) {
+    for (const OptionSpec& spec : kOptionSpecs) {
+      const std::string prefix = SpankOptionVariable(spec.name) + "=";
+      if (Text(entry).starts_with(prefix)) options[spec.name] = entry + prefix.size();
+    }
+  }
+  return options;
+}
+
+Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
+  Request request;
+  request.uid = job.user_id != NO_VAL ? job.user_id : submit_uid;
+  request.options = ReadOptions(job);
+  request.script = Text(job.script);
+  for (std::uint32_t i = 1; i < job.argc; ++i) request.arguments.push_back(Text(job.argv[i]));
+  request.submit_line = Text(job.submit_line);
+  request.partition = Text(job.partition);
+  request.account = Text(job.account);
+  request.qos = Text(job.qos);
+  request.tres_per_job = Text(job.tres_per_job);
+  request.tres_per_node = Text(job.tres_per_node);
+  request.tres_per_socket = Text(job.tres_per_socket);
+  request.tres_per_task = Text(job.tres_per_task);
+  request.cpus_per_tres = Text(job.cpus_per_tres);
+  request.mem_per_tres = Text(job.mem_per_tres);
+  request.nodes = std::max(Given(job.min_nodes), Given(job.max_nodes));
+  request.tasks = std::max<std::uint32_t>(Given(job.num_tasks), Given(job.ntasks_per_node));
+  request.cpus_per_task = Given(job.cpus_per_task);
+  request.time_limit_minutes = job.time_limit != NO_VAL ? job.time_limit : 0;
+  const std::uint64_t memory = Given(job.pn_min_memory);
+  ((memory & MEM_PER_CPU) != 0 ? request.memory_per_cpu_mb : request.memory_per_node_mb) =
+      memory & ~MEM_PER_CPU;
+  request.array = Text(job.array_inx);
+  request.ties = Ties(job);
+  return request;
+}
+
+void ClearDecision(job_desc_msg_t& job) {
+  Variables(job.environment, job.env_size).Set(Format("{}=", kTicketVariable), false);
+  Variables(job.spank_job_env, job.spank_job_env_size).Set(Format("{}=", kTokenVariable), false);
+}
+
+void Apply(const Edit& edit, job_desc_msg_t& job) {
+  std::vector<std::string> for_job;
+  std::vector<std::string> for_prolog;
+  for (const auto& [name, value] : edit.environment)
+    for_job.push_back(Format("{}={}", name, value));
+  if (!edit.token.empty()) for_prolog.push_back(Format("{}={}", kTokenVariable, edit.token));
+
+  if (!edit.move.partition.empty()) Move(edit.move, job);
+  for (const std::string& entry : for_prolog) {
+    Variables(job.spank_job_env, job.spank_job_env_size).Set(entry);
+  }
+  if (job.script == nullptr) return;  // srun and salloc keep their environment to themselves
+  for (const std::string& entry : for_job) Variables(job.environment, job.env_size).Set(entry);
+}
+
+}  // namespace sadvise

@@ -1,0 +1,32 @@
+// The Unix socket between the job_submit plugin and the service.
+#pragma once
+
+#include <atomic>
+
+#include "plugin/protocol/messages.h"
+#include "profiler/format/socket_io.h"
+
+namespace sadvise {
+
+// Never waits: a full backlog is a failure.
+Result<Descriptor> Connect(const Path& socket);
+
+// Takes over the socket of a service that has died, but not of one that runs. Mode 0660.
+Result<Descriptor> Listen(const Path& socket);
+
+// Thread-safe. A hung service would cost every submission the whole deadline, so after one late
+// answer the client fails at once for a hundred deadlines.
+class ServiceClient {
+ public:
+  ServiceClient(Path socket, std::chrono::milliseconds deadline)
+      : socket_(std::move(socket)), deadline_(deadline) {}
+
+  Result<Edit> Ask(const Request& request);
+
+ private:
+  Path socket_;
+  std::chrono::milliseconds deadline_;
+  std::atomic<Deadline> resting_until_{};
+};
+
+}  // namespace sadvise

@@ -1,0 +1,147 @@
+// A message is a header, then `name=value` fields, then a trailer, each ended by a zero byte, which
+// no string of Slurm's can hold. Unknown fields are skipped, so either side may be the newer.
+#include "plugin/protocol/messages.h"
+
+#include <concepts>
+
+namespace sadvise {
+namespace {
+
+constexpr std::string_view kHeader{"sadvise/1\0", 10};
+constexpr std::string_view kTrailer{"end\0", 4};
+
+template <typename T, typename Plain>
+concept Is = std::same_as<std::remove_const_t<T>, Plain>;
+
+template <Is<Request> R, typename Visitor>
+void ForEachField(R& request, Visitor&& visit) {
+  visit("uid", request.uid);
+  visit("option", request.options);
+  visit("script", request.script);
+  visit("argument", request.arguments);
+  visit("submit_line", request.submit_line);
+  visit("partition", request.partition);
+  visit("account", request.account);
+  visit("qos", request.qos);
+  visit("tres_per_job", request.tres_per_job);
+  visit("tres_per_node", request.tres_per_node);
+  visit("tres_per_socket", request.tres_per_socket);
+  visit("tres_per_task", request.tres_per_task);
+  visit("cpus_per_tres", request.cpus_per_tres);
+  visit("mem_per_tres", request.mem_per_tres);
+  visit("nodes", request.nodes);
+  visit("tasks", request.tasks);
+  visit("cpus_per_task", request.cpus_per_task);
+  visit("time_limit_minutes", request.time_limit_minutes);
+  visit("memory_per_node_mb", request.memory_per_node_mb);
+  visit("memory_per_cpu_mb", request.memory_per_cpu_mb);
+  visit("array", request.array);
+  visit("tie", request.ties);
+}
+
+template <Is<Edit> E, typename Visitor>
+void ForEachField(E& edit, Visitor&& visit) {
+  visit("cpu_partition", edit.move.partition);
+  visit("tasks", edit.move.tasks);
+  visit("cpus_per_task", edit.move.cpus_per_task);
+  visit("time_limit_minutes", edit.move.time_limit_minutes);
+  visit("memory_per_node_mb", edit.move.memory_per_node_mb);
+  visit("environment", edit.environment);
+  visit("token", edit.token);
+  visit("message", edit.message);
+}
+
+using Pairs = std::map<std::string, std::string>;
+
+struct Writer {
+  std::string message{kHeader};
+
+  void operator()(std::string_view name, const std::string& text) {
+    message.append(name).append("=").append(text.c_str()).push_back('\0');
+  }
+  void operator()(std::string_view name, std::uint64_t number) {
+    (*this)(name, std::to_string(number));
+  }
+  void operator()(std::string_view name, const std::vector<std::string>& list) {
+    for (const std::string& text : list) (*this)(name, text);
+  }
+  void operator()(std::string_view name, const Pairs& pairs) {
+    for (const auto& [key, text] : pairs) (*this)(name, Format("{}={}", key, text));
+  }
+};
+
+bool Read(std::string_view text, std::string& field) {
+  field = text;
+  return true;
+}
+
+template <std::unsigned_integral Number>
+bool Read(std::string_view text, Number& field) {
+  const auto number = ParseNumber<Number>(text);
+  field = number.value_or(0);
+  return number.has_value();
+}
+
+bool Read(std::string_view text, std::vector<std::string>& field) {
+  field.emplace_back(text);
+  return true;
+}
+
+bool Read(std::string_view text, Pairs& field) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) return false;
+  field[std::string(text.substr(0, equals))] = text.substr(equals + 1);
+  return true;
+}
+
+template <typename Message>
+std::string Write(const Message& message) {
+  Writer writer;
+  ForEachField(message, writer);
+  return writer.message.append(kTrailer);
+}
+
+template <typename Message>
+Result<Message> Parse(std::string_view text) {
+  if (!text.starts_with(kHeader)) {
+    return Fail("not a sadvise/1 message; install the same version of plugin and service");
+  }
+  text.remove_prefix(kHeader.size());
+  Message message;
+  while (text != kTrailer) {
+    const std::size_t end = text.find('\0');
+    const std::size_t equals = text.find('=');
+    if (end == std::string_view::npos || equals > end) return Fail("the message is cut short");
+    bool valid = true;
+    ForEachField(message, [&](std::string_view name, auto& field) {
+      if (name == text.substr(0, equals))
+        valid = Read(text.substr(equals + 1, end - equals - 1), field);
+    });
+    if (!valid) return Fail("the field {} has a bad value", text.substr(0, equals));
+    text.remove_prefix(end + 1);
+  }
+  return message;
+}
+
+}  // namespace
+
+std::string MessageFor(const Request& request, std::string_view text) {
+  const Offload offload = ParseJobOptions(request.options).value_or(JobOptions{}).offload;
+  const bool parsable = request.submit_line.find("--parsable") != std::string::npos ||
+                        request.script.find("#SBATCH --parsable") != std::string::npos;
+  if (parsable || offload == Offload::kOff || offload == Offload::kAdvise) return "";
+  return Format("sadvise: {}", Printable(text));
+}
+
+Edit Unanswered(const Request& request) {
+  Edit edit;
+  edit.message = MessageFor(request, "no answer from the service: the job runs as submitted");
+  return edit;
+}
+
+std::string Serialise(const Request& request) { return Write(request); }
+std::string Serialise(const Edit& edit) { return Write(edit); }
+Result<Request> ParseRequest(std::string_view message) { return Parse<Request>(message); }
+Result<Edit> ParseEdit(std::string_view message) { return Parse<Edit>(message); }
+
+}  // namespace sadvise

@@ -1,0 +1,69 @@
+// The --offload options, and the variables through which a job hears of a choice.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "profiler/format/result.h"
+#include "profiler/format/summary.h"
+
+namespace sadvise {
+
+enum class Offload : std::uint8_t { kOff, kAdvise, kAuto, kGpu, kBatch, kCpu };
+constexpr auto NamesOf(Offload /*tag*/) {
+  return Names("off", "advise", "auto", "gpu", "batch", "cpu");
+}
+
+// A way in which a job can run.
+enum class Way : std::uint8_t { kGpu, kBatch, kCpu, kShared };
+constexpr auto NamesOf(Way /*tag*/) { return Names("gpu", "batch", "cpu", "shared"); }
+
+struct JobOptions {
+  Offload offload = Offload::kOff;
+  std::set<Way> paths;
+  std::string tag;
+  std::optional<double> size;
+  TraceMode trace = TraceMode::kSampled;
+};
+
+struct OptionSpec {
+  const char* name;
+  const char* argument;
+  const char* help;
+};
+
+inline constexpr std::array<OptionSpec, 5> kOptionSpecs{{
+    {"offload", "MODE",
+     "advise: profile and report. auto: also apply what earlier runs showed. gpu, batch or cpu: "
+     "apply that choice now. off: do nothing."},
+    {"offload-paths", "LIST", "Other ways in which the job can run: gpu, batch, cpu, shared."},
+    {"offload-tag", "NAME", "Runs with this tag are the same job."},
+    {"offload-size", "N", "The problem size. Runs of different sizes are judged apart."},
+    {"offload-trace", "MODE", "How much CUPTI sees: sampled (the default), full or none."},
+}};
+
+// Values as typed, by option name.
+using OptionTexts = std::map<std::string, std::string>;
+
+Result<JobOptions> ParseJobOptions(const OptionTexts& texts);
+
+// The variable in which Slurm carries an option to the controller.
+std::string SpankOptionVariable(std::string_view option);
+
+inline constexpr const char* kModeVariable = "SADVISE_MODE";
+inline constexpr const char* kBatchVariable = "SADVISE_BATCH";
+// Slurm passes names that start with SLURM_ to every step, even under --export=NONE.
+inline constexpr std::string_view kCarriedPrefix = "SLURM_";
+inline constexpr const char* kTicketVariable = "SLURM_SADVISE_TICKET";
+inline constexpr const char* kCarriedTraceVariable = "SLURM_SADVISE_TRACE";  // the service's choice
+inline constexpr const char* kTokenVariable = "SADVISE_TOKEN";               // in spank_job_env
+
+// The variables with which sbatch repeats a GPU request to the sruns inside the job.
+inline constexpr std::array kGpuRequestVariables{
+    "SLURM_GPUS",           "SLURM_GPUS_PER_NODE",   "SLURM_GPUS_PER_SOCKET", "SLURM_GPUS_PER_TASK",
+    "SLURM_GPU_BIND",       "SLURM_GPU_FREQ",        "SLURM_MEM_PER_GPU",     "SLURM_CPUS_PER_GPU",
+    "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES", "SLURM_TRES_PER_TASK",   "SLURM_TRES_BIND"};
+
+}  // namespace sadvise

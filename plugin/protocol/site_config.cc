@@ -1,0 +1,80 @@
+#include "plugin/protocol/site_config.h"
+
+#include <cstdlib>
+#include <map>
+
+#include "profiler/format/text.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kMaxBytes = std::size_t{64} << 10;
+
+Result<> SetKey(const std::string& key, std::string_view value, const Path& folder,
+                SiteConfig& config) {
+  const std::map<std::string, Path*> paths{{"spool", &config.spool},
+                                           {"stage", &config.stage},
+                                           {"socket", &config.socket},
+                                           {"index", &config.index},
+                                           {"policy", &config.policy}};
+  if (value.size() >= 2 && value.front() == '"' && value.back() == '"') {
+    value = value.substr(1, value.size() - 2);
+  }
+  if (value.empty()) return Fail("{} has no value; write `key = value`", Printable(key));
+  if (const auto path = paths.find(key); path != paths.end()) {
+    *path->second = folder / value;
+  } else if (key == "version") {
+    if (value != "1") return Fail("version is '{}'; use 1, or a newer sadvise", Printable(value));
+  } else if (key == "deadline_ms" || key == "scan_period_ms") {
+    // The deadline holds up the whole controller.
+    const int most = key == "deadline_ms" ? 1000 : 600'000;
+    const int number = ParseNumber<int>(value).value_or(0);
+    if (number < 1 || number > most) {
+      return Fail("{} is '{}'; use a whole number from 1 to {}", key, Printable(value), most);
+    }
+    (key == "deadline_ms" ? config.deadline : config.scan_period) =
+        std::chrono::milliseconds(number);
+  } else {
+    return Fail(
+        "unknown key '{}'; use version, spool, stage, socket, index, policy, deadline_ms or "
+        "scan_period_ms",
+        Printable(key));
+  }
+  return {};
+}
+
+}  // namespace
+
+Path SiteConfigPath() {
+  if (const char* path = std::getenv("SADVISE_CONF")) return path;
+  const char* slurm = std::getenv("SLURM_CONF");
+  // Without a slurm.conf of their own, nodes name a cached copy, beside which we have nothing.
+  const Path beside = slurm != nullptr ? Path(slurm).replace_filename("sadvise.conf") : Path();
+  std::error_code ignored;
+  return std::filesystem::exists(beside, ignored) ? beside : "/etc/slurm/sadvise.conf";
+}
+
+Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
+  SiteConfig config;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view whole = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(whole.size() + 1, text.size()));
+    const std::string_view line = Trim(whole.substr(0, whole.find('#')));
+    if (line.empty()) continue;
+    const std::size_t equals = std::min(line.find('='), line.size());
+    const auto set =
+        SetKey(Lowercase(Trim(line.substr(0, equals))),
+               Trim(line.substr(std::min(equals + 1, line.size()))), path.parent_path(), config);
+    if (!set) return Fail("{}:{}: {}", path.string(), number, set.error().message);
+  }
+  return config;
+}
+
+Result<SiteConfig> LoadSiteConfig(const Path& path) {
+  if (std::error_code error; !std::filesystem::exists(path, error) && !error) return SiteConfig{};
+  return ReadFile(path, kMaxBytes).and_then([&](const std::string& text) {
+    return ParseSiteConfig(text, std::filesystem::absolute(path));
+  });
+}
+
+}  // namespace sadvise

@@ -1,0 +1,29 @@
+// sadvise.conf: where things are on this cluster. Both plugins and the commands read it.
+#pragma once
+
+#include <chrono>
+
+#include "profiler/format/files.h"
+
+namespace sadvise {
+
+struct SiteConfig {
+  Path spool = "/var/spool/sadvise";
+  Path stage = "/tmp";
+  Path socket = "/run/sadvise/socket";
+  Path index = "/var/lib/sadvise/index.sqlite";
+  Path policy;  // empty: the built-in one, which has no routes
+  std::chrono::milliseconds deadline{20};
+  std::chrono::milliseconds scan_period{2000};
+};
+
+// $SADVISE_CONF; else sadvise.conf beside $SLURM_CONF; else /etc/slurm/sadvise.conf.
+Path SiteConfigPath();
+
+// `key = value` lines; `#` starts a comment. Relative paths start at the folder of `path`.
+Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path);
+
+// A missing file gives the defaults.
+Result<SiteConfig> LoadSiteConfig(const Path& path);
+
+}  // namespace sadvise

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "profiler/format/machine.h"
+
+namespace sadvise {
+
+// Measures the first visible GPU and its link. Throws std::runtime_error where there is none: nvcc
+// cannot compile the fmt that Result needs.
+GpuProfile MeasureGpu();
+
+}  // namespace sadvise

@@ -1,0 +1,20 @@
+// sadvise-calibrate: prints this node's machine profile, as YAML. A program of its own, so that
+// nothing else links CUDA. Run by `sadvise calibrate`.
+#include <cstdio>
+#include <stdexcept>
+
+#include "profiler/calibrate/cpu.h"
+#include "profiler/calibrate/gpu.h"
+#include "profiler/format/machine_io.h"
+
+int main() {
+  sadvise::Machine machine;
+  machine.cpu = sadvise::MeasureCpu();
+  std::string remark;
+  try {
+    machine.gpu = sadvise::MeasureGpu();
+  } catch (const std::runtime_error& error) {
+    remark = sadvise::Format("# No GPU was measured: {}\n", error.what());
+  }
+  return std::fputs((sadvise::ToYaml(machine) + remark).c_str(), stdout) < 0 ? 1 : 0;
+}

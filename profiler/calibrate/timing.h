@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+namespace sadvise {
+
+// The median time of `work` after one warm-up, over at least five runs and about `budget_seconds`.
+template <typename Work>
+double MedianSeconds(Work work, double budget_seconds = 0.1) {
+  work();
+  std::vector<double> times;
+  for (double spent = 0; times.size() < 5 || spent < budget_seconds; spent += times.back()) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  const auto middle = times.begin() + static_cast<std::ptrdiff_t>(times.size() / 2);
+  std::nth_element(times.begin(), middle, times.end());
+  return *middle;
+}
+
+}  // namespace sadvise

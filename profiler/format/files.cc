@@ -1,0 +1,81 @@
+#include "profiler/format/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+
+namespace sadvise {
+namespace {
+
+bool WriteAll(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor, content.data(), content.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Result<std::string> ReadFile(const Path& path, std::size_t max_bytes, std::optional<uid_t> owner) {
+  const Descriptor file(
+      open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (owner ? O_NOFOLLOW : 0)));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) {
+    return Fail("{}: {}; check the path and its permissions", path.string(), LastSystemError());
+  }
+  if (!S_ISREG(status.st_mode)) return Fail("{}: not a regular file; name a file", path.string());
+  if (owner && status.st_uid != *owner) {
+    return Fail("{}: belongs to uid {}, not {}; remove it", path.string(), status.st_uid, *owner);
+  }
+  std::string content;
+  std::array<char, 16384> chunk{};
+  while (true) {
+    const ssize_t count = read(file.get(), chunk.data(), chunk.size());
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return Fail("{}: {}", path.string(), LastSystemError());
+    if (count > 0) content.append(chunk.data(), static_cast<std::size_t>(count));
+    if (content.size() > max_bytes) {
+      return Fail("{}: larger than the limit of {} KiB; check that it is the right file",
+                  path.string(), max_bytes / 1024);
+    }
+  }
+  if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
+  return content;
+}
+
+Result<> WriteFile(const Path& path, std::string_view content, mode_t mode) {
+  std::string draft = (path.parent_path() / ".draft.XXXXXX").string();
+  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (file && fchmod(file.get(), mode) == 0 && WriteAll(file.get(), content) &&
+      rename(draft.c_str(), path.c_str()) == 0) {
+    return {};
+  }
+  const std::string reason = LastSystemError();
+  if (file) unlink(draft.c_str());
+  return Fail("{}: cannot write it: {}; check the folder's permissions and free space",
+              path.string(), reason);
+}
+
+std::vector<Path> ListFolder(const Path& folder, std::string_view prefix) {
+  std::vector<Path> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(prefix)) entries.push_back(entry->path());
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,51 @@
+// The stage: a private folder on node-local disk, in which the parts of the profiler meet.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "profiler/format/files.h"
+#include "profiler/format/summary.h"
+
+namespace sadvise {
+
+inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
+inline constexpr const char* kNvtxInjectionVariable = "NVTX_INJECTION64_PATH";
+inline constexpr const char* kStageVariable = "SADVISE_STAGE";
+inline constexpr const char* kTraceVariable = "SADVISE_TRACE";
+inline constexpr const char* kCuptiVariable = "SADVISE_CUPTI";
+
+inline constexpr std::string_view kInjectionLibrary = "libsadvise_inject.so";
+inline constexpr std::string_view kProcessFilePrefix = "process.";
+inline constexpr std::string_view kUsageFile = "usage.json";
+inline constexpr std::string_view kNodeFilePrefix = "node.";
+
+// Where sadvise's own files are.
+struct Installation {
+  Path prefix;
+
+  Path Program(std::string_view name) const { return prefix / "bin" / name; }
+  Path InjectionLibrary() const { return prefix / "lib" / kInjectionLibrary; }
+};
+
+// Makes a new stage inside `parent`.
+Result<Path> MakeStage(const Path& parent);
+
+// Gives "" for a variable that is not set.
+using EnvironmentLookup = std::function<std::string(const char* name)>;
+
+struct Arming {
+  std::vector<std::pair<std::string, std::string>> variables;  // to set for the job
+  std::string note;                                            // why CUDA is not traced, if so
+};
+
+// Never displaces another tool's injection.
+Arming Arm(const Installation& installation, const Path& stage, TraceMode mode,
+           const EnvironmentLookup& job_environment);
+
+// Adds what the stage holds to `summary`. Whatever cannot be read becomes a note.
+void CollectStage(const Path& stage, NodeSummary& summary);
+
+}  // namespace sadvise

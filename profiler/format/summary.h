@@ -1,0 +1,108 @@
+// The stored record of a run: one NodeSummary for each job step on each node. docs/formats.md
+// describes the files and how they may change.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/format/trace.h"
+
+namespace sadvise {
+
+enum class TraceMode : std::uint8_t { kSampled, kFull, kNone };
+constexpr auto NamesOf(TraceMode /*tag*/) { return Names("sampled", "full", "none"); }
+
+struct Device {
+  std::uint32_t id = 0;  // the process's own numbering
+  std::string name;
+  std::uint32_t multiprocessors = 0;
+  std::uint64_t memory_bytes = 0;
+};
+
+struct TracedSpan {
+  std::uint64_t start_unix_ns = 0;
+  std::uint64_t end_unix_ns = 0;
+};
+
+// One process that initialised CUDA. Written by the injected library.
+struct ProcessSummary {
+  std::uint32_t pid = 0;
+  std::string program;
+  std::uint64_t start_unix_ns = 0;
+  std::uint64_t end_unix_ns = 0;
+  bool complete = false;                 // false: the last checkpoint of a process that was killed
+  bool replayed = false;                 // recorded elsewhere, and played back in place of a GPU
+  std::uint64_t windows = 0;             // stretches of time that were traced
+  std::vector<TracedSpan> last_windows;  // up to 32
+  std::uint64_t blind_ns = 0;            // at its end, in which no window could open
+  std::uint64_t overhead_ns = 0;         // what tracing cost the process: part timed, part modelled
+  std::vector<std::string> notes;        // why something was not seen, or cost more than planned
+  std::vector<Device> devices;
+  Trace observed;
+  std::optional<Trace> estimated;  // the whole life of the process, if windows cover only part
+};
+
+// Means over the run of a device's own counters, as shares of their peak.
+struct GpuCounters {
+  double multiprocessors = 0;
+  double memory = 0;
+  double fp64 = 0;
+  double fp32 = 0;
+  double tensor = 0;
+};
+
+struct PcieLink {
+  std::uint32_t generation = 0;
+  std::uint32_t width = 0;
+};
+
+// NVML's view of a whole device, whoever used it.
+struct GpuReading {
+  std::string uuid;
+  std::string name;
+  std::uint64_t peak_memory_bytes = 0;
+  std::optional<double> busy_share;
+  std::optional<double> energy_joules;
+  std::optional<GpuCounters> counters;
+  std::optional<PcieLink> link;  // the best seen while the device was busy: idle links slow down
+  PcieLink link_limit;
+};
+
+// Written by the node sampler.
+struct NodeUsage {
+  double cpu_seconds = 0;
+  std::uint64_t peak_memory_bytes = 0;
+  std::vector<GpuReading> gpus;
+};
+
+struct Resources {
+  std::uint32_t nodes = 1;
+  std::uint32_t cores = 0;  // over all nodes
+  std::uint32_t gpus = 0;   // over all nodes
+};
+
+struct JobStep {
+  std::uint32_t id = 0;
+  std::uint32_t restart = 0;
+  std::string step;  // "batch", or the step's number
+  std::string partition;
+  Resources resources;
+  std::string ticket;  // the service's word on this job; opaque here
+};
+
+struct NodeSummary {
+  std::string host;
+  std::optional<JobStep> job;  // none outside Slurm
+  TraceMode trace_mode = TraceMode::kSampled;
+  std::uint64_t start_unix_ns = 0;
+  std::uint64_t end_unix_ns = 0;
+  int exit_code = 0;  // 128 + the signal, if one ended the command
+  std::uint32_t cores = 0;
+  std::vector<std::string> notes;
+  NodeUsage usage;
+  std::vector<ProcessSummary> processes;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,61 @@
+#include "profiler/format/summary_io.h"
+
+#include "profiler/format/json.h"
+
+namespace sadvise {
+
+SADVISE_JSON(Tally, count, bytes, ns)
+SADVISE_JSON(CopyGroup, direction, host_memory, size_class, tally)
+SADVISE_JSON(GridGroup, size_class, blocks, tally)
+SADVISE_JSON(KernelGroup, name, tally)
+SADVISE_JSON(DeviceGroup, device, tally)
+SADVISE_JSON(CallGroup, kind, tally)
+SADVISE_JSON(Frame, module, offset)
+SADVISE_JSON(CallSite, frames, range, place)
+SADVISE_JSON(RepeatGroup, kind, content, buffer_bytes, buffers, count, site)
+SADVISE_JSON(TimeSplit, kernel_ns, copy_ns, launch_ns, allocation_ns, setup_ns)
+SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults)
+SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, memsets, split,
+             unified, copies, grids, devices, calls, top_kernels, repeats)
+SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes)
+SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
+SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
+             last_windows, blind_ns, overhead_ns, notes, devices, observed, estimated)
+SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor)
+SADVISE_JSON(PcieLink, generation, width)
+SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
+             link_limit)
+SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus)
+SADVISE_JSON(Resources, nodes, cores, gpus)
+SADVISE_JSON(JobStep, id, restart, step, partition, resources, ticket)
+SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, exit_code, cores,
+             notes, usage, processes)
+
+namespace {
+constexpr DocumentType kProcess{"sadvise-process", 1};
+constexpr DocumentType kUsage{"sadvise-usage", 1};
+constexpr DocumentType kNode{"sadvise-node", 1};
+}  // namespace
+
+std::string ToJson(const ProcessSummary& summary) { return Encode(summary, kProcess); }
+std::string ToJson(const NodeUsage& usage) { return Encode(usage, kUsage); }
+std::string ToJson(const NodeSummary& summary) { return Encode(summary, kNode); }
+
+Result<ProcessSummary> ParseProcessSummary(std::string_view text, const std::string& place) {
+  return Decode<ProcessSummary>(text, kProcess, place);
+}
+
+Result<NodeUsage> ParseNodeUsage(std::string_view text, const std::string& place) {
+  return Decode<NodeUsage>(text, kUsage, place);
+}
+
+Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& place) {
+  auto summary = Decode<NodeSummary>(text, kNode, place);
+  if (summary && (summary->start_unix_ns == 0 || summary->end_unix_ns < summary->start_unix_ns)) {
+    return Fail("{}: start_unix_ns and end_unix_ns are no span of time; profile the job again",
+                place);
+  }
+  return summary;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,123 @@
+#include "profiler/format/trace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kMaxListed = 64;
+
+std::uint64_t Scaled(std::uint64_t value, double weight) {
+  if (weight == 1.0) return value;
+  return static_cast<std::uint64_t>(std::llround(static_cast<double>(value) * weight));
+}
+
+Tally Scaled(const Tally& tally, double weight) {
+  return {Scaled(tally.count, weight), Scaled(tally.bytes, weight), Scaled(tally.ns, weight)};
+}
+
+// The members that tell one group from another, as references.
+template <typename Group>
+auto Key(Group& group) {
+  using Plain = std::remove_const_t<Group>;
+  if constexpr (std::is_same_v<Plain, CopyGroup>) {
+    return std::tie(group.direction, group.host_memory, group.size_class);
+  } else if constexpr (std::is_same_v<Plain, GridGroup>) {
+    return std::tie(group.size_class);
+  } else if constexpr (std::is_same_v<Plain, DeviceGroup>) {
+    return std::tie(group.device);
+  } else if constexpr (std::is_same_v<Plain, CallGroup>) {
+    return std::tie(group.kind);
+  } else if constexpr (std::is_same_v<Plain, KernelGroup>) {
+    return std::tie(group.name);
+  } else {
+    return std::tie(group.buffer_bytes, group.kind, group.content, group.site);
+  }
+}
+
+template <typename Group>
+void Add(Group& sum, const Group& part, double weight) {
+  sum.tally += Scaled(part.tally, weight);
+}
+
+void Add(GridGroup& sum, const GridGroup& part, double weight) {
+  sum.tally += Scaled(part.tally, weight);
+  sum.blocks += Scaled(part.blocks, weight);
+}
+
+void Add(RepeatGroup& sum, const RepeatGroup& part, double weight) {
+  sum.count += Scaled(part.count, weight);
+  sum.buffers = std::max(sum.buffers, part.buffers);
+}
+
+template <typename Group>
+void AddGroups(std::vector<Group>& sums, const std::vector<Group>& parts, double weight) {
+  for (const Group& part : parts) {
+    auto sum = std::find_if(sums.begin(), sums.end(),
+                            [&](const Group& group) { return Key(group) == Key(part); });
+    if (sum == sums.end()) {
+      sum = sums.emplace(sums.end());
+      Key(*sum) = Key(part);
+    }
+    Add(*sum, part, weight);
+  }
+}
+
+template <typename Group, typename Size>
+void KeepLargest(std::vector<Group>& groups, Size size) {
+  std::stable_sort(groups.begin(), groups.end(),
+                   [&](const Group& a, const Group& b) { return size(a) > size(b); });
+  if (groups.size() > kMaxListed) groups.resize(kMaxListed);
+}
+
+}  // namespace
+
+Tally CopyTotal(const Trace& trace, Direction direction) {
+  Tally total;
+  for (const CopyGroup& group : trace.copies) {
+    if (group.direction == direction) total += group.tally;
+  }
+  return total;
+}
+
+Tally CallTotal(const Trace& trace, CallKind kind) {
+  Tally total;
+  for (const CallGroup& group : trace.calls) {
+    if (group.kind == kind) total += group.tally;
+  }
+  return total;
+}
+
+void KeepTop(Trace& trace) {
+  KeepLargest(trace.top_kernels, [](const KernelGroup& group) { return group.tally.ns; });
+  KeepLargest(trace.repeats,
+              [](const RepeatGroup& group) { return group.count * group.buffer_bytes; });
+}
+
+void Accumulate(Trace& sum, const Trace& part, double weight) {
+  sum.span_ns += Scaled(part.span_ns, weight);
+  sum.dropped += Scaled(part.dropped, weight);
+  sum.streams = std::max(sum.streams, part.streams);
+  sum.threads = std::max(sum.threads, part.threads);
+  sum.kernels += Scaled(part.kernels, weight);
+  sum.graph_kernels += Scaled(part.graph_kernels, weight);
+  sum.memsets += Scaled(part.memsets, weight);
+  for (const auto share : {&TimeSplit::kernel_ns, &TimeSplit::copy_ns, &TimeSplit::launch_ns,
+                           &TimeSplit::allocation_ns, &TimeSplit::setup_ns}) {
+    sum.split.*share += Scaled(part.split.*share, weight);
+  }
+  sum.unified.h2d += Scaled(part.unified.h2d, weight);
+  sum.unified.d2h += Scaled(part.unified.d2h, weight);
+  sum.unified.gpu_faults += Scaled(part.unified.gpu_faults, weight);
+  AddGroups(sum.copies, part.copies, weight);
+  AddGroups(sum.grids, part.grids, weight);
+  AddGroups(sum.devices, part.devices, weight);
+  AddGroups(sum.calls, part.calls, weight);
+  AddGroups(sum.top_kernels, part.top_kernels, weight);
+  AddGroups(sum.repeats, part.repeats, weight);
+  KeepTop(sum);
+}
+
+}  // namespace sadvise

@@ -1,0 +1,154 @@
+// What a stream of GPU events reduces to. Its size does not depend on the length of the run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "profiler/format/names.h"
+
+namespace sadvise {
+
+enum class Direction : std::uint8_t { kH2d, kD2h, kD2d, kP2p };
+constexpr auto NamesOf(Direction /*tag*/) { return Names("h2d", "d2h", "d2d", "p2p"); }
+
+enum class HostMemory : std::uint8_t { kNone, kPageable, kPinned };
+constexpr auto NamesOf(HostMemory /*tag*/) { return Names("none", "pageable", "pinned"); }
+
+enum class CallKind : std::uint8_t {
+  kLaunch,
+  kGraphLaunch,
+  kCopy,
+  kMemset,
+  kWait,
+  kAllocation,
+  kSetup,  // contexts, modules and graphs being made
+};
+constexpr auto NamesOf(CallKind /*tag*/) {
+  return Names("launch", "graph_launch", "copy", "memset", "wait", "allocation", "setup");
+}
+
+// A round trip uploads a buffer that was last downloaded; a repeated upload, one last uploaded.
+enum class RepeatKind : std::uint8_t { kRoundTrip, kRepeatedUpload };
+constexpr auto NamesOf(RepeatKind /*tag*/) { return Names("round_trip", "repeated_upload"); }
+
+// What full hashes of a few occurrences showed.
+enum class Content : std::uint8_t { kUnverified, kIdentical, kHostModified };
+constexpr auto NamesOf(Content /*tag*/) {
+  return Names("unverified", "identical", "host_modified");
+}
+
+struct Tally {
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t ns = 0;
+
+  Tally& operator+=(const Tally& other) {
+    count += other.count;
+    bytes += other.bytes;
+    ns += other.ns;
+    return *this;
+  }
+  bool operator==(const Tally&) const = default;
+};
+
+struct CopyGroup {
+  Direction direction = Direction::kH2d;
+  HostMemory host_memory = HostMemory::kNone;
+  std::uint32_t size_class = 0;  // bits in the byte count
+  Tally tally;
+};
+
+// Kernels of like grid size.
+struct GridGroup {
+  std::uint32_t size_class = 0;  // bits in the block count
+  std::uint64_t blocks = 0;      // summed over the kernels
+  Tally tally;
+};
+
+struct KernelGroup {
+  std::string name;  // as the compiler mangled it
+  Tally tally;
+};
+
+struct DeviceGroup {
+  std::uint32_t device = 0;
+  Tally tally;  // its kernels
+};
+
+struct CallGroup {
+  CallKind kind = CallKind::kLaunch;
+  Tally tally;  // host time in the calls
+};
+
+struct Frame {
+  std::string module;
+  std::uint64_t offset = 0;
+  auto operator<=>(const Frame&) const = default;
+};
+
+struct CallSite {
+  std::vector<Frame> frames;  // innermost first
+  std::string range;          // the innermost NVTX range
+  std::string place;          // "function, file:line", once symbolised
+  auto operator<=>(const CallSite&) const = default;
+};
+
+// Uploads of host buffers of one size, from one place, that had crossed the link before.
+struct RepeatGroup {
+  RepeatKind kind = RepeatKind::kRoundTrip;
+  Content content = Content::kUnverified;
+  std::uint64_t buffer_bytes = 0;
+  std::uint64_t buffers = 0;
+  std::uint64_t count = 0;
+  CallSite site;
+};
+
+// Each instant counts once, for the first of these that was under way. The rest is host time.
+struct TimeSplit {
+  std::uint64_t kernel_ns = 0;  // kernels and memsets on a device
+  std::uint64_t copy_ns = 0;    // copies on the link, and the calls that make them
+  std::uint64_t launch_ns = 0;
+  std::uint64_t allocation_ns = 0;
+  std::uint64_t setup_ns = 0;
+
+  std::uint64_t TotalNs() const {
+    return kernel_ns + copy_ns + launch_ns + allocation_ns + setup_ns;
+  }
+};
+
+// Pages that the driver moved for managed memory.
+struct UnifiedMemory {
+  Tally h2d;
+  Tally d2h;
+  std::uint64_t gpu_faults = 0;
+};
+
+struct Trace {
+  std::uint64_t span_ns = 0;
+  std::uint64_t dropped = 0;  // records lost or unreadable
+  std::uint64_t streams = 0;
+  std::uint64_t threads = 0;
+  Tally kernels;
+  Tally graph_kernels;  // those of `kernels` that ran as nodes of a graph
+  Tally memsets;
+  TimeSplit split;
+  UnifiedMemory unified;
+  std::vector<CopyGroup> copies;
+  std::vector<GridGroup> grids;
+  std::vector<DeviceGroup> devices;
+  std::vector<CallGroup> calls;
+  std::vector<KernelGroup> top_kernels;  // longest first
+  std::vector<RepeatGroup> repeats;      // most bytes first
+};
+
+Tally CopyTotal(const Trace& trace, Direction direction);
+Tally CallTotal(const Trace& trace, CallKind kind);
+
+// Sorts the kernels and the repeats, and keeps the top 64 of each.
+void KeepTop(Trace& trace);
+
+// Adds `part`, taken `weight` times, to `sum`.
+void Accumulate(Trace& sum, const Trace& part, double weight = 1.0);
+
+}  // namespace sadvise

@@ -1,0 +1,51 @@
+// How much of a job's time tracing may take, and when windows open.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "profiler/format/summary.h"
+
+namespace sadvise {
+
+// Thread-safe.
+class Budget {
+ public:
+  // With `stress`, windows are as short and as many as they can be: for testing a driver.
+  Budget(TraceMode mode, std::uint64_t start_ns, bool stress)
+      : mode_(mode), start_ns_(start_ns), stress_(stress) {}
+
+  bool stress() const { return stress_; }
+
+  // For time that we have just taken from one of the job's threads.
+  void SpendSince(std::uint64_t start_ns);
+  std::uint64_t timed_ns() const { return timed_ns_; }
+  void SpendOnCall();
+  void SpendOnGraphKernels(std::uint64_t kernels);
+
+  void StartWindow(std::uint64_t now_ns);
+  // True once the budget is spent, by calls that are not rare, in a window long enough to use.
+  bool ShouldClose(std::uint64_t now_ns) const;
+
+  // The next moment at which a window may open. The same on all nodes, so that ranks pause
+  // together; irregular, so that it falls in step with no cycle of the job's.
+  std::uint64_t NextOpening(std::uint64_t now_ns) const;
+  bool AffordsWindow(std::uint64_t now_ns) const;
+  bool AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const;
+
+  // Whether the job lost clearly more than was planned.
+  bool Overrun(std::uint64_t now_ns) const;
+
+ private:
+  double BalanceNs(std::uint64_t now_ns) const;
+
+  TraceMode mode_;
+  std::uint64_t start_ns_;
+  bool stress_;
+  std::atomic<std::uint64_t> timed_ns_ = 0;
+  std::atomic<std::uint64_t> modelled_ns_ = 0;
+  std::atomic<std::uint64_t> window_start_ns_ = 0;
+  std::atomic<std::uint64_t> modelled_before_window_ns_ = 0;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,35 @@
+// Reads the host addresses out of copy calls, which activity records lack, to find repeats.
+#pragma once
+
+#include <mutex>
+
+#include "profiler/inject/budget.h"
+#include "profiler/inject/call_catalog.h"
+#include "profiler/inject/driver.h"
+#include "profiler/reduce/repeat_tracker.h"
+
+namespace sadvise {
+
+// Thread-safe. Host memory is only hashed: no byte of it, nor a hash, is kept in a summary.
+class CopyWatch {
+ public:
+  CopyWatch(const Driver& driver, Budget& budget) : driver_(driver), budget_(budget) {}
+
+  // For a call that has returned successfully.
+  void Add(const CallTraits& call, const void* parameters);
+
+  std::vector<RepeatGroup> Groups() const;
+  void Restart();
+
+ private:
+  void AddTransfer(const Transfer& transfer, bool asynchronous);
+  void AddGeneric(std::uintptr_t to, std::uintptr_t from, std::uint64_t bytes, bool asynchronous);
+  void AddPlanar(const CUDA_MEMCPY2D& copy, bool asynchronous);
+
+  const Driver& driver_;
+  Budget& budget_;
+  mutable std::mutex mutex_;
+  RepeatTracker tracker_;
+};
+
+}  // namespace sadvise

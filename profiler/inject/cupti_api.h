@@ -1,0 +1,31 @@
+// The one seam around CUPTI, which is opened at run time.
+#pragma once
+
+#include <cupti.h>
+
+#include "profiler/format/result.h"
+
+namespace sadvise {
+
+struct CuptiApi {
+  void* library = nullptr;
+  std::uint32_t version = 0;
+  decltype(&cuptiSubscribe) subscribe = nullptr;
+  decltype(&cuptiUnsubscribe) unsubscribe = nullptr;
+  decltype(&cuptiEnableCallback) enable_callback = nullptr;
+  decltype(&cuptiGetCallbackName) callback_name = nullptr;
+  decltype(&cuptiActivityRegisterCallbacks) register_buffers = nullptr;
+  decltype(&cuptiActivityEnable) enable = nullptr;
+  decltype(&cuptiActivityDisable) disable = nullptr;
+  decltype(&cuptiActivityConfigureUnifiedMemoryCounter) configure_paging = nullptr;
+  decltype(&cuptiActivityFlushAll) flush = nullptr;
+  decltype(&cuptiActivityGetNextRecord) next_record = nullptr;
+  decltype(&cuptiActivityGetNumDroppedRecords) dropped_records = nullptr;
+  decltype(&cuptiFinalize) finalize = nullptr;
+};
+
+// Takes $SADVISE_CUPTI; else the copy that the process has loaded; else the newest that a driver
+// for CUDA `driver_major` can run. Refuses a version whose records we cannot read.
+Result<CuptiApi> LoadCupti(int driver_major);
+
+}  // namespace sadvise

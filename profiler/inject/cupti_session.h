@@ -1,0 +1,57 @@
+// Attaches CUPTI to this process and detaches it. The caller runs one operation at a time.
+//
+// What CUPTI 13.0 does, as seen on an H200:
+// - Subscribing and finalising wait for every kernel, and hold up the job's CUDA calls meanwhile.
+//   Enabling, disabling and flushing do not.
+// - A mere subscription costs PyTorch 3 %, and disabled kinds more. Only finalising costs nothing.
+// - Disabling kernels, replaying a graph, finalising and replaying it again kills the context. So
+//   we finalise with everything still enabled, or not at all.
+// - Subscribing again from the callback that finalised crashes.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "profiler/inject/call_catalog.h"
+#include "profiler/inject/collector.h"
+#include "profiler/inject/cupti_api.h"
+
+namespace sadvise {
+
+// At most one in a process: CUPTI's buffer callbacks carry no pointer of ours.
+class CuptiSession {
+ public:
+  CuptiSession(const CuptiApi& api, Collector& collector);
+
+  const CallTraits& Traits(CUpti_CallbackId call) const { return catalog_[call]; }
+  bool CanDetach() const;
+  bool HasOtherClient() const;
+
+  Result<> Subscribe(CUpti_CallbackFunc callback, void* argument);
+  Result<> Enable();
+  bool EnablePaging();
+
+  // Takes the buffers whose work has ended. True if that is all: the device is then idle.
+  bool FlushCompleted();
+  void FlushAll();
+
+  // Only from the exit callback of a call, with the device idle.
+  void Finalize();
+  // Stops without waiting for the device, and leaves CUPTI fit for another client.
+  void Unsubscribe();
+
+ private:
+  static void CUPTIAPI Lend(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records);
+  static void CUPTIAPI TakeBack(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
+                                std::size_t size, std::size_t used);
+
+  CuptiApi api_;
+  Collector& collector_;
+  std::vector<CallTraits> catalog_;  // by callback id
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  std::atomic<int> lent_ = 0;
+  std::atomic<std::size_t> buffer_bytes_;
+  std::atomic<std::uint64_t> last_loan_ns_ = 0;
+};
+
+}  // namespace sadvise

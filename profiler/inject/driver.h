@@ -1,0 +1,37 @@
+// The few questions that we put to the CUDA driver, which has loaded us. None changes its state.
+#pragma once
+
+#include <cuda.h>
+
+#include <optional>
+#include <string>
+
+#include "profiler/format/summary.h"
+
+namespace sadvise {
+
+enum class Residence : std::uint8_t { kPageable, kPinned, kDevice, kManaged, kUnknown };
+
+class Driver {
+ public:
+  Driver();
+
+  int MajorVersion() const;
+  Residence ResidenceOf(std::uintptr_t address) const;
+  std::optional<Device> Describe(std::uint32_t device) const;
+  std::string Uuid(std::uint32_t device) const;  // as NVML writes it
+  int ActivePrimaryContexts() const;
+
+ private:
+  bool bound_ = false;
+  decltype(&cuDriverGetVersion) version_ = nullptr;
+  decltype(&cuPointerGetAttributes) pointer_attributes_ = nullptr;
+  decltype(&cuDeviceGetCount) device_count_ = nullptr;
+  decltype(&cuDeviceGetName) device_name_ = nullptr;
+  decltype(&cuDeviceGetAttribute) device_attribute_ = nullptr;
+  decltype(&cuDeviceTotalMem_v2) device_memory_ = nullptr;
+  decltype(&cuDeviceGetUuid_v2) device_uuid_ = nullptr;
+  decltype(&cuDevicePrimaryCtxGetState) primary_state_ = nullptr;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,139 @@
+// The injected library's entry points, and the thread that writes its checkpoints.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "profiler/format/stage.h"
+#include "profiler/format/summary_io.h"
+#include "profiler/inject/barrier.h"
+#include "profiler/inject/nvtx_ranges.h"
+#include "profiler/inject/tracer.h"
+
+namespace sadvise {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kCheckpointPeriod = 1s;
+constexpr auto kLongestExitDelay = 2s;
+
+// Owns the tracer. All files are written by its thread, so that no disk can hold up the job.
+class Scribe {
+ public:
+  Scribe(Path stage, TraceMode mode, bool stress)
+      : stage_(std::move(stage)), tracer_(mode, stress) {}
+
+  Tracer& tracer() { return tracer_; }
+  // A forked child has our memory, but neither our thread nor CUDA.
+  bool IsOurProcess() const { return getpid() == pid_; }
+
+  void StartThread() {
+    // The thread inherits a full mask, so the job's signals never land on it.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    Contained([this] {
+      std::thread([this] { Contained([this] { Work(); }); }).detach();
+      working_ = true;
+    });
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  bool working() const { return working_; }
+
+  void Finish() {
+    std::unique_lock lock(mutex_);
+    exiting_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, kLongestExitDelay, [this] { return finished_; });
+  }
+
+ private:
+  void Work() {
+    pthread_setname_np(pthread_self(), "sadvise");
+    auto next_checkpoint = std::chrono::steady_clock::now();
+    for (auto pause = 20ms; !ExitsWithin(pause);) {
+      pause = tracer_.Tick();
+      if (const auto now = std::chrono::steady_clock::now(); now >= next_checkpoint) {
+        Write(false);
+        next_checkpoint = now + kCheckpointPeriod;
+      }
+    }
+    tracer_.Stop();
+    Write(true);
+    const std::lock_guard lock(mutex_);
+    finished_ = true;
+    changed_.notify_all();
+  }
+
+  bool ExitsWithin(std::chrono::milliseconds pause) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, pause, [this] { return exiting_; });
+  }
+
+  void Write(bool complete) {
+    ProcessSummary summary = tracer_.Summarise();
+    summary.complete = complete;
+    // The start time tells apart the programs that one pid runs by exec.
+    const std::string name =
+        Format("{}{}.{}.json", kProcessFilePrefix, summary.pid, summary.start_unix_ns);
+    // On failure the last checkpoint stands, marked incomplete.
+    static_cast<void>(WriteFile(stage_ / name, ToJson(summary)));
+  }
+
+  const pid_t pid_ = getpid();
+  Path stage_;
+  Tracer tracer_;
+  bool working_ = false;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool exiting_ = false;
+  bool finished_ = false;
+};
+
+// Never destroyed: the job's threads may call CUDA to the very end.
+Scribe* scribe = nullptr;
+
+void OnOtherClient() noexcept {
+  Contained([] {
+    if (scribe->IsOurProcess()) scribe->tracer().StepAside();
+  });
+}
+
+void OnExit() noexcept {
+  Contained([] {
+    if (scribe->IsOurProcess()) scribe->Finish();
+  });
+}
+
+void Start() {
+  const char* stage = std::getenv(kStageVariable);
+  const char* trace = std::getenv(kTraceVariable);
+  const auto mode =
+      ParseName<TraceMode>(trace != nullptr ? trace : "").value_or(TraceMode::kSampled);
+  if (scribe != nullptr || stage == nullptr || mode == TraceMode::kNone) return;
+  scribe = new Scribe(stage, mode, std::getenv("SADVISE_STRESS") != nullptr);
+  scribe->StartThread();
+  if (!scribe->working()) return;
+  scribe->tracer().Start(OnOtherClient);
+  std::atexit(OnExit);  // after CUPTI's own, so as to run before them
+}
+
+}  // namespace
+}  // namespace sadvise
+
+// Called by the CUDA driver inside cuInit. Anything but 1 would be a failure.
+extern "C" int InitializeInjection() noexcept {
+  sadvise::Contained(sadvise::Start);
+  return 1;
+}
+
+// Called by NVTX at its first use in each library.
+extern "C" int InitializeInjectionNvtx2(sadvise::NvtxExportTableGetter get_table) noexcept {
+  return sadvise::InstallNvtxHandlers(get_table) ? 1 : 0;
+}

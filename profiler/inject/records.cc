@@ -1,0 +1,114 @@
+#include "profiler/inject/records.h"
+
+#include <algorithm>
+
+namespace sadvise {
+namespace {
+
+// The oldest layouts of CUDA 12. Later ones begin with the same members.
+using KernelRecord = CUpti_ActivityKernel9;
+using CopyRecord = CUpti_ActivityMemcpy5;
+using PeerCopyRecord = CUpti_ActivityMemcpyPtoP4;
+using MemsetRecord = CUpti_ActivityMemset4;
+using PagingRecord = CUpti_ActivityUnifiedMemoryCounter2;
+
+template <typename Record>
+const Record& As(const CUpti_Activity& record) {
+  return reinterpret_cast<const Record&>(record);
+}
+
+template <typename Record>
+Queue QueueOf(const Record& record, RecordFacts& facts) {
+  if (facts.context != 0 && facts.context != record.contextId) facts.several_contexts = true;
+  facts.context = record.contextId;
+  facts.device = std::uint32_t{record.deviceId};
+  return {record.deviceId, record.streamId};
+}
+
+void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts) {
+  const std::string_view name = record.name != nullptr ? record.name : "";
+  const bool in_graph = record.graphId != 0;
+  if (in_graph) {
+    ++facts.graph_kernels;
+  } else {
+    facts.first_launch = std::min<std::int64_t>(facts.first_launch, +record.gridId);
+    facts.last_launch = std::max<std::int64_t>(facts.last_launch, +record.gridId);
+  }
+  const std::string_view stem = name.substr(0, 16);  // past the prefix of a mangled name
+  facts.collectives |= stem.find("nccl") != stem.npos || stem.find("nvshmem") != stem.npos;
+  const auto blocks = static_cast<std::uint64_t>(std::int64_t{record.gridX} * record.gridY) *
+                      static_cast<std::uint64_t>(record.gridZ);
+  reducer.Add(
+      KernelEvent{{record.start, record.end}, QueueOf(record, facts), name, blocks, in_graph});
+}
+
+HostMemory HostMemoryOf(std::uint8_t kind) {
+  if (kind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) return HostMemory::kPageable;
+  return kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED ? HostMemory::kPinned : HostMemory::kNone;
+}
+
+template <typename Record>
+void AddCopy(const Record& record, Reducer& reducer, RecordFacts& facts) {
+  CopyEvent copy{{record.start, record.end},
+                 QueueOf(record, facts),
+                 Direction::kD2d,
+                 HostMemory::kNone,
+                 record.bytes};
+  switch (record.copyKind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+      return;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+      copy.direction = Direction::kH2d;
+      copy.host_memory = HostMemoryOf(record.srcKind);
+      break;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+      copy.direction = Direction::kD2h;
+      copy.host_memory = HostMemoryOf(record.dstKind);
+      break;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+      copy.direction = Direction::kP2p;
+      break;
+    default:
+      break;
+  }
+  reducer.Add(copy);
+}
+
+void AddPaging(const PagingRecord& record, Reducer& reducer) {
+  const Interval time{record.start, record.end};
+  switch (record.counterKind) {
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
+      return reducer.Add(PagingEvent{time, Direction::kH2d, record.value, 0});
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
+      return reducer.Add(PagingEvent{time, Direction::kD2h, record.value, 0});
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
+      return reducer.Add(PagingEvent{time, Direction::kH2d, 0, record.value});
+    default:
+      return;
+  }
+}
+
+}  // namespace
+
+void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& facts) {
+  switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      return AddKernel(As<KernelRecord>(record), reducer, facts);
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+      return AddCopy(As<CopyRecord>(record), reducer, facts);
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+      return AddCopy(As<PeerCopyRecord>(record), reducer, facts);
+    case CUPTI_ACTIVITY_KIND_MEMSET: {
+      const auto& set = As<MemsetRecord>(record);
+      return reducer.Add(MemsetEvent{{set.start, set.end}, QueueOf(set, facts), set.bytes});
+    }
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      return AddPaging(As<PagingRecord>(record), reducer);
+    default:
+      return;
+  }
+}
+
+}  // namespace sadvise

@@ -1,0 +1,261 @@
+#include "profiler/inject/tracer.h"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <thread>
+
+#include "profiler/format/clock.h"
+#include "profiler/inject/barrier.h"
+#include "profiler/inject/call_site.h"
+#include "profiler/inject/intercept.h"
+
+namespace sadvise {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t kFlushPeriodNs = 500'000'000;
+// A longer window may hold a warm-up or an earlier phase, and must not stand for the gap after it.
+constexpr std::uint64_t kLongestSampleNs = 500'000'000;
+// A job that never waits for the device is held up after a launch, while its queue runs empty.
+constexpr std::uint64_t kWaitForSynchronisationNs = 40'000'000;
+constexpr std::uint64_t kLongestDrainNs = 300'000'000;
+constexpr const char* kSteppedAside =
+    "The job ran a profiler of its own, so sadvise stepped aside and kept what it had.";
+
+// Zero between calls. Stale if CUPTI was detached during the last one.
+thread_local std::uint64_t call_start_ns = 0;
+thread_local bool capturing = false;
+
+std::uint32_t ThreadNumber() {
+  static std::atomic<std::uint32_t> threads = 0;
+  thread_local const std::uint32_t number = ++threads;
+  return number;
+}
+
+std::uint64_t AllocatedBytes(const CallTraits& call, const void* parameters) {
+  std::array<std::uint64_t, 2> first_two{};
+  if (call.effect == CallEffect::kAllocates || call.effect == CallEffect::kAllocatesManaged) {
+    std::memcpy(first_two.data(), parameters, sizeof first_two);
+  }
+  return first_two[1];
+}
+
+}  // namespace
+
+Tracer::Tracer(TraceMode mode, bool stress)
+    : start_ns_(UnixNs()), budget_(mode, start_ns_, stress) {}
+
+void Tracer::Note(const std::string& note) {
+  const std::lock_guard lock(notes_mutex_);
+  notes_.insert(note);
+}
+
+void Tracer::GoBlind(const std::string& why) {
+  const std::lock_guard lock(notes_mutex_);
+  notes_.insert(why);
+  if (!blind_since_ns_) blind_since_ns_ = window_start_ns_ == 0 ? start_ns_ : UnixNs();
+}
+
+void Tracer::Start(void (*on_other_client)() noexcept) {
+  const std::lock_guard lock(control_);
+  if (CalledFromCupti()) return GoBlind(kSteppedAside);
+  const auto api = LoadCupti(driver_.MajorVersion());
+  if (!api) return GoBlind(api.error().message);
+  session_.emplace(*api, collector_);
+  if (session_->HasOtherClient()) return GoBlind(kSteppedAside);
+  if (!InterceptOtherClients(api->library, on_other_client)) {
+    return GoBlind("sadvise could not watch for other profilers, so it did not trace.");
+  }
+  Attach();
+  budget_.SpendSince(start_ns_);
+}
+
+void Tracer::Attach() {
+  state_ = State::kEnded;
+  calls_under_way_ = 0;
+  attached_ns_ = UnixNs();
+  if (const auto subscribed = session_->Subscribe(OnCallback, this); !subscribed) {
+    return GoBlind(subscribed.error().message);
+  }
+  const bool first = window_start_ns_ == 0;
+  window_start_ns_ = first ? start_ns_ : UnixNs();
+  collector_.OpenWindow(window_start_ns_);
+  if (const auto enabled = session_->Enable(); !enabled) {
+    session_->Unsubscribe();
+    collector_.CloseWindow(UnixNs());
+    return GoBlind(enabled.error().message);
+  }
+  state_ = State::kAttached;
+}
+
+void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const void* data) {
+  if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
+  Contained([&] {
+    Tracer& tracer = *static_cast<Tracer*>(self);
+    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    const CallTraits& traits = tracer.session_->Traits(id);
+    call.callbackSite == CUPTI_API_ENTER ? tracer.OnEnter(traits) : tracer.OnExit(traits, call);
+  });
+}
+
+void Tracer::OnEnter(const CallTraits& call) {
+  if (call.effect == CallEffect::kBeginsCapture && !std::exchange(capturing, true))
+    ++open_captures_;
+  if (call.effect == CallEffect::kWaitsOnHost) waits_on_host_ = true;
+  if (call.effect == CallEffect::kAllocatesManaged && !managed_memory_) OnManagedMemory();
+  if (call_start_ns < attached_ns_) ++calls_under_way_;
+  call_start_ns = UnixNs();
+}
+
+void Tracer::OnExit(const CallTraits& call, const CUpti_CallbackData& data) {
+  const std::uint64_t now_ns = UnixNs();
+  const std::uint64_t start_ns = std::exchange(call_start_ns, 0);
+  if (call.effect == CallEffect::kEndsCapture && std::exchange(capturing, false)) --open_captures_;
+  if (start_ns < attached_ns_) return;
+  --calls_under_way_;
+  if (!call.kind || *static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS) return;
+  budget_.SpendOnCall();
+  collector_.AddCall(
+      {{start_ns, now_ns}, *call.kind, ThreadNumber(), AllocatedBytes(call, data.functionParams)});
+  if (!capturing) copies_.Add(call, data.functionParams);
+  if (now_ns < next_try_ns_ || !budget_.ShouldClose(now_ns)) return;
+  if (call.Synchronises()) {
+    DetachIfSafe(now_ns, 0);
+  } else if (call.Launches() && budget_.ShouldClose(now_ns - kWaitForSynchronisationNs)) {
+    DetachIfSafe(now_ns, kLongestDrainNs);
+  }
+}
+
+// Counting pages costs every process a thread, so it waits for the first managed allocation.
+void Tracer::OnManagedMemory() {
+  const std::unique_lock lock(control_, 100ms);
+  if (!lock || state_ != State::kAttached || managed_memory_.exchange(true)) return;
+  if (!session_->EnablePaging()) Note("The movements of managed memory could not be counted.");
+}
+
+const char* Tracer::ObstacleToDetaching() const {
+  if (!session_->CanDetach()) return "this CUPTI is too old to detach safely";
+  if (waits_on_host_) return "the job's streams wait for the host";
+  if (managed_memory_) return "the job uses managed memory";
+  if (collector_.seen().several_contexts) return "the job uses several CUDA contexts";
+  return nullptr;
+}
+
+const char* Tracer::ObstacleToAttaching() const {
+  const Collector::Seen seen = collector_.seen();
+  if (seen.collectives) return "its kernels wait for other ranks";
+  if (seen.overlapping_streams && !budget_.stress()) return "its streams may wait for each other";
+  if (driver_.ActivePrimaryContexts() > 1) return "it uses several GPUs";
+  return nullptr;
+}
+
+void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
+  const std::unique_lock lock(control_, std::try_to_lock);
+  if (!lock || state_ != State::kAttached || open_captures_ > 0 || calls_under_way_ > 0) return;
+  if (ObstacleToDetaching() != nullptr) {
+    next_try_ns_ = std::numeric_limits<std::uint64_t>::max();
+    return;
+  }
+  std::uint64_t now_ns = called_ns;
+  bool idle = session_->FlushCompleted();
+  while (!idle && calls_under_way_ == 0 && UnixNs() - called_ns < patience_ns) {
+    std::this_thread::sleep_for(200us);
+    now_ns = UnixNs();  // the device was at work until now, so the job has lost nothing
+    idle = session_->FlushCompleted();
+  }
+  if (!idle || calls_under_way_ > 0 || open_captures_ > 0 || ObstacleToDetaching() != nullptr) {
+    const std::uint64_t failed_ns = UnixNs();
+    next_try_ns_ = failed_ns + (failed_ns - called_ns) * 50;  // trying costs 2 % at most
+  } else if (now_ns - window_start_ns_ > kLongestSampleNs || window_start_ns_ == start_ns_) {
+    collector_.CloseWindow(now_ns);
+    collector_.OpenWindow(window_start_ns_ = now_ns);
+  } else {
+    session_->Finalize();
+    collector_.CloseWindow(now_ns);
+    last_tick_ns_ = UnixNs();
+    next_opening_ns_ = budget_.NextOpening(last_tick_ns_);
+    state_ = State::kDetached;
+  }
+  budget_.SpendSince(now_ns);
+}
+
+void Tracer::TickDetached(std::uint64_t now_ns) {
+  const auto device = collector_.seen().device;
+  if (!nvml_ && device) nvml_ = NvmlDevice::Open(driver_.Uuid(*device));
+  const std::optional<unsigned> busy = nvml_ ? nvml_->BusyPercent() : std::nullopt;
+  if (busy) collector_.AddUtilization(*busy, now_ns - std::min(last_tick_ns_, now_ns));
+  last_tick_ns_ = now_ns;
+
+  if (now_ns < next_opening_ns_) return;
+  if (const char* obstacle = busy ? ObstacleToAttaching() : "NVML cannot see its GPU") {
+    return GoBlind(
+        Format("The rest of the run is estimated from its start: tracing could not "
+               "safely resume, as {}.",
+               obstacle));
+  }
+  if (!budget_.AffordsWindow(now_ns)) {
+    next_opening_ns_ = budget_.NextOpening(now_ns);
+  } else if (*busy < 100) {  // else one kernel may have been waiting all along
+    const std::uint64_t start_ns = UnixNs();
+    Attach();
+    budget_.SpendSince(start_ns);
+  }
+}
+
+std::chrono::milliseconds Tracer::Tick() {
+  collector_.ReduceCalls();
+  const std::lock_guard lock(control_);
+  const std::uint64_t now_ns = UnixNs();
+  if (state_ == State::kDetached) TickDetached(now_ns);
+  if (state_ == State::kAttached && now_ns - last_flush_ns_ >= kFlushPeriodNs) {
+    session_->FlushCompleted();
+    last_flush_ns_ = now_ns;
+  }
+  return budget_.stress() ? 3ms : 100ms;
+}
+
+void Tracer::StepAside() {
+  const std::unique_lock lock(control_, 5s);
+  const State before = state_.exchange(State::kEnded);
+  if (before == State::kEnded) return;
+  GoBlind(kSteppedAside);
+  if (lock && before == State::kAttached) {
+    session_->Unsubscribe();
+    collector_.CloseWindow(UnixNs());
+  }
+}
+
+void Tracer::Stop() {
+  const std::lock_guard lock(control_);
+  if (state_.exchange(State::kEnded) == State::kAttached) session_->FlushAll();
+}
+
+ProcessSummary Tracer::Summarise() {
+  ProcessSummary summary;
+  summary.pid = static_cast<std::uint32_t>(getpid());
+  summary.program = program_invocation_short_name;
+  summary.start_unix_ns = start_ns_;
+  summary.end_unix_ns = std::max(UnixNs(), start_ns_);
+  collector_.Summarise(summary.end_unix_ns, summary);
+  for (const DeviceGroup& used : summary.observed.devices) {
+    const auto is_used = [&](const Device& device) { return device.id == used.device; };
+    if (std::any_of(devices_.begin(), devices_.end(), is_used)) continue;
+    if (const auto device = driver_.Describe(used.device)) devices_.push_back(*device);
+  }
+  summary.devices = devices_;
+  if (summary.windows > 0 && budget_.Overrun(summary.end_unix_ns) && !budget_.stress()) {
+    const char* obstacle = ObstacleToDetaching();
+    summary.notes.push_back(Format("Tracing overran its budget: it could not safely stop, as {}.",
+                                   obstacle != nullptr ? obstacle : "the GPU was seldom idle"));
+  }
+  const std::lock_guard lock(notes_mutex_);
+  summary.blind_ns =
+      summary.end_unix_ns - std::min(blind_since_ns_.value_or(UINT64_MAX), summary.end_unix_ns);
+  summary.notes.insert(summary.notes.end(), notes_.begin(), notes_.end());
+  return summary;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,39 @@
+#include "profiler/node/gpu_monitor.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sadvise {
+
+GpuMonitor::GpuMonitor(NvmlDevice device)
+    : device_(std::move(device)), first_millijoules_(device_.EnergyMillijoules()) {
+  reading_.uuid = device_.Uuid();
+  reading_.name = device_.Name();
+  reading_.link_limit = device_.LinkLimit();
+}
+
+const GpuReading& GpuMonitor::Sample() {
+  const auto now = std::chrono::steady_clock::now();
+  const double seconds =
+      std::chrono::duration<double>(now - std::exchange(last_sample_, now)).count();
+  if (const auto percent = device_.BusyPercent()) {
+    seconds_ += seconds;
+    busy_seconds_ += seconds * *percent / 100;
+    if (seconds_ > 0) reading_.busy_share = busy_seconds_ / seconds_;
+    if (const PcieLink now_link = *percent > 0 ? device_.Link() : PcieLink{}; now_link.width > 0) {
+      const PcieLink best = reading_.link.value_or(now_link);
+      reading_.link = {std::max(best.generation, now_link.generation),
+                       std::max(best.width, now_link.width)};
+    }
+  }
+  reading_.peak_memory_bytes =
+      std::max(reading_.peak_memory_bytes, device_.UsedMemoryBytes().value_or(0));
+  if (const auto millijoules = device_.EnergyMillijoules();
+      millijoules && first_millijoules_ && *millijoules >= *first_millijoules_) {
+    reading_.energy_joules = static_cast<double>(*millijoules - *first_millijoules_) / 1000;
+  }
+  if (const auto counters = device_.Counters()) reading_.counters = counters;
+  return reading_;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,127 @@
+#include "profiler/node/nvml.h"
+
+#include <array>
+
+#include "profiler/format/dynamic_symbol.h"
+
+namespace sadvise {
+namespace {
+
+struct Utilization {
+  unsigned gpu, memory;
+};
+struct MemoryV2 {
+  unsigned version = sizeof(MemoryV2) | 2U << 24;
+  unsigned long long total = 0, reserved = 0, free = 0, used = 0;  // NOLINT(google-runtime-int)
+};
+struct GpmMetric {
+  unsigned id;
+  int result;
+  double value;
+  std::array<char*, 3> descriptions;
+};
+struct GpmQuery {
+  unsigned version;
+  unsigned count;
+  void* first;
+  void* last;
+  std::array<GpmMetric, 512> metrics;  // more than any driver declares
+};
+
+void* Library() {
+  static void* const library = []() -> void* {
+    void* opened = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    int (*initialise)() = nullptr;
+    return Bind(opened, "nvmlInit_v2", initialise) && initialise() == 0 ? opened : nullptr;
+  }();
+  return library;
+}
+
+template <typename... Arguments>
+bool Call(const char* name, Arguments... arguments) {
+  int (*function)(Arguments...) = nullptr;
+  return Bind(Library(), name, function) && function(arguments...) == 0;
+}
+
+template <typename Value>
+std::optional<Value> Read(const char* name, void* device) {
+  Value value{};
+  return Call(name, device, &value) ? std::optional(value) : std::nullopt;
+}
+
+std::string ReadText(const char* name, void* device) {
+  std::array<char, 128> text{};
+  Call(name, device, text.data(), unsigned{text.size() - 1});
+  return text.data();
+}
+
+std::shared_ptr<void> SampleCounters(void* device) {
+  void* raw = nullptr;
+  if (!Call("nvmlGpmSampleAlloc", &raw)) return nullptr;
+  std::shared_ptr<void> sample(raw, [](void* old) { Call("nvmlGpmSampleFree", old); });
+  return Call("nvmlGpmSampleGet", device, raw) ? sample : nullptr;
+}
+
+}  // namespace
+
+std::optional<NvmlDevice> NvmlDevice::Open(const std::string& id) {
+  void* handle = nullptr;
+  const auto index = ParseNumber<unsigned>(id);
+  const bool found = index ? Call("nvmlDeviceGetHandleByIndex_v2", *index, &handle)
+                           : Call("nvmlDeviceGetHandleByUUID", id.c_str(), &handle);
+  return found ? std::optional(NvmlDevice(handle)) : std::nullopt;
+}
+
+std::string NvmlDevice::Name() const { return ReadText("nvmlDeviceGetName", handle_); }
+std::string NvmlDevice::Uuid() const { return ReadText("nvmlDeviceGetUUID", handle_); }
+
+std::optional<unsigned> NvmlDevice::BusyPercent() const {
+  const auto rates = Read<Utilization>("nvmlDeviceGetUtilizationRates", handle_);
+  return rates ? std::optional(rates->gpu) : std::nullopt;
+}
+
+std::optional<std::uint64_t> NvmlDevice::UsedMemoryBytes() const {
+  const auto memory = Read<MemoryV2>("nvmlDeviceGetMemoryInfo_v2", handle_);
+  return memory ? std::optional<std::uint64_t>(memory->used) : std::nullopt;
+}
+
+std::optional<std::uint64_t> NvmlDevice::EnergyMillijoules() const {
+  return Read<std::uint64_t>("nvmlDeviceGetTotalEnergyConsumption", handle_);
+}
+
+PcieLink NvmlDevice::Link() const {
+  return {Read<unsigned>("nvmlDeviceGetCurrPcieLinkGeneration", handle_).value_or(0),
+          Read<unsigned>("nvmlDeviceGetCurrPcieLinkWidth", handle_).value_or(0)};
+}
+
+PcieLink NvmlDevice::LinkLimit() const {
+  return {Read<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", handle_).value_or(0),
+          Read<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", handle_).value_or(0)};
+}
+
+std::optional<GpuCounters> NvmlDevice::Counters() {
+  const std::shared_ptr<void> sample = SampleCounters(handle_);
+  if (!sample) return std::nullopt;
+  if (!first_sample_) {
+    first_sample_ = sample;
+    return std::nullopt;
+  }
+  constexpr std::array<std::pair<unsigned, double GpuCounters::*>, 5> kMetrics{
+      {{2, &GpuCounters::multiprocessors},
+       {5, &GpuCounters::tensor},
+       {10, &GpuCounters::memory},
+       {11, &GpuCounters::fp64},
+       {12, &GpuCounters::fp32}}};
+  GpmQuery query{1, kMetrics.size(), first_sample_.get(), sample.get(), {}};
+  for (std::size_t i = 0; i < kMetrics.size(); ++i) query.metrics[i].id = kMetrics[i].first;
+  if (!Call("nvmlGpmMetricsGet", &query)) return std::nullopt;
+  GpuCounters counters;
+  for (std::size_t i = 0; i < kMetrics.size(); ++i) {
+    const GpmMetric& metric = query.metrics[i];
+    if (metric.result != 0 || !(metric.value >= 0 && metric.value <= 100)) return std::nullopt;
+    counters.*kMetrics[i].second = metric.value / 100;
+  }
+  return counters;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,52 @@
+#include "profiler/node/process_tree.h"
+
+#include <unistd.h>
+
+#include <set>
+
+#include "profiler/format/files.h"
+#include "profiler/format/text.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kMaxProcFileBytes = std::size_t{1} << 20;
+
+// A process may end at any moment, and then reads as empty.
+std::string ReadProc(const Path& file) { return ReadFile(file, kMaxProcFileBytes).value_or(""); }
+
+void AddProcess(pid_t pid, TreeUsage& usage) {
+  const std::string stat = ReadProc(Format("/proc/{}/stat", pid));
+  // The name before these fields may hold blanks and brackets. proc(5) counts the next as field 3.
+  const auto fields = Split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
+  const auto field = [&](std::size_t number) {
+    return number - 3 < fields.size() ? ParseNumber<std::uint64_t>(fields[number - 3]).value_or(0)
+                                      : 0;
+  };
+  usage.cpu_seconds += static_cast<double>(field(14) + field(15) + field(16) + field(17)) /
+                       static_cast<double>(sysconf(_SC_CLK_TCK));
+  usage.resident_bytes += field(24) * static_cast<std::uint64_t>(getpagesize());
+}
+
+}  // namespace
+
+TreeUsage MeasureDescendants(pid_t root) {
+  TreeUsage usage;
+  std::set<pid_t> seen{root, getpid()};
+  for (std::vector<pid_t> parents{root}; !parents.empty();) {
+    const pid_t parent = parents.back();
+    parents.pop_back();
+    for (const Path& thread : ListFolder(Format("/proc/{}/task", parent))) {
+      const std::string children = ReadProc(thread / "children");
+      for (const std::string_view word : Split(children, " ")) {
+        const pid_t child = ParseNumber<pid_t>(word).value_or(root);
+        if (!seen.insert(child).second) continue;
+        AddProcess(child, usage);
+        parents.push_back(child);
+      }
+    }
+  }
+  return usage;
+}
+
+}  // namespace sadvise

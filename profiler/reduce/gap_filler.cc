@@ -1,0 +1,84 @@
+#include "profiler/reduce/gap_filler.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "profiler/reduce/reducer.h"
+
+namespace sadvise {
+namespace {
+
+// Measured on an H200 with CUPTI 13.0, on loops of empty launches, 1 KiB copies and graph replays.
+constexpr double kNsPerCall = 1700;
+constexpr double kNsPerGraphKernel = 450;
+
+// Rates closer than this are one phase, and noise would decide where the boundary goes.
+constexpr double kDistinctRates = 1.5;
+
+double Real(std::uint64_t value) { return static_cast<double>(value); }
+
+double UntracedNs(const Trace& window) {
+  const double span_ns = Real(window.span_ns);
+  // The host's overhead hides behind kernels, so only time without one can shrink.
+  return std::max(
+      {span_ns - TracingCostNs(window), Real(window.split.kernel_ns), span_ns / 3, 1.0});
+}
+
+// Graph replays leave the launch counter alone.
+bool CounterDescribes(const Trace& window) {
+  return window.kernels.count > 0 && window.graph_kernels.count * 10 < window.kernels.count;
+}
+
+bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 20 > window.span_ns; }
+
+}  // namespace
+
+double TracingCostNs(const Trace& window) {
+  double cost_ns = Real(window.graph_kernels.count) * kNsPerGraphKernel;
+  for (const CallGroup& calls : window.calls) {
+    if (calls.kind != CallKind::kWait) cost_ns += Real(calls.tally.count) * kNsPerCall;
+  }
+  return cost_ns;
+}
+
+Trace FillGap(const Trace& before, const Gap& gap, const Trace* after) {
+  const Trace& next = after != nullptr ? *after : before;
+  double active_ns = Real(gap.span_ns);
+  if (KernelsShowInNvml(before) && KernelsShowInNvml(next)) {
+    active_ns -= Real(std::min(gap.idle_ns, gap.span_ns));
+  }
+  // How many times each window fits in the gap, and the launches that this would make.
+  const double fit_before = active_ns / UntracedNs(before);
+  const double fit_next = active_ns / UntracedNs(next);
+  const double all_before = fit_before * Real(before.kernels.count);
+  const double all_next = fit_next * Real(next.kernels.count);
+
+  double share_before = 0.5;
+  double scale = 1;
+  if (gap.launches && CounterDescribes(before) && CounterDescribes(next) && active_ns > 0) {
+    const double launches = Real(*gap.launches);
+    if (std::max(all_before, all_next) > kDistinctRates * std::min(all_before, all_next)) {
+      share_before = std::clamp((launches - all_next) / (all_before - all_next), 0.0, 1.0);
+    }
+    scale = launches / std::lerp(all_next, all_before, share_before);
+    const double kernel_ns = std::lerp(fit_next * Real(next.split.kernel_ns),
+                                       fit_before * Real(before.split.kernel_ns), share_before);
+    // More launches than the gap has time for: they were other, shorter kernels.
+    if (kernel_ns > 0) scale = std::min(scale, 1.05 * Real(gap.span_ns) / kernel_ns);
+  }
+
+  Trace filled;
+  Accumulate(filled, before, scale * share_before * fit_before);
+  Accumulate(filled, next, scale * (1 - share_before) * fit_next);
+  filled.span_ns = gap.span_ns;
+  filled.dropped = 0;
+  // NVML rounds up, and counts the pauses inside a graph: it overrules only a gross difference.
+  if (filled.split.kernel_ns * 2 < gap.saturated_ns && filled.graph_kernels.count == 0) {
+    filled.kernels.ns += gap.saturated_ns - filled.split.kernel_ns;
+    filled.split.kernel_ns = gap.saturated_ns;
+  }
+  FitInto(filled.split, gap.span_ns);
+  return filled;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,135 @@
+#include "profiler/reduce/reducer.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace sadvise {
+namespace {
+
+// Past these, a kernel still counts in the totals, but is not listed by name; a stream or a thread
+// is not counted.
+constexpr std::size_t kMaxDistinct = 4096;
+constexpr std::size_t kMaxNameLength = 512;
+
+std::uint32_t SizeClass(std::uint64_t size) {
+  return static_cast<std::uint32_t>(std::bit_width(size));
+}
+
+}  // namespace
+
+bool Reducer::Accept(const Interval& time) {
+  const bool valid = time.start_ns != 0 && time.end_ns >= time.start_ns;
+  if (!valid) ++trace_.dropped;
+  return valid;
+}
+
+void Reducer::NoteQueue(const Queue& queue) {
+  if (streams_.size() < kMaxDistinct) streams_.insert({queue.device, queue.stream});
+}
+
+void Reducer::Add(const KernelEvent& event) {
+  if (!Accept(event.time)) return;
+  const Tally one{.count = 1, .bytes = 0, .ns = event.time.Ns()};
+  trace_.kernels += one;
+  if (event.in_graph) trace_.graph_kernels += one;
+  devices_[event.queue.device] += one;
+  GridGroup& grid = grids_[SizeClass(event.blocks)];
+  grid.tally += one;
+  grid.blocks += event.blocks;
+  const std::string_view name = event.name.substr(0, kMaxNameLength);
+  if (const auto known = kernels_.find(name); known != kernels_.end()) {
+    known->second += one;
+  } else if (kernels_.size() < kMaxDistinct) {
+    kernels_.emplace(name, one);
+  }
+  NoteQueue(event.queue);
+  device_ns_ += one.ns;
+  splitter_.Add(TimeSplitter::kKernel, event.time);
+}
+
+void Reducer::Add(const CopyEvent& event) {
+  if (!Accept(event.time)) return;
+  copies_[{event.direction, event.host_memory, SizeClass(event.bytes)}] +=
+      {1, event.bytes, event.time.Ns()};
+  NoteQueue(event.queue);
+  device_ns_ += event.time.Ns();
+  splitter_.Add(TimeSplitter::kDeviceCopy, event.time);
+}
+
+void Reducer::Add(const MemsetEvent& event) {
+  if (!Accept(event.time)) return;
+  trace_.memsets += {1, event.bytes, event.time.Ns()};
+  NoteQueue(event.queue);
+  device_ns_ += event.time.Ns();
+  splitter_.Add(TimeSplitter::kKernel, event.time);
+}
+
+void Reducer::Add(const CallEvent& event) {
+  if (!Accept(event.time)) return;
+  calls_[event.kind] += {1, event.bytes, event.time.Ns()};
+  if (threads_.size() < kMaxDistinct) threads_.insert(event.thread);
+  switch (event.kind) {
+    case CallKind::kLaunch:
+    case CallKind::kGraphLaunch:
+    case CallKind::kMemset:
+      return splitter_.Add(TimeSplitter::kLaunch, event.time);
+    case CallKind::kCopy:
+      return splitter_.Add(TimeSplitter::kCopyCall, event.time);
+    case CallKind::kAllocation:
+      return splitter_.Add(TimeSplitter::kAllocation, event.time);
+    case CallKind::kSetup:
+      return splitter_.Add(TimeSplitter::kSetup, event.time);
+    case CallKind::kWait:  // the time belongs to whatever is waited for
+      return;
+  }
+}
+
+void Reducer::Add(const PagingEvent& event) {
+  if (!Accept(event.time)) return;
+  trace_.unified.gpu_faults += event.gpu_faults;
+  if (event.bytes == 0) return;
+  Tally& moved = event.direction == Direction::kH2d ? trace_.unified.h2d : trace_.unified.d2h;
+  moved += {1, event.bytes, event.time.Ns()};
+  splitter_.Add(TimeSplitter::kCopyCall, event.time);
+}
+
+bool Reducer::StreamsOverlapped() {
+  if (streams_.size() < 2) return false;
+  const TimeSplitter::Totals ns = splitter_.ExclusiveNs();
+  return device_ns_ > ns[TimeSplitter::kKernel] + ns[TimeSplitter::kDeviceCopy];
+}
+
+Trace Reducer::Snapshot(std::uint64_t span_ns) {
+  Trace all = trace_;
+  all.span_ns = span_ns;
+  all.streams = streams_.size();
+  all.threads = threads_.size();
+  const TimeSplitter::Totals ns = splitter_.ExclusiveNs();
+  all.split = {.kernel_ns = ns[TimeSplitter::kKernel],
+               .copy_ns = ns[TimeSplitter::kDeviceCopy] + ns[TimeSplitter::kCopyCall],
+               .launch_ns = ns[TimeSplitter::kLaunch],
+               .allocation_ns = ns[TimeSplitter::kAllocation],
+               .setup_ns = ns[TimeSplitter::kSetup]};
+  FitInto(all.split, span_ns);
+  for (const auto& [key, tally] : copies_) {
+    all.copies.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), tally});
+  }
+  for (const auto& [size_class, grid] : grids_) {
+    all.grids.push_back({size_class, grid.blocks, grid.tally});
+  }
+  for (const auto& [device, tally] : devices_) all.devices.push_back({device, tally});
+  for (const auto& [kind, tally] : calls_) all.calls.push_back({kind, tally});
+  for (const auto& [name, tally] : kernels_) all.top_kernels.push_back({name, tally});
+  KeepTop(all);
+  return all;
+}
+
+void FitInto(TimeSplit& split, std::uint64_t span_ns) {
+  for (std::uint64_t* part : {&split.kernel_ns, &split.copy_ns, &split.launch_ns,
+                              &split.allocation_ns, &split.setup_ns}) {
+    *part = std::min(*part, span_ns);
+    span_ns -= *part;
+  }
+}
+
+}  // namespace sadvise

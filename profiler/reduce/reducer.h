@@ -1,0 +1,53 @@
+// Events in, a Trace out, in bounded memory. Events may come in any order. Not thread-safe.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "profiler/reduce/events.h"
+#include "profiler/reduce/time_splitter.h"
+
+namespace sadvise {
+
+class Reducer {
+ public:
+  // An event with no start, or one that ends before it starts, is counted as dropped.
+  void Add(const KernelEvent& event);
+  void Add(const CopyEvent& event);
+  void Add(const MemsetEvent& event);
+  void Add(const CallEvent& event);
+  void Add(const PagingEvent& event);
+  void CountDropped(std::uint64_t records) { trace_.dropped += records; }
+
+  // What has come so far, over a stretch of `span_ns`.
+  Trace Snapshot(std::uint64_t span_ns);
+
+  // Whether work of several streams ran at the same time.
+  bool StreamsOverlapped();
+
+ private:
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name
+  };
+
+  bool Accept(const Interval& time);
+  void NoteQueue(const Queue& queue);
+
+  Trace trace_;
+  TimeSplitter splitter_;
+  std::uint64_t device_ns_ = 0;
+  std::map<std::tuple<Direction, HostMemory, std::uint32_t>, Tally> copies_;
+  std::map<std::uint32_t, GridGroup> grids_;
+  std::map<std::uint32_t, Tally> devices_;
+  std::map<CallKind, Tally> calls_;
+  std::unordered_map<std::string, Tally, NameHash, std::equal_to<>> kernels_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> streams_;
+  std::set<std::uint32_t> threads_;
+};
+
+// Shrinks the later parts of `split` until it fits in `span_ns`.
+void FitInto(TimeSplit& split, std::uint64_t span_ns);
+
+}  // namespace sadvise
