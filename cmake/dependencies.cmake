@@ -2,6 +2,10 @@
 find_package(Threads REQUIRED)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
+foreach(name dw elf z lzma bz2 zstd)  # libdw, and what it needs
+  find_library(LIBRARY_${name} NAMES lib${name}.a ${name} REQUIRED)
+  list(APPEND DW_LIBRARIES ${LIBRARY_${name}})
+endforeach()
 foreach(header CLI/CLI.hpp fmt/core.h nlohmann/json.hpp spdlog/spdlog.h tl/expected.hpp xxhash.h)
   string(MAKE_C_IDENTIFIER ${header} name)
   find_path(FOLDER_OF_${name} ${header} REQUIRED)

@@ -26,13 +26,19 @@ constexpr std::string_view Name(Enum value) {
   return NamesOf(value).at(static_cast<std::size_t>(value));
 }
 
+template <NamedEnum Enum>
+constexpr auto Enumerators() {
+  std::array<Enum, NamesOf(Enum{}).size()> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) all.at(i) = static_cast<Enum>(i);
+  return all;
+}
+
 // Ignores case and surrounding blanks.
 template <NamedEnum Enum>
 std::optional<Enum> ParseName(std::string_view text) {
   const std::string word = Lowercase(Trim(text));
-  constexpr auto kNames = NamesOf(Enum{});
-  for (std::size_t i = 0; i < kNames.size(); ++i) {
-    if (kNames.at(i) == word) return static_cast<Enum>(i);
+  for (const Enum value : Enumerators<Enum>()) {
+    if (Name(value) == word) return value;
   }
   return std::nullopt;
 }

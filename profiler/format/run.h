@@ -16,6 +16,7 @@ struct Run {
   std::uint64_t start_unix_ns = 0;
   std::uint64_t end_unix_ns = 0;
   int exit_code = 0;
+  bool failed_steps = false;  // whatever the batch script made of that
   Resources resources;
   NodeUsage usage;  // CPU time of all nodes, memory of the fullest, each GPU once
   std::uint64_t processes = 0;
@@ -37,6 +38,7 @@ struct Run {
 class RunMerger {
  public:
   void Add(const NodeSummary& part);
+  void Note(const std::string& note) { notes_.insert(note); }
   Run Finish() &&;
 
  private:

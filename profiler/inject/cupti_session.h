@@ -25,7 +25,6 @@ class CuptiSession {
 
   const CallTraits& Traits(CUpti_CallbackId call) const { return catalog_[call]; }
   bool CanDetach() const;
-  bool HasOtherClient() const;
 
   Result<> Subscribe(CUpti_CallbackFunc callback, void* argument);
   Result<> Enable();

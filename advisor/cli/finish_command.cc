@@ -1,0 +1,74 @@
+#include "advisor/cli/adviser.h"
+#include "advisor/cli/host.h"
+#include "advisor/history/parts.h"
+#include "advisor/history/spool.h"
+#include "plugin/protocol/site_config.h"
+
+namespace sadvise {
+namespace {
+
+std::uint32_t Number(std::string_view text, std::uint32_t otherwise = 0) {
+  return ParseNumber<std::uint32_t>(text).value_or(otherwise);
+}
+
+Resources AllocatedResources() {
+  Resources resources{.nodes = Number(Variable("SLURM_JOB_NUM_NODES"), 1)};
+  const std::string cores = Variable("SLURM_JOB_CPUS_PER_NODE");  // such as "16(x3),8"
+  for (const std::string_view run : Split(cores, ",")) {
+    const auto figures = Split(run, "(x)");
+    if (figures.empty()) continue;
+    resources.cores += Number(figures.front()) * (figures.size() > 1 ? Number(figures.back()) : 1);
+  }
+  const std::string total = Variable("SLURM_GPUS");  // "4" or "a100:4", if the job gave --gpus
+  resources.gpus = Number(total.substr(total.rfind(':') + 1),
+                          Number(Variable("SLURM_GPUS_ON_NODE")) * resources.nodes);
+  return resources;
+}
+
+NodeSummary Gather(FinishArguments& step) {
+  step.job.restart = Number(Variable("SLURM_RESTART_COUNT"));
+  step.job.partition = Variable("SLURM_JOB_PARTITION");
+  step.job.resources = AllocatedResources();
+  step.job.ticket = Variable(kTicketVariable);
+  NodeSummary summary = std::move(step.summary);
+  summary.job = step.job;
+  summary.host = Variable("SLURMD_NODENAME").empty() ? HostName() : Variable("SLURMD_NODENAME");
+  summary.cores = Number(Variable("SLURM_CPUS_ON_NODE"));
+  if (!step.note.empty()) summary.notes.push_back(step.note);
+  EmptyStage(step.stage, summary);
+  return summary;
+}
+
+}  // namespace
+
+Result<> FinishCommand(FinishArguments step) {
+  const NodeSummary part = Gather(step);
+  const auto site = LoadSiteConfig(SiteConfigPath());
+  if (!site) return Pass(site);
+  const Spool spool(site->spool);
+  Result<> published = spool.Publish(part);
+  if (step.job.step != kBatchStep) return published;
+
+  RunMerger merger;
+  merger.Add(part);
+  published = published.and_then([&] { return spool.FindJob(step.job.id); })
+                  .and_then([&](const Path& folder) { return MergeParts(folder, merger); });
+  const auto adviser = Adviser::Load({});
+  if (!adviser) return Pass(adviser);
+  Report report = adviser->Advise(std::move(merger).Finish());
+  if (const RunRecord& record = report.conclusion.record; !record.token.empty()) {
+    published = published.and_then([&] { return spool.Publish(step.job, record); });
+  }
+  published =
+      published.and_then([&] { return spool.Publish(step.job, "report.txt", FullText(report)); })
+          .and_then([&] { return spool.Publish(step.job, "report.json", ReportJson(report)); });
+  if (!published) {
+    report.notes.insert(report.notes.begin(),
+                        "This run is not on record, and its srun steps may be missing: " +
+                            published.error().message);
+    report.conclusion.next.clear();
+  }
+  return Print(BriefText(report));
+}
+
+}  // namespace sadvise

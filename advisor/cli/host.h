@@ -1,0 +1,23 @@
+// This process and the node that it is on.
+#pragma once
+
+#include "profiler/format/stage.h"
+
+namespace sadvise {
+
+Installation ThisInstallation();
+
+// "" if it is not set.
+std::string Variable(const char* name);
+
+std::string HostName();
+
+// To standard output.
+Result<> Print(std::string_view text);
+// To standard error, as one printable line.
+void Complain(const Error& error);
+
+// Moves what `stage` holds into `summary`, with its call sites named, and removes the stage.
+void EmptyStage(const Path& stage, NodeSummary& summary);
+
+}  // namespace sadvise

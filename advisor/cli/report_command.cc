@@ -1,0 +1,36 @@
+#include "advisor/cli/adviser.h"
+#include "advisor/cli/host.h"
+#include "advisor/history/parts.h"
+#include "advisor/history/spool.h"
+#include "plugin/protocol/site_config.h"
+
+namespace sadvise {
+namespace {
+
+Result<Path> Locate(const std::string& source) {
+  const auto job = ParseNumber<std::uint32_t>(source);
+  // A job's output folder may well bear its number, and holds no profile.
+  if (!job || !PartsIn(source).empty()) return source;
+  return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+    return Spool(site.spool).FindJob(*job);
+  });
+}
+
+}  // namespace
+
+Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArguments& arguments) {
+  const auto adviser = Adviser::Load(arguments);
+  if (!adviser) return Pass(adviser);
+  RunMerger merger;
+  for (const std::string& source : sources) {
+    if (sources.size() > 1 && ParseNumber<std::uint32_t>(source) && PartsIn(source).empty()) {
+      return Fail("job {}: a report is of one run; name one job at a time", source);
+    }
+    auto merged =
+        Locate(source).and_then([&](const Path& path) { return MergeParts(path, merger); });
+    if (!merged) return merged;
+  }
+  return Print(adviser->Render(adviser->Advise(std::move(merger).Finish())));
+}
+
+}  // namespace sadvise

@@ -1,0 +1,81 @@
+#include <sched.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "advisor/cli/adviser.h"
+#include "advisor/cli/foreground.h"
+#include "advisor/cli/host.h"
+#include "advisor/history/parts.h"
+#include "profiler/format/child.h"
+#include "profiler/format/clock.h"
+#include "profiler/format/summary_io.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::chrono::milliseconds kSamplerPatience{300};
+
+std::uint32_t Rank() {
+  for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    if (const auto rank = ParseNumber<std::uint32_t>(Variable(name))) return *rank;
+  }
+  return 0;
+}
+
+std::uint32_t UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Ending Profile(const RunArguments& run, const Path& stage, NodeSummary& summary) {
+  const Installation installation = ThisInstallation();
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  auto sampler = Child::Start({installation.Program("sadvise-node"), stage,
+                               std::to_string(getpid()), visible != nullptr ? visible : "all"},
+                              CurrentEnvironment());
+  const Arming arming = Arm(installation, stage, run.trace, Variable);
+  for (const auto& [name, value] : arming.variables) setenv(name.c_str(), value.c_str(), 1);
+  if (!arming.note.empty()) summary.notes.push_back(arming.note);
+
+  summary.start_unix_ns = UnixNs();
+  const Ending ending = RunInForeground(run.command);
+  summary.end_unix_ns = std::max(UnixNs(), summary.start_unix_ns);
+  summary.exit_code = ExitCodeOf(ending.wait_status);
+  summary.usage.cpu_seconds = CpuSeconds(ending.usage);
+  summary.usage.peak_memory_bytes = static_cast<std::uint64_t>(ending.usage.ru_maxrss) * 1024;
+  if (sampler) static_cast<void>(std::move(*sampler).Finish(kSamplerPatience));
+  EmptyStage(stage, summary);
+  return ending;
+}
+
+Result<> Store(const NodeSummary& summary, const Path& folder) {
+  std::error_code ignored;  // the write will say
+  std::filesystem::create_directories(folder, ignored);
+  return WriteFile(folder / PartName(0, Format("rank{}", Rank()), summary.host), ToJson(summary));
+}
+
+}  // namespace
+
+Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
+  const auto adviser = Adviser::Load(arguments);
+  if (!adviser) return Pass(adviser);
+  const std::string temporary = Variable("TMPDIR");
+  const auto stage = MakeStage(temporary.empty() ? "/tmp" : temporary);
+  if (!stage) {
+    Complain({stage.error().message + "; the command runs without a profile"});
+    EndLikewise(RunInForeground(run.command));
+  }
+  NodeSummary summary{.host = HostName(), .trace_mode = run.trace, .cores = UsableCores()};
+  const Ending ending = Profile(run, std::filesystem::absolute(*stage), summary);
+  if (!ending.started) EndLikewise(ending);
+  if (!run.output_folder.empty()) Store(summary, run.output_folder).map_error(Complain);
+  RunMerger merger;
+  merger.Add(summary);
+  // Standard output is the command's.
+  std::fputs(adviser->Render(adviser->Advise(std::move(merger).Finish())).c_str(), stderr);
+  EndLikewise(ending);
+}
+
+}  // namespace sadvise

@@ -1,0 +1,19 @@
+// The files of node summaries that make up a run.
+#pragma once
+
+#include "profiler/format/files.h"
+#include "profiler/format/run.h"
+
+namespace sadvise {
+
+// `restart` counts the times that Slurm started the job anew.
+std::string PartName(std::uint32_t restart, std::string_view step, std::string_view host);
+
+// Those of the last restart.
+std::vector<Path> PartsIn(const Path& folder);
+
+// Merges the file `path`, or the parts in the folder `path`. In a folder, a part that cannot be
+// read becomes a note, as long as another can.
+Result<> MergeParts(const Path& path, RunMerger& merger);
+
+}  // namespace sadvise

@@ -1,0 +1,33 @@
+// The shared folder to which jobs publish. docs/formats.md gives its layout.
+#pragma once
+
+#include "advisor/decide/record.h"
+#include "profiler/format/files.h"
+
+namespace sadvise {
+
+class Spool {
+ public:
+  explicit Spool(Path root) : root_(std::move(root)) {}
+
+  // These three write as the calling user, and make the folders that they need.
+  Result<> Publish(const NodeSummary& part) const;
+  Result<> Publish(const JobStep& job, const RunRecord& record) const;
+  Result<> Publish(const JobStep& job, std::string_view name, std::string_view content) const;
+
+  // Among the caller's jobs, and then among those of others, as far as it may read them.
+  Result<Path> FindJob(std::uint32_t job) const;
+
+  // Whether a job of `uid` could publish, as far as another user can tell.
+  Result<> Usable(uid_t uid) const;
+  std::vector<uid_t> Users() const;
+  Path RecordFolder(uid_t uid) const { return UserFolder(uid) / "runs"; }
+
+ private:
+  Path UserFolder(uid_t uid) const { return root_ / std::to_string(uid); }
+  Result<> Write(const Path& folder, std::string_view name, std::string_view content) const;
+
+  Path root_;
+};
+
+}  // namespace sadvise

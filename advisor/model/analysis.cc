@@ -1,0 +1,60 @@
+#include "advisor/model/analysis.h"
+
+#include "advisor/model/cpu_estimate.h"
+
+namespace sadvise {
+namespace {
+
+constexpr double kCoresPerGpu = 32;
+constexpr double kWattsPerCore = 10;
+constexpr double kWattsPerGpu = 300;
+
+double GpuWatts(const Run& run) {
+  double joules = 0;
+  for (const GpuReading& gpu : run.usage.gpus) joules += gpu.energy_joules.value_or(0);
+  if (joules <= 0 || run.WallSeconds() <= 0) return kWattsPerGpu;
+  return joules / run.WallSeconds() / static_cast<double>(run.usage.gpus.size());
+}
+
+Estimate Priced(Estimate estimate, std::uint32_t cores, std::uint32_t gpus, double gpu_watts) {
+  estimate.cores = cores;
+  estimate.cost = (cores + kCoresPerGpu * gpus) * estimate.seconds / 3600;
+  estimate.joules = (kWattsPerCore * cores + gpu_watts * gpus) * estimate.seconds;
+  return estimate;
+}
+
+std::string WhatIsUnseen(const Run& run) {
+  if (run.trace_mode == TraceMode::kNone) return "CUDA was not observed: tracing was off.";
+  if (run.processes == 0) {
+    return "CUDA was not observed: the job either used none, or used it out of sight, as in a "
+           "container.";
+  }
+  if (run.blind_share > 0.5) return "Most of the job's CUDA work was not observed.";
+  if (run.observed.kernels.count == 0) return "No kernel was observed.";
+  return "";
+}
+
+}  // namespace
+
+Analysis Analyse(const Run& run, const Hardware& hardware) {
+  const auto as_allocated = [&](const Estimate& time) {
+    return Priced(time, run.resources.cores, run.resources.gpus, GpuWatts(run));
+  };
+  const double wall = run.WallSeconds();
+  Analysis analysis;
+  analysis.split = SplitWall(run);
+  analysis.measured = as_allocated({wall, wall - analysis.split.overhead, wall, Basis::kMeasured});
+  analysis.unseen = WhatIsUnseen(run);
+  if (!analysis.unseen.empty()) return analysis;
+
+  BatchEstimate batch = EstimateBatch(run, analysis.split, hardware.gpu);
+  analysis.batch = as_allocated(batch.time);
+  analysis.findings = std::move(batch.findings);
+  analysis.batch_size = batch.size;
+  analysis.cpu =
+      Priced(EstimateCpu(run, analysis.split, hardware.gpu, hardware.cpu, hardware.cpu_cores),
+             hardware.cpu_cores * std::max(run.resources.nodes, 1U), 0, 0);
+  return analysis;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,28 @@
+// All that one run shows by itself.
+#pragma once
+
+#include "advisor/model/batch_estimate.h"
+
+namespace sadvise {
+
+// The machine on which the job ran, and the one to which it might move.
+struct Hardware {
+  GpuProfile gpu;
+  CpuProfile cpu;
+  std::uint32_t cpu_cores = 1;  // on each node
+};
+
+struct Analysis {
+  WallSplit split;
+  Estimate measured;
+  std::optional<Estimate> batch;
+  std::optional<Estimate> cpu;
+  std::vector<Finding> findings;
+  std::uint32_t batch_size = kDefaultBatchSize;
+  std::string unseen;  // why there are no predictions, if so
+};
+
+// Cost bills a GPU as 32 cores. Energy is NVML's reading, or else 300 W a GPU, plus 10 W a core.
+Analysis Analyse(const Run& run, const Hardware& hardware);
+
+}  // namespace sadvise

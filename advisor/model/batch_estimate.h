@@ -1,0 +1,24 @@
+// The run with its data kept on the device.
+#pragma once
+
+#include "advisor/model/finding.h"
+#include "advisor/model/options.h"
+#include "advisor/model/wall_split.h"
+
+namespace sadvise {
+
+inline constexpr std::uint32_t kDefaultBatchSize = 64;
+inline constexpr std::uint32_t kLargestBatchSize = 4096;
+
+struct BatchEstimate {
+  Estimate time;                  // the wall time less the findings' savings
+  std::vector<Finding> findings;  // largest first
+  // Steps between copies, at which the copies that remain are 5 % of the time.
+  std::uint32_t size = kDefaultBatchSize;
+};
+
+// Applies the remedies in a fixed order, each to what the others left. It knows of copies only:
+// launches, waits and allocations are taken to stay as they are.
+BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuProfile& gpu);
+
+}  // namespace sadvise

@@ -1,0 +1,41 @@
+#include "advisor/model/quantities.h"
+
+#include <array>
+
+#include "profiler/format/result.h"
+
+namespace sadvise {
+namespace {
+
+std::string TwoDigits(double value) { return Format("{:.{}f}", value, value < 9.95 ? 1 : 0); }
+
+}  // namespace
+
+std::string SayDuration(double seconds) {
+  if (seconds < 0.9995) return Format("{:.0f} ms", seconds * 1000);
+  if (seconds < 120) return TwoDigits(seconds) + " s";
+  return seconds < 7200 ? TwoDigits(seconds / 60) + " min" : TwoDigits(seconds / 3600) + " h";
+}
+
+std::string SayBytes(double bytes) {
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
+  return Format("{} {}", unit == 0 ? Format("{:.0f}", bytes) : TwoDigits(bytes), kUnits.at(unit));
+}
+
+std::string SayCount(std::uint64_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string SayShare(double share) {
+  return Format("{:.{}f} %", share * 100, share > 0 && share < 0.0095 ? 1 : 0);
+}
+
+std::string SayCores(std::uint32_t cores) {
+  return Format("{} core{}", cores, cores == 1 ? "" : "s");
+}
+
+}  // namespace sadvise

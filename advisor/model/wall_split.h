@@ -1,0 +1,20 @@
+// Where a run's wall time went.
+#pragma once
+
+#include "profiler/format/run.h"
+
+namespace sadvise {
+
+// Seconds, which add up to the wall time.
+struct WallSplit {
+  double kernel = 0;
+  double copy = 0;  // exposed: with no kernel running meanwhile
+  double launch = 0;
+  double setup = 0;  // contexts, modules and allocations
+  double host = 0;
+  double overhead = 0;  // ours
+};
+
+WallSplit SplitWall(const Run& run);
+
+}  // namespace sadvise

@@ -1,0 +1,115 @@
+#include "advisor/decide/record_json.h"
+#include "advisor/report/report.h"
+#include "advisor/report/symbols.h"
+
+namespace sadvise {
+namespace {
+
+constexpr int kSchemaVersion = 1;
+
+Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json Timed(const Tally& tally) { return {{"count", tally.count}, {"ns", tally.ns}}; }
+
+Json Sized(const Tally& tally) {
+  return {{"count", tally.count}, {"bytes", tally.bytes}, {"ns", tally.ns}};
+}
+
+Json Totals(const Trace& trace) {
+  Json totals{{"kernels", Timed(trace.kernels)},
+              {"graph_kernels", Timed(trace.graph_kernels)},
+              {"memsets", Sized(trace.memsets)},
+              {"unified_memory",
+               {{"h2d", Sized(trace.unified.h2d)},
+                {"d2h", Sized(trace.unified.d2h)},
+                {"gpu_faults", trace.unified.gpu_faults}}},
+              {"devices", trace.devices.size()},
+              {"streams", trace.streams},
+              {"threads", trace.threads}};
+  for (const Direction direction : Enumerators<Direction>()) {
+    totals["copies"][std::string(Name(direction))] = Sized(CopyTotal(trace, direction));
+  }
+  for (const CallKind kind : Enumerators<CallKind>()) {
+    totals["calls"][std::string(Name(kind))] = Timed(CallTotal(trace, kind));
+  }
+  return totals;
+}
+
+Json Kernels(const Trace& trace) {
+  Json list = Json::array();
+  for (const KernelGroup& kernel : trace.top_kernels) {
+    list.push_back(Timed(kernel.tally));
+    list.back()["name"] = Demangled(kernel.name);
+  }
+  return list;
+}
+
+Json Repeats(const Trace& trace) {
+  Json list = Json::array();
+  for (const RepeatGroup& group : trace.repeats) {
+    list.push_back({{"kind", group.kind},
+                    {"content", group.content},
+                    {"bytes", group.buffer_bytes},
+                    {"count", group.count},
+                    {"place", OrNull(group.site.place)},
+                    {"range", OrNull(group.site.range)}});
+  }
+  return list;
+}
+
+Json Gpus(const NodeUsage& usage) {
+  Json list = Json::array();
+  for (const GpuReading& gpu : usage.gpus) {
+    list.push_back({{"name", gpu.name},
+                    {"peak_memory_bytes", gpu.peak_memory_bytes},
+                    {"busy_share", gpu.busy_share},
+                    {"energy_joules", gpu.energy_joules}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string ReportJson(const Report& report) {
+  const Run& run = report.run;
+  const Conclusion& conclusion = report.conclusion;
+  const WallSplit& split = report.split;
+  const Json document{{"schema_version", kSchemaVersion},
+                      {"job", run.job ? Json(run.job->id) : Json()},
+                      {"exit_code", run.exit_code},
+                      {"ran_as", conclusion.record.way},
+                      {"objective", report.objective},
+                      {"verdict", conclusion.verdict},
+                      {"doubt", OrNull(conclusion.doubt)},
+                      {"placement", conclusion.placement},
+                      {"next", OrNull(conclusion.next)},
+                      {"wall_seconds", run.WallSeconds()},
+                      {"split_seconds",
+                       {{"kernel", split.kernel},
+                        {"copy", split.copy},
+                        {"launch", split.launch},
+                        {"setup", split.setup},
+                        {"host", split.host},
+                        {"overhead", split.overhead}}},
+                      {"coverage", run.coverage},
+                      {"dropped", run.observed.dropped},
+                      {"replayed", run.replayed},
+                      {"totals", Totals(run.observed)},
+                      {"estimated_totals", Totals(run.work)},
+                      {"top_kernels", Kernels(run.work)},
+                      {"repeats", Repeats(run.work)},
+                      {"usage",
+                       {{"cpu_seconds", run.usage.cpu_seconds},
+                        {"peak_memory_bytes", run.usage.peak_memory_bytes},
+                        {"gpus", Gpus(run.usage)}}},
+                      {"options",
+                       {{"gpu", conclusion.options.gpu},
+                        {"batch", conclusion.options.batch},
+                        {"cpu", conclusion.options.cpu}}},
+                      {"findings", conclusion.findings},
+                      {"borrowed_profile", OrNull(report.borrowed_profile)},
+                      {"notes", report.notes}};
+  return Dump(document, 2) + "\n";
+}
+
+}  // namespace sadvise

@@ -1,0 +1,59 @@
+#include "advisor/report/report.h"
+
+#include "advisor/policy/hardware.h"
+
+namespace sadvise {
+namespace {
+
+std::vector<std::string> NotesOn(const Run& run) {
+  std::vector<std::string> notes;
+  if (run.replayed)
+    notes.emplace_back("The GPU's part is replayed from a recording; no GPU ran it.");
+  if (run.exit_code != 0) {
+    notes.push_back(
+        Format("It ended with exit code {}; the figures go only as far as it got.", run.exit_code));
+  }
+  for (const GpuReading& gpu : run.usage.gpus) {
+    if (!gpu.link || (gpu.link->generation >= gpu.link_limit.generation &&
+                      gpu.link->width >= gpu.link_limit.width)) {
+      continue;
+    }
+    notes.push_back(Format(
+        "The link of {} ran at PCIe {} x{}, below its {} x{}; tell your administrator.", gpu.uuid,
+        gpu.link->generation, gpu.link->width, gpu.link_limit.generation, gpu.link_limit.width));
+  }
+  notes.insert(notes.end(), run.notes.begin(), run.notes.end());
+  return notes;
+}
+
+}  // namespace
+
+Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine) {
+  Report report{.objective = policy.criteria.objective, .notes = NotesOn(run)};
+  std::optional<Ticket> ticket;
+  std::string partition = run.job ? run.job->partition : "";
+  if (run.job && !run.job->ticket.empty()) {
+    if (const auto parsed = ParseTicket(run.job->ticket, kTicketVariable)) {
+      ticket = *parsed;
+      partition = parsed->partition;
+    } else {
+      report.notes.push_back(parsed.error().message);
+    }
+  }
+  const HardwareChoice choice = ChooseHardware(run, partition, policy, machine);
+  const Analysis analysis = Analyse(run, choice.hardware);
+  report.split = analysis.split;
+  report.conclusion = Conclude(run, analysis, ticket, policy.criteria);
+  if (report.conclusion.record.untraced_runs > 0) {
+    report.notes.emplace_back(
+        "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "
+        "--offload-trace=sampled traces it.");
+  }
+  for (const auto& option : {report.conclusion.options.batch, report.conclusion.options.cpu}) {
+    if (option && option->basis != Basis::kMeasured) report.borrowed_profile = choice.caveat;
+  }
+  report.run = std::move(run);
+  return report;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,28 @@
+// All that is said of a run. Each format renders this struct.
+#pragma once
+
+#include "advisor/decide/conclusion.h"
+#include "advisor/policy/policy.h"
+
+namespace sadvise {
+
+struct Report {
+  Run run;
+  Objective objective = Objective::kTime;
+  WallSplit split;
+  Conclusion conclusion;
+  std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
+  std::vector<std::string> notes;  // whatever else limits it, the weightiest first
+};
+
+// `machine`, if given, stands in for the policy's profiles.
+Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine);
+
+// For the end of a job's output: at most 15 lines.
+std::string BriefText(const Report& report);
+// In 80 columns.
+std::string FullText(const Report& report);
+// docs/report.schema.json describes it.
+std::string ReportJson(const Report& report);
+
+}  // namespace sadvise

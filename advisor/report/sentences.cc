@@ -1,0 +1,91 @@
+#include "advisor/report/sentences.h"
+
+#include "advisor/model/quantities.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::array kVerdicts{"unknown", "stay on the GPU", "batch on the device", "run on CPUs"};
+
+std::string GpuName(const Run& run) {
+  std::string name = run.usage.gpus.empty() ? "GPU" : run.usage.gpus.front().name;
+  if (run.device) name = run.device->name;
+  constexpr std::string_view kMaker = "NVIDIA ";
+  return name.starts_with(kMaker) ? name.substr(kMaker.size()) : name;
+}
+
+std::string Row(std::string_view label, std::string_view time, std::string_view basis,
+                std::string_view price) {
+  return Format("  {:<31}{:<9}{:<25}{}", label, time, basis, price);
+}
+
+std::string OptionRow(Way way, const std::string& what, const Estimate& option,
+                      Objective objective) {
+  std::string basis(Name(option.basis));
+  if (option.basis != Basis::kMeasured) {
+    basis += Format(", {}-{}", SayDuration(option.low), SayDuration(option.high));
+  }
+  const double price = objective == Objective::kEnergy ? option.joules / 3600 : option.cost;
+  return Row(Format("  {:<7}{}", Name(way), what), SayDuration(option.seconds), basis,
+             price < 99 ? Format("{:.2g}", price) : Format("{:.0f}", price));
+}
+
+}  // namespace
+
+std::string SayRun(const Run& run) {
+  const Resources& had = run.resources;
+  return Format("{} ran {} on {}.", run.job ? Format("job {}", run.job->id) : "the command",
+                SayDuration(run.WallSeconds()),
+                had.gpus > 0 ? Format("{} {}", had.gpus, GpuName(run)) : SayCores(had.cores));
+}
+
+Lines SayVerdict(const Report& report) {
+  const Conclusion& conclusion = report.conclusion;
+  const std::string verdict =
+      Format("Verdict: {}.", kVerdicts.at(static_cast<std::size_t>(conclusion.verdict)));
+  if (conclusion.verdict == Verdict::kUnknown)
+    return {Format("  {} {}", verdict, conclusion.doubt)};
+  Lines lines{Row(verdict, "time", "",
+                  report.objective == Objective::kEnergy ? "watt-hours" : "billing-hours")};
+  const auto add = [&](Way way, const std::string& what) {
+    const std::optional<Estimate>& option = OptionOf(conclusion.options, way);
+    if (option) lines.push_back(OptionRow(way, what, *option, report.objective));
+  };
+  add(Way::kGpu,
+      conclusion.record.way == Way::kGpu ? "as it ran" : Format("job {}", conclusion.evidence_job));
+  add(Way::kBatch, "keep data on the GPU");
+  add(Way::kCpu, SayCores(conclusion.options.cpu.value_or(Estimate{}).cores));
+  return lines;
+}
+
+std::string SayFinding(const Finding& finding) {
+  return Format("{}{}. Saves {}.", finding.evidence,
+                finding.place.empty() ? "" : Format(" ({})", finding.place),
+                SayDuration(finding.saving_seconds));
+}
+
+std::string SayCoverage(const Report& report) {
+  const Run& run = report.run;
+  if (run.processes == 0) return "";
+  return Format("Traced {} of its CUDA time, which cost it about {}{}.", SayShare(run.coverage),
+                SayDuration(report.split.overhead),
+                run.observed.dropped > 0
+                    ? Format("; {} records were lost", SayCount(run.observed.dropped))
+                    : "");
+}
+
+Lines Caveats(const Report& report) {
+  Lines lines = report.notes;
+  if (!report.borrowed_profile.empty()) {
+    lines.insert(lines.begin() + (report.run.replayed ? 1 : 0), report.borrowed_profile);
+  }
+  return lines;
+}
+
+std::string Join(const Lines& lines) {
+  std::string text;
+  for (const std::string& line : lines) text.append(Printable(line)).push_back('\n');
+  return text;
+}
+
+}  // namespace sadvise

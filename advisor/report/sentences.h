@@ -1,0 +1,28 @@
+// The lines that the brief and the full text share.
+#pragma once
+
+#include "advisor/report/report.h"
+
+namespace sadvise {
+
+using Lines = std::vector<std::string>;
+
+// "job 41 ran 23 min on 1 H200."
+std::string SayRun(const Run& run);
+
+// The verdict and a table of the options, indented, in 80 columns; or why there is no verdict.
+Lines SayVerdict(const Report& report);
+
+// "The same 144 MiB goes down and up again 24,000 times (step(), heat.cu:88). Saves 22 min."
+std::string SayFinding(const Finding& finding);
+
+// How much was traced, at what cost, and what was lost. Empty if nothing was traced.
+std::string SayCoverage(const Report& report);
+
+// The notes, and the word on a borrowed profile.
+Lines Caveats(const Report& report);
+
+// One text, in which whatever came from the job is printable.
+std::string Join(const Lines& lines);
+
+}  // namespace sadvise

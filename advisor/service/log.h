@@ -1,0 +1,30 @@
+// The service's log, on standard error. $SPDLOG_LEVEL sets its level.
+#pragma once
+
+#include <string>
+
+#include "profiler/format/result.h"
+
+namespace sadvise {
+
+void LogInfo(std::string_view message);
+void LogWarning(std::string_view message);
+
+// For a check that is made again and again: logs only when its outcome changes.
+class Condition {
+ public:
+  explicit Condition(std::string subject) : subject_(std::move(subject)) {}
+
+  template <typename T>
+  void Note(const Result<T>& outcome) {
+    NoteFault(outcome ? "" : outcome.error().message);
+  }
+
+ private:
+  void NoteFault(const std::string& fault);
+
+  std::string subject_;
+  std::string fault_;
+};
+
+}  // namespace sadvise
