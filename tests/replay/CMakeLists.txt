@@ -1,0 +1,5 @@
+if(HAVE_CUDA)
+  add_library(cupti_recorder MODULE recorder.cc)
+  target_link_libraries(cupti_recorder PRIVATE sadvise_tracer ${CUPTI_LIBRARY})
+  target_link_options(cupti_recorder PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+endif()

@@ -1,0 +1,167 @@
+// scenes NAME [SECONDS]: small programs that each do one thing that a profiler may trip over.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/workloads/kernels.h"
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr unsigned kValues = 1 << 16;
+double seconds = 3;
+
+// Returns how often `work` ran.
+int ForAWhile(const std::function<void()>& work) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  int rounds = 0;
+  for (; std::chrono::steady_clock::now() < end; ++rounds) work();
+  return rounds;
+}
+
+// A hundred kernels a second: rare enough to be traced in full.
+void Trickle() {
+  auto* scratch = OnDevice<float>(1);
+  std::printf("kernels %d\n", ForAWhile([&] {
+                Launch(Spin, 1, nullptr, scratch, 1000);
+                Check(cudaDeviceSynchronize());
+                std::this_thread::sleep_for(10ms);
+              }));
+  std::fflush(stdout);
+}
+
+// Each thread counts on its own stream, and one captures a new graph for every round.
+void Threads() {
+  std::atomic<int> wrong = 0;
+  const auto count = [&](bool captures) {
+    cudaStream_t stream = NewStream();
+    auto* values = OnDevice<int>(kValues);
+    Check(cudaMemsetAsync(values, 0, kValues * sizeof(int), stream));
+    const auto ten = [&] {
+      for (int i = 0; i < 10; ++i) Launch(Increment, kValues, stream, values, kValues);
+    };
+    const int rounds = ForAWhile([&] {
+      cudaGraphExec_t graph = captures ? Capture(stream, ten) : nullptr;
+      captures ? Check(cudaGraphLaunch(graph, stream)) : ten();
+      Check(cudaStreamSynchronize(stream));
+      if (captures) Check(cudaGraphExecDestroy(graph));
+      std::this_thread::sleep_for(500us);
+    });
+    int last = 0;
+    Check(cudaMemcpy(&last, values + kValues - 1, sizeof last, cudaMemcpyDeviceToHost));
+    if (last != rounds * 10) ++wrong;
+  };
+  std::vector<std::thread> threads;
+  for (const bool captures : {false, false, false, true}) threads.emplace_back(count, captures);
+  for (std::thread& thread : threads) thread.join();
+  std::printf("wrong %d\n", wrong.load());
+}
+
+// Kernels, then copies. Its work is fixed, so that two runs compare.
+void TwoPhases() {
+  auto* scratch = OnDevice<float>(kValues);
+  std::vector<float> host(kValues);
+  for (int step = 0; step < seconds * 500; ++step) {
+    for (int i = 0; i < 20; ++i) Launch(Spin, 1, nullptr, scratch, 20000);
+    Check(cudaDeviceSynchronize());
+  }
+  for (int step = 0; step < seconds * 6000; ++step) {
+    Check(cudaMemcpy(scratch, host.data(), kValues * sizeof(float), cudaMemcpyHostToDevice));
+    Launch(Nothing, 1, nullptr);
+    Check(cudaMemcpy(host.data(), scratch, kValues * sizeof(float), cudaMemcpyDeviceToHost));
+  }
+}
+
+void Managed() {
+  int* values = nullptr;
+  Check(cudaMallocManaged(&values, kValues * sizeof(int)));
+  for (int round = 0; round < 20; ++round) {
+    for (unsigned i = 0; i < kValues; ++i) ++values[i];
+    Launch(Increment, kValues, nullptr, values, kValues);
+    Check(cudaDeviceSynchronize());
+  }
+  std::printf("result %d\n", values[kValues - 1]);
+}
+
+void Churn() {
+  auto* held = OnDevice<char>(std::size_t{1} << 30);
+  for (int i = 0; i < 200; ++i) Check(cudaFree(OnDevice<char>(std::size_t{8} << 20)));
+  Trickle();
+  Check(cudaFree(held));
+}
+
+// Prints resident host memory and used device memory, in MiB, after each million of thirty.
+void Soak() {
+  cudaStream_t stream = NewStream();
+  cudaGraphExec_t graph = Capture(stream, [&] {
+    for (int i = 0; i < 50; ++i) Launch(Nothing, 1, stream);
+  });
+  for (int million = 1; million <= seconds; ++million) {
+    for (int round = 0; round < 1000; ++round) {
+      for (int i = 0; i < 100; ++i) Launch(Nothing, 1, stream);
+      for (int i = 0; i < 18; ++i) Check(cudaGraphLaunch(graph, stream));
+      Check(cudaStreamSynchronize(stream));
+    }
+    std::size_t free = 0;
+    std::size_t total = 0;
+    std::size_t pages = 0;
+    Check(cudaMemGetInfo(&free, &total));
+    std::FILE* statm = std::fopen("/proc/self/statm", "r");
+    if (std::fscanf(statm, "%*u %zu", &pages) != 1) std::exit(1);
+    std::fclose(statm);
+    std::printf("memory %zu %zu\n", pages * 4096 >> 20, (total - free) >> 20);
+  }
+}
+
+void Fork() {
+  std::thread busy(Trickle);
+  std::this_thread::sleep_for(1s);
+  int failed = 0;
+  for (int i = 0; i < 20; ++i) {
+    int status = 0;
+    const pid_t child = fork();
+    if (child == 0) _exit(0);
+    if (waitpid(child, &status, 0) != child || status != 0) ++failed;
+  }
+  busy.join();
+  if (fork() == 0) std::exit(0);  // runs the exit handlers
+  wait(nullptr);
+  std::printf("failed %d\n", failed);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 2) return 2;
+  if (argc > 2) seconds = std::stod(argv[2]);
+  const auto then = [](const std::function<void()>& end) {
+    return [end] {
+      Trickle();
+      end();
+    };
+  };
+  const std::map<std::string, std::function<void()>> scenes{
+      {"trickle", Trickle},
+      {"threads", Threads},
+      {"two_phases", TwoPhases},
+      {"managed", Managed},
+      {"churn", Churn},
+      {"soak", Soak},
+      {"fork", Fork},
+      {"init_only", [&] { Check(cudaGetDeviceCount(&argc)); }},
+      {"kill", then([] { std::raise(SIGKILL); })},
+      {"crash", then([] { std::raise(SIGSEGV); })},
+      {"_exit", then([] { _exit(7); })},
+      {"reset", then([] { Check(cudaDeviceReset()); })},
+      {"exec", then([&] { execl(argv[0], argv[0], "trickle", "0.2", nullptr); })}};
+  scenes.at(argv[1])();
+}
