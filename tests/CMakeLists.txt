@@ -1,5 +1,27 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+find_package(GTest REQUIRED)
 
 add_subdirectory(replay)
 add_subdirectory(workloads)
+
+add_compile_options(-O0)  # compiling the tests takes longer than running them
+
+add_library(test_support STATIC support/profiled.cc support/shell.cc support/slurm_test.cc)
+file(RELATIVE_PATH build_to_source ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PRIVATE SADVISE_BUILD_TO_SOURCE="${build_to_source}")
+target_link_libraries(test_support PUBLIC sadvise_advisor GTest::gmock)
+
+# One program, named FOLDER_test, of all the sources in a folder.
+function(sadvise_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test PRIVATE test_support ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+  set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+if(HAVE_CUDA AND HAVE_SLURM)
+  sadvise_test(gpu sadvise_nvml)
+  set_tests_properties(gpu PROPERTIES RUN_SERIAL ON)
+endif()

@@ -86,11 +86,12 @@ Decision Decide(const Request& request, const JobOptions& options, const JobIden
       .cpu_obstacle = move ? "" : move.error().message,
       .earlier = circumstances.evidence.Records()};
 
-  const auto named = ticket.obstacle.empty() ? ParseName<Way>(Name(options.offload)) : std::nullopt;
+  const auto way = ParseName<Way>(Name(options.offload));
+  const bool named = way && ticket.obstacle.empty();
   Choice choice =
       AsSubmitted(ticket.obstacle.empty() ? "it asks for advice only" : ticket.obstacle);
   if (named) {
-    choice = ChooseByName(*named, move);
+    choice = ChooseByName(*way, move);
   } else if (options.offload == Offload::kAuto && ticket.obstacle.empty()) {
     choice = ChooseByEvidence(ticket, move, circumstances);
   }
@@ -101,7 +102,7 @@ Decision Decide(const Request& request, const JobOptions& options, const JobIden
 
   Decision decision{.starts_trial = choice.plan.trial, .account = choice.account};
   Edit& edit = decision.edit;
-  if (ticket.way != Way::kGpu || named == Way::kGpu)
+  if (ticket.way != Way::kGpu || (named && way == Way::kGpu))
     Tell(edit, kModeVariable, std::string(Name(ticket.way)));
   if (ticket.way == Way::kBatch) {
     const RunRecord* baseline = circumstances.evidence.Last(Way::kGpu);

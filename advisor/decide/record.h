@@ -38,6 +38,7 @@ struct Ticket {
   Offload offload = Offload::kAdvise;
   std::set<Way> paths;
   Way way = Way::kGpu;
+  bool untraced = false;     // its verdict is settled
   std::string partition;     // as submitted
   std::string obstacle;      // why nothing can be applied to this job, if so
   std::string cpu_obstacle;  // why it cannot move to CPUs, if so

@@ -1,0 +1,90 @@
+#include "tests/support/slurm_test.h"
+
+#include <optional>
+
+namespace sadvise {
+namespace {
+
+std::optional<Scratch> home;
+std::string first_policy;
+
+std::string ClusterCommand(const std::string& arguments) {
+  return Format("SADVISE_CLUSTER={}/cluster {} {}", home.value().path().string(),
+                Quoted(SourceFolder() / "scripts/cluster"), arguments);
+}
+
+void Control(const std::string& arguments) {
+  const Ran ran = home.value().Shell(ClusterCommand(arguments));
+  if (ran.exit_code != 0) throw std::runtime_error(testing::PrintToString(ran));
+}
+
+}  // namespace
+
+std::string Job::Field(const std::string& name) const {
+  const std::size_t found = record.find(Format(" {}=", name));
+  if (found == std::string::npos) return "";
+  const std::size_t start = found + name.size() + 2;
+  return record.substr(start, record.find_first_of(" \n", start) - start);
+}
+
+void SlurmTest::SetUpTestSuite() {
+  home.emplace();
+  Control("start");
+  first_policy = Content(SiteFile("policy.yaml"));
+}
+
+void SlurmTest::TearDownTestSuite() {
+  Control("stop");
+  home.reset();
+}
+
+void SlurmTest::SetUp() {
+  const Ran reset =
+      InCluster(Format("scancel -p cpu,gpu; until [ -z \"$(squeue -h)\" ]; do sleep 0.05; done; "
+                       "rm -rf {0} && mkdir -m 3773 {0}",
+                       SiteFile("spool").string()));
+  ASSERT_EQ(reset.exit_code, 0) << reset;
+  ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), first_policy, 0644));
+  Service("start");
+}
+
+Path SlurmTest::SiteFile(const std::string& name) {
+  return std::filesystem::canonical(home.value().path() / "cluster") / name;
+}
+
+void SlurmTest::Service(const std::string& start_or_stop) {
+  Control(Format("service {}", start_or_stop));
+}
+
+Ran SlurmTest::InCluster(const std::string& command) const {
+  return scratch_.Shell(ClusterCommand(Format("run bash -c {}", Quoted(command))));
+}
+
+Job SlurmTest::Submit(const std::string& options, const std::string& script) const {
+  scratch_.Write("job.sh", Format("#!/bin/bash\n{}\n", script));
+  const Ran ran = InCluster(Format("sbatch {} job.sh", options));
+  if (ran.exit_code != 0) throw std::runtime_error(testing::PrintToString(ran));
+  return {.id = std::string(Split(ran.out, " \n").back()), .message = ran.err};
+}
+
+Job SlurmTest::Await(Job job) const {
+  const Ran ended = InCluster(
+      Format("until [ -z \"$(squeue -h -j {0})\" ]; do sleep 0.05; done; scontrol -o show job {0}",
+             job.id));
+  if (ended.exit_code != 0) throw std::runtime_error(testing::PrintToString(ended));
+  job.record = ended.out;
+  job.output = Content(scratch_.path() / Format("slurm-{}.out", job.id));
+  return job;
+}
+
+Job SlurmTest::RunJob(const std::string& options, const std::string& script) const {
+  return Await(Submit(options, script));
+}
+
+Json SlurmTest::ReportOn(const Job& job) const {
+  const Ran ran = InCluster(Format("sadvise report --format json {}", job.id));
+  if (ran.exit_code != 0) throw std::runtime_error(testing::PrintToString(ran));
+  return Json::parse(ran.out);
+}
+
+}  // namespace sadvise

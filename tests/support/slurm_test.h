@@ -1,0 +1,43 @@
+// Tests that share one private cluster. Each starts with an empty spool and a working site.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "profiler/format/json.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+
+struct Job {
+  std::string id;
+  std::string message;  // from sbatch
+  std::string record;   // from `scontrol show job`
+  std::string output;
+
+  std::string Field(const std::string& name) const;  // of the record
+};
+
+class SlurmTest : public testing::Test {
+ protected:
+  static void SetUpTestSuite();
+  static void TearDownTestSuite();
+  void SetUp() override;
+
+  // Of the cluster: its policy, spool and logs.
+  static Path SiteFile(const std::string& name);
+  static void Service(const std::string& start_or_stop);
+
+  Ran InCluster(const std::string& command) const;
+
+  // `script` is what follows the #! line.
+  Job Submit(const std::string& options, const std::string& script) const;
+  Job Await(Job job) const;
+  Job RunJob(const std::string& options, const std::string& script) const;
+  Json ReportOn(const Job& job) const;
+
+  Scratch scratch_;
+};
+
+}  // namespace sadvise
