@@ -13,7 +13,7 @@ Profiled Profile(const std::string& command, const std::string& options) {
   const Ran ran = scratch.Shell(Format("sadvise run -o profile {} -- {}", options, command));
   const std::vector<Path> parts = PartsIn(scratch.path() / "profile");
   if (parts.empty()) throw std::runtime_error("no profile: " + testing::PrintToString(ran));
-  return {ran, ParseNodeSummary(Content(parts.front()), "profile").value(),
+  return {ran, ParseNodeSummary(TextOf(parts.front()), "profile").value(),
           Json::parse(scratch.Shell("sadvise report --format json profile").out)};
 }
 

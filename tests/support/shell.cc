@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <stdexcept>
 #include <thread>
 
 #include "profiler/format/child.h"
@@ -26,7 +27,7 @@ std::string Quoted(const std::string& text) {
   return quoted + "'";
 }
 
-std::string Content(const Path& file) { return ReadFile(file, std::size_t{64} << 20).value_or(""); }
+std::string TextOf(const Path& file) { return ReadFile(file, std::size_t{64} << 20).value_or(""); }
 
 bool Eventually(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
@@ -53,7 +54,7 @@ Scratch::~Scratch() {
 Path Scratch::Write(const std::string& name, std::string_view content) const {
   Path file = path_ / name;
   std::filesystem::create_directories(file.parent_path());
-  WriteFile(file, content, 0755).value();
+  if (!WriteFile(file, content, 0755)) throw std::runtime_error("cannot write " + file.string());
   return file;
 }
 
@@ -65,7 +66,7 @@ Ran Scratch::Shell(const std::string& command) const {
       "timeout -k 5 120 bash -c {2} </dev/null >{3}.out 2>{3}.err",
       path_.string(), Quoted(BuildFolder()), Quoted(command + "\nexit $?"), log);
   const int status = std::system(line.c_str());
-  return {ExitCodeOf(status), Content(log + ".out"), Content(log + ".err")};
+  return {ExitCodeOf(status), TextOf(log + ".out"), TextOf(log + ".err")};
 }
 
 }  // namespace sadvise

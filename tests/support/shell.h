@@ -18,7 +18,7 @@ Path Fixture(std::string_view name);
 std::string Quoted(const std::string& text);
 
 // Empty if the file cannot be read.
-std::string Content(const Path& file);
+std::string TextOf(const Path& file);
 
 // Asks again and again, for up to a minute.
 bool Eventually(const std::function<bool()>& condition);

@@ -30,7 +30,7 @@ std::string Job::Field(const std::string& name) const {
 void SlurmTest::SetUpTestSuite() {
   home.emplace();
   Control("start");
-  first_policy = Content(SiteFile("policy.yaml"));
+  first_policy = TextOf(SiteFile("policy.yaml"));
 }
 
 void SlurmTest::TearDownTestSuite() {
@@ -73,7 +73,7 @@ Job SlurmTest::Await(Job job) const {
              job.id));
   if (ended.exit_code != 0) throw std::runtime_error(testing::PrintToString(ended));
   job.record = ended.out;
-  job.output = Content(scratch_.path() / Format("slurm-{}.out", job.id));
+  job.output = TextOf(scratch_.path() / Format("slurm-{}.out", job.id));
   return job;
 }
 
