@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "advisor/model/curves.h"
-#include "profiler/format/clock.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "advisor/model/curves.h"
-#include "profiler/format/clock.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 

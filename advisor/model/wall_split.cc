@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/format/clock.h"
+#include "profiler/format/units.h"
 #include "profiler/reduce/reducer.h"
 
 namespace sadvise {

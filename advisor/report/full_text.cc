@@ -3,7 +3,7 @@
 #include "advisor/model/quantities.h"
 #include "advisor/report/sentences.h"
 #include "advisor/report/symbols.h"
-#include "profiler/format/clock.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {

@@ -101,8 +101,9 @@ std::string FunctionName(const std::string& symbol) {
 void Symbolise(NodeSummary& summary) {
   Symboliser symboliser;
   const auto fill = [&](Trace& trace) {
-    for (RepeatGroup& group : trace.repeats)
-      group.site.place = symboliser.PlaceOf(group.site.frames);
+    for (RepeatGroup& group : trace.repeats) {
+      if (group.site.place.empty()) group.site.place = symboliser.PlaceOf(group.site.frames);
+    }
   };
   for (ProcessSummary& process : summary.processes) {
     fill(process.observed);

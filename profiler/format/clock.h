@@ -13,8 +13,6 @@ inline std::uint64_t UnixNs() {
   return static_cast<std::uint64_t>(std::chrono::nanoseconds(since).count());
 }
 
-constexpr double Seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
-
 inline double CpuSeconds(const rusage& usage) {
   return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/format/clock.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {

@@ -2,6 +2,7 @@
 // SADVISE_CUPTI: whatever it does not define is found in the CUPTI that it links.
 #include <cupti.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -47,7 +48,9 @@ void RecordCall(void* argument, CUpti_CallbackDomain domain, CUpti_CallbackId id
   cuptiGetCallbackName(domain, id, &name);
   if (IsNew(EntryType::kCallName, id)) Write(EntryType::kCallName, id, name);
   const std::uint64_t now_ns = UnixNs();
-  RecordedCall call{static_cast<std::uint16_t>(data.callbackSite), -1, 0, {}, 0};
+  static std::atomic<std::uint64_t> threads = 0;
+  thread_local const std::uint64_t thread = threads++;
+  RecordedCall call{static_cast<std::uint16_t>(data.callbackSite), -1, 0, {}, 0, thread};
   if (data.callbackSite == CUPTI_API_EXIT) {
     call.result = *static_cast<const CUresult*>(data.functionReturnValue);
     const CallTraits traits = TraitsOf(name);

@@ -33,6 +33,7 @@ struct RecordedCall {
   std::uint32_t result;
   std::array<std::uint64_t, 3> parameters;
   std::uint64_t digest;  // of that buffer, in place of its content
+  std::uint64_t thread;  // 0 is the first to call
 };
 
 }  // namespace sadvise

@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "profiler/format/json.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(RunCommand, PassesOnArgumentsInputOutputAndTheExitCode) {
+  const Ran ran = Scratch().Shell(
+      R"(echo in | sadvise run -- sh -c 'cat; printf "<%s>" "$@"; exit 3' sh '' '[a,b]' --help -- '"q"')");
+  EXPECT_EQ(ran.out, "in\n<><[a,b]><--help><--><\"q\">");
+  EXPECT_EQ(ran.exit_code, 3);
+  EXPECT_THAT(ran.err, HasSubstr("exit code 3"));
+}
+
+TEST(RunCommand, PassesOnASignalAndStillReports) {
+  const Ran ran = Scratch().Shell(
+      "sadvise run -- sh -c 'touch up; exec sleep 100' & "
+      "until [ -e up ]; do sleep 0.02; done; kill $!; wait $!");
+  EXPECT_EQ(ran.exit_code, 128 + SIGTERM);
+  EXPECT_THAT(ran.err, HasSubstr("Verdict"));
+}
+
+TEST(RunCommand, RunsTheCommandWhereNothingCanBeStored) {
+  for (const char* start : {"TMPDIR=/nowhere sadvise run", "touch file; sadvise run -o file/x"}) {
+    const Ran ran = Scratch().Shell(Format("{} -- echo done", start));
+    EXPECT_EQ(ran.out, "done\n");
+    EXPECT_EQ(ran.exit_code, 0);
+    EXPECT_THAT(ran.err, HasSubstr("check "));
+  }
+}
+
+TEST(RunCommand, LeavesNoStageBehindAndStoresNoEnvironmentValue) {
+  const Ran ran = Scratch().Shell(
+      "mkdir t; SECRET=hunter2 TMPDIR=t sadvise run -o p -- true hunter2; ls t; ls p | wc -l; grep "
+      "-r hunter2 p");
+  EXPECT_EQ(ran.out, "1\n");
+}
+
+TEST(RunCommand, NeverDisplacesAnotherToolsInjection) {
+  const Ran ran = Scratch().Shell(
+      "CUDA_INJECTION64_PATH=/theirs.so sadvise run --brief -- printenv CUDA_INJECTION64_PATH");
+  EXPECT_EQ(ran.out, "/theirs.so\n");
+  EXPECT_THAT(ran.err, HasSubstr("stepped aside"));
+}
+
+TEST(CommandLine, ExitsWithOneForBadInputAndTwoForUsage) {
+  const Scratch scratch;
+  for (const auto& [arguments, exit_code] : {std::pair{"--help", 0},
+                                             {"--version", 0},
+                                             {"", 2},
+                                             {"run", 2},
+                                             {"report", 2},
+                                             {"report --format xml x", 2},
+                                             {"report absent", 1},
+                                             {"report .", 1},
+                                             {"report 999999", 1},
+                                             {"policy check absent", 1},
+                                             {"run --machine absent -- true", 1},
+                                             {"run -- absent", 127}}) {
+    const Ran ran = scratch.Shell(Format("sadvise {}", arguments));
+    EXPECT_EQ(ran.exit_code, exit_code) << arguments;
+    EXPECT_EQ(ran.err.starts_with("sadvise: "), exit_code != 0) << ran;
+  }
+}
+
+TEST(CalibrateCommand, WritesAProfileThatAPolicyCanName) {
+  const Scratch scratch;
+  scratch.Write("policy.yaml", "version: 1\nmachines: {cpu: node.yaml}");
+  const Ran ran = scratch.Shell(
+      "sadvise calibrate --format json -o node.yaml && sadvise policy check policy.yaml");
+  EXPECT_THAT(ran.out, HasSubstr("machine of cpu: ")) << ran;
+  const Json one_core =
+      Json::parse(TextOf(scratch.path() / "node.yaml")).at("cpu").at("scaling").at(0);
+  EXPECT_EQ(one_core.at("cores"), 1);
+  EXPECT_GT(one_core.at("fp32_gflops"), 0);
+}
+
+}  // namespace
+}  // namespace sadvise

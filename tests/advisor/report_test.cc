@@ -1,0 +1,103 @@
+// Reports on summaries that were recorded on a real GPU, in version 1 of the format.
+#include "advisor/report/report.h"
+
+#include <gmock/gmock.h>
+
+#include "profiler/format/json.h"
+#include "profiler/format/summary_io.h"
+#include "profiler/format/text.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string Reported(const std::string& options, const std::string& name) {
+  const Ran ran =
+      Scratch().Shell(Format("sadvise report {} {}", options, Quoted(Fixture(name + ".json"))));
+  EXPECT_EQ(ran.exit_code, 0) << ran;
+  return ran.out;
+}
+
+Json JsonOn(const std::string& name) { return Json::parse(Reported("--format json", name)); }
+
+class AnyReport : public testing::TestWithParam<const char*> {};
+
+TEST_P(AnyReport, HoldsToThePublishedSchema) {
+  const Scratch scratch;
+  scratch.Write("report.json", Reported("--format json", GetParam()));
+  const Ran ran = scratch.Shell("/usr/bin/python3 -m jsonschema -i report.json " +
+                                Quoted(SourceFolder() / "docs/report.schema.json"));
+  EXPECT_EQ(ran.exit_code, 0) << ran;
+}
+
+TEST_P(AnyReport, AddsUp) {
+  const Json report = JsonOn(GetParam());
+  double split = 0;
+  double saved = 0;
+  for (const Json& part : report.at("split_seconds")) split += part.get<double>();
+  for (const Json& finding : report.at("findings"))
+    saved += finding.at("saving_seconds").get<double>();
+  const Json& options = report.at("options");
+  EXPECT_NEAR(split, report.at("wall_seconds"), 1e-6);
+  EXPECT_NEAR(saved + options.at("batch").at("seconds").get<double>(),
+              options.at("gpu").at("seconds"), 1e-6);
+  for (const Json& option : options) {
+    EXPECT_LE(option.at("low"), option.at("seconds"));
+    EXPECT_LE(option.at("seconds"), option.at("high"));
+  }
+}
+
+TEST_P(AnyReport, FitsItsPage) {
+  const std::string full = Reported("", GetParam());
+  for (const std::string_view line : Split(full, "\n")) EXPECT_LE(line.size(), 80) << line;
+  EXPECT_LE(std::ranges::count(Reported("--brief", GetParam()), '\n'), 15);
+}
+
+INSTANTIATE_TEST_SUITE_P(Recorded, AnyReport,
+                         testing::Values("array_add", "matrix_product", "train"));
+
+TEST(Reports, ACopyBoundJobHearsWhereItsTimeGoes) {
+  const Json report = JsonOn("array_add");
+  EXPECT_THAT(report.at("verdict"), testing::AnyOf("batch", "cpu"));
+  EXPECT_EQ(report.at("findings").at(0).at("kind"), "round_trip");
+  EXPECT_THAT(report.at("findings").at(0).at("place"), HasSubstr("AddOnGpu(), array_add_gpu.cu:"));
+}
+
+TEST(Reports, AHealthyJobGetsNoFindings) {
+  EXPECT_EQ(JsonOn("matrix_product").at("verdict"), "gpu");
+  EXPECT_EQ(JsonOn("matrix_product").at("findings").size(), 0);
+}
+
+TEST(Reports, SayWhoseProfileTheyRestOn) {
+  EXPECT_THAT(Reported("--brief", "array_add"), HasSubstr("another machine's profile"));
+}
+
+TEST(Reports, NamesFromTheJobCannotDriveTheTerminal) {
+  NodeSummary summary = ParseNodeSummary(TextOf(Fixture("array_add.json")), "").value();
+  ProcessSummary& process = summary.processes.at(0);
+  process.estimated.reset();
+  process.observed.top_kernels.at(0).name = "evil\x1b[2J";
+  process.observed.repeats.at(0).site.range = "evil\x1b]0;title\a";
+  RunMerger merger;
+  merger.Add(summary);
+  const Report report = MakeReport(std::move(merger).Finish(), {}, std::nullopt);
+  for (const std::string& text : {FullText(report), BriefText(report), ReportJson(report)}) {
+    EXPECT_THAT(text, HasSubstr("evil"));
+    EXPECT_THAT(text, Not(HasSubstr("\x1b")));
+  }
+}
+
+TEST(Reports, ADamagedPartIsLeftOutWithANote) {
+  const Scratch scratch;
+  scratch.Write("run/node.0.0.a.json", TextOf(Fixture("array_add.json")));
+  scratch.Write("run/node.0.0.b.json", TextOf(Fixture("array_add.json")).substr(0, 500));
+  const Ran ran = scratch.Shell("sadvise report --brief run");
+  EXPECT_THAT(ran.out, HasSubstr("goes down and up again"));
+  EXPECT_THAT(ran.out, HasSubstr("Left out: run/node.0.0.b.json"));
+}
+
+}  // namespace
+}  // namespace sadvise

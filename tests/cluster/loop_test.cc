@@ -1,0 +1,81 @@
+// The loop under real Slurm. The GPU's part is replayed; runs on CPUs are real.
+#include <gmock/gmock.h>
+
+#include "profiler/format/text.h"
+#include "tests/support/slurm_test.h"
+
+namespace sadvise {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+
+class Loop : public SlurmTest {
+ protected:
+  // A job that replays `recording` as submitted, and else runs `otherwise`.
+  static std::string Script(const std::string& otherwise,
+                            const char* recording = "array_add.json") {
+    return Format("if [ -n \"$SADVISE_MODE\" ]; then {}; else srun replay_profile {}; fi",
+                  otherwise, Quoted(Fixture(recording)));
+  }
+
+  Job Auto(const std::string& paths, const std::string& script) const {
+    return RunJob("--gres=gpu:1 --offload=auto --offload-paths=" + paths, script);
+  }
+};
+
+TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
+  const std::string script = Script("srun array_add 262144 1000");
+  const Job first = Auto("cpu", script);
+  EXPECT_THAT(first.message, HasSubstr("first run of this job"));
+  EXPECT_EQ(first.Field("Partition"), "gpu");
+  EXPECT_THAT(first.output, HasSubstr("goes down and up again"));
+  EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:"));
+  EXPECT_THAT(first.output, HasSubstr("replayed from a recording"));
+  EXPECT_THAT(first.output,
+              EndsWith(Format("tried on CPUs. Details: sadvise report {}\n", first.id)));
+  EXPECT_LE(Split(first.output, "\n").size(), 15);
+
+  const Job second = Auto("cpu", script);
+  EXPECT_THAT(second.message, HasSubstr("trying partition cpu, 16 cores (predicted"));
+  EXPECT_EQ(second.Field("Partition"), "cpu");
+  EXPECT_THAT(second.output, HasSubstr("mode cpu\nresult 393216000\n"));
+  EXPECT_EQ(ReportOn(second).at("options").at("cpu").at("basis"), "measured");
+
+  Service("stop");
+  std::filesystem::remove(SiteFile("index.sqlite"));
+  Service("start");
+  const Job third = Auto("cpu", script);
+  EXPECT_THAT(third.message, HasSubstr("staying on partition cpu, 16 cores (measured"));
+  EXPECT_EQ(third.Field("Partition"), "cpu");
+}
+
+TEST_F(Loop, TellsAJobThatCanBatchToDoSo) {
+  const std::string script = Script("srun printenv SADVISE_MODE SADVISE_BATCH");
+  Auto("batch", script);
+  const Job second = Auto("batch", script);
+  EXPECT_EQ(second.Field("Partition"), "gpu");
+  EXPECT_THAT(second.output, testing::ContainsRegex("^batch\n[0-9]+\n"));
+}
+
+TEST_F(Loop, LeavesALargeMatrixProductAlone) {
+  const std::string script = Script("false", "matrix_product.json");
+  EXPECT_THAT(Auto("cpu,batch", script).output, HasSubstr("Verdict: stay on the GPU"));
+  const Job second = Submit("--hold --gres=gpu:1 --offload=auto --offload-paths=cpu,batch", script);
+  EXPECT_THAT(second.message, HasSubstr("running as submitted"));
+}
+
+TEST_F(Loop, TriesOneJobAtATimeAndDoesNotRepeatAFailedTrial) {
+  const std::string script = Script("srun false; true");
+  const std::string held = "--hold --gres=gpu:1 --offload=auto --offload-paths=cpu";
+  Auto("cpu", script);
+  const Job trial = Submit(held, script);
+  EXPECT_THAT(trial.message, HasSubstr("trying"));
+  EXPECT_THAT(Submit(held, script).message, HasSubstr("a trial of this job is under way"));
+  InCluster("scontrol release " + trial.id);
+  EXPECT_THAT(Await(trial).output, HasSubstr("the cpu path failed"));
+  EXPECT_THAT(Submit(held, script).message, HasSubstr("its cpu path failed in job " + trial.id));
+}
+
+}  // namespace
+}  // namespace sadvise

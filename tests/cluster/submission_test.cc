@@ -1,0 +1,126 @@
+// What the options do to a job, and what they leave alone.
+#include <gmock/gmock.h>
+
+#include "tests/support/slurm_test.h"
+
+namespace sadvise {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+using Submission = SlurmTest;
+
+constexpr const char* kShowMode = "srun /bin/sh -c 'echo $SADVISE_MODE $SLURM_CPUS_PER_TASK'";
+
+TEST_F(Submission, AJobWithoutTheOptionIsUntouched) {
+  for (const char* option : {"", "--offload=off"}) {
+    const Job job = RunJob(Format("--gres=gpu:1 {}", option),
+                           "srun env | grep -E '^(SLURM_)?SADVISE_[MST]|^CUDA_INJ'; echo done");
+    EXPECT_EQ(job.message, "");
+    EXPECT_EQ(job.output, "done\n");
+  }
+  EXPECT_THAT(ListFolder(SiteFile("spool")), testing::IsEmpty());
+}
+
+TEST_F(Submission, AMistypedOptionIsRefusedWithTheRemedy) {
+  const Ran ran = InCluster("sbatch --offload=fast --wrap true");
+  EXPECT_NE(ran.exit_code, 0);
+  EXPECT_THAT(ran.err, HasSubstr("use off, advise, auto, gpu, batch or cpu"));
+}
+
+TEST_F(Submission, EveryWayOfAskingForAGpuMovesToCpusWithSrunIntact) {
+  std::vector<std::pair<std::string, Job>> jobs;
+  for (const char* request :
+       {"--gres=gpu:1", "--gres=gpu", "-G1", "--gpus-per-node=1", "-n1 --gpus-per-task=1",
+        "--gpus=1 --cpus-per-gpu=4 --mem-per-gpu=2G", "--gres=gpu:1 --gpu-bind=closest -c2",
+        "--gres=gpu:1 --export=NONE"}) {
+    jobs.emplace_back(request, Submit(Format("--offload=cpu {}", request), kShowMode));
+  }
+  for (const auto& [request, submitted] : jobs) {
+    const Job job = Await(submitted);
+    EXPECT_EQ(job.Field("Partition"), "cpu") << request << job.message;
+    EXPECT_THAT(job.output, StartsWith("cpu 16\n")) << request;
+  }
+}
+
+TEST_F(Submission, AMoveKeepsTheLimits) {
+  const Job job = RunJob("--offload=cpu --gres=gpu:1 --time=77 --mem=3G", kShowMode);
+  EXPECT_EQ(job.Field("TimeLimit"), "01:17:00");
+  EXPECT_EQ(job.Field("MinMemoryNode"), "3G");
+  EXPECT_THAT(job.Field("TRES"), Not(HasSubstr("gpu")));
+}
+
+TEST_F(Submission, AJobThatCannotMoveRunsAsSubmittedAndHearsWhy) {
+  const Job tied = RunJob("--offload=cpu --gres=gpu:1 --nodelist=gpu2", "true");
+  EXPECT_THAT(tied.message, HasSubstr("as submitted: it has --nodelist"));
+  EXPECT_EQ(tied.Field("NodeList"), "gpu2");
+  const Job inner = RunJob("--offload=cpu --gres=gpu:1", "srun --gres=gpu:1 true");
+  EXPECT_THAT(inner.message, HasSubstr("an srun inside it asks for GPUs"));
+  EXPECT_EQ(inner.Field("JobState"), "COMPLETED");
+}
+
+TEST_F(Submission, OptionsWorkAsSbatchLines) {
+  const Job job =
+      RunJob("", "#SBATCH --offload=batch --gres=gpu:1\nsrun printenv SADVISE_MODE SADVISE_BATCH");
+  EXPECT_THAT(job.output, StartsWith("batch\n64\n"));
+}
+
+TEST_F(Submission, ParsableOutputIsTheJobIdAlone) {
+  EXPECT_THAT(InCluster("sbatch --parsable --offload=auto --wrap true 2>&1").out,
+              testing::MatchesRegex("[0-9]+\n"));
+}
+
+TEST_F(Submission, AJobDoesNotInheritTheChoiceOfTheJobThatSubmitsIt) {
+  RunJob("--offload=batch --gres=gpu:1",
+         "sbatch --wait --offload=advise -o inner --wrap 'echo mode=$SADVISE_MODE.'");
+  EXPECT_THAT(TextOf(scratch_.path() / "inner"), StartsWith("mode=.\n"));
+}
+
+TEST_F(Submission, StepsOnSeveralNodesMakeOneReport) {
+  const Job job = RunJob("--offload=advise -p cpu -N3", "srun true; srun -N1 true; exit 5");
+  EXPECT_EQ(job.Field("ExitCode"), "5:0");
+  EXPECT_THAT(job.output, StartsWith(Format("sadvise: job {} ran ", job.id)));
+  EXPECT_THAT(job.output, EndsWith(Format("Details: sadvise report {}\n", job.id)));
+  const Path folder = SiteFile("spool") / std::to_string(getuid()) / job.id;
+  EXPECT_EQ(ListFolder(folder, "node.").size(), 5);
+  EXPECT_EQ(Json::parse(TextOf(folder / "report.json")), ReportOn(job));
+  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+}
+
+TEST_F(Submission, SrunAndSallocAdviseOnStandardError) {
+  for (const char* command :
+       {"srun --offload=advise echo done", "salloc -Q --offload=advise srun echo done"}) {
+    const Ran ran = InCluster(command);
+    EXPECT_EQ(ran.out, "done\n");
+    EXPECT_THAT(ran.err, StartsWith("sadvise: job ")) << command;
+    EXPECT_EQ(ran.err.find("Verdict"), ran.err.rfind("Verdict"));
+  }
+}
+
+TEST_F(Submission, ACancelledJobStillGetsItsReport) {
+  const Job job = Submit("--offload=advise", "touch up; sleep 100");
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
+  InCluster("scancel " + job.id);
+  EXPECT_THAT(Await(job).output, HasSubstr("exit code 143"));
+}
+
+TEST_F(Submission, AnotherUsersJobPublishesAsThatUser) {
+  const std::string as_nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups";
+  if (InCluster(as_nobody + " sadvise --version").exit_code != 0) {
+    GTEST_SKIP() << "needs root, and a build that others can read";
+  }
+  const Ran ran =
+      InCluster(as_nobody + " sbatch --wait --offload=cpu --gres=gpu:1 -o out --wrap 'srun id -u'");
+  EXPECT_THAT(ran.err, HasSubstr("partition cpu")) << ran;
+  EXPECT_THAT(TextOf(scratch_.path() / "out"), StartsWith("65534\nsadvise: job"));
+  EXPECT_EQ(
+      InCluster(Format("find {} -mindepth 1 -printf '%U\\n' | sort -u", SiteFile("spool").string()))
+          .out,
+      "65534\n");
+}
+
+}  // namespace
+}  // namespace sadvise

@@ -1,0 +1,121 @@
+// CUPTI's records and callbacks, recorded on a real GPU, played through the real injected library.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/support/profiled.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::uint64_t kSteps = 60;  // in the recording of array_add
+constexpr std::uint64_t kArrayBytes = 1 << 20;
+
+std::string Replay(const std::string& steps, const char* recording = "array_add.cupti") {
+  return Format("replay_cupti {} {}", Quoted(Fixture(recording)), steps);
+}
+
+std::uint64_t Kernels(const Profiled& run) {
+  return run.report.at("totals").at("kernels").at("count");
+}
+
+TEST(Replay, CountsAndBytesAreExactAndKernelTimeIsThatOfCudaEvents) {
+  const Profiled run = Profile(Replay("play", "known_counts.cupti"));
+  ExpectKnownCounts(run.report, NumberAfter("event_ns", TextOf(Fixture("known_counts.out"))));
+  EXPECT_EQ(run.process().observed.threads, 2);
+  for (const CopyGroup& group : run.process().observed.copies) {
+    EXPECT_EQ(group.host_memory == HostMemory::kPinned, group.direction == Direction::kD2h);
+    EXPECT_EQ(group.host_memory == HostMemory::kPageable, group.direction == Direction::kH2d);
+  }
+}
+
+TEST(Replay, FindsTheRoundTripAndTheRepeatedUploadOfAnArrayAddition) {
+  const Profiled run = Profile(Replay("play"));
+  std::set<RepeatKind> kinds;
+  for (const RepeatGroup& group : run.process().observed.repeats) {
+    kinds.insert(group.kind);
+    EXPECT_EQ(group.count, kSteps - 1);
+    EXPECT_EQ(group.buffer_bytes, kArrayBytes);
+    EXPECT_EQ(group.content, Content::kIdentical);
+  }
+  EXPECT_EQ(kinds.size(), 2);
+  EXPECT_THAT(run.process().devices.at(0).name, HasSubstr("NVIDIA"));
+}
+
+TEST(Replay, CountsTheMovementsOfManagedMemory) {
+  const Profiled run = Profile(Replay("rush", "managed.cupti"));
+  EXPECT_GE(run.process().observed.unified.h2d.bytes, 20 * 256 * 1024);
+  EXPECT_GT(run.process().observed.unified.gpu_faults, 0);
+}
+
+TEST(Replay, SamplingDetachesFromABusyJobAndEstimatesTheRest) {
+  const Profiled run = Profile(Replay("3"));
+  EXPECT_LT(run.report.at("coverage"), 0.95);
+  EXPECT_LT(Kernels(run), NumberAfter("kernels", run.ran.out));
+  EXPECT_GT(run.report.at("estimated_totals").at("kernels").at("count"), Kernels(run));
+}
+
+TEST(Replay, AttachesAgainAndAgainUnderStress) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("2", "known_counts.cupti"));
+  EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_GT(run.process().windows, 10) << run.notes();
+}
+
+TEST(Replay, FullTracingCountsEveryKernel) {
+  const Profiled run = Profile(Replay("1"), "--trace full");
+  EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));
+}
+
+TEST(Replay, StaysAttachedWhereDetachingIsNotKnownToBeSafe) {
+  const Profiled run = Profile(Replay("version=26 3"));
+  EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));
+  EXPECT_THAT(run.notes(), HasSubstr("overran its budget"));
+}
+
+TEST(Replay, StepsAsideForTheJobsOwnProfilerAndKeepsWhatItHad) {
+  const Profiled run = Profile(Replay("rush profile rush"));
+  EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
+  EXPECT_EQ(Kernels(run), kSteps);
+  EXPECT_THAT(run.notes(), HasSubstr("stepped aside"));
+}
+
+TEST(Replay, AnAbruptEndLeavesTheLastCheckpoint) {
+  for (const auto& [end, exit_code] :
+       {std::pair{"kill", 128 + SIGKILL}, {"crash", 128 + SIGSEGV}, {"_exit", 7}}) {
+    const Profiled run = Profile(Replay(Format("rush pause {}", end)));
+    EXPECT_EQ(run.ran.exit_code, exit_code);
+    EXPECT_EQ(Kernels(run), kSteps);
+    EXPECT_THAT(run.notes(), HasSubstr("ended abruptly"));
+  }
+}
+
+TEST(Replay, AForkedChildCountsNothingAndAnExecStartsAnotherSummary) {
+  const Profiled forked = Profile(Replay("rush fork"));
+  EXPECT_THAT(forked.ran.out, HasSubstr("child 0\n"));
+  EXPECT_EQ(Kernels(forked), kSteps);
+  EXPECT_EQ(Kernels(Profile(Replay("rush pause exec"))), 2 * kSteps);
+}
+
+TEST(Replay, AMissingOrUnreadableCuptiIsOnlyANote) {
+  for (const auto& [command, note] :
+       {std::pair{"env SADVISE_CUPTI=/nowhere " + Replay("rush"), "was not found"},
+        {Replay("version=140000 rush"), "cannot read"},
+        {Replay("version=17 rush"), "cannot read"}}) {
+    const Profiled run = Profile(command);
+    EXPECT_EQ(run.ran.out, Format("kernels {}\n", kSteps));
+    EXPECT_THAT(run.notes(), HasSubstr(note));
+    EXPECT_EQ(run.report.at("verdict"), "unknown");
+  }
+}
+
+TEST(Replay, AStageThatIsGoneOrFullChangesNothing) {
+  EXPECT_EQ(Profile("env SADVISE_STAGE=/nowhere " + Replay("rush")).ran.exit_code, 0);
+  const std::string no_room = Format("ulimit -f 0; exec {} >/dev/null", Replay("rush"));
+  EXPECT_EQ(Profile("bash -c " + Quoted(no_room)).ran.exit_code, 0);
+}
+
+}  // namespace
+}  // namespace sadvise

@@ -1,0 +1,42 @@
+#include "plugin/protocol/channel.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/errors.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+TEST(Channel, AHungServiceCostsOneDeadlineAndThenNothing) {
+  const Scratch scratch;
+  const auto hung = Listen(scratch.path() / "socket");
+  ServiceClient client(scratch.path() / "socket", 200ms);
+  EXPECT_EQ(ErrorOf(client.Ask({})), "no answer in time");
+  EXPECT_EQ(ErrorOf(client.Ask({})), "the service was late just before");
+}
+
+TEST(Channel, AScriptPastTheLimitIsNotSent) {
+  ServiceClient client("/nowhere", 20ms);
+  EXPECT_THAT(ErrorOf(client.Ask({.script = std::string(kMaxMessageBytes, '#')})),
+              HasSubstr("1 MiB"));
+}
+
+TEST(Channel, TheSocketOfADeadServiceIsTakenOverAndNothingElseIs) {
+  const Scratch scratch;
+  const Path socket = scratch.path() / "socket";
+  {
+    const auto running = Listen(socket);
+    EXPECT_THAT(ErrorOf(Listen(socket)), HasSubstr("a service answers there"));
+  }
+  EXPECT_TRUE(Listen(socket));
+  const Path file = scratch.Write("notes", "mine");
+  EXPECT_FALSE(Listen(file));
+  EXPECT_EQ(TextOf(file), "mine");
+}
+
+}  // namespace
+}  // namespace sadvise

@@ -1,0 +1,38 @@
+#include "plugin/protocol/site_config.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/errors.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+using testing::StartsWith;
+
+TEST(SiteConfig, ReadsAFileAsAnEditorOnWindowsSavesIt) {
+  const Scratch scratch;
+  const Path file = scratch.Write("sadvise.conf",
+                                  "\xEF\xBB\xBFVersion=1\r\n\r\nSPOOL = \"/shared/my spool\" # "
+                                  "here\r\n\tpolicy=p.yaml\r\ndeadline_ms = 5");
+  const SiteConfig config = LoadSiteConfig(file).value();
+  EXPECT_EQ(config.spool, "/shared/my spool");
+  EXPECT_EQ(config.policy, scratch.path() / "p.yaml");
+  EXPECT_EQ(config.deadline.count(), 5);
+}
+
+TEST(SiteConfig, AMistakeNamesItsLine) {
+  for (const auto& [text, error] : {std::pair{"\nspol = x", "s.conf:2: unknown key 'spol'; use "},
+                                    {"spool", "s.conf:1: spool has no value"},
+                                    {"deadline_ms = 5000", "s.conf:1: deadline_ms is '5000'; use "},
+                                    {"version = 2", "s.conf:1: version is '2'; use 1"}}) {
+    EXPECT_THAT(ErrorOf(ParseSiteConfig(text, "s.conf")), StartsWith(error));
+  }
+}
+
+TEST(SiteConfig, AMissingFileGivesTheDefaults) {
+  EXPECT_EQ(LoadSiteConfig("/nowhere/sadvise.conf")->spool, "/var/spool/sadvise");
+}
+
+}  // namespace
+}  // namespace sadvise

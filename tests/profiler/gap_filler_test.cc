@@ -1,0 +1,47 @@
+#include "profiler/reduce/gap_filler.h"
+
+#include <gtest/gtest.h>
+
+namespace sadvise {
+namespace {
+
+constexpr std::uint64_t kSecond = 1'000'000'000;
+
+// A tenth of a second.
+Trace Window(std::uint64_t kernels, std::uint64_t ns_each) {
+  Trace window{.span_ns = kSecond / 10, .kernels = {kernels, 0, kernels * ns_each}};
+  window.split.kernel_ns = window.kernels.ns;
+  return window;
+}
+
+TEST(GapFiller, ASteadyGapIsAMultipleOfItsWindows) {
+  const Trace window = Window(100, 500'000);
+  const Trace filled = FillGap(window, {.span_ns = 8 * kSecond}, &window);
+  EXPECT_EQ(filled.kernels.count, 8000);
+  EXPECT_EQ(filled.split.kernel_ns, 4 * kSecond);
+}
+
+TEST(GapFiller, TheLaunchCounterFindsWhereOnePhaseGaveWayToTheNext) {
+  const Trace long_kernels = Window(100, 900'000);
+  const Trace short_kernels = Window(2000, 1000);
+  // Two seconds of the first, and six of the second.
+  const Trace filled =
+      FillGap(long_kernels, {.span_ns = 8 * kSecond, .launches = 2000 + 120'000}, &short_kernels);
+  EXPECT_EQ(filled.kernels.count, 122'000);
+  EXPECT_NEAR(static_cast<double>(filled.kernels.ns), 1.92e9, 1e6);
+}
+
+TEST(GapFiller, TimeInWhichNvmlSawNoKernelIsNotFilled) {
+  EXPECT_EQ(FillGap(Window(100, 500'000), {.span_ns = 8 * kSecond, .idle_ns = 6 * kSecond}, nullptr)
+                .kernels.count,
+            2000);
+}
+
+TEST(GapFiller, AnUntracedLoopIsTakenToRunFasterThanATracedOne) {
+  Trace window = Window(17'000, 900);
+  window.calls.push_back({CallKind::kLaunch, {17'000, 0, 0}});
+  EXPECT_GT(FillGap(window, {.span_ns = kSecond}, nullptr).kernels.count, 200'000);
+}
+
+}  // namespace
+}  // namespace sadvise

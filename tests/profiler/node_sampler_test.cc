@@ -1,0 +1,25 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/profiled.h"
+
+namespace sadvise {
+namespace {
+
+TEST(NodeSampler, SeesTheTimeAndMemoryOfAJobThatNeverTouchesCuda) {
+  const Profiled run = Profile("env SADVISE_MODE=cpu array_add 16777216 30");
+  ASSERT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_GT(run.summary.usage.cpu_seconds, 0.01);
+  EXPECT_GE(run.summary.usage.peak_memory_bytes, 128 << 20);
+  EXPECT_EQ(run.report.at("verdict"), "unknown");
+  EXPECT_THAT(run.report.at("doubt"), testing::HasSubstr("not observed"));
+}
+
+TEST(NodeSampler, ReportsALinkBelowItsWidthFromSimulatedReadings) {
+  const Ran ran = Scratch().Shell(
+      Format("unset CUDA_VISIBLE_DEVICES; LD_LIBRARY_PATH={} sadvise run --brief -- true",
+             Quoted(BuildFolder() / "tests/lib/stand-ins")));
+  EXPECT_THAT(ran.err, testing::HasSubstr("ran at PCIe 5 x8, below its 5 x16"));
+}
+
+}  // namespace
+}  // namespace sadvise

@@ -1,0 +1,48 @@
+#include "profiler/reduce/reducer.h"
+
+#include <gtest/gtest.h>
+
+#include "profiler/format/summary_io.h"
+
+namespace sadvise {
+namespace {
+
+TEST(Reducer, SumsDeviceTimeButCountsWallTimeOnce) {
+  Reducer reducer;
+  reducer.Add(KernelEvent{{100, 200}, {0, 7}, "a", 8});
+  reducer.Add(KernelEvent{{150, 250}, {1, 7}, "a", 8});
+  reducer.Add(CopyEvent{{240, 300}, {0, 8}, Direction::kP2p, HostMemory::kNone, 4096});
+  reducer.Add(CallEvent{{50, 400}, CallKind::kWait});
+  const Trace trace = reducer.Snapshot(1000);
+  EXPECT_EQ(trace.kernels, (Tally{2, 0, 200}));
+  EXPECT_EQ(CopyTotal(trace, Direction::kP2p), (Tally{1, 4096, 60}));
+  EXPECT_EQ(trace.split.kernel_ns, 150);
+  EXPECT_EQ(trace.split.copy_ns, 50);
+  EXPECT_EQ(trace.split.TotalNs(), 200);
+  EXPECT_EQ(trace.devices.size(), 2);
+  EXPECT_EQ(trace.streams, 3);
+  EXPECT_TRUE(reducer.StreamsOverlapped());
+}
+
+TEST(Reducer, ARecordWithoutTimesIsCountedAsDropped) {
+  Reducer reducer;
+  reducer.Add(KernelEvent{{0, 0}, {}, "unfinished"});
+  reducer.Add(MemsetEvent{{9, 3}, {}, 1});
+  EXPECT_EQ(reducer.Snapshot(10).dropped, 2);
+  EXPECT_EQ(reducer.Snapshot(10).kernels.count, 0);
+}
+
+TEST(Reducer, TheSummaryStaysSmallHoweverVariedTheRun) {
+  constexpr std::uint32_t kKernels = 100'000;
+  Reducer reducer;
+  for (std::uint32_t i = 1; i <= kKernels; ++i) {
+    const std::string name = std::to_string(i) + std::string(2000, 'x');
+    reducer.Add(KernelEvent{{std::uint64_t{i} * 10, std::uint64_t{i} * 10 + 5}, {0, i}, name, i});
+  }
+  const Trace trace = reducer.Snapshot(std::uint64_t{kKernels} * 10);
+  EXPECT_EQ(trace.kernels.count, kKernels);
+  EXPECT_LT(ToJson(ProcessSummary{.observed = trace, .estimated = trace}).size(), 100'000);
+}
+
+}  // namespace
+}  // namespace sadvise

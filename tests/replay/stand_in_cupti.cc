@@ -1,0 +1,156 @@
+// CUPTI's interface, with the rules that the real one has been seen to keep. It aborts where the
+// real one would crash.
+#include <bitset>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "tests/replay/stand_in.h"
+
+namespace sadvise {
+namespace {
+
+struct Client {
+  CUpti_CallbackFunc on_call = nullptr;
+  void* argument = nullptr;
+  std::bitset<2048> callbacks;
+  std::bitset<CUPTI_ACTIVITY_KIND_COUNT> kinds;
+  CUpti_BuffersCallbackRequestFunc lend = nullptr;
+  CUpti_BuffersCallbackCompleteFunc take_back = nullptr;
+  std::uint8_t* buffer = nullptr;
+  std::size_t size = 0;
+  std::size_t used = 0;
+};
+
+std::recursive_mutex mutex;
+Client client;
+thread_local bool in_exit_callback = false;
+
+template <typename Change>
+CUptiResult Locked(Change change) {
+  const std::lock_guard lock(mutex);
+  change();
+  return CUPTI_SUCCESS;
+}
+
+// To whoever registered last, as the real one does.
+void HandBack() {
+  if (client.buffer == nullptr) return;
+  client.take_back(nullptr, 0, std::exchange(client.buffer, nullptr), client.size,
+                   std::exchange(client.used, 0));
+}
+
+}  // namespace
+
+Tape& TheTape() {
+  static Tape& tape = *new Tape;  // the profiler asks during exit
+  return tape;
+}
+
+void Announce(CUpti_CallbackId callback, const CUpti_CallbackData& data) {
+  Client now;
+  Locked([&] { now = client; });
+  if (now.on_call == nullptr || !now.callbacks[callback]) return;
+  in_exit_callback = data.callbackSite == CUPTI_API_EXIT;
+  now.on_call(now.argument, CUPTI_CB_DOMAIN_DRIVER_API, callback, &data);
+  in_exit_callback = false;
+}
+
+void Emit(std::string_view record) {
+  const std::lock_guard lock(mutex);
+  if (!client.kinds[reinterpret_cast<const CUpti_Activity*>(record.data())->kind]) return;
+  if (client.used + record.size() > client.size) HandBack();
+  std::size_t max_records = 0;
+  if (client.buffer == nullptr) client.lend(&client.buffer, &client.size, &max_records);
+  if (client.buffer == nullptr) std::abort();
+  std::memcpy(client.buffer + client.used, record.data(), record.size());
+  client.used += record.size();
+}
+
+}  // namespace sadvise
+
+using namespace sadvise;  // NOLINT(google-build-using-namespace)
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+CUptiResult cuptiGetVersion(std::uint32_t* version) {
+  *version = TheTape().cupti_version;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id,
+                                 const char** name) {
+  const auto found = TheTape().call_names.find(id);
+  if (found == TheTape().call_names.end()) return CUPTI_ERROR_INVALID_PARAMETER;
+  *name = found->second.c_str();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback,
+                           void* argument) {
+  const std::lock_guard lock(mutex);
+  if (in_exit_callback) std::abort();
+  if (client.on_call != nullptr) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  client.on_call = callback;
+  client.argument = argument;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
+  return Locked([] {
+    client.on_call = nullptr;
+    client.callbacks.reset();
+  });
+}
+
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/,
+                                CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id) {
+  return Locked([&] { client.callbacks[id] = enable != 0; });
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
+                                           CUpti_BuffersCallbackCompleteFunc take_back) {
+  return Locked([&] {
+    client.lend = lend;
+    client.take_back = take_back;
+  });
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  return Locked([&] { client.kinds[kind] = true; });
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  return Locked([&] { client.kinds[kind] = false; });
+}
+
+CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(
+    CUpti_ActivityUnifiedMemoryCounterConfig* /*counters*/, std::uint32_t /*count*/) {
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) { return Locked(HandBack); }
+
+CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used,
+                                       CUpti_Activity** record) {
+  std::uint8_t* next = buffer;
+  if (*record != nullptr) {
+    next = reinterpret_cast<std::uint8_t*>(*record) + TheTape().record_bytes.at((*record)->kind);
+  }
+  if (next >= buffer + used) return CUPTI_ERROR_MAX_LIMIT_REACHED;
+  *record = reinterpret_cast<CUpti_Activity*>(next);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/,
+                                              std::size_t* dropped) {
+  *dropped = 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiFinalize() {
+  const std::lock_guard lock(mutex);
+  if (!in_exit_callback || !client.kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL]) std::abort();
+  client = {};
+  return CUPTI_SUCCESS;
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "profiler/format/result.h"
+
+namespace sadvise {
+
+template <typename T>
+std::string ErrorOf(const Result<T>& result) {
+  return result ? "no error" : result.error().message;
+}
+
+}  // namespace sadvise
