@@ -32,7 +32,7 @@ NodeSummary Gather(FinishArguments& step) {
   step.job.ticket = Variable(kTicketVariable);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;
-  summary.host = Variable("SLURMD_NODENAME").empty() ? HostName() : Variable("SLURMD_NODENAME");
+  summary.host = HostName();  // SLURMD_NODENAME is still that of the node that ran srun
   summary.cores = Number(Variable("SLURM_CPUS_ON_NODE"));
   if (!step.note.empty()) summary.notes.push_back(step.note);
   EmptyStage(step.stage, summary);

@@ -95,6 +95,7 @@ struct CommandLine {
     step.add_option("--stage", finish.stage)->required();
     step.add_option("--job", finish.job.id)->required();
     step.add_option("--step", finish.job.step)->required();
+    step.add_option("--node", finish.job.node);
     step.add_option("--note", finish.note);
     step.add_option("--start-ns", finish.summary.start_unix_ns)->required();
     step.add_option("--end-ns", finish.summary.end_unix_ns)->required();

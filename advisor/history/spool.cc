@@ -47,7 +47,8 @@ Result<> Spool::Publish(const JobStep& job, std::string_view name, std::string_v
 
 Result<> Spool::Publish(const NodeSummary& part) const {
   const JobStep job = part.job.value_or(JobStep{});
-  return Publish(job, PartName(job.restart, job.step, part.host), ToJson(part));
+  return Publish(job, PartName(job.restart, Format("{}.{}", job.step, job.node), part.host),
+                 ToJson(part));
 }
 
 Result<> Spool::Publish(const JobStep& job, const RunRecord& record) const {

@@ -8,7 +8,8 @@ namespace {
 constexpr std::array kVerdicts{"unknown", "stay on the GPU", "batch on the device", "run on CPUs"};
 
 std::string GpuName(const Run& run) {
-  std::string name = run.usage.gpus.empty() ? "GPU" : run.usage.gpus.front().name;
+  std::string name = run.resources.gpus == 1 ? "GPU" : "GPUs";
+  if (!run.usage.gpus.empty()) name = run.usage.gpus.front().name;
   if (run.device) name = run.device->name;
   constexpr std::string_view kMaker = "NVIDIA ";
   return name.starts_with(kMaker) ? name.substr(kMaker.size()) : name;

@@ -108,6 +108,7 @@ Result<> StartStep(const SpankJob& job) {
                           Format("--stage={}", stage->string()),
                           Format("--job={}", job.Item(S_JOB_ID)),
                           Format("--step={}", step->is_batch ? "batch" : std::to_string(step_id)),
+                          Format("--node={}", job.Item(S_JOB_NODEID)),
                           Format("--trace={}", Name(trace)),
                           Format("--start-ns={}", UnixNs()),
                           "--note",

@@ -86,7 +86,8 @@ struct Resources {
 struct JobStep {
   std::uint32_t id = 0;
   std::uint32_t restart = 0;
-  std::string step;  // "batch", or the step's number
+  std::string step;        // "batch", or the step's number
+  std::uint32_t node = 0;  // its place among the step's nodes, several of which may share a host
   std::string partition;
   Resources resources;
   std::string ticket;  // the service's word on this job; opaque here

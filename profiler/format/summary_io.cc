@@ -27,7 +27,7 @@ SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joule
              link_limit)
 SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus)
 SADVISE_JSON(Resources, nodes, cores, gpus)
-SADVISE_JSON(JobStep, id, restart, step, partition, resources, ticket)
+SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, exit_code, cores,
              notes, usage, processes)
 

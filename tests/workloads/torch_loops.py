@@ -30,7 +30,10 @@ class Bottleneck(nn.Module):
 
 
 def convolution(inputs: int, outputs: int, size: int, stride: int) -> list[nn.Module]:
-    return [nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs)]
+    return [
+        nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False),
+        nn.BatchNorm2d(outputs),
+    ]
 
 
 def resnet50() -> tuple[nn.Module, torch.Tensor]:

@@ -1,0 +1,36 @@
+"""Whole-run estimates from windows, against a full trace of the same work on a real GPU."""
+
+import argparse
+
+from figures import heading, row
+from runs import WORKLOADS, run
+
+
+def programs(seconds: int) -> dict[str, list[str]]:
+    return {
+        "two phases": [str(WORKLOADS / "scenes"), "two_phases", str(seconds / 2)],
+        "array addition": [str(WORKLOADS / "array_add"), "262144", str(seconds * 2000)],
+    }
+
+
+def totals(mode: str, command: list[str]) -> tuple[list[int], float]:
+    report = run(mode, command).report
+    kernels, copies = report["estimated_totals"]["kernels"], report["estimated_totals"]["copies"]
+    moved = [sum(way[figure] for way in copies.values()) for figure in ("bytes", "ns")]
+    return [kernels["count"], kernels["ns"], *moved], report["coverage"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=40, help="of each run, roughly")
+    seconds = parser.parse_args().seconds
+    heading("program", "coverage", "kernels", "kernel time", "bytes copied", "copy time")
+    for name, command in programs(seconds).items():
+        estimates, coverage = totals("sampled", command)
+        truths, _ = totals("full", command)
+        errors = [estimate / truth - 1 for estimate, truth in zip(estimates, truths, strict=True)]
+        row(name, f"{coverage * 100:.0f} %", *[f"{error * 100:+.1f} %" for error in errors])
+
+
+if __name__ == "__main__":
+    main()

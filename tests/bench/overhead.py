@@ -1,0 +1,119 @@
+"""What the profiler costs five loops on a real GPU. docs/benchmarks.md gives the method."""
+
+import argparse
+import bisect
+import itertools
+import shutil
+import statistics
+import sys
+
+from figures import Figure, heading, mean, row
+from runs import ROOT, WORKLOADS, Run, run
+
+TORCH = [sys.executable, str(ROOT / "tests/workloads/torch_loops.py")]
+
+# Each with the steps that take about a second.
+LOOPS = {
+    "launch": ([str(WORKLOADS / "loops")], 1000),
+    "copies": ([str(WORKLOADS / "loops")], 1000),
+    "graph": ([str(WORKLOADS / "loops")], 600),
+    "mlp": (TORCH, 750),
+    "resnet50": (TORCH, 28),
+}
+
+# Seconds. A window's cost starts as CUPTI attaches, and ends when the device's queue is full again.
+BEFORE, AFTER, FLANK = 0.1, 0.3, 1.0
+
+
+def run_loop(name: str, mode: str, steps: float) -> Run:
+    return run(mode, [*LOOPS[name][0], name, str(round(steps)), "times"])
+
+
+def elapsed(one: Run) -> float:
+    """From the first use of CUDA: the time that an import of PyTorch takes is only noise."""
+    return one.ended - one.times[0]
+
+
+def step_seconds(one: Run) -> float:
+    """The median over ten stretches of the run, which leaves out its warm-up."""
+    stride = (len(one.times) - 1) // 10
+    return statistics.median(b - a for a, b in itertools.pairwise(one.times[::stride])) / stride
+
+
+def steps_between(times: list[float], start: float, end: float) -> float:
+    def done_by(moment: float) -> float:
+        step = bisect.bisect(times, moment)
+        return step + (moment - times[step - 1]) / (times[step] - times[step - 1])
+
+    return done_by(end) - done_by(start)
+
+
+def cost_of_later_windows(one: Run) -> Figure:
+    """Seconds lost in each window but the first, against the untraced steps on either side."""
+    windows = one.process["last_windows"][1:]
+    losses = []
+    for window in windows:
+        start, end = window["start_unix_ns"] / 1e9 - BEFORE, window["end_unix_ns"] / 1e9 + AFTER
+        if start - FLANK > one.times[1] and end + FLANK < one.times[-2]:
+            around = steps_between(one.times, start - FLANK, end + FLANK)
+            inside = steps_between(one.times, start, end)
+            losses.append(end - start - inside * 2 * FLANK / (around - inside))
+    return mean(losses) * (one.process["windows"] - 1)
+
+
+def measure(name: str, options: argparse.Namespace) -> None:
+    modes = ["none", "sampled", "full"] + (["nsys"] if shutil.which("nsys") else [])
+    runs: dict[str, list[Run]] = {mode: [] for mode in modes}
+    for pair in range(options.pairs):
+        for mode in modes if pair % 2 == 0 else reversed(modes):
+            runs[mode].append(run_loop(name, mode, options.short * LOOPS[name][1]))
+
+    def slowdown(mode: str) -> str:
+        pairs = zip(runs.get(mode, []), runs["none"], strict=False)
+        shares = [step_seconds(traced) / step_seconds(bare) - 1 for traced, bare in pairs]
+        return f"{mean(shares) * 100:.0f} %" if shares else "not run"
+
+    pairs = zip(runs["sampled"], runs["none"], strict=True)
+    fixed = mean([elapsed(traced) - elapsed(bare) for traced, bare in pairs])
+    step = statistics.fmean(map(step_seconds, runs["none"]))
+    long = run_loop(name, "sampled", options.long / step)
+    share = (fixed + cost_of_later_windows(long)) * (100 / elapsed(long))
+    row(
+        name,
+        f"{step * 1000:.2f} ms",
+        f"{fixed:.2f} s",
+        f"{share:.2f} % of {elapsed(long):.0f} s",
+        f"{(step_seconds(long) / step - 1) * 100:+.1f} %",
+        f"{long.process['windows']}, {long.report['coverage'] * 100:.1f} %",
+        slowdown("full"),
+        slowdown("nsys"),
+        str(sum(one.report["dropped"] for one in runs["full"])),
+    )
+    for note in long.report["notes"]:
+        print(f"{name}: {note}", file=sys.stderr)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--loops", nargs="+", choices=LOOPS, default=list(LOOPS))
+    parser.add_argument("--pairs", type=int, default=5, help="short runs of each kind")
+    parser.add_argument("--short", type=float, default=4, help="seconds")
+    parser.add_argument("--long", type=float, default=62, help="seconds")
+    options = parser.parse_args()
+    heading(
+        "loop",
+        "bare step",
+        "sampled, short run",
+        "sampled, long run",
+        "its median step",
+        "its windows, coverage",
+        "full",
+        "Nsight Systems",
+        "records lost",
+    )
+    for name in options.loops:
+        measure(name, options)
+
+
+if __name__ == "__main__":
+    main()
