@@ -58,7 +58,7 @@ def cost_of_later_windows(one: Run) -> Figure:
             around = steps_between(one.times, start - FLANK, end + FLANK)
             inside = steps_between(one.times, start, end)
             losses.append(end - start - inside * 2 * FLANK / (around - inside))
-    return mean(losses) * (one.process["windows"] - 1)
+    return mean(losses) * int(one.process["windows"] - 1)
 
 
 def measure(name: str, options: argparse.Namespace) -> None:
