@@ -3,6 +3,7 @@
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
 #include "plugin/protocol/site_config.h"
+#include "profiler/format/child.h"
 
 namespace sadvise {
 namespace {

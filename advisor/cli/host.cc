@@ -14,11 +14,6 @@ Installation ThisInstallation() {
   return {std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path()};
 }
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string HostName() {
   utsname system{};
   uname(&system);

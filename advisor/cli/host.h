@@ -7,9 +7,6 @@ namespace sadvise {
 
 Installation ThisInstallation();
 
-// "" if it is not set.
-std::string Variable(const char* name);
-
 std::string HostName();
 
 // To standard output.

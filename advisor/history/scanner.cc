@@ -33,6 +33,7 @@ Result<std::vector<Error>> Scanner::Scan(uid_t uid) {
   for (const std::string& name : *gone) {
     if (const auto removed = index_.Remove(uid, name); !removed) return Pass(removed);
   }
+  scanned_.erase(uid);
   if (!fresh) scanned_[uid] = changed;
   return refused;
 }

@@ -83,7 +83,8 @@ Result<> StartStep(const SpankJob& job) {
   HandOverChoice(job);  // first: a moved job needs it whatever fails below
   const auto options = OptionsOf(job);
   if (!options) return Pass(options);
-  job.Unset(kStageVariable);  // that of the batch step, perhaps on another node
+  const EnvironmentLookup lookup = [&](const char* name) { return job.Get(name); };
+  for (const std::string& name : InheritedArming(lookup)) job.Unset(name);
   if (options->offload == Offload::kOff) return {};
 
   const Path config_path = SiteConfigPath();
@@ -94,8 +95,7 @@ Result<> StartStep(const SpankJob& job) {
   const Installation installation = ThisInstallation();
   const TraceMode trace =
       ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace);
-  const Arming arming =
-      Arm(installation, *stage, trace, [&](const char* name) { return job.Get(name); });
+  const Arming arming = Arm(installation, *stage, trace, lookup);
   for (const auto& [name, value] : arming.variables) job.Set(name, value);
 
   step.emplace();

@@ -11,11 +11,6 @@ using namespace std::chrono_literals;
 std::string enclosing_job;
 std::string own_job;
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 Result<> DropInheritedChoice() {
@@ -24,13 +19,8 @@ Result<> DropInheritedChoice() {
     if (!Variable(carried.c_str()).empty()) unsetenv(name);
     unsetenv(carried.c_str());
   }
-  for (const char* name : {kInjectionVariable, kNvtxInjectionVariable}) {
-    if (Path(Variable(name)).filename() == kInjectionLibrary) unsetenv(name);
-  }
-  for (const char* name :
-       {kTicketVariable, kCarriedTraceVariable, kStageVariable, kTraceVariable}) {
-    unsetenv(name);
-  }
+  for (const std::string& name : InheritedArming(Variable)) unsetenv(name.c_str());
+  for (const char* name : {kTicketVariable, kCarriedTraceVariable}) unsetenv(name);
   return {};
 }
 

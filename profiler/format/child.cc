@@ -83,6 +83,11 @@ Result<std::string> Child::Finish(std::chrono::milliseconds patience) && {
   return output;
 }
 
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 std::vector<std::string> CurrentEnvironment() {
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);

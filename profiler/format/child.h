@@ -37,6 +37,9 @@ class Child {
   Descriptor socket_;
 };
 
+// Of our own environment; "" if it is not set.
+std::string Variable(const char* name);
+
 // Our own, as NAME=value.
 std::vector<std::string> CurrentEnvironment();
 

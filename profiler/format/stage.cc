@@ -7,6 +7,32 @@
 
 namespace sadvise {
 
+namespace {
+
+// Apptainer sets the rest of such a name inside the container, even under --cleanenv.
+constexpr std::string_view kApptainerPrefix = "APPTAINERENV_";
+
+bool IsForeign(const Path& library) {
+  return !library.empty() && library.filename() != kInjectionLibrary;
+}
+
+// Apptainer binds /tmp, and so the stage, unasked. Asking it for a further bind could fail a job.
+void PassIntoApptainer(const Path& library, const Path& stage,
+                       const EnvironmentLookup& job_environment, Arming& arming) {
+  const Path copy = stage / kInjectionLibrary;
+  if (std::error_code ignored; !std::filesystem::copy_file(library, copy, ignored)) return;
+  for (const auto& [name, value] : std::vector(arming.variables)) {
+    const std::string inside = Format("{}{}", kApptainerPrefix, name);
+    const bool names_library = value == library;
+    if (names_library && (IsForeign(job_environment(inside.c_str())) ||
+                          IsForeign(job_environment(("SINGULARITYENV_" + name).c_str()))))
+      continue;
+    arming.variables.emplace_back(inside, names_library ? copy.string() : value);
+  }
+}
+
+}  // namespace
+
 Result<Path> MakeStage(const Path& parent) {
   std::string name = (parent / "sadvise.XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {
@@ -20,24 +46,34 @@ Arming Arm(const Installation& installation, const Path& stage, TraceMode mode,
            const EnvironmentLookup& job_environment) {
   Arming arming;
   arming.variables = {{kStageVariable, stage}, {kTraceVariable, std::string(Name(mode))}};
-  const auto is_foreign = [&](const char* variable) {
-    const Path library = job_environment(variable);
-    return !library.empty() && library.filename() != kInjectionLibrary;
-  };
   const Path library = installation.InjectionLibrary();
   std::error_code ignored;
   if (mode == TraceMode::kNone) return arming;
-  if (is_foreign(kInjectionVariable)) {
+  if (IsForeign(job_environment(kInjectionVariable))) {
     arming.note = Format("{} names another tool, so sadvise stepped aside.", kInjectionVariable);
   } else if (!std::filesystem::exists(library, ignored)) {
     arming.note = "This sadvise was built without a CUDA toolkit, and cannot trace CUDA.";
   } else {
     arming.variables.emplace_back(kInjectionVariable, library);
-    if (!is_foreign(kNvtxInjectionVariable)) {
+    if (!IsForeign(job_environment(kNvtxInjectionVariable))) {
       arming.variables.emplace_back(kNvtxInjectionVariable, library);
     }
+    PassIntoApptainer(library, stage, job_environment, arming);
   }
   return arming;
+}
+
+std::vector<std::string> InheritedArming(const EnvironmentLookup& job_environment) {
+  std::vector<std::string> names;
+  for (const std::string_view prefix : {std::string_view(), kApptainerPrefix}) {
+    for (const char* name : {kStageVariable, kTraceVariable})
+      names.push_back(Format("{}{}", prefix, name));
+    for (const char* name : {kInjectionVariable, kNvtxInjectionVariable}) {
+      const std::string full = Format("{}{}", prefix, name);
+      if (!IsForeign(job_environment(full.c_str()))) names.push_back(full);
+    }
+  }
+  return names;
 }
 
 void CollectStage(const Path& stage, NodeSummary& summary) {

@@ -45,6 +45,9 @@ struct Arming {
 Arming Arm(const Installation& installation, const Path& stage, TraceMode mode,
            const EnvironmentLookup& job_environment);
 
+// The variables that Arm may have set for an enclosing job or step, which a new one must not keep.
+std::vector<std::string> InheritedArming(const EnvironmentLookup& job_environment);
+
 // Adds what the stage holds to `summary`. Whatever cannot be read becomes a note.
 void CollectStage(const Path& stage, NodeSummary& summary);
 

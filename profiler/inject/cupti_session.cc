@@ -41,6 +41,9 @@ CuptiSession::CuptiSession(const CuptiApi& api, Collector& collector)
 
 bool CuptiSession::CanDetach() const { return api_.version >= kFirstDetachableVersion; }
 
+// A flush is refused until someone has registered.
+bool CuptiSession::HasOtherClient() const { return api_.flush(0) == CUPTI_SUCCESS; }
+
 Result<> CuptiSession::Subscribe(CUpti_CallbackFunc callback, void* argument) {
   const CUptiResult result = api_.subscribe(&subscriber_, callback, argument);
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {

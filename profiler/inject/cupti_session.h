@@ -26,6 +26,10 @@ class CuptiSession {
   const CallTraits& Traits(CUpti_CallbackId call) const { return catalog_[call]; }
   bool CanDetach() const;
 
+  // Before we attach: whether another client has registered for records. That is no subscription,
+  // so nothing would keep us from displacing it.
+  bool HasOtherClient() const;
+
   Result<> Subscribe(CUpti_CallbackFunc callback, void* argument);
   Result<> Enable();
   bool EnablePaging();

@@ -21,6 +21,9 @@ constexpr std::uint64_t kLongestSampleNs = 500'000'000;
 // A job that never waits for the device is held up after a launch, while its queue runs empty.
 constexpr std::uint64_t kWaitForSynchronisationNs = 40'000'000;
 constexpr std::uint64_t kLongestDrainNs = 300'000'000;
+constexpr std::uint64_t kWaitForOtherThreadsNs = 2'000'000;
+// In multiples of a try that failed, so that trying costs 2 % at most.
+constexpr std::uint64_t kTimeBetweenTries = 50;
 constexpr const char* kSteppedAside =
     "The job ran a profiler of its own, so sadvise stepped aside and kept what it had.";
 
@@ -64,6 +67,7 @@ void Tracer::Start(void (*on_other_client)() noexcept) {
   const auto api = LoadCupti(driver_.MajorVersion());
   if (!api) return GoBlind(api.error().message);
   session_.emplace(*api, collector_);
+  if (session_->HasOtherClient()) return GoBlind(kSteppedAside);
   if (!InterceptOtherClients(api->library, on_other_client)) {
     return GoBlind("sadvise could not watch for other profilers, so it did not trace.");
   }
@@ -122,7 +126,7 @@ void Tracer::OnExit(const CallTraits& call, const CUpti_CallbackData& data) {
   if (!capturing) copies_.Add(call, data.functionParams);
   if (now_ns < next_try_ns_ || !budget_.ShouldClose(now_ns)) return;
   if (call.Synchronises()) {
-    DetachIfSafe(now_ns, 0);
+    DetachIfSafe(now_ns, kWaitForOtherThreadsNs);
   } else if (call.Launches() && budget_.ShouldClose(now_ns - kWaitForSynchronisationNs)) {
     DetachIfSafe(now_ns, kLongestDrainNs);
   }
@@ -151,24 +155,34 @@ const char* Tracer::ObstacleToAttaching() const {
   return nullptr;
 }
 
+bool Tracer::AwaitIdleDevice(std::uint64_t patience_ns, std::uint64_t& busy_until_ns) {
+  // The first flush may be long, and gives other threads time to start more work.
+  bool idle = session_->FlushCompleted() && OthersAreQuiet();
+  const std::uint64_t start_ns = UnixNs();
+  while (!idle) {
+    if (!OthersAreQuiet()) patience_ns = std::min(patience_ns, kWaitForOtherThreadsNs);
+    if (UnixNs() - start_ns >= patience_ns) return false;
+    std::this_thread::sleep_for(100us);
+    busy_until_ns = UnixNs();
+    idle = OthersAreQuiet() && session_->FlushCompleted() && OthersAreQuiet();
+  }
+  return true;
+}
+
 void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
   const std::unique_lock lock(control_, std::try_to_lock);
-  if (!lock || state_ != State::kAttached || open_captures_ > 0 || calls_under_way_ > 0) return;
+  if (!lock || state_ != State::kAttached || !OthersAreQuiet()) return;
   if (ObstacleToDetaching() != nullptr) {
     next_try_ns_ = std::numeric_limits<std::uint64_t>::max();
     return;
   }
-  std::uint64_t now_ns = called_ns;
-  bool idle = session_->FlushCompleted();
-  while (!idle && calls_under_way_ == 0 && UnixNs() - called_ns < patience_ns) {
-    std::this_thread::sleep_for(200us);
-    now_ns = UnixNs();  // the device was at work until now, so the job has lost nothing
-    idle = session_->FlushCompleted();
-  }
-  if (!idle || calls_under_way_ > 0 || open_captures_ > 0 || ObstacleToDetaching() != nullptr) {
+  std::uint64_t now_ns = called_ns;  // while the device is at work, the job loses nothing
+  if (!AwaitIdleDevice(patience_ns, now_ns) || ObstacleToDetaching() != nullptr) {
     const std::uint64_t failed_ns = UnixNs();
-    next_try_ns_ = failed_ns + (failed_ns - called_ns) * 50;  // trying costs 2 % at most
-  } else if (now_ns - window_start_ns_ > kLongestSampleNs || window_start_ns_ == start_ns_) {
+    if (!budget_.stress()) next_try_ns_ = failed_ns + (failed_ns - called_ns) * kTimeBetweenTries;
+    now_ns = std::max(called_ns, failed_ns - kWaitForOtherThreadsNs);
+  } else if (now_ns - window_start_ns_ > kLongestSampleNs || window_start_ns_ == start_ns_ ||
+             !collector_.seen().device) {
     collector_.CloseWindow(now_ns);
     collector_.OpenWindow(window_start_ns_ = now_ns);
   } else {

@@ -39,6 +39,8 @@ class Tracer {
   void OnExit(const CallTraits& call, const CUpti_CallbackData& data);
   void OnManagedMemory();
   void Attach();
+  bool OthersAreQuiet() const { return calls_under_way_ == 0 && open_captures_ == 0; }
+  bool AwaitIdleDevice(std::uint64_t patience_ns, std::uint64_t& busy_until_ns);
   void DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns);
   void TickDetached(std::uint64_t now_ns);
   const char* ObstacleToDetaching() const;

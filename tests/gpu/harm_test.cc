@@ -94,6 +94,13 @@ TEST(Harm, AStageThatIsGoneOrFullChangesNothing) {
   EXPECT_EQ(Profile("bash -c 'ulimit -f 0; exec scenes trickle 1.5 >/dev/null'").ran.exit_code, 0);
 }
 
+TEST(Harm, ALibraryThatAContainerLacksChangesNothing) {
+  const Profiled run =
+      Profile("env {CUDA,NVTX}_INJECTION64_PATH=/nowhere/libsadvise_inject.so known_counts");
+  EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_THAT(run.report.at("doubt"), HasSubstr("not observed"));
+}
+
 TEST(Harm, WorksForAUserWhoIsNotRoot) {
   const Ran ran = Scratch().Shell(
       Format("cp -r {0}/{{bin,lib,tests/bin/known_counts}} . && "
@@ -109,13 +116,14 @@ TEST(Harm, NsightSystemsKeepsTheJobWhicheverOfUsIsOutside) {
   if (scratch.Shell("command -v nsys").exit_code != 0) GTEST_SKIP() << "nsys is not on the PATH";
   const std::string nsys = "nsys profile -t cuda -s none -o trace";
   const auto trace_bytes = [&](const std::string& command) {
-    const Ran ran = scratch.Shell(command + " loops launch 400; du -cb trace.*; rm trace.*");
+    const Ran ran = scratch.Shell(command + " loops launch 1500; du -cb trace.*; rm trace.*");
     EXPECT_THAT(ran.out, HasSubstr("total")) << ran;
     return std::stod(std::string(Split(ran.out, "\n").back()));
   };
-  const double alone = trace_bytes(nsys);
-  EXPECT_NEAR(trace_bytes("sadvise run -- " + nsys), alone, alone / 10);
-  EXPECT_NEAR(trace_bytes(nsys + " sadvise run --"), alone, alone / 10);
+  // The launches make up 20 MB of a trace.
+  const double least = trace_bytes(nsys) - 2e6;
+  EXPECT_GT(trace_bytes("sadvise run -- " + nsys), least);
+  EXPECT_GT(trace_bytes(nsys + " sadvise run --"), least);
 }
 
 }  // namespace

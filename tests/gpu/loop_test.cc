@@ -96,5 +96,18 @@ TEST_F(GpuLoop, RunsJobsAsSubmittedThroughEveryOutage) {
   expect_as_submitted();
 }
 
+using TimeLimit = SlurmTest;
+
+TEST_F(TimeLimit, CostsTheReportOnlyTheLastSeconds) {
+  const Job job = RunJob("--gres=gpu:1 --offload=advise --time=1", "srun scenes trickle 200");
+  EXPECT_EQ(job.Field("JobState"), "TIMEOUT");
+  EXPECT_THAT(job.output, HasSubstr("Details: "));
+  const Json report = ReportOn(job);
+  std::cout << job.output << report.at("totals").at("kernels") << report.at("wall_seconds") << "\n";
+  // The scene makes a little under a hundred kernels a second.
+  EXPECT_GT(report.at("totals").at("kernels").at("count"),
+            (report.at("wall_seconds").get<double>() - 4) * 85);
+}
+
 }  // namespace
 }  // namespace sadvise

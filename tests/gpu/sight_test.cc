@@ -13,12 +13,20 @@ TEST(Sight, RareCallsAreTracedInFull) {
   EXPECT_TRUE(run.process().complete);
 }
 
+TEST(Sight, ReachesIntoApptainer) {
+  const Scratch scratch;
+  const auto apptainer = ApptainerCommand(scratch);
+  if (!apptainer) GTEST_SKIP() << "Apptainer does not run here";
+  const Profiled run = Profile(*apptainer + Quoted(BuildFolder() / "tests/bin/known_counts"));
+  ExpectKnownCounts(run.report, NumberAfter("event_ns", run.ran.out));
+}
+
 TEST(Sight, CountsTheMovementsOfManagedMemory) {
   const Profiled run = Profile("scenes managed");
   EXPECT_EQ(run.ran.out, "result 40\n");
   const UnifiedMemory& unified = run.process().observed.unified;
   EXPECT_GE(unified.h2d.bytes, 20 * 256 * 1024) << run.notes();
-  EXPECT_GE(unified.d2h.bytes, 20 * 256 * 1024);
+  EXPECT_GE(unified.d2h.bytes, 19 * 256 * 1024);  // the last round reads one value
   EXPECT_GT(unified.gpu_faults, 0);
 }
 

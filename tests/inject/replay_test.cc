@@ -82,6 +82,12 @@ TEST(Replay, StepsAsideForTheJobsOwnProfilerAndKeepsWhatItHad) {
   EXPECT_THAT(run.notes(), HasSubstr("stepped aside"));
 }
 
+TEST(Replay, NeverAttachesToAJobWhoseOwnProfilerCameFirst) {
+  const Profiled run = Profile(Replay("registered rush"));
+  EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
+  EXPECT_THAT(run.notes(), HasSubstr("stepped aside"));
+}
+
 TEST(Replay, AnAbruptEndLeavesTheLastCheckpoint) {
   for (const auto& [end, exit_code] :
        {std::pair{"kill", 128 + SIGKILL}, {"crash", 128 + SIGSEGV}, {"_exit", 7}}) {
@@ -109,6 +115,20 @@ TEST(Replay, AMissingOrUnreadableCuptiIsOnlyANote) {
     EXPECT_THAT(run.notes(), HasSubstr(note));
     EXPECT_EQ(run.report.at("verdict"), "unknown");
   }
+}
+
+TEST(Replay, ReachesIntoApptainer) {
+  const Scratch scratch;
+  const auto apptainer = ApptainerCommand(scratch);
+  if (!apptainer) GTEST_SKIP() << "Apptainer does not run here";
+  const Profiled run = Profile(*apptainer + Quoted(BuildFolder() / "tests/bin/") + Replay("rush"));
+  EXPECT_EQ(Kernels(run), kSteps) << run.ran;
+}
+
+TEST(Replay, NeedsNothingButTheStageAndApptainersOwnVariables) {
+  const std::string as_in_a_container = "exec env -i $(env | sed -n 's/^APPTAINERENV_//p') " +
+                                        Quoted(BuildFolder() / "tests/bin/") + Replay("rush");
+  EXPECT_EQ(Kernels(Profile("bash -c " + Quoted(as_in_a_container))), kSteps);
 }
 
 TEST(Replay, AStageThatIsGoneOrFullChangesNothing) {

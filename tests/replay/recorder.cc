@@ -123,9 +123,11 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* subscriber, CUpti_CallbackFun
   return Real("cuptiSubscribe", cuptiSubscribe)(subscriber, RecordCall, userdata);
 }
 
+// NOLINTBEGIN(readability-identifier-naming): CUPTI's names
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
                                            CUpti_BuffersCallbackCompleteFunc funcBufferCompleted) {
   on_buffer = funcBufferCompleted;
   return Real("cuptiActivityRegisterCallbacks", cuptiActivityRegisterCallbacks)(funcBufferRequested,
                                                                                 RecordBuffer);
 }
+// NOLINTEND(readability-identifier-naming)

@@ -4,6 +4,7 @@
 //   N            rush it again and again for N seconds
 //   version=N    claim this version of CUPTI; only as the first step
 //   profile      start a CUPTI client of its own
+//   registered   have one that takes only records, from before CUDA starts; only as the first step
 //   pause, fork, exec, kill, crash, _exit
 #include <sys/wait.h>
 #include <unistd.h>
@@ -69,10 +70,7 @@ void Play(bool with_pauses) {
   play(TheTape().threads.at(0));
 }
 
-void StartOwnClient() {
-  CUpti_SubscriberHandle handle = nullptr;
-  const CUpti_CallbackFunc ignore = [](auto... /*call*/) {};
-  if (cuptiSubscribe(&handle, ignore, nullptr) != CUPTI_SUCCESS) return;
+void TakeRecords() {
   cuptiActivityRegisterCallbacks(
       [](std::uint8_t** buffer, std::size_t* size, std::size_t* /*max_records*/) {
         *buffer = static_cast<std::uint8_t*>(std::malloc(*size = 4096));
@@ -88,6 +86,12 @@ void StartOwnClient() {
     cuptiActivityFlushAll(0);
     std::printf("seen %d\n", seen_by_own_client);
   });
+}
+
+void StartOwnClient() {
+  CUpti_SubscriberHandle handle = nullptr;
+  const CUpti_CallbackFunc ignore = [](auto... /*call*/) {};
+  if (cuptiSubscribe(&handle, ignore, nullptr) == CUPTI_SUCCESS) TakeRecords();
 }
 
 void Fork() {
@@ -113,6 +117,10 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
   LoadTape(recording, TheTape());
   if (!steps.empty() && steps.front().starts_with("version=")) {
     TheTape().cupti_version = static_cast<std::uint32_t>(std::stoul(steps.front().substr(8)));
+    steps.erase(steps.begin());
+  }
+  if (!steps.empty() && steps.front() == "registered") {
+    TakeRecords();
     steps.erase(steps.begin());
   }
   if (steps.empty()) steps.emplace_back("play");

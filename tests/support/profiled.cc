@@ -17,6 +17,16 @@ Profiled Profile(const std::string& command, const std::string& options) {
           Json::parse(scratch.Shell("sadvise report --format json profile").out)};
 }
 
+std::optional<std::string> ApptainerCommand(const Scratch& scratch) {
+  const std::string command = Format(
+      "apptainer --silent exec --userns --cleanenv --pwd / --bind /usr,/etc/ld.so.cache --bind {} "
+      "--bind {} {}/box ",
+      Quoted(BuildFolder() / "tests"), Quoted(Fixture("")), scratch.path().string());
+  const Ran ran = scratch.Shell("mkdir -p box/{usr,etc} && ln -s usr/{bin,lib,lib64} box && " +
+                                command + "/bin/true");
+  return ran.exit_code == 0 ? std::optional(command) : std::nullopt;
+}
+
 void ExpectKnownCounts(const Json& report, double event_ns) {
   using namespace known;  // NOLINT(google-build-using-namespace)
   const Json& totals = report.at("totals");

@@ -20,6 +20,10 @@ struct Profiled {
 
 Profiled Profile(const std::string& command, const std::string& options = "");
 
+// The start of a command that runs in a container in `scratch`, with a clean environment. It has
+// the host's system and our tests, but not our libraries. Nothing if Apptainer does not run here.
+std::optional<std::string> ApptainerCommand(const Scratch& scratch);
+
 // Holds the report on tests/workloads/known_counts to what that program does.
 void ExpectKnownCounts(const Json& report, double event_ns);
 

@@ -39,10 +39,10 @@ void SlurmTest::TearDownTestSuite() {
 }
 
 void SlurmTest::SetUp() {
-  const Ran reset =
-      InCluster(Format("scancel -p cpu,gpu; until [ -z \"$(squeue -h)\" ]; do sleep 0.05; done; "
-                       "rm -rf {0} && mkdir -m 3773 {0}",
-                       SiteFile("spool").string()));
+  const Ran reset = InCluster(
+      Format("scancel -p cpu; scancel -p gpu; until [ -z \"$(squeue -h)\" ]; do sleep 0.05; done; "
+             "rm -rf {0} && mkdir -m 3773 {0}",
+             SiteFile("spool").string()));
   ASSERT_EQ(reset.exit_code, 0) << reset;
   ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), first_policy, 0644));
   Service("start");

@@ -39,7 +39,8 @@ void Trickle() {
   std::fflush(stdout);
 }
 
-// Each thread counts on its own stream, and one captures a new graph for every round.
+// Each thread counts on its own stream, and one captures a new graph for every round. All rest
+// together now and then, or a profiler might never find the device idle.
 void Threads() {
   std::atomic<int> wrong = 0;
   const auto count = [&](bool captures) {
@@ -54,7 +55,8 @@ void Threads() {
       captures ? Check(cudaGraphLaunch(graph, stream)) : ten();
       Check(cudaStreamSynchronize(stream));
       if (captures) Check(cudaGraphExecDestroy(graph));
-      std::this_thread::sleep_for(500us);
+      const auto phase = std::chrono::steady_clock::now().time_since_epoch() % 10ms;
+      std::this_thread::sleep_for(phase < 7ms ? 500us : 10ms - phase);
     });
     int last = 0;
     Check(cudaMemcpy(&last, values + kValues - 1, sizeof last, cudaMemcpyDeviceToHost));
@@ -162,6 +164,6 @@ int main(int argc, char** argv) {
       {"crash", then([] { std::raise(SIGSEGV); })},
       {"_exit", then([] { _exit(7); })},
       {"reset", then([] { Check(cudaDeviceReset()); })},
-      {"exec", then([&] { execl(argv[0], argv[0], "trickle", "0.2", nullptr); })}};
+      {"exec", then([&] { execl("/proc/self/exe", argv[0], "trickle", "0.2", nullptr); })}};
   scenes.at(argv[1])();
 }

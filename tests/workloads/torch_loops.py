@@ -55,10 +55,11 @@ def mlp() -> tuple[nn.Module, torch.Tensor]:
 def main() -> None:
     torch.manual_seed(0)
     model, batch = {"mlp": mlp, "resnet50": resnet50}[sys.argv[1]]()
+    # Before the clock starts, as making an optimiser imports much of PyTorch.
+    optimiser = torch.optim.SGD(model.parameters(), lr=1e-4, momentum=0.9)
     times = [time.time_ns()]
     model, batch = model.cuda(), batch.cuda()
     labels = torch.zeros(len(batch), dtype=torch.long, device="cuda")
-    optimiser = torch.optim.SGD(model.parameters(), lr=1e-4, momentum=0.9)
     for _ in range(int(sys.argv[2])):
         optimiser.zero_grad()
         nn.functional.cross_entropy(model(batch), labels).backward()
