@@ -57,8 +57,9 @@ Path SiteConfigPath() {
 Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
   SiteConfig config;
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view whole = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(whole.size() + 1, text.size()));
+    const std::string_view whole = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(whole.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
     const std::string_view line = Trim(whole.substr(0, whole.find('#')));
     if (line.empty()) continue;
     const std::size_t equals = std::min(line.find('='), line.size());

@@ -23,7 +23,7 @@ TEST(SiteConfig, ReadsAFileAsAnEditorOnWindowsSavesIt) {
 
 TEST(SiteConfig, AMistakeNamesItsLine) {
   for (const auto& [text, error] : {std::pair{"\nspol = x", "s.conf:2: unknown key 'spol'; use "},
-                                    {"spool", "s.conf:1: spool has no value"},
+                                    {"# a\r\n# b\rspool", "s.conf:3: spool has no value"},
                                     {"deadline_ms = 5000", "s.conf:1: deadline_ms is '5000'; use "},
                                     {"version = 2", "s.conf:1: version is '2'; use 1"}}) {
     EXPECT_THAT(ErrorOf(ParseSiteConfig(text, "s.conf")), StartsWith(error));

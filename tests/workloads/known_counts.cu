@@ -54,7 +54,8 @@ void CopyPinned(char* device) {
 int main() {
   auto* device = OnDevice<char>(2 * kPageableBytes);
   cudaFuncAttributes loaded{};
-  Check(cudaFuncGetAttributes(&loaded, Spin));  // so that the events do not time its loading
+  // Loads the kernel, so that the events do not time that.
+  Check(cudaFuncGetAttributes(&loaded, reinterpret_cast<const void*>(Spin)));
   const double event_ns = TimeLongKernels(reinterpret_cast<float*>(device));
   std::thread other(CopyPinned, device);
   CopyPageable(device);
