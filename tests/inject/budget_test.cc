@@ -1,0 +1,40 @@
+#include "profiler/inject/budget.h"
+
+#include <gtest/gtest.h>
+
+namespace sadvise {
+namespace {
+
+constexpr std::uint64_t kSecond = 1'000'000'000;
+constexpr std::uint64_t kStart = 1'800'000'000 * kSecond;
+
+// Whether a window that has seen `calls` by then should close after `seconds`.
+bool Closes(TraceMode mode, int calls, std::uint64_t seconds) {
+  Budget budget(mode, kStart, false);
+  budget.StartWindow(kStart);
+  for (int call = 0; call < calls; ++call) budget.SpendOnCall();
+  return budget.ShouldClose(kStart + seconds * kSecond);
+}
+
+TEST(Budget, ClosesOnlyOnCallsThatAreNotRare) {
+  EXPECT_FALSE(Closes(TraceMode::kSampled, 1'000'000, 1000));
+  EXPECT_TRUE(Closes(TraceMode::kSampled, 1'000'000, 100));
+  EXPECT_FALSE(Closes(TraceMode::kFull, 1'000'000, 100));
+}
+
+TEST(Budget, RanksOpenTheirWindowsTogetherWheneverTheyStarted) {
+  const Budget early(TraceMode::kSampled, kStart, false);
+  const Budget late(TraceMode::kSampled, kStart + 3 * kSecond, false);
+  const std::uint64_t first = early.NextOpening(kStart + 10 * kSecond);
+  EXPECT_EQ(late.NextOpening(first + kSecond / 10), early.NextOpening(first + kSecond));
+}
+
+TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
+  Budget budget(TraceMode::kSampled, kStart, false);
+  budget.SpendOnGraphKernels(1'000'000);
+  EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
+  EXPECT_TRUE(budget.AffordsWindow(kStart + 80 * kSecond));
+}
+
+}  // namespace
+}  // namespace sadvise

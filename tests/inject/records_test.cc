@@ -1,0 +1,42 @@
+// Synthetic records of what one GPU cannot produce.
+#include "profiler/inject/records.h"
+
+#include <gtest/gtest.h>
+
+namespace sadvise {
+namespace {
+
+template <typename Record>
+void Reduce(Record record, Reducer& reducer, RecordFacts& facts) {
+  record.start = 10;
+  record.end = 30;
+  ReduceRecord(reinterpret_cast<const CUpti_Activity&>(record), reducer, facts);
+}
+
+TEST(Records, APeerCopyIsCountedAsOne) {
+  Reducer reducer;
+  RecordFacts facts;
+  Reduce(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                   .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
+                                   .bytes = 4096},
+         reducer, facts);
+  EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kP2p), (Tally{1, 4096, 20}));
+}
+
+TEST(Records, CollectivesOnTwoDevicesShowThatAttachingIsUnsafe) {
+  Reducer reducer;
+  RecordFacts facts;
+  for (const std::uint32_t device : {0, 1}) {
+    Reduce(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                 .deviceId = device,
+                                 .contextId = device + 1,
+                                 .name = "_Z38ncclDevKernel_AllReduce_Sum_f32_RING_LL"},
+           reducer, facts);
+  }
+  EXPECT_EQ(reducer.Snapshot(100).devices.size(), 2);
+  EXPECT_TRUE(facts.several_contexts);
+  EXPECT_TRUE(facts.collectives);
+}
+
+}  // namespace
+}  // namespace sadvise
