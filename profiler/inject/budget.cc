@@ -7,13 +7,13 @@
 namespace sadvise {
 namespace {
 
-// The allowance at t seconds is 0.15 s + 0.5 % of t, which keeps under 0.5 s for a minute and under
+// The allowance at t seconds is 0.15 s + 0.4 % of t, which keeps under 0.5 s for a minute and under
 // 1 % from then on.
 constexpr double kStartingNs = 0.15e9;
-constexpr double kShare = 0.005;
+constexpr double kShare = 0.004;
 // The dearest seen for each, in PyTorch on an H200.
 constexpr std::uint64_t kNsPerCall = 3000;
-constexpr std::uint64_t kNsPerGraphKernel = 500;
+constexpr std::uint64_t kNsPerGraphKernel = 600;
 
 constexpr double kWindowCostNs = 0.03e9;  // attaching, detaching and a little between
 constexpr std::uint64_t kShortestWindowNs = 80'000'000;

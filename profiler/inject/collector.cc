@@ -13,6 +13,13 @@ std::uint64_t Since(std::uint64_t start_ns, std::uint64_t now_ns) {
   return std::max(now_ns, start_ns) - start_ns;
 }
 
+// A kernel that waits for another overlaps all of it. cuDNN's side streams overlap under 1 % of
+// the kernel time of ResNet-50.
+bool KernelsRunSideBySide(const Trace& window) {
+  const std::uint64_t covered_ns = window.split.kernel_ns;
+  return window.streams > 1 && window.kernels.ns > covered_ns + covered_ns / 20;
+}
+
 }  // namespace
 
 void Collector::AddCall(const CallEvent& call) {
@@ -95,7 +102,7 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
   copies_.Restart();
   Accumulate(filled_, FillGapLocked(now_ns, &window));
   Accumulate(observed_, window);
-  seen_.overlapping_streams |= open_->reducer.StreamsOverlapped();
+  seen_.overlapping_streams |= KernelsRunSideBySide(window);
   seen_.device = open_->facts.device ? open_->facts.device : seen_.device;
   last_ = std::move(window);
   last_launch_ = open_->facts.last_launch;

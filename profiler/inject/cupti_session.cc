@@ -5,6 +5,7 @@
 
 #include "profiler/format/clock.h"
 #include "profiler/inject/barrier.h"
+#include "profiler/inject/earlier_client.h"
 
 namespace sadvise {
 namespace {
@@ -41,8 +42,7 @@ CuptiSession::CuptiSession(const CuptiApi& api, Collector& collector)
 
 bool CuptiSession::CanDetach() const { return api_.version >= kFirstDetachableVersion; }
 
-// A flush is refused until someone has registered.
-bool CuptiSession::HasOtherClient() const { return api_.flush(0) == CUPTI_SUCCESS; }
+bool CuptiSession::Claim() { return RegisterUnlessTaken(api_, Lend, TakeBack); }
 
 Result<> CuptiSession::Subscribe(CUpti_CallbackFunc callback, void* argument) {
   const CUptiResult result = api_.subscribe(&subscriber_, callback, argument);

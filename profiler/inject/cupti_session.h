@@ -26,9 +26,8 @@ class CuptiSession {
   const CallTraits& Traits(CUpti_CallbackId call) const { return catalog_[call]; }
   bool CanDetach() const;
 
-  // Before we attach: whether another client has registered for records. That is no subscription,
-  // so nothing would keep us from displacing it.
-  bool HasOtherClient() const;
+  // Once, before the first attachment. False if another client takes the records.
+  bool Claim();
 
   Result<> Subscribe(CUpti_CallbackFunc callback, void* argument);
   Result<> Enable();

@@ -67,7 +67,7 @@ void Tracer::Start(void (*on_other_client)() noexcept) {
   const auto api = LoadCupti(driver_.MajorVersion());
   if (!api) return GoBlind(api.error().message);
   session_.emplace(*api, collector_);
-  if (session_->HasOtherClient()) return GoBlind(kSteppedAside);
+  if (!session_->Claim()) return GoBlind(kSteppedAside);
   if (!InterceptOtherClients(api->library, on_other_client)) {
     return GoBlind("sadvise could not watch for other profilers, so it did not trace.");
   }

@@ -43,7 +43,6 @@ void Reducer::Add(const KernelEvent& event) {
     kernels_.emplace(name, one);
   }
   NoteQueue(event.queue);
-  device_ns_ += one.ns;
   splitter_.Add(TimeSplitter::kKernel, event.time);
 }
 
@@ -52,7 +51,6 @@ void Reducer::Add(const CopyEvent& event) {
   copies_[{event.direction, event.host_memory, SizeClass(event.bytes)}] +=
       {1, event.bytes, event.time.Ns()};
   NoteQueue(event.queue);
-  device_ns_ += event.time.Ns();
   splitter_.Add(TimeSplitter::kDeviceCopy, event.time);
 }
 
@@ -60,7 +58,6 @@ void Reducer::Add(const MemsetEvent& event) {
   if (!Accept(event.time)) return;
   trace_.memsets += {1, event.bytes, event.time.Ns()};
   NoteQueue(event.queue);
-  device_ns_ += event.time.Ns();
   splitter_.Add(TimeSplitter::kKernel, event.time);
 }
 
@@ -91,12 +88,6 @@ void Reducer::Add(const PagingEvent& event) {
   Tally& moved = event.direction == Direction::kH2d ? trace_.unified.h2d : trace_.unified.d2h;
   moved += {1, event.bytes, event.time.Ns()};
   splitter_.Add(TimeSplitter::kCopyCall, event.time);
-}
-
-bool Reducer::StreamsOverlapped() {
-  if (streams_.size() < 2) return false;
-  const TimeSplitter::Totals ns = splitter_.ExclusiveNs();
-  return device_ns_ > ns[TimeSplitter::kKernel] + ns[TimeSplitter::kDeviceCopy];
 }
 
 Trace Reducer::Snapshot(std::uint64_t span_ns) {

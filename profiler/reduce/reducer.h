@@ -24,8 +24,7 @@ class Reducer {
   // What has come so far, over a stretch of `span_ns`.
   Trace Snapshot(std::uint64_t span_ns);
 
-  // Whether work of several streams ran at the same time.
-  bool StreamsOverlapped();
+  
 
  private:
   struct NameHash : std::hash<std::string_view> {
@@ -37,7 +36,6 @@ class Reducer {
 
   Trace trace_;
   TimeSplitter splitter_;
-  std::uint64_t device_ns_ = 0;
   std::map<std::tuple<Direction, HostMemory, std::uint32_t>, Tally> copies_;
   std::map<std::uint32_t, GridGroup> grids_;
   std::map<std::uint32_t, Tally> devices_;

@@ -18,6 +18,7 @@ TEST(Sight, ReachesIntoApptainer) {
   const auto apptainer = ApptainerCommand(scratch);
   if (!apptainer) GTEST_SKIP() << "Apptainer does not run here";
   const Profiled run = Profile(*apptainer + Quoted(BuildFolder() / "tests/bin/known_counts"));
+  ASSERT_EQ(run.report.at("doubt"), nullptr) << run.ran;
   ExpectKnownCounts(run.report, NumberAfter("event_ns", run.ran.out));
 }
 

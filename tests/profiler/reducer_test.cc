@@ -21,7 +21,6 @@ TEST(Reducer, SumsDeviceTimeButCountsWallTimeOnce) {
   EXPECT_EQ(trace.split.TotalNs(), 200);
   EXPECT_EQ(trace.devices.size(), 2);
   EXPECT_EQ(trace.streams, 3);
-  EXPECT_TRUE(reducer.StreamsOverlapped());
 }
 
 TEST(Reducer, ARecordWithoutTimesIsCountedAsDropped) {

@@ -128,11 +128,7 @@ CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
-  const std::lock_guard lock(mutex);
-  HandBack();
-  return client.take_back != nullptr ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_OPERATION;
-}
+CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) { return Locked(HandBack); }
 
 CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used,
                                        CUpti_Activity** record) {

@@ -19,7 +19,7 @@ Profiled Profile(const std::string& command, const std::string& options) {
 
 std::optional<std::string> ApptainerCommand(const Scratch& scratch) {
   const std::string command = Format(
-      "apptainer --silent exec --userns --cleanenv --pwd / --bind /usr,/etc/ld.so.cache --bind {} "
+      "apptainer --silent exec --userns --cleanenv --pwd / --bind /usr,/etc --bind {} "
       "--bind {} {}/box ",
       Quoted(BuildFolder() / "tests"), Quoted(Fixture("")), scratch.path().string());
   const Ran ran = scratch.Shell("mkdir -p box/{usr,etc} && ln -s usr/{bin,lib,lib64} box && " +
