@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <thread>
+
 #include "advisor/cli/adviser.h"
 #include "advisor/cli/host.h"
 #include "advisor/history/parts.h"
@@ -40,6 +44,16 @@ NodeSummary Gather(FinishArguments& step) {
   return summary;
 }
 
+// A cancellation or the time limit ends all steps at once, so the others may not have published
+// yet.
+void AwaitOtherSteps(const Path& stages, std::uint32_t job) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 3s;
+  while (!StagesOf(stages, std::to_string(job)).empty() &&
+         std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(20ms);
+}
+
 }  // namespace
 
 Result<> FinishCommand(FinishArguments step) {
@@ -48,7 +62,9 @@ Result<> FinishCommand(FinishArguments step) {
   if (!site) return Pass(site);
   const Spool spool(site->spool);
   Result<> published = spool.Publish(part);
+  rmdir(step.stage.c_str());
   if (step.job.step != kBatchStep) return published;
+  if (part.exit_code > 128 || part.usage.told_to_stop) AwaitOtherSteps(site->stage, step.job.id);
 
   RunMerger merger;
   merger.Add(part);

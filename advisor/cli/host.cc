@@ -34,7 +34,7 @@ void EmptyStage(const Path& stage, NodeSummary& summary) {
   CollectStage(stage, summary);
   Symbolise(summary);
   std::error_code ignored;
-  std::filesystem::remove_all(stage, ignored);
+  for (const Path& file : ListFolder(stage)) std::filesystem::remove_all(file, ignored);
 }
 
 }  // namespace sadvise

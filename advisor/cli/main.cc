@@ -1,5 +1,6 @@
 // The command line of sadvise. Exit code 0 is done, 1 bad input or failure, 2 usage.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <functional>
 
 #include "advisor/cli/commands.h"
@@ -124,7 +125,9 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    Complain({Format("{}; see `sadvise --help`", error.what())});
+    const bool unknown = argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty();
+    Complain({Format("{}; see `sadvise --help`",
+                     unknown ? Format("'{}' is no command", argv[1]) : error.what())});
     return 2;
   }
   return line.chosen().map_error(Complain) ? 0 : 1;
@@ -134,6 +137,8 @@ int Main(int argc, char** argv) {
 }  // namespace sadvise
 
 int main(int argc, char** argv) {
+  // A file size limit then gives an error. Unlike an ignored signal, a handler ends at exec.
+  if (std::signal(SIGXFSZ, [](int /*signal*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   try {
     return sadvise::Main(argc, argv);
   } catch (const std::exception& error) {

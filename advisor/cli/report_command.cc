@@ -9,6 +9,13 @@ namespace {
 
 Result<Path> Locate(const std::string& source) {
   const auto job = ParseNumber<std::uint32_t>(source);
+  const bool names_a_part =
+      !job && !source.empty() && source.find_first_not_of("0123456789_+") == source.npos;
+  if (std::error_code ignored; names_a_part && !std::filesystem::exists(source, ignored)) {
+    return Fail(
+        "job {}: a task or component has an id of its own; give the one at the end of its output",
+        source);
+  }
   // A job's output folder may well bear its number, and holds no profile.
   if (!job || !PartsIn(source).empty()) return source;
   return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {

@@ -47,6 +47,7 @@ Ending Profile(const RunArguments& run, const Path& stage, NodeSummary& summary)
   summary.usage.peak_memory_bytes = static_cast<std::uint64_t>(ending.usage.ru_maxrss) * 1024;
   if (sampler) static_cast<void>(std::move(*sampler).Finish(kSamplerPatience));
   EmptyStage(stage, summary);
+  rmdir(stage.c_str());
   return ending;
 }
 
@@ -62,7 +63,7 @@ Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
   const auto adviser = Adviser::Load(arguments);
   if (!adviser) return Pass(adviser);
   const std::string temporary = Variable("TMPDIR");
-  const auto stage = MakeStage(temporary.empty() ? "/tmp" : temporary);
+  const auto stage = MakeStage(temporary.empty() ? "/tmp" : temporary, "run");
   if (!stage) {
     Complain({stage.error().message + "; the command runs without a profile"});
     EndLikewise(RunInForeground(run.command));

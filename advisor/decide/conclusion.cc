@@ -11,9 +11,9 @@ namespace {
 // settled.
 constexpr double kDrift = 1.25;
 
-Outcome OutcomeOf(int exit_code) {
-  if (exit_code == 0) return Outcome::kCompleted;
-  return exit_code == 128 + SIGTERM ? Outcome::kStopped : Outcome::kFailed;
+Outcome OutcomeOf(const Run& run) {
+  if (run.usage.told_to_stop || run.exit_code == 128 + SIGTERM) return Outcome::kStopped;
+  return run.exit_code == 0 ? Outcome::kCompleted : Outcome::kFailed;
 }
 
 RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticket) {
@@ -22,7 +22,7 @@ RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticke
                    .job = run.job ? run.job->id : 0,
                    .end_unix_seconds = static_cast<std::int64_t>(run.end_unix_ns / 1'000'000'000),
                    .way = ticket.way,
-                   .outcome = OutcomeOf(run.exit_code),
+                   .outcome = OutcomeOf(run),
                    .failed_steps = run.failed_steps,
                    .measured = analysis.measured};
   if (ticket.way == Way::kGpu) {
@@ -72,10 +72,9 @@ std::string WhyAsSubmitted(const Ticket& ticket, const Evidence& evidence, Verdi
   }
   if (evidence.Last(Way::kGpu) == nullptr) return "it has not yet completed that way";
   if (!ticket.obstacle.empty()) return ticket.obstacle;
-  if (ticket.paths.contains(Way::kCpu) && verdict != Verdict::kGpu &&
-      !ticket.cpu_obstacle.empty()) {
-    return ticket.cpu_obstacle;
-  }
+  const bool wants_cpus =
+      verdict == Verdict::kCpu || (verdict == Verdict::kBatch && ticket.paths.contains(Way::kCpu));
+  if (wants_cpus && !ticket.cpu_obstacle.empty()) return ticket.cpu_obstacle;
   const auto way = ParseName<Way>(Name(verdict));
   if (way && way != Way::kGpu && !ticket.paths.contains(*way)) {
     return Format("if it can follow {0}={1}, add --offload-paths={1}", kModeVariable, Name(*way));

@@ -43,7 +43,7 @@ Result<GpuRequest> ReadGpus(const Request& request, std::uint32_t tasks) {
   return gpus;
 }
 
-// An srun that asks for GPUs, or for a partition, would fail on CPUs.
+// An srun that asks for GPUs would fail on CPUs.
 bool ScriptAsksForGpus(std::string_view script) {
   bool in_srun = false;
   for (const std::string& word : ScriptWords(script)) {
@@ -55,6 +55,26 @@ bool ScriptAsksForGpus(std::string_view script) {
     for (const std::string_view flag : {"--gpu", "-G", "--tres-", "--accel-bind"}) {
       if (in_srun && word.find(flag) != word.npos) return true;
     }
+  }
+  return false;
+}
+
+// With no task count, such an srun takes its own from the job's cores, which a move changes.
+bool ScriptDividesCores(std::string_view script) {
+  const std::vector<std::string> words = ScriptWords(script);
+  bool in_srun = false;
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    const std::string& word = words[i];
+    in_srun = word != "\n" && (in_srun || word.find("srun") != word.npos);
+    const bool divides =
+        word.starts_with("SRUN_CPUS_PER_TASK=") ||
+        (in_srun && (word.starts_with("-c") || word.starts_with("--cpus-per-task") ||
+                     word.starts_with("--ntasks-per-")));
+    if (divides && (word + words[i + 1]).find("SLURM_CPUS_PER_TASK") == word.npos) return true;
+    // The options end at the program's name. A bare word may also be an option's value.
+    const bool may_be_value =
+        i > 0 && words[i - 1].starts_with('-') && words[i - 1].find('=') == word.npos;
+    in_srun &= word.starts_with('-') || word.find("srun") != word.npos || may_be_value;
   }
   return false;
 }
@@ -86,18 +106,28 @@ Result<CpuMove> Fit(const Request& request, const Route& route, const Partition&
   if (move.time_limit_minutes > target.max_minutes) {
     return Fail("its time limit is above that of partition {}", route.to);
   }
-  move.memory_per_node_mb = MemoryMb(request, *gpus, source, had_cores);
-  if (move.memory_per_node_mb == 0 && target.default_memory.Megabytes(cores) > 0) {
+  const auto fits = [&](std::uint64_t memory_mb) {
+    const std::uint64_t most_mb = target.max_memory.Megabytes(cores);
+    return cores <= target.max_cores && (most_mb == 0 || memory_mb <= most_mb) &&
+           std::any_of(target.nodes.begin(), target.nodes.end(), [&](const NodeSize& node) {
+             return node.cores >= cores && node.memory_mb >= memory_mb;
+           });
+  };
+  // Memory for each core stays so, as the script may read or repeat it. Only a default may not.
+  const std::uint64_t had_mb = MemoryMb(request, *gpus, source, had_cores);
+  const std::uint64_t default_mb = source.default_memory.per_cpu_mb;
+  move.memory_per_cpu_mb = request.memory_per_cpu_mb;
+  if (request.memory_per_cpu_mb + request.memory_per_node_mb == 0 &&
+      had_mb == default_mb * had_cores && fits(default_mb * cores)) {
+    move.memory_per_cpu_mb = default_mb;
+  }
+  if (move.memory_per_cpu_mb == 0) move.memory_per_node_mb = had_mb;
+  if (had_mb == 0 && target.default_memory.Megabytes(cores) > 0) {
     return Fail("it would get a memory limit in partition {} (see --mem)", route.to);
   }
-  const std::uint64_t most_mb = target.max_memory.Megabytes(cores);
-  const bool fits =
-      cores <= target.max_cores && (most_mb == 0 || move.memory_per_node_mb <= most_mb) &&
-      std::any_of(target.nodes.begin(), target.nodes.end(), [&](const NodeSize& node) {
-        return node.cores >= cores && node.memory_mb >= move.memory_per_node_mb;
-      });
-  if (!fits)
+  if (!fits(move.memory_per_node_mb + move.memory_per_cpu_mb * cores)) {
     return Fail("no node of partition {} can give it {} cores and its memory", route.to, cores);
+  }
   move.cpus_per_task = static_cast<std::uint32_t>(per_task);
   return move;
 }
@@ -124,6 +154,9 @@ Result<CpuMove> PlanCpuMove(const Request& request, const Policy& policy, const 
   if (!request.ties.empty()) return Fail("it has {}", request.ties.front());
   if (!request.qos.empty()) return Fail("it has --qos");
   if (ScriptAsksForGpus(request.script)) return Fail("an srun inside it asks for GPUs");
+  if (request.tasks == 0 && ScriptDividesCores(request.script)) {
+    return Fail("an srun inside it takes its number of tasks from the cores (see --ntasks)");
+  }
   return Fit(request, *route, source->second, target->second);
 }
 

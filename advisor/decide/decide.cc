@@ -54,6 +54,8 @@ Choice ChooseByEvidence(const Ticket& ticket, const Result<CpuMove>& move,
 }
 
 std::string Obstacle(const Request& request, const JobOptions& options) {
+  if (std::ranges::count(request.ties, kComponentsTie) > 0)
+    return Format("it has {}", kComponentsTie);
   if (request.script.empty()) return "only sbatch jobs are changed";
   if (options.offload == Offload::kAuto && !request.array.empty())
     return "arrays are not changed by auto";
@@ -111,6 +113,7 @@ Decision Decide(const Request& request, const JobOptions& options, const JobIden
   }
   if (ticket.way == Way::kCpu) {
     edit.move = *move;
+    edit.environment[kMovedToVariable] = move->partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(move->cpus_per_task);
   }
   if (ticket.untraced) edit.environment[kCarriedTraceVariable] = Name(TraceMode::kNone);

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace sadvise {
 namespace {
@@ -18,6 +19,9 @@ constexpr const char* kTable =
 constexpr const char* kLookUp =
     "CREATE INDEX IF NOT EXISTS runs_of_job ON runs (uid, key, shape, way, ended, job)";
 
+constexpr const char* kTrials =
+    "CREATE TABLE IF NOT EXISTS trials (uid INTEGER, key TEXT, shape TEXT, token TEXT,"
+    " submitted INTEGER, PRIMARY KEY (uid, key, shape))";
 constexpr auto kNothing = [](const auto& /*rows*/) {};
 
 }  // namespace
@@ -57,7 +61,8 @@ Result<> Index::Prepare() {
   }
   const std::string mark = Format("PRAGMA application_id = {}", kApplicationId);
   const std::string version = Format("PRAGMA user_version = {}", kVersion);
-  for (const char* sql : {mark.c_str(), version.c_str(), kJournal, kSync, kTable, kLookUp}) {
+  for (const char* sql :
+       {mark.c_str(), version.c_str(), kJournal, kSync, kTable, kLookUp, kTrials}) {
     if (const auto done = Query(sql); !done) return Pass(done);
   }
   return {};
@@ -123,6 +128,35 @@ Result<std::vector<RunRecord>> Index::RecordsOf(uid_t uid, const JobIdentity& jo
     return std::tie(a.end_unix_seconds, a.job) < std::tie(b.end_unix_seconds, b.job);
   });
   return records;
+}
+
+Result<> Index::AddTrial(const JobIdentity& job, const Trial& trial) {
+  return Query("REPLACE INTO trials VALUES (?, ?, ?, ?, ?)",
+               {std::to_string(trial.uid), job.key, job.shape, trial.token,
+                std::to_string(trial.submitted_unix_seconds)})
+      .map(kNothing);
+}
+
+Result<> Index::RemoveTrial(const std::string& token) {
+  return Query("DELETE FROM trials WHERE token = ?", {token}).map(kNothing);
+}
+
+Result<std::vector<Trial>> Index::Trials() {
+  return Query("SELECT uid || ' ' || submitted || ' ' || token FROM trials")
+      .map([](const auto& rows) {
+        std::vector<Trial> trials;
+        for (const std::string& row : rows) {
+          Trial& trial = trials.emplace_back();
+          std::istringstream(row) >> trial.uid >> trial.submitted_unix_seconds >> trial.token;
+        }
+        return trials;
+      });
+}
+
+Result<std::string> Index::TrialToken(uid_t uid, const JobIdentity& job) {
+  return Query("SELECT token FROM trials WHERE uid = ? AND key = ? AND shape = ?",
+               {std::to_string(uid), job.key, job.shape})
+      .map([](const auto& rows) { return rows.empty() ? "" : rows.front(); });
 }
 
 }  // namespace sadvise

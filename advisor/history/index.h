@@ -1,4 +1,4 @@
-// The service's SQLite index of run records. All of it derives from the spool.
+// The service's SQLite index of run records, which derive from the spool, and of open trials.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,12 @@
 struct sqlite3;
 
 namespace sadvise {
+
+struct Trial {
+  uid_t uid = 0;
+  std::string token;
+  std::int64_t submitted_unix_seconds = 0;
+};
 
 // Thread-safe.
 class Index {
@@ -25,6 +31,12 @@ class Index {
 
   // The last few records of each way in which the job ran, oldest first.
   Result<std::vector<RunRecord>> RecordsOf(uid_t uid, const JobIdentity& job);
+
+  // A job has at most one.
+  Result<> AddTrial(const JobIdentity& job, const Trial& trial);
+  Result<> RemoveTrial(const std::string& token);
+  Result<std::vector<Trial>> Trials();
+  Result<std::string> TrialToken(uid_t uid, const JobIdentity& job);  // empty if it has none
 
  private:
   Result<> Prepare();

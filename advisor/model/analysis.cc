@@ -1,5 +1,7 @@
 #include "advisor/model/analysis.h"
 
+#include <algorithm>
+
 #include "advisor/model/cpu_estimate.h"
 
 namespace sadvise {
@@ -23,13 +25,20 @@ Estimate Priced(Estimate estimate, std::uint32_t cores, std::uint32_t gpus, doub
   return estimate;
 }
 
+constexpr const char* kMostlyUnseen = "Most of the job's CUDA work was not observed.";
+
+bool KeptAGpuBusy(const Run& run) {
+  return std::ranges::any_of(run.usage.gpus,
+                             [](const GpuReading& gpu) { return gpu.busy_share > 0.5; });
+}
+
 std::string WhatIsUnseen(const Run& run) {
   if (run.trace_mode == TraceMode::kNone) return "CUDA was not observed: tracing was off.";
   if (run.processes == 0) {
     return "CUDA was not observed: the job either used none, or used it out of sight, as in a "
            "container.";
   }
-  if (run.blind_share > 0.5) return "Most of the job's CUDA work was not observed.";
+  if (run.blind_share > 0.5 && !KeptAGpuBusy(run)) return kMostlyUnseen;
   if (run.observed.kernels.count == 0) return "No kernel was observed.";
   return "";
 }
@@ -54,6 +63,12 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   analysis.cpu =
       Priced(EstimateCpu(run, analysis.split, hardware.gpu, hardware.cpu, hardware.cpu_cores),
              hardware.cpu_cores * std::max(run.resources.nodes, 1U), 0, 0);
+  // A glimpse, backed by NVML, can confirm that a job belongs on the GPU. It can justify no change.
+  const bool invites_change = !analysis.findings.empty() ||
+                              analysis.cpu->cost < analysis.measured.cost ||
+                              analysis.cpu->low < wall;
+  if (run.blind_share > 0.5 && invites_change)
+    return {.split = analysis.split, .measured = analysis.measured, .unseen = kMostlyUnseen};
   return analysis;
 }
 

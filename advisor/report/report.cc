@@ -1,5 +1,6 @@
 #include "advisor/report/report.h"
 
+#include "advisor/model/quantities.h"
 #include "advisor/policy/hardware.h"
 
 namespace sadvise {
@@ -9,7 +10,10 @@ std::vector<std::string> NotesOn(const Run& run) {
   std::vector<std::string> notes;
   if (run.replayed)
     notes.emplace_back("The GPU's part is replayed from a recording; no GPU ran it.");
-  if (run.exit_code != 0) {
+  if (run.usage.told_to_stop) {
+    notes.emplace_back(
+        "It was cancelled or ran out of time; the figures go only as far as it got.");
+  } else if (run.exit_code != 0) {
     notes.push_back(
         Format("It ended with exit code {}; the figures go only as far as it got.", run.exit_code));
   }
@@ -24,6 +28,17 @@ std::vector<std::string> NotesOn(const Run& run) {
   }
   notes.insert(notes.end(), run.notes.begin(), run.notes.end());
   return notes;
+}
+
+// Where the table of options seems to speak against the verdict.
+std::string WhyNotCpus(const Conclusion& conclusion, Criteria criteria) {
+  const Options& options = conclusion.options;
+  if (!options.gpu || !options.cpu || conclusion.verdict == Verdict::kUnknown) return "";
+  const double limit =
+      std::exchange(criteria.max_slowdown, std::numeric_limits<double>::infinity());
+  if (conclusion.verdict == Verdict::kCpu || Judge(options, criteria) != Verdict::kCpu) return "";
+  return Format("CPUs are ruled out: they might take {}, over {} times as long (max_slowdown).",
+                SayDuration(options.cpu->high), limit);
 }
 
 }  // namespace
@@ -44,6 +59,9 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
   const Analysis analysis = Analyse(run, choice.hardware);
   report.split = analysis.split;
   report.conclusion = Conclude(run, analysis, ticket, policy.criteria);
+  if (const std::string doubt = WhyNotCpus(report.conclusion, policy.criteria); !doubt.empty()) {
+    report.notes.insert(report.notes.begin() + (run.replayed ? 1 : 0), doubt);
+  }
   if (report.conclusion.record.untraced_runs > 0) {
     report.notes.emplace_back(
         "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "

@@ -35,8 +35,10 @@ std::string OptionRow(Way way, const std::string& what, const Estimate& option,
 
 std::string SayRun(const Run& run) {
   const Resources& had = run.resources;
-  return Format("{} ran {} on {}.", run.job ? Format("job {}", run.job->id) : "the command",
-                SayDuration(run.WallSeconds()),
+  // Of srun's and salloc's jobs, only the steps are seen.
+  const bool steps_only = run.job && run.job->step != kBatchStep;
+  return Format("{} ran {}{} on {}.", run.job ? Format("job {}", run.job->id) : "the command",
+                steps_only ? "steps for " : "", SayDuration(run.WallSeconds()),
                 had.gpus > 0 ? Format("{} {}", had.gpus, GpuName(run)) : SayCores(had.cores));
 }
 

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <ctime>
 #include <random>
@@ -23,7 +24,7 @@ class Service {
       : deadline_(config.deadline),
         index_(index),
         keeper_(config, index),
-        slurm_(config.scan_period) {}
+        slurm_(config.scan_period, index) {}
 
   Result<> Attend(const Descriptor& client) {
     const Deadline deadline = std::chrono::steady_clock::now() + deadline_;
@@ -31,13 +32,18 @@ class Service {
     if (!request) return Pass(request);
     const auto options = ParseJobOptions(request->options);
     if (!options) return Pass(options);
-    if (options->offload == Offload::kOff) return SendAll(client, Serialise(Edit{}), deadline);
+    if (options->offload == Offload::kOff) {
+      const Edit edit{.message =
+                          MessageFor(*request, "its options have no effect without --offload")};
+      return SendAll(client, Serialise(edit), deadline);
+    }
 
     const JobIdentity job = Identify(*request, *options);
     const Decision decision = Consider(*request, *options, job);
     if (auto sent = SendAll(client, Serialise(decision.edit), deadline); !sent) return sent;
     if (decision.starts_trial && request->submit_line.find("--test-only") == std::string::npos) {
-      slurm_.StartTrial(request->uid, job, decision.edit.token);
+      index_condition_.Note(
+          index_.AddTrial(job, {request->uid, decision.edit.token, std::time(nullptr)}));
     }
     LogInfo(Format("uid {}, key {}, token {}: {}", request->uid, job.key, decision.edit.token,
                    decision.account));
@@ -45,6 +51,12 @@ class Service {
   }
 
  private:
+  // Until its record has come, or its job has left the queue.
+  bool TrialUnderWay(uid_t uid, const JobIdentity& job, const std::vector<RunRecord>& records) {
+    const std::string token = index_.TrialToken(uid, job).value_or("unknown");
+    return !token.empty() && std::ranges::count(records, token, &RunRecord::token) == 0;
+  }
+
   Decision Consider(const Request& request, const JobOptions& options, const JobIdentity& job) {
     Keeper::View view = keeper_.ViewFor(request.uid, deadline_ / 4);
     auto records = index_.RecordsOf(request.uid, job);
@@ -55,10 +67,10 @@ class Service {
     }
     const auto cluster = slurm_.cluster();
     const Evidence evidence(*records, std::time(nullptr));
-    return Decide(request, options, job,
-                  {*view.policy, *cluster, evidence, view.outage,
-                   slurm_.TrialUnderWay(request.uid, job, *records),
-                   Format("{:08x}{:08x}", random_(), random_())});
+    return Decide(
+        request, options, job,
+        {*view.policy, *cluster, evidence, view.outage, TrialUnderWay(request.uid, job, *records),
+         Format("{:08x}{:08x}", random_(), random_())});
   }
 
   std::chrono::microseconds deadline_;

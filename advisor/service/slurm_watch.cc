@@ -34,26 +34,12 @@ Result<Cluster> AskForCluster() {
 
 }  // namespace
 
-SlurmWatch::SlurmWatch(std::chrono::milliseconds period)
-    : thread_([this, period](const std::stop_token& stop) { Work(stop, period); }) {}
+SlurmWatch::SlurmWatch(std::chrono::milliseconds period, Index& index)
+    : index_(index), thread_([this, period](const std::stop_token& stop) { Work(stop, period); }) {}
 
 std::shared_ptr<const Cluster> SlurmWatch::cluster() const {
   const std::lock_guard lock(mutex_);
   return cluster_;
-}
-
-void SlurmWatch::StartTrial(uid_t uid, const JobIdentity& job, const std::string& token) {
-  const std::lock_guard lock(mutex_);
-  trials_[{uid, job}] = {token, std::time(nullptr)};
-}
-
-bool SlurmWatch::TrialUnderWay(uid_t uid, const JobIdentity& job,
-                               const std::vector<RunRecord>& records) const {
-  const std::lock_guard lock(mutex_);
-  const auto trial = trials_.find({uid, job});
-  return trial != trials_.end() &&
-         std::none_of(records.begin(), records.end(),
-                      [&](const RunRecord& record) { return record.token == trial->second.token; });
 }
 
 void SlurmWatch::RefreshCluster() {
@@ -68,21 +54,21 @@ void SlurmWatch::RefreshCluster() {
 }
 
 void SlurmWatch::DropEndedTrials() {
-  if (const std::lock_guard lock(mutex_); trials_.empty()) return;
+  const std::vector<Trial> trials = index_.Trials().value_or(std::vector<Trial>{});
+  if (trials.empty()) return;
   const std::int64_t asked = std::time(nullptr);
   const auto queue = Ask({"squeue", "--all", "--noheader", "--format=%U %V"});
   if (!queue) return;
   const std::vector<std::string_view> lines = Split(*queue, "\n");
   const std::set<std::string_view> queued(lines.begin(), lines.end());
-  const std::lock_guard lock(mutex_);
-  std::erase_if(trials_, [&](const auto& entry) {
-    const std::int64_t submitted = entry.second.submitted_unix_seconds;
-    for (std::int64_t second = submitted; second <= submitted + kSubmitSlackSeconds; ++second) {
-      if (second >= asked || queued.contains(Format("{} {}", entry.first.first, second)))
-        return false;
+  for (const Trial& trial : trials) {
+    bool ended = true;
+    for (std::int64_t slack = 0; slack <= kSubmitSlackSeconds; ++slack) {
+      const std::int64_t second = trial.submitted_unix_seconds + slack;
+      ended &= second < asked && !queued.contains(Format("{} {}", trial.uid, second));
     }
-    return true;
-  });
+    if (ended) condition_.Note(index_.RemoveTrial(trial.token));
+  }
 }
 
 void SlurmWatch::Work(const std::stop_token& stop, std::chrono::milliseconds period) {

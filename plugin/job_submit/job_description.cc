@@ -66,7 +66,7 @@ std::vector<std::string> Ties(const job_desc_msg_t& job) {
        Given(job.sockets_per_node) + Given(job.cores_per_socket) + Given(job.threads_per_core) +
                Given(job.ntasks_per_socket) + Given(job.ntasks_per_core) >
            0},
-      {"several components", job.het_job_offset != NO_VAL},
+      {kComponentsTie, job.het_job_offset != NO_VAL},
   };
   std::vector<std::string> ties;
   for (const auto& [name, given] : candidates) {
@@ -83,14 +83,17 @@ void Move(const CpuMove& move, job_desc_msg_t& job) noexcept {
     slurm_xfree(reinterpret_cast<void**>(field));
   }
   job.bitflags &= ~static_cast<std::uint64_t>(GRES_ENFORCE_BIND | GRES_DISABLE_BIND);
-  job.bitflags |= JOB_CPUS_SET;
+  // Without a task count, srun would divide the new cores among copies of the program.
+  job.bitflags |= JOB_CPUS_SET | JOB_NTASKS_SET;
+  job.num_tasks = move.tasks;
   job.min_nodes = job.max_nodes = 1;
   job.cpus_per_task = static_cast<std::uint16_t>(move.cpus_per_task);
   job.min_cpus = move.tasks * move.cpus_per_task;
   job.pn_min_cpus = static_cast<std::uint16_t>(job.min_cpus);
   if (move.time_limit_minutes > 0) job.time_limit = move.time_limit_minutes;
-  if (move.memory_per_node_mb > 0) {
-    job.pn_min_memory = move.memory_per_node_mb;
+  if (move.memory_per_node_mb + move.memory_per_cpu_mb > 0) {
+    job.pn_min_memory =
+        move.memory_per_cpu_mb > 0 ? move.memory_per_cpu_mb | MEM_PER_CPU : move.memory_per_node_mb;
     job.bitflags |= JOB_MEM_SET;
   }
 }

@@ -46,6 +46,7 @@ void ForEachField(E& edit, Visitor&& visit) {
   visit("cpus_per_task", edit.move.cpus_per_task);
   visit("time_limit_minutes", edit.move.time_limit_minutes);
   visit("memory_per_node_mb", edit.move.memory_per_node_mb);
+  visit("memory_per_cpu_mb", edit.move.memory_per_cpu_mb);
   visit("environment", edit.environment);
   visit("token", edit.token);
   visit("message", edit.message);
@@ -129,7 +130,8 @@ std::string MessageFor(const Request& request, std::string_view text) {
   const Offload offload = ParseJobOptions(request.options).value_or(JobOptions{}).offload;
   const bool parsable = request.submit_line.find("--parsable") != std::string::npos ||
                         request.script.find("#SBATCH --parsable") != std::string::npos;
-  if (parsable || offload == Offload::kOff || offload == Offload::kAdvise) return "";
+  const bool wants_no_change = offload == Offload::kOff || offload == Offload::kAdvise;
+  if (parsable || (wants_no_change && request.options.contains("offload"))) return "";
   return Format("sadvise: {}", Printable(text));
 }
 

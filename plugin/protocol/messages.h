@@ -13,6 +13,8 @@ namespace sadvise {
 
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 
+inline constexpr const char* kComponentsTie = "several components";
+
 // A job as submitted. A number is 0, and a text empty, where the user gave none.
 struct Request {
   std::uint32_t uid = 0;
@@ -46,7 +48,8 @@ struct CpuMove {
   std::uint32_t tasks = 0;
   std::uint32_t cpus_per_task = 0;
   std::uint32_t time_limit_minutes = 0;  // 0: as it is
-  std::uint64_t memory_per_node_mb = 0;  // 0: as it is
+  std::uint64_t memory_per_node_mb = 0;  // at most one of these two; with neither, as it is
+  std::uint64_t memory_per_cpu_mb = 0;
 };
 
 struct Edit {

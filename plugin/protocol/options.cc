@@ -59,4 +59,8 @@ std::string SpankOptionVariable(std::string_view option) {
   return variable;
 }
 
+std::string InheritedOptionVariable(std::string_view option) {
+  return "SLURM_SPANK_" + SpankOptionVariable(option);
+}
+
 }  // namespace sadvise

@@ -51,12 +51,15 @@ Result<JobOptions> ParseJobOptions(const OptionTexts& texts);
 
 // The variable in which Slurm carries an option to the controller.
 std::string SpankOptionVariable(std::string_view option);
+// The one in which a job passes it on to the commands that it runs.
+std::string InheritedOptionVariable(std::string_view option);
 
 inline constexpr const char* kModeVariable = "SADVISE_MODE";
 inline constexpr const char* kBatchVariable = "SADVISE_BATCH";
 // Slurm passes names that start with SLURM_ to every step, even under --export=NONE.
 inline constexpr std::string_view kCarriedPrefix = "SLURM_";
 inline constexpr const char* kTicketVariable = "SLURM_SADVISE_TICKET";
+inline constexpr const char* kMovedToVariable = "SLURM_SADVISE_MOVED_TO";    // a partition
 inline constexpr const char* kCarriedTraceVariable = "SLURM_SADVISE_TRACE";  // the service's choice
 inline constexpr const char* kTokenVariable = "SADVISE_TOKEN";               // in spank_job_env
 

@@ -8,6 +8,7 @@
 namespace sadvise {
 namespace {
 
+constexpr const char* kDefaultPath = "/etc/slurm/sadvise.conf";
 constexpr std::size_t kMaxBytes = std::size_t{64} << 10;
 
 Result<> SetKey(const std::string& key, std::string_view value, const Path& folder,
@@ -51,7 +52,7 @@ Path SiteConfigPath() {
   // Without a slurm.conf of their own, nodes name a cached copy, beside which we have nothing.
   const Path beside = slurm != nullptr ? Path(slurm).replace_filename("sadvise.conf") : Path();
   std::error_code ignored;
-  return std::filesystem::exists(beside, ignored) ? beside : "/etc/slurm/sadvise.conf";
+  return std::filesystem::exists(beside, ignored) ? beside : kDefaultPath;
 }
 
 Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
@@ -72,7 +73,9 @@ Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
 }
 
 Result<SiteConfig> LoadSiteConfig(const Path& path) {
-  if (std::error_code error; !std::filesystem::exists(path, error) && !error) return SiteConfig{};
+  if (std::error_code error;
+      path == kDefaultPath && !std::filesystem::exists(path, error) && !error)
+    return SiteConfig{};
   return ReadFile(path, kMaxBytes).and_then([&](const std::string& text) {
     return ParseSiteConfig(text, std::filesystem::absolute(path));
   });

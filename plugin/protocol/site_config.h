@@ -23,7 +23,7 @@ Path SiteConfigPath();
 // `key = value` lines; `#` starts a comment. Relative paths start at the folder of `path`.
 Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path);
 
-// A missing file gives the defaults.
+// Only /etc/slurm/sadvise.conf may be missing, which gives the defaults.
 Result<SiteConfig> LoadSiteConfig(const Path& path);
 
 }  // namespace sadvise

@@ -33,20 +33,32 @@ std::string advice;
 Result<JobOptions> OptionsOf(const SpankJob& job) {
   OptionTexts texts = GivenOptions();
   for (const OptionSpec& spec : kOptionSpecs) {
-    const std::string copy = job.Get("SLURM_SPANK_" + SpankOptionVariable(spec.name));
+    const std::string copy = job.Get(InheritedOptionVariable(spec.name));
     if (!copy.empty()) texts.emplace(spec.name, copy);
   }
   return ParseJobOptions(texts);
 }
 
+// As `scontrol update` can do to a job that waits.
+bool IsBackOnGpus(const SpankJob& job) {
+  const std::string target = job.Get(kMovedToVariable);
+  return !target.empty() && target != job.Get("SLURM_JOB_PARTITION") &&
+         !job.Get("SLURM_JOB_GPUS").empty();
+}
+
 void HandOverChoice(const SpankJob& job) {
+  if (IsBackOnGpus(job)) {
+    job.Unset(Format("{}{}", kCarriedPrefix, kModeVariable));
+    for (const char* name : {kModeVariable, kMovedToVariable, kTicketVariable}) job.Unset(name);
+  }
   for (const char* name : {kModeVariable, kBatchVariable}) {
     const std::string carried = job.Get(Format("{}{}", kCarriedPrefix, name));
     if (!carried.empty() && job.Get(name).empty()) job.Set(name, carried);
   }
-  if (job.Get(Format("{}{}", kCarriedPrefix, kModeVariable)) == Name(Way::kCpu)) {
-    for (const char* name : kGpuRequestVariables) job.Unset(name);
-  }
+  if (job.Get(kMovedToVariable).empty()) return;
+  for (const char* name : kGpuRequestVariables) job.Unset(name);
+  // It came from a job that submitted this one, and srun refuses the two together.
+  if (!job.Get("SLURM_MEM_PER_NODE").empty()) job.Unset("SLURM_MEM_PER_CPU");
 }
 
 // The job's other variables, LD_PRELOAD for one, could break a helper.
@@ -88,9 +100,12 @@ Result<> StartStep(const SpankJob& job) {
   if (options->offload == Offload::kOff) return {};
 
   const Path config_path = SiteConfigPath();
-  const auto stage = LoadSiteConfig(config_path).and_then([](const SiteConfig& config) {
-    return MakeStage(config.stage);
+  const auto stage = LoadSiteConfig(config_path).and_then([&](const SiteConfig& config) {
+    return MakeStage(config.stage, std::to_string(job.Item(S_JOB_ID)));
   });
+  if (!stage && step_id == SLURM_BATCH_SCRIPT) {
+    advice = "sadvise: this job was not profiled: " + Printable(stage.error().message);
+  }
   if (!stage) return Pass(stage);
   const Installation installation = ThisInstallation();
   const TraceMode trace =

@@ -8,11 +8,12 @@ namespace sadvise {
 // In sbatch and salloc: keeps a job from inheriting the choice made for the job that submits it.
 Result<> DropInheritedChoice();
 
-// Before srun or salloc has a job: notes whether it is inside one already.
+// Before the options are read: notes whether we are inside a job. A new job must not take over that
+// job's options, which speak of another program.
 Result<> NoteEnclosingJob();
 Result<> NoteOwnJob(const SpankJob& job);
 
-// As srun or salloc ends: shows the advice for a job that was its own.
+// As srun or salloc ends: shows the advice, unless an enclosing job will.
 Result<> ReportOwnJob();
 
 }  // namespace sadvise

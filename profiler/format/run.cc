@@ -25,6 +25,7 @@ void RunMerger::Add(const NodeSummary& part) {
     run_.start_unix_ns = part.start_unix_ns;
     run_.end_unix_ns = part.end_unix_ns;
     run_.exit_code = part.exit_code;
+    run_.usage.told_to_stop = part.usage.told_to_stop;
   } else if (!IsBatch(run_.job)) {
     run_.start_unix_ns = std::min(run_.start_unix_ns, part.start_unix_ns);
     run_.end_unix_ns = std::max(run_.end_unix_ns, part.end_unix_ns);

@@ -1,5 +1,7 @@
 #include "profiler/format/stage.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -20,7 +22,12 @@ bool IsForeign(const Path& library) {
 void PassIntoApptainer(const Path& library, const Path& stage,
                        const EnvironmentLookup& job_environment, Arming& arming) {
   const Path copy = stage / kInjectionLibrary;
-  if (std::error_code ignored; !std::filesystem::copy_file(library, copy, ignored)) return;
+  std::error_code ignored;
+  rlimit largest_file{};  // writing past it raises a signal
+  getrlimit(RLIMIT_FSIZE, &largest_file);
+  if (std::filesystem::file_size(library, ignored) > largest_file.rlim_cur ||
+      !std::filesystem::copy_file(library, copy, ignored))
+    return;
   for (const auto& [name, value] : std::vector(arming.variables)) {
     const std::string inside = Format("{}{}", kApptainerPrefix, name);
     const bool names_library = value == library;
@@ -33,8 +40,12 @@ void PassIntoApptainer(const Path& library, const Path& stage,
 
 }  // namespace
 
-Result<Path> MakeStage(const Path& parent) {
-  std::string name = (parent / "sadvise.XXXXXX").string();
+std::vector<Path> StagesOf(const Path& parent, std::string_view owner) {
+  return ListFolder(parent, Format("sadvise.{}.", owner));
+}
+
+Result<Path> MakeStage(const Path& parent, std::string_view owner) {
+  std::string name = (parent / Format("sadvise.{}.XXXXXX", owner)).string();
   if (mkdtemp(name.data()) == nullptr) {
     return Fail("{}: cannot make a folder there: {}; check its permissions and free space",
                 parent.string(), LastSystemError());
@@ -88,6 +99,7 @@ void CollectStage(const Path& stage, NodeSummary& summary) {
     summary.usage.peak_memory_bytes =
         std::max(summary.usage.peak_memory_bytes, usage->peak_memory_bytes);
     summary.usage.gpus = usage->gpus;
+    summary.usage.told_to_stop = usage->told_to_stop;
   } else {
     summary.notes.emplace_back("The node sampler left no readings.");
   }

@@ -30,8 +30,9 @@ struct Installation {
   Path InjectionLibrary() const { return prefix / "lib" / kInjectionLibrary; }
 };
 
-// Makes a new stage inside `parent`.
-Result<Path> MakeStage(const Path& parent);
+// Makes a new stage inside `parent`. `owner` is a job id, or any other word.
+Result<Path> MakeStage(const Path& parent, std::string_view owner);
+std::vector<Path> StagesOf(const Path& parent, std::string_view owner);
 
 // Gives "" for a variable that is not set.
 using EnvironmentLookup = std::function<std::string(const char* name)>;

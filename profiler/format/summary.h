@@ -75,6 +75,7 @@ struct NodeUsage {
   double cpu_seconds = 0;
   std::uint64_t peak_memory_bytes = 0;
   std::vector<GpuReading> gpus;
+  bool told_to_stop = false;  // Slurm sent SIGTERM, whatever the job made of it
 };
 
 struct Resources {

@@ -25,7 +25,7 @@ SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor)
 SADVISE_JSON(PcieLink, generation, width)
 SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
              link_limit)
-SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus)
+SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop)
 SADVISE_JSON(Resources, nodes, cores, gpus)
 SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, exit_code, cores,

@@ -46,6 +46,8 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     const TreeUsage tree = MeasureDescendants(root);
     usage.cpu_seconds = std::max(usage.cpu_seconds, tree.cpu_seconds);
     usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, tree.resident_bytes);
+    sigset_t pending;
+    usage.told_to_stop = sigpending(&pending) == 0 && sigismember(&pending, SIGTERM) == 1;
     usage.gpus.clear();
     for (GpuMonitor& gpu : gpus) usage.gpus.push_back(gpu.Sample());
     static_cast<void>(WriteFile(stage / kUsageFile, ToJson(usage)));  // the next may succeed

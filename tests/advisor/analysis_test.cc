@@ -90,6 +90,15 @@ TEST_F(Analysing, WhatWasNotSeenIsNeverTakenForUnused) {
   EXPECT_FALSE(Analysed().cpu);
 }
 
+TEST_F(Analysing, AGlimpseOfABusyGpuCanConfirmItButJustifiesNoChange) {
+  run_.blind_share = 0.9;
+  run_.usage.gpus.push_back({.busy_share = 0.95});
+  Kernels(90, 1000);
+  EXPECT_EQ(Analysed().unseen, "");
+  Kernels(90, 1);
+  EXPECT_THAT(Analysed().unseen, HasSubstr("not observed"));
+}
+
 TEST_F(Analysing, SavingsNeverCountTwice) {
   std::mt19937_64 random(1);
   for (int round = 0; round < 500; ++round) {

@@ -35,6 +35,13 @@ TEST(RunCommand, RunsTheCommandWhereNothingCanBeStored) {
   }
 }
 
+TEST(RunCommand, RunsTheCommandUnderAFileSizeLimit) {
+  EXPECT_EQ(Scratch()
+                .Shell("(ulimit -f 0; sadvise run -o p -- echo done 2>/dev/null; echo $?) | cat")
+                .out,
+            "done\n0\n");
+}
+
 TEST(RunCommand, LeavesNoStageBehindAndStoresNoEnvironmentValue) {
   const Ran ran = Scratch().Shell(
       "mkdir t; SECRET=hunter2 TMPDIR=t sadvise run -o p -- true hunter2; ls t; ls p | wc -l; grep "

@@ -21,7 +21,14 @@ TEST(CpuMove, KeepsTheTimeAndMemoryThatTheJobWouldHaveHad) {
   EXPECT_EQ(move.partition, "cpu");
   EXPECT_EQ(move.cpus_per_task, 16);
   EXPECT_EQ(move.time_limit_minutes, 60);
-  EXPECT_EQ(move.memory_per_node_mb, 1000);
+  EXPECT_EQ(move.memory_per_cpu_mb, 1000);
+  EXPECT_EQ(Planned(GpuJob(), TwoPartitions("MaxMemPerNode=4000"))->memory_per_node_mb, 1000);
+}
+
+TEST(CpuMove, TheOptionsOfTheProgramAreNotThoseOfSrun) {
+  Request request = GpuJob();
+  request.script = "srun --cpus-per-task=$SLURM_CPUS_PER_TASK python3 train.py -c config.yaml";
+  EXPECT_EQ(ErrorOf(Planned(request)), "no error");
 }
 
 TEST(CpuMove, TurnsWhatWasAskedForEachGpuIntoTotals) {
@@ -38,6 +45,8 @@ TEST(CpuMove, IsRefusedForAJobThatMightNotRunThere) {
   for (const auto& [change, reason] : std::vector<std::pair<Change, std::string>>{
            {[](Request& job) { job.nodes = 2; }, "several nodes"},
            {[](Request& job) { job.tasks = 4; }, "several nodes"},
+           {[](Request& job) { job.script += "srun -N 1 -c 4 ./cool"; }, "see --ntasks"},
+           {[](Request& job) { job.memory_per_cpu_mb = 8000; }, "no node"},
            {[](Request& job) { job.qos = "high"; }, "--qos"},
            {[](Request& job) { job.ties = {"--constraint"}; }, "--constraint"},
            {[](Request& job) { job.partition = "gpu,big"; }, "no route"},

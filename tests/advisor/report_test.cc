@@ -71,6 +71,10 @@ TEST(Reports, AHealthyJobGetsNoFindings) {
   EXPECT_EQ(JsonOn("matrix_product").at("findings").size(), 0);
 }
 
+TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {
+  EXPECT_THAT(Reported("--brief", "train"), HasSubstr("CPUs are ruled out"));
+}
+
 TEST(Reports, SayWhoseProfileTheyRestOn) {
   EXPECT_THAT(Reported("--brief", "array_add"), HasSubstr("another machine's profile"));
 }

@@ -50,7 +50,7 @@ TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   EXPECT_EQ(third.Field("Partition"), "cpu");
 }
 
-TEST_F(Loop, TellsAJobThatCanBatchToDoSo) {
+TEST_F(Loop, TellsAJobThatDeclaresBatchingToBatch) {
   const std::string script = Script("srun printenv SADVISE_MODE SADVISE_BATCH");
   Auto("batch", script);
   const Job second = Auto("batch", script);
@@ -71,6 +71,8 @@ TEST_F(Loop, TriesOneJobAtATimeAndDoesNotRepeatAFailedTrial) {
   Auto("cpu", script);
   const Job trial = Submit(held, script);
   EXPECT_THAT(trial.message, HasSubstr("trying"));
+  Service("stop");
+  Service("start");
   EXPECT_THAT(Submit(held, script).message, HasSubstr("a trial of this job is under way"));
   InCluster("scontrol release " + trial.id);
   EXPECT_THAT(Await(trial).output, HasSubstr("the cpu path failed"));

@@ -53,7 +53,7 @@ TEST_F(Outage, TheStageIsGone) {
   const Job job = RunJob("--gres=gpu:1 --offload=advise", "srun echo done");
   std::filesystem::rename(SiteFile("stage.away"), SiteFile("stage"));
   EXPECT_EQ(job.Field("JobState"), "COMPLETED");
-  EXPECT_EQ(job.output, "done\n");
+  EXPECT_THAT(job.output, testing::StartsWith("done\nsadvise: this job was not profiled: "));
 }
 
 // A cluster of its own: the plugin leaves a late service alone for a while afterwards.

@@ -74,9 +74,42 @@ TEST_F(Submission, ParsableOutputIsTheJobIdAlone) {
 }
 
 TEST_F(Submission, AJobDoesNotInheritTheChoiceOfTheJobThatSubmitsIt) {
-  RunJob("--offload=batch --gres=gpu:1",
-         "sbatch --wait --offload=advise -o inner --wrap 'echo mode=$SADVISE_MODE.'");
-  EXPECT_THAT(TextOf(scratch_.path() / "inner"), StartsWith("mode=.\n"));
+  RunJob("--offload=cpu --offload-tag=outer --gres=gpu:1 --mem-per-gpu=1G",
+         "sbatch --wait -p gpu -N2 --gres=gpu:1 -o inner "
+         "--wrap 'srun echo $SLURM_JOB_PARTITION $SADVISE_MODE $SLURM_CPUS_PER_TASK'");
+  EXPECT_EQ(TextOf(scratch_.path() / "inner"), "gpu\ngpu\n");
+}
+
+TEST_F(Submission, AJobThatAnotherSubmitsCanMove) {
+  for (const char* memory : {"", "--mem-per-gpu=1G"}) {
+    RunJob("-p cpu",
+           Format("sbatch -W -p gpu --gres=gpu:1 {} --offload=cpu -o inner --wrap 'srun echo ok'",
+                  memory));
+    EXPECT_THAT(TextOf(scratch_.path() / "inner"), StartsWith("ok\nsadvise: job")) << memory;
+  }
+}
+
+TEST_F(Submission, AMovedJobRunsItsProgramOnceAndKeepsItsMemoryForEachCore) {
+  scratch_.Write("inner.sh", "#!/bin/sh\nsrun -c4 --mem-per-cpu=2G echo $SLURM_MEM_PER_CPU");
+  const Job job = RunJob("--offload=cpu --gres=gpu:1 -c4 --mem-per-cpu=2G",
+                         "./inner.sh; srun -c $SLURM_CPUS_PER_TASK --mem-per-cpu=2G echo all");
+  EXPECT_EQ(job.Field("Partition"), "cpu");
+  EXPECT_THAT(job.output, StartsWith("2048\nall\nsadvise: job"));
+}
+
+TEST_F(Submission, AMoveThatTheUserUndoesIsForgotten) {
+  const Job job =
+      Submit("--hold --offload=cpu --gres=gpu:1", "srun sh -c 'echo mode=$SADVISE_MODE.'");
+  InCluster(
+      Format("scontrol update job={0} partition=gpu gres=gpu:1; scontrol release {0}", job.id));
+  EXPECT_THAT(Await(job).output, StartsWith("mode=.\n"));
+  EXPECT_FALSE(std::filesystem::exists(SiteFile("spool") / std::to_string(getuid()) / "runs"));
+}
+
+TEST_F(Submission, NoOptionIsWithoutAWord) {
+  const Job job = RunJob("--offload-paths=cpu", "srun --offload=advise true");
+  EXPECT_THAT(job.message, HasSubstr("no effect without --offload"));
+  EXPECT_THAT(job.output, HasSubstr("Verdict: "));
 }
 
 TEST_F(Submission, StepsOnSeveralNodesMakeOneReport) {
@@ -100,11 +133,16 @@ TEST_F(Submission, SrunAndSallocAdviseOnStandardError) {
   }
 }
 
-TEST_F(Submission, ACancelledJobStillGetsItsReport) {
-  const Job job = Submit("--offload=advise", "touch up; sleep 100");
+TEST_F(Submission, ACancelledJobGetsAReportOfAllItsStepsAndIsNoSuccessWhateverItsExitCode) {
+  scratch_.Write("step.sh", "#!/bin/bash\ntrap 'sleep 1; exit' TERM; touch up; sleep 100 & wait");
+  const Job job = Submit("--offload=advise", "trap 'exit 0' TERM; srun step.sh & wait");
   ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
   InCluster("scancel " + job.id);
-  EXPECT_THAT(Await(job).output, HasSubstr("exit code 143"));
+  EXPECT_THAT(Await(job).output, HasSubstr("It was cancelled"));
+  const Path folder = SiteFile("spool") / std::to_string(getuid());
+  EXPECT_THAT(TextOf(folder / "runs" / (job.id + ".0.json")), HasSubstr(R"("outcome":"stopped")"));
+  EXPECT_GE(std::filesystem::last_write_time(folder / job.id / "report.txt"),
+            std::filesystem::last_write_time(ListFolder(folder / job.id, "node.0.0.").at(0)));
 }
 
 TEST_F(Submission, AnotherUsersJobPublishesAsThatUser) {

@@ -101,7 +101,7 @@ using TimeLimit = SlurmTest;
 TEST_F(TimeLimit, CostsTheReportOnlyTheLastSeconds) {
   const Job job = RunJob("--gres=gpu:1 --offload=advise --time=1", "srun scenes trickle 200");
   EXPECT_EQ(job.Field("JobState"), "TIMEOUT");
-  EXPECT_THAT(job.output, HasSubstr("Details: "));
+  EXPECT_THAT(job.output, HasSubstr("Traced "));
   const Json report = ReportOn(job);
   std::cout << job.output << report.at("totals").at("kernels") << report.at("wall_seconds") << "\n";
   // The scene makes a little under a hundred kernels a second.

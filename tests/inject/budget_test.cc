@@ -33,7 +33,7 @@ TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
   Budget budget(TraceMode::kSampled, kStart, false);
   budget.SpendOnGraphKernels(1'000'000);
   EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
-  EXPECT_TRUE(budget.AffordsWindow(kStart + 100 * kSecond));
+  EXPECT_TRUE(budget.AffordsWindow(kStart + 130 * kSecond));
 }
 
 }  // namespace

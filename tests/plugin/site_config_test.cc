@@ -30,8 +30,8 @@ TEST(SiteConfig, AMistakeNamesItsLine) {
   }
 }
 
-TEST(SiteConfig, AMissingFileGivesTheDefaults) {
-  EXPECT_EQ(LoadSiteConfig("/nowhere/sadvise.conf")->spool, "/var/spool/sadvise");
+TEST(SiteConfig, AFileThatWasNamedMustExist) {
+  EXPECT_THAT(ErrorOf(LoadSiteConfig("/nowhere/s.conf")), StartsWith("/nowhere/s.conf: No such"));
 }
 
 }  // namespace

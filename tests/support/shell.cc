@@ -42,7 +42,8 @@ std::ostream& operator<<(std::ostream& stream, const Ran& ran) {
   return stream << "exit code " << ran.exit_code << "\n" << ran.out << ran.err;
 }
 
-Scratch::Scratch() : path_(MakeStage("/tmp").value()) {
+Scratch::Scratch() : path_(MakeStage("/tmp", "test").value()) {
+  Write(".conf", "");           // keeps out the sadvise.conf of this machine
   chmod(path_.c_str(), 01777);  // some tests run as a second user
 }
 
@@ -62,7 +63,7 @@ Ran Scratch::Shell(const std::string& command) const {
   static std::atomic<int> commands = 0;
   const std::string log = path_ / Format(".{}", ++commands);
   const std::string line = Format(
-      "cd {0} && PATH={1}/bin:{1}/tests/bin:$PATH SADVISE_CONF={0}/sadvise.conf "
+      "cd {0} && PATH={1}/bin:{1}/tests/bin:$PATH SADVISE_CONF={0}/.conf "
       "timeout -k 5 120 bash -c {2} </dev/null >{3}.out 2>{3}.err",
       path_.string(), Quoted(BuildFolder()), Quoted(command + "\nexit $?"), log);
   const int status = std::system(line.c_str());
