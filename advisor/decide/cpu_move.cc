@@ -153,7 +153,7 @@ Result<CpuMove> PlanCpuMove(const Request& request, const Policy& policy, const 
   }
   if (!request.ties.empty()) return Fail("it has {}", request.ties.front());
   if (!request.qos.empty()) return Fail("it has --qos");
-  if (ScriptAsksForGpus(request.script)) return Fail("an srun inside it asks for GPUs");
+  if (ScriptAsksForGpus(request.script)) return Fail("a command inside it asks for GPUs");
   if (request.tasks == 0 && ScriptDividesCores(request.script)) {
     return Fail("an srun inside it takes its number of tasks from the cores (see --ntasks)");
   }

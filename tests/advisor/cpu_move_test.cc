@@ -52,7 +52,7 @@ TEST(CpuMove, IsRefusedForAJobThatMightNotRunThere) {
            {[](Request& job) { job.partition = "gpu,big"; }, "no route"},
            {[](Request& job) { job.tres_per_node += ",gres:nvme:1"; }, "asks for gres:nvme:1"},
            {[](Request& job) { job.memory_per_node_mb = 100'000; }, "no node"},
-           {[](Request& job) { job.script += "srun \\\n  -G1 ./cool\n"; }, "an srun inside"}}) {
+           {[](Request& job) { job.script += "srun \\\n  -G1 ./cool\n"; }, "a command inside"}}) {
     Request request = GpuJob();
     change(request);
     EXPECT_THAT(ErrorOf(Planned(request)), HasSubstr(reason));

@@ -19,7 +19,8 @@ class Figure:
         return Figure(self.value * factor, self.margin * factor)
 
     def __format__(self, form: str) -> str:
-        return f"{self.value:{form}} ± {self.margin:{form}}"
+        margin = "" if math.isnan(self.margin) else f" ± {self.margin:{form}}"
+        return f"{self.value:{form}}{margin}"
 
 
 def mean(samples: list[float]) -> Figure:

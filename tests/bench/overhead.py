@@ -40,6 +40,12 @@ def step_seconds(one: Run) -> float:
     return statistics.median(b - a for a, b in itertools.pairwise(one.times[::stride])) / stride
 
 
+def events_in_a_step(one: Run) -> float:
+    totals = one.report["estimated_totals"]
+    events = totals["kernels"]["count"] + sum(way["count"] for way in totals["copies"].values())
+    return float(events / (len(one.times) - 1))
+
+
 def steps_between(times: list[float], start: float, end: float) -> float:
     def done_by(moment: float) -> float:
         step = bisect.bisect(times, moment)
@@ -66,7 +72,8 @@ def measure(name: str, options: argparse.Namespace) -> None:
     runs: dict[str, list[Run]] = {mode: [] for mode in modes}
     for pair in range(options.pairs):
         for mode in modes if pair % 2 == 0 else reversed(modes):
-            runs[mode].append(run_loop(name, mode, options.short * LOOPS[name][1]))
+            if mode in ("none", "sampled") or pair < options.full_pairs:
+                runs[mode].append(run_loop(name, mode, options.short * LOOPS[name][1]))
 
     def slowdown(mode: str) -> str:
         pairs = zip(runs.get(mode, []), runs["none"], strict=False)
@@ -85,6 +92,7 @@ def measure(name: str, options: argparse.Namespace) -> None:
         f"{share:.2f} % of {elapsed(long):.0f} s",
         f"{(step_seconds(long) / step - 1) * 100:+.1f} %",
         f"{long.process['windows']}, {long.report['coverage'] * 100:.1f} %",
+        f"{(events_in_a_step(long) / events_in_a_step(runs['full'][0]) - 1) * 100:+.1f} %",
         slowdown("full"),
         slowdown("nsys"),
         str(sum(one.report["dropped"] for one in runs["full"])),
@@ -97,6 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--loops", nargs="+", choices=LOOPS, default=list(LOOPS))
     parser.add_argument("--pairs", type=int, default=5, help="short runs of each kind")
+    parser.add_argument("--full-pairs", type=int, default=5, help="of those, with full tracing")
     parser.add_argument("--short", type=float, default=4, help="seconds")
     parser.add_argument("--long", type=float, default=62, help="seconds")
     options = parser.parse_args()
@@ -107,6 +116,7 @@ def main() -> None:
         "sampled, long run",
         "its median step",
         "its windows, coverage",
+        "its estimated counts",
         "full",
         "Nsight Systems",
         "records lost",

@@ -58,7 +58,7 @@ TEST_F(Submission, AJobThatCannotMoveRunsAsSubmittedAndHearsWhy) {
   EXPECT_THAT(tied.message, HasSubstr("as submitted: it has --nodelist"));
   EXPECT_EQ(tied.Field("NodeList"), "gpu2");
   const Job inner = RunJob("--offload=cpu --gres=gpu:1", "srun --gres=gpu:1 true");
-  EXPECT_THAT(inner.message, HasSubstr("an srun inside it asks for GPUs"));
+  EXPECT_THAT(inner.message, HasSubstr("a command inside it asks for GPUs"));
   EXPECT_EQ(inner.Field("JobState"), "COMPLETED");
 }
 
@@ -74,9 +74,11 @@ TEST_F(Submission, ParsableOutputIsTheJobIdAlone) {
 }
 
 TEST_F(Submission, AJobDoesNotInheritTheChoiceOfTheJobThatSubmitsIt) {
-  RunJob("--offload=cpu --offload-tag=outer --gres=gpu:1 --mem-per-gpu=1G",
-         "sbatch --wait -p gpu -N2 --gres=gpu:1 -o inner "
-         "--wrap 'srun echo $SLURM_JOB_PARTITION $SADVISE_MODE $SLURM_CPUS_PER_TASK'");
+  scratch_.Write("inner.sh",
+                 "#!/bin/sh\n#SBATCH -p gpu -N2 --gres=gpu:1 -o inner\n"
+                 "srun echo $SLURM_JOB_PARTITION $SADVISE_MODE $SLURM_CPUS_PER_TASK");
+  const Job outer = RunJob("--offload=cpu --gres=gpu:1 --mem-per-gpu=1G", "sbatch --wait inner.sh");
+  EXPECT_EQ(outer.Field("Partition"), "cpu");
   EXPECT_EQ(TextOf(scratch_.path() / "inner"), "gpu\ngpu\n");
 }
 
