@@ -28,7 +28,8 @@ std::span<const Word> ZeroedData(void* library) {
           if (segment.p_type != PT_LOAD || segment.p_memsz <= segment.p_filesz) continue;
           const Word start = module->dlpi_addr + segment.p_vaddr;
           const Word first = (start + segment.p_filesz) / sizeof(Word);
-          words = {reinterpret_cast<const Word*>(first * sizeof(Word)), (start + segment.p_memsz) / sizeof(Word) - first};
+          words = {reinterpret_cast<const Word*>(first * sizeof(Word)),
+                   (start + segment.p_memsz) / sizeof(Word) - first};
         }
         return 1;
       },
@@ -44,7 +45,8 @@ bool RegisterUnlessTaken(const CuptiApi& api, CUpti_BuffersCallbackRequestFunc l
   const std::vector<Word> before(data.begin(), data.end());
   api.register_buffers(lend, take_back);
   const auto displaced_by = [&](auto ours) {
-    const auto place = static_cast<std::size_t>(std::ranges::find(data, reinterpret_cast<Word>(ours)) - data.begin());
+    const auto place = static_cast<std::size_t>(
+        std::ranges::find(data, reinterpret_cast<Word>(ours)) - data.begin());
     return reinterpret_cast<decltype(ours)>(place < before.size() ? before[place] : 0);
   };
   const auto their_lend = displaced_by(lend);

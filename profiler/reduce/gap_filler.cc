@@ -8,7 +8,8 @@
 namespace sadvise {
 namespace {
 
-// Measured on an H100 and an H200 with CUPTI 13.0, on loops of empty launches, 1 KiB copies and graph replays.
+// Measured on an H100 and an H200 with CUPTI 13.0, on loops of empty launches, 1 KiB copies and
+// graph replays.
 constexpr double kNsPerCall = 1700;
 constexpr double kNsPerGraphKernel = 550;
 

@@ -24,8 +24,6 @@ class Reducer {
   // What has come so far, over a stretch of `span_ns`.
   Trace Snapshot(std::uint64_t span_ns);
 
-  
-
  private:
   struct NameHash : std::hash<std::string_view> {
     using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name

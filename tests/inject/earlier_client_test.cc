@@ -11,7 +11,9 @@ bool Registers(const CuptiApi& api) {
   // Their bodies differ, so that the linker keeps them apart.
   return RegisterUnlessTaken(
       api, [](std::uint8_t**, std::size_t* size, std::size_t*) { *size = kClient; },
-      [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t) { *buffer = kClient; });
+      [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t) {
+        *buffer = kClient;
+      });
 }
 
 TEST(EarlierClient, KeepsItsPlace) {
