@@ -101,6 +101,21 @@ void CuptiSession::Unsubscribe() {
   api_.unsubscribe(subscriber_);
 }
 
+std::uint8_t* CuptiSession::Allocate(std::size_t bytes) {
+  for (auto& spare : spares_) {
+    if (bytes != kLargestBuffer) break;
+    if (std::uint8_t* buffer = spare.exchange(nullptr)) return buffer;
+  }
+  return static_cast<std::uint8_t*>(std::malloc(bytes));
+}
+
+void CuptiSession::Release(std::uint8_t* buffer, std::size_t bytes) {
+  for (auto& spare : spares_) {
+    if (bytes == kLargestBuffer && buffer != nullptr) buffer = spare.exchange(buffer);
+  }
+  std::free(buffer);
+}
+
 void CuptiSession::Lend(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
   CuptiSession& self = *the_session;
   const std::uint64_t now_ns = UnixNs();
@@ -110,14 +125,14 @@ void CuptiSession::Lend(std::uint8_t** buffer, std::size_t* size, std::size_t* m
   if (interval_ns > kSlowLoanNs) bytes /= 8;
   self.buffer_bytes_ = bytes = std::clamp(bytes, kSmallestBuffer, kLargestBuffer);
   // Never refused: that can crash CUPTI before 12.9.
-  *buffer = static_cast<std::uint8_t*>(std::malloc(bytes));
+  *buffer = self.Allocate(bytes);
   *size = *buffer != nullptr ? bytes : 0;
   *max_records = 0;
   if (*buffer != nullptr) ++self.lent_;
 }
 
 void CuptiSession::TakeBack(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
-                            std::size_t /*size*/, std::size_t used) {
+                            std::size_t size, std::size_t used) {
   CuptiSession& self = *the_session;
   Contained([&] {
     std::vector<const CUpti_Activity*> records;
@@ -131,7 +146,7 @@ void CuptiSession::TakeBack(CUcontext context, std::uint32_t stream, std::uint8_
     if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) ++dropped;  // an unreadable record ends a buffer
     self.collector_.AddRecords(records, dropped);
   });
-  std::free(buffer);
+  self.Release(buffer, size);
   --self.lent_;
 }
 

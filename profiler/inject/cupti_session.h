@@ -9,6 +9,7 @@
 // - Subscribing again from the callback that finalised crashes.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <vector>
 
@@ -47,6 +48,9 @@ class CuptiSession {
   static void CUPTIAPI TakeBack(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
                                 std::size_t size, std::size_t used);
 
+  std::uint8_t* Allocate(std::size_t bytes);
+  void Release(std::uint8_t* buffer, std::size_t bytes);
+
   CuptiApi api_;
   Collector& collector_;
   std::vector<CallTraits> catalog_;  // by callback id
@@ -54,6 +58,8 @@ class CuptiSession {
   std::atomic<int> lent_ = 0;
   std::atomic<std::size_t> buffer_bytes_;
   std::atomic<std::uint64_t> last_loan_ns_ = 0;
+  // Of the largest size. The job's thread would fault in every page of a new one.
+  std::array<std::atomic<std::uint8_t*>, 8> spares_{};
 };
 
 }  // namespace sadvise

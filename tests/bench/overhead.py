@@ -1,4 +1,4 @@
-"""What the profiler costs five loops on a real GPU. docs/benchmarks.md gives the method."""
+"""What the profiler costs five loops on a real GPU. docs/measurements.md gives the method."""
 
 import argparse
 import bisect
@@ -68,7 +68,9 @@ def cost_of_later_windows(one: Run) -> Figure:
 
 
 def measure(name: str, options: argparse.Namespace) -> None:
-    modes = ["none", "sampled", "full"] + (["nsys"] if shutil.which("nsys") else [])
+    modes = ["sampled", "none", "full"]
+    if shutil.which("nsys"):
+        modes += ["nsys", "nsys nodes"] if name == "graph" else ["nsys"]
     runs: dict[str, list[Run]] = {mode: [] for mode in modes}
     for pair in range(options.pairs):
         for mode in modes if pair % 2 == 0 else reversed(modes):
@@ -94,7 +96,7 @@ def measure(name: str, options: argparse.Namespace) -> None:
         f"{long.process['windows']}, {long.report['coverage'] * 100:.1f} %",
         f"{(events_in_a_step(long) / events_in_a_step(runs['full'][0]) - 1) * 100:+.1f} %",
         slowdown("full"),
-        slowdown("nsys"),
+        slowdown("nsys") + (f"; by node {slowdown('nsys nodes')}" if name == "graph" else ""),
         str(sum(one.report["dropped"] for one in runs["full"])),
     )
     for note in long.report["notes"]:

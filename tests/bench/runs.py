@@ -12,11 +12,14 @@ ROOT = Path(__file__).resolve().parents[2]
 SADVISE = str(ROOT / "build/bin/sadvise")
 WORKLOADS = ROOT / "build/tests/bin"
 
+NSYS = ["nsys", "profile", "-t", "cuda", "-s", "none", "-o", "trace"]
+
 PREFIXES = {
     "none": [],
     "sampled": [SADVISE, "run", "-o", "profile", "--"],
     "full": [SADVISE, "run", "-o", "profile", "--trace", "full", "--"],
-    "nsys": ["nsys", "profile", "-t", "cuda", "-s", "none", "-o", "trace"],
+    "nsys": NSYS,  # records a graph as one event
+    "nsys nodes": [*NSYS, "--cuda-graph-trace=node"],  # records its kernels, as sadvise does
 }
 
 
