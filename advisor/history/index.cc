@@ -102,7 +102,7 @@ Result<> Index::Add(uid_t uid, const std::string& file, const std::optional<RunR
                {std::to_string(uid), file, record->identity.key, record->identity.shape,
                 std::string(Name(record->way)), std::to_string(record->end_unix_seconds),
                 std::to_string(record->job), ToJson(*record)})
-      .map(kNothing);
+      .and_then([&](const auto& /*rows*/) { return RemoveTrial(uid, record->token); });
 }
 
 Result<> Index::Remove(uid_t uid, const std::string& file) {
@@ -137,8 +137,9 @@ Result<> Index::AddTrial(const JobIdentity& job, const Trial& trial) {
       .map(kNothing);
 }
 
-Result<> Index::RemoveTrial(const std::string& token) {
-  return Query("DELETE FROM trials WHERE token = ?", {token}).map(kNothing);
+Result<> Index::RemoveTrial(uid_t uid, const std::string& token) {
+  return Query("DELETE FROM trials WHERE uid = ? AND token = ?", {std::to_string(uid), token})
+      .map(kNothing);
 }
 
 Result<std::vector<Trial>> Index::Trials() {

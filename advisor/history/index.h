@@ -32,9 +32,9 @@ class Index {
   // The last few records of each way in which the job ran, oldest first.
   Result<std::vector<RunRecord>> RecordsOf(uid_t uid, const JobIdentity& job);
 
-  // A job has at most one.
+  // A job has at most one. Adding its record removes it.
   Result<> AddTrial(const JobIdentity& job, const Trial& trial);
-  Result<> RemoveTrial(const std::string& token);
+  Result<> RemoveTrial(uid_t uid, const std::string& token);
   Result<std::vector<Trial>> Trials();
   Result<std::string> TrialToken(uid_t uid, const JobIdentity& job);  // empty if it has none
 

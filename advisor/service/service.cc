@@ -51,26 +51,23 @@ class Service {
   }
 
  private:
-  // Until its record has come, or its job has left the queue.
-  bool TrialUnderWay(uid_t uid, const JobIdentity& job, const std::vector<RunRecord>& records) {
-    const std::string token = index_.TrialToken(uid, job).value_or("unknown");
-    return !token.empty() && std::ranges::count(records, token, &RunRecord::token) == 0;
-  }
-
   Decision Consider(const Request& request, const JobOptions& options, const JobIdentity& job) {
     Keeper::View view = keeper_.ViewFor(request.uid, deadline_ / 4);
+    // Read first, as a trial's record may replace it at any moment.
+    const std::string trial = index_.TrialToken(request.uid, job).value_or("unknown");
     auto records = index_.RecordsOf(request.uid, job);
     index_condition_.Note(records);
     if (!records) {
       view.outage = "the service cannot read its index";
       records.emplace();
     }
+    const bool under_way =
+        !trial.empty() && std::ranges::count(*records, trial, &RunRecord::token) == 0;
     const auto cluster = slurm_.cluster();
     const Evidence evidence(*records, std::time(nullptr));
-    return Decide(
-        request, options, job,
-        {*view.policy, *cluster, evidence, view.outage, TrialUnderWay(request.uid, job, *records),
-         Format("{:08x}{:08x}", random_(), random_())});
+    return Decide(request, options, job,
+                  {*view.policy, *cluster, evidence, view.outage, under_way,
+                   Format("{:08x}{:08x}", random_(), random_())});
   }
 
   std::chrono::microseconds deadline_;

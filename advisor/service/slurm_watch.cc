@@ -67,7 +67,7 @@ void SlurmWatch::DropEndedTrials() {
       const std::int64_t second = trial.submitted_unix_seconds + slack;
       ended &= second < asked && !queued.contains(Format("{} {}", trial.uid, second));
     }
-    if (ended) condition_.Note(index_.RemoveTrial(trial.token));
+    if (ended) condition_.Note(index_.RemoveTrial(trial.uid, trial.token));
   }
 }
 

@@ -42,6 +42,16 @@ class History : public testing::Test {
   std::size_t refused_ = 0;
 };
 
+TEST_F(History, ATrialEndsWithItsOwnersRecordOfIt) {
+  const auto index = Index::Open(file_).value();
+  const RunRecord record{.identity = identity_, .token = "trial"};
+  ASSERT_TRUE(index->AddTrial(identity_, {.uid = 1, .token = "trial"}));
+  ASSERT_TRUE(index->Add(2, "1.json", record));
+  EXPECT_EQ(index->TrialToken(1, identity_), "trial");
+  ASSERT_TRUE(index->Add(1, "1.json", record));
+  EXPECT_EQ(index->TrialToken(1, identity_), "");
+}
+
 TEST_F(History, TheIndexFollowsTheSpool) {
   Publish(9);
   Publish(10);
