@@ -77,13 +77,17 @@ def measure(name: str, options: argparse.Namespace) -> None:
             if mode in ("none", "sampled") or pair < options.full_pairs:
                 runs[mode].append(run_loop(name, mode, options.short * LOOPS[name][1]))
 
-    def slowdown(mode: str) -> str:
-        pairs = zip(runs.get(mode, []), runs["none"], strict=False)
-        shares = [step_seconds(traced) / step_seconds(bare) - 1 for traced, bare in pairs]
-        return f"{mean(shares) * 100:.0f} %" if shares else "not run"
+    def paired(mode: str) -> list[tuple[Run, Run]]:
+        return list(zip(runs.get(mode, []), runs["none"], strict=False))
 
-    pairs = zip(runs["sampled"], runs["none"], strict=True)
-    fixed = mean([elapsed(traced) - elapsed(bare) for traced, bare in pairs])
+    def lengthening(mode: str) -> Figure:
+        return mean([elapsed(traced) - elapsed(bare) for traced, bare in paired(mode)])
+
+    def slowdown(mode: str) -> str:
+        shares = [step_seconds(traced) / step_seconds(bare) - 1 for traced, bare in paired(mode)]
+        return f"{mean(shares) * 100:.0f} %, {lengthening(mode):.1f} s" if shares else "not run"
+
+    fixed = lengthening("sampled")
     step = statistics.fmean(map(step_seconds, runs["none"]))
     long = run_loop(name, "sampled", options.long / step)
     share = (fixed + cost_of_later_windows(long)) * (100 / elapsed(long))
@@ -119,8 +123,8 @@ def main() -> None:
         "its median step",
         "its windows, coverage",
         "its estimated counts",
-        "full",
-        "Nsight Systems",
+        "full: a step, a short run",
+        "Nsight Systems: the same",
         "records lost",
     )
     for name in options.loops:

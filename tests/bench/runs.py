@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SADVISE = str(ROOT / "build/bin/sadvise")
 WORKLOADS = ROOT / "build/tests/bin"
 
-NSYS = ["nsys", "profile", "-t", "cuda", "-s", "none", "-o", "trace"]
+NSYS = ["nsys", "profile", "-t", "cuda", "-s", "none", "--resolve-symbols=false", "-o", "trace"]
 
 PREFIXES = {
     "none": [],
