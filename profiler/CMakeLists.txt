@@ -25,8 +25,8 @@ if(HAVE_CUDA)
   add_library(sadvise_tracer STATIC
     inject/budget.cc inject/call_catalog.cc inject/call_site.cc inject/collector.cc
     inject/copy_watch.cc inject/cupti_api.cc inject/cupti_session.cc inject/driver.cc
-    inject/earlier_client.cc inject/intercept.cc inject/nvtx_ranges.cc inject/records.cc
-    inject/tracer.cc)
+    inject/earlier_client.cc inject/ending_threads.cc inject/intercept.cc inject/nvtx_ranges.cc
+    inject/records.cc inject/tracer.cc)
   target_include_directories(sadvise_tracer SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
   target_compile_definitions(sadvise_tracer PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")

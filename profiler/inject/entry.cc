@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include "profiler/format/stage.h"
 #include "profiler/format/summary_io.h"
@@ -48,7 +49,7 @@ class Scribe {
 
   void Finish() {
     std::unique_lock lock(mutex_);
-    exiting_ = true;
+    if (std::exchange(exiting_, true)) return;
     changed_.notify_all();
     changed_.wait_for(lock, kLongestExitDelay, [this] { return finished_; });
   }
@@ -120,7 +121,7 @@ void Start() {
   scribe = new Scribe(stage, mode, std::getenv("SADVISE_STRESS") != nullptr);
   scribe->StartThread();
   if (!scribe->working()) return;
-  scribe->tracer().Start(OnOtherClient);
+  scribe->tracer().Start(OnOtherClient, OnExit);
   std::atexit(OnExit);  // after CUPTI's own, so as to run before them
 }
 

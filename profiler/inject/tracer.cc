@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -48,7 +50,7 @@ std::uint64_t AllocatedBytes(const CallTraits& call, const void* parameters) {
 }  // namespace
 
 Tracer::Tracer(TraceMode mode, bool stress)
-    : start_ns_(UnixNs()), budget_(mode, start_ns_, stress) {}
+    : start_ns_(UnixNs()), pid_(getpid()), budget_(mode, start_ns_, stress) {}
 
 void Tracer::Note(const std::string& note) {
   const std::lock_guard lock(notes_mutex_);
@@ -61,8 +63,9 @@ void Tracer::GoBlind(const std::string& why) {
   if (!blind_since_ns_) blind_since_ns_ = window_start_ns_ == 0 ? start_ns_ : UnixNs();
 }
 
-void Tracer::Start(void (*on_other_client)() noexcept) {
+void Tracer::Start(void (*on_other_client)() noexcept, void (*on_exit)() noexcept) {
   const std::lock_guard lock(control_);
+  on_exit_ = on_exit;
   if (CalledFromCupti()) return GoBlind(kSteppedAside);
   const auto api = LoadCupti(driver_.MajorVersion());
   if (!api) return GoBlind(api.error().message);
@@ -93,6 +96,18 @@ void Tracer::Attach() {
   state_ = State::kAttached;
 }
 
+// Exit handlers run newest first, and CUDA and CUPTI add theirs as they go: attaching must have
+// stopped before those run. No handler can be withdrawn, so ours is added again ever more rarely.
+void Tracer::StayFirstAtExit() const {
+  if (std::has_single_bit(detachments_)) std::atexit(on_exit_);
+}
+
+void Tracer::OnThreadEnd() {
+  if (getpid() != pid_) return;  // a forked child may have inherited the locks held
+  ending_threads_.AddThisThread();
+  const std::unique_lock wait_for_what_has_begun(control_, 2s);
+}
+
 void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                         const void* data) {
   if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
@@ -105,6 +120,8 @@ void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
 }
 
 void Tracer::OnEnter(const CallTraits& call) {
+  constexpr auto kAtEnd = [](Tracer* self) { Contained([self] { self->OnThreadEnd(); }); };
+  thread_local const std::unique_ptr<Tracer, decltype(kAtEnd)> until_the_thread_ends(this);
   if (call.effect == CallEffect::kBeginsCapture && !std::exchange(capturing, true))
     ++open_captures_;
   if (call.effect == CallEffect::kWaitsOnHost) waits_on_host_ = true;
@@ -171,7 +188,7 @@ bool Tracer::AwaitIdleDevice(std::uint64_t patience_ns, std::uint64_t& busy_unti
 
 void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
   const std::unique_lock lock(control_, std::try_to_lock);
-  if (!lock || state_ != State::kAttached || !OthersAreQuiet()) return;
+  if (!lock || state_ != State::kAttached || !OthersAreQuiet() || ending_threads_.Any()) return;
   if (ObstacleToDetaching() != nullptr) {
     next_try_ns_ = std::numeric_limits<std::uint64_t>::max();
     return;
@@ -187,6 +204,8 @@ void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
     collector_.OpenWindow(window_start_ns_ = now_ns);
   } else {
     session_->Finalize();
+    ++detachments_;
+    StayFirstAtExit();
     collector_.CloseWindow(now_ns);
     last_tick_ns_ = UnixNs();
     next_opening_ns_ = budget_.NextOpening(last_tick_ns_);
@@ -202,7 +221,7 @@ void Tracer::TickDetached(std::uint64_t now_ns) {
   if (busy) collector_.AddUtilization(*busy, now_ns - std::min(last_tick_ns_, now_ns));
   last_tick_ns_ = now_ns;
 
-  if (now_ns < next_opening_ns_) return;
+  if (now_ns < next_opening_ns_ || ending_threads_.Any()) return;
   if (const char* obstacle = busy ? ObstacleToAttaching() : "NVML cannot see its GPU") {
     return GoBlind(
         Format("The rest of the run is estimated from its start: tracing could not "
@@ -214,6 +233,7 @@ void Tracer::TickDetached(std::uint64_t now_ns) {
   } else if (*busy < 100) {  // else one kernel may have been waiting all along
     const std::uint64_t start_ns = UnixNs();
     Attach();
+    StayFirstAtExit();
     budget_.SpendSince(start_ns);
   }
 }

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "profiler/inject/cupti_session.h"
+#include "profiler/inject/ending_threads.h"
 #include "profiler/node/nvml.h"
 
 namespace sadvise {
@@ -19,8 +20,9 @@ class Tracer {
  public:
   Tracer(TraceMode mode, bool stress);
 
-  // Inside cuInit. `on_other_client` must call StepAside.
-  void Start(void (*on_other_client)() noexcept);
+  // Inside cuInit. `on_other_client` must call StepAside. `on_exit` must lead to Stop, and is run
+  // at exit, perhaps several times.
+  void Start(void (*on_other_client)() noexcept, void (*on_exit)() noexcept);
   // Again and again from a thread of our own. Returns the time to wait before the next call.
   std::chrono::milliseconds Tick();
   // Keeps what was recorded and never touches CUPTI again.
@@ -38,7 +40,9 @@ class Tracer {
   void OnEnter(const CallTraits& call);
   void OnExit(const CallTraits& call, const CUpti_CallbackData& data);
   void OnManagedMemory();
+  void OnThreadEnd();
   void Attach();
+  void StayFirstAtExit() const;
   bool OthersAreQuiet() const { return calls_under_way_ == 0 && open_captures_ == 0; }
   bool AwaitIdleDevice(std::uint64_t patience_ns, std::uint64_t& busy_until_ns);
   void DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns);
@@ -49,6 +53,9 @@ class Tracer {
   void GoBlind(const std::string& why);
 
   const std::uint64_t start_ns_;
+  const pid_t pid_;
+  void (*on_exit_)() noexcept = nullptr;
+  EndingThreads ending_threads_;
   Driver driver_;
   Budget budget_;
   CopyWatch copies_{driver_, budget_};
@@ -66,6 +73,7 @@ class Tracer {
   // Held around operations on CUPTI. A callback only ever tries it.
   std::timed_mutex control_;
   std::uint64_t window_start_ns_ = 0;
+  std::uint64_t detachments_ = 0;
   std::uint64_t last_flush_ns_ = 0;
   std::uint64_t last_tick_ns_ = 0;
   std::uint64_t next_opening_ns_ = 0;

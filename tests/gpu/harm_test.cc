@@ -64,6 +64,17 @@ TEST(Stress, AThousandCyclesUnderThreadsAndCaptureChangeNothing) {
   EXPECT_GE(windows, 1000);
 }
 
+TEST(Stress, ThreadsAndTheProcessMayEndAtAnyMoment) {
+  for (int round = 0; round < 10; ++round) {
+    for (const char* scene : {"threads", "relay"}) {
+      const Profiled run = Profile(Format("env SADVISE_STRESS=1 scenes {} 0.6", scene));
+      ASSERT_EQ(run.ran.exit_code, 0) << run.ran;
+      ASSERT_EQ(run.ran.out, "wrong 0\n");
+      ASSERT_GT(run.process().windows, 1) << run.notes();
+    }
+  }
+}
+
 TEST(Harm, AnAbruptEndLosesOnlyTheLastSeconds) {
   for (const auto& [scene, exit_code] :
        {std::pair{"kill", 128 + SIGKILL}, {"crash", 128 + SIGSEGV}, {"_exit", 7}}) {

@@ -64,6 +64,12 @@ TEST(Replay, AttachesAgainAndAgainUnderStress) {
   EXPECT_GT(run.process().windows, 10) << run.notes();
 }
 
+TEST(Replay, StopsBeforeExitHandlersThatWereAddedAfterItsOwn) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("teardown 0.5 rush"));
+  EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_TRUE(run.process().complete);
+}
+
 TEST(Replay, FullTracingCountsEveryKernel) {
   const Profiled run = Profile(Replay("1"), "--trace full");
   EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));

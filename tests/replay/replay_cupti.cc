@@ -5,6 +5,7 @@
 //   version=N    claim this version of CUPTI; only as the first step
 //   profile      start a CUPTI client of its own
 //   registered   have one that takes only records, from before CUDA starts; only as the first step
+//   teardown     add an exit handler after which CUPTI must be left alone
 //   pause, fork, exec, kill, crash, _exit
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,6 +95,11 @@ void StartOwnClient() {
   if (cuptiSubscribe(&handle, ignore, nullptr) == CUPTI_SUCCESS) TakeRecords();
 }
 
+void TearDownSlowly() {
+  TearDown();
+  std::this_thread::sleep_for(100ms);
+}
+
 void Fork() {
   int status = -1;
   if (fork() == 0) std::exit(0);  // runs the exit handlers
@@ -129,6 +135,7 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
       {"rush", [] { Play(false); }},
       {"profile", StartOwnClient},
       {"pause", [] { std::this_thread::sleep_for(3s); }},
+      {"teardown", [] { std::atexit(TearDownSlowly); }},
       {"fork", Fork},
       {"exec", [&] { execlp(program, program, recording, "rush", nullptr); }},
       {"kill", [] { std::raise(SIGKILL); }},

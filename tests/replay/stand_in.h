@@ -13,6 +13,9 @@ Tape& TheTape();
 // Tells the subscriber of a call, if it asked to hear of it.
 void Announce(CUpti_CallbackId callback, const CUpti_CallbackData& data);
 
+// As CUDA's own exit handlers do. Any later change to CUPTI's state aborts.
+void TearDown();
+
 // Puts a record in the client's buffer, if it enabled that kind.
 void Emit(std::string_view record);
 

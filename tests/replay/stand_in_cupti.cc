@@ -24,11 +24,13 @@ struct Client {
 
 std::recursive_mutex mutex;
 Client client;
+bool torn_down = false;
 thread_local bool in_exit_callback = false;
 
 template <typename Change>
 CUptiResult Locked(Change change) {
   const std::lock_guard lock(mutex);
+  if (torn_down) std::abort();
   change();
   return CUPTI_SUCCESS;
 }
@@ -45,6 +47,10 @@ void HandBack() {
 Tape& TheTape() {
   static Tape& tape = *new Tape;  // the profiler asks during exit
   return tape;
+}
+
+void TearDown() {
+  Locked([] { torn_down = true; });
 }
 
 void Announce(CUpti_CallbackId callback, const CUpti_CallbackData& data) {

@@ -68,6 +68,24 @@ void Threads() {
   std::printf("wrong %d\n", wrong.load());
 }
 
+// Threads that live for one kernel each.
+void Relay() {
+  auto* values = OnDevice<int>(kValues);
+  Check(cudaMemset(values, 0, kValues * sizeof(int)));
+  const auto leg = [&] {
+    Launch(Increment, kValues, nullptr, values, kValues);
+    Check(cudaDeviceSynchronize());
+  };
+  const int rounds = ForAWhile([&] {
+    const std::jthread first(leg);
+    const std::jthread second(leg);
+    std::this_thread::sleep_for(1ms);
+  });
+  int last = 0;
+  Check(cudaMemcpy(&last, values, sizeof last, cudaMemcpyDeviceToHost));
+  std::printf("wrong %d\n", 2 * rounds - last);
+}
+
 // Kernels, then copies. Its work is fixed, so that two runs compare.
 void TwoPhases() {
   auto* scratch = OnDevice<float>(kValues);
@@ -154,6 +172,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> scenes{
       {"trickle", Trickle},
       {"threads", Threads},
+      {"relay", Relay},
       {"two_phases", TwoPhases},
       {"managed", Managed},
       {"churn", Churn},

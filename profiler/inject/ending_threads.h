@@ -1,0 +1,25 @@
+// The job's threads that have begun to end and are not yet gone. CUPTI frees its state for a thread
+// at that time, with no lock against attaching or detaching. A thread that calls exit counts too.
+#pragma once
+
+#include <sys/types.h>
+
+#include <mutex>
+#include <vector>
+
+namespace sadvise {
+
+// Thread-safe.
+class EndingThreads {
+ public:
+  void AddThisThread();
+  bool Any();
+
+ private:
+  void ForgetThoseGone();
+
+  std::mutex mutex_;
+  std::vector<pid_t> threads_;
+};
+
+}  // namespace sadvise
