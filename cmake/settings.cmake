@@ -31,3 +31,12 @@ function(sadvise_guest_library name folder)
   target_link_options(${name} PRIVATE
     LINKER:--exclude-libs,ALL LINKER:--version-script=${exports} LINKER:-z,nodelete)
 endfunction()
+
+# Adds each folder below this one that has a CMakeLists.txt.
+function(sadvise_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

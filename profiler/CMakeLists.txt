@@ -36,3 +36,5 @@ if(HAVE_CUDA)
   target_link_libraries(sadvise_inject PRIVATE sadvise_tracer)
   target_link_options(sadvise_inject PRIVATE LINKER:-z,defs)
 endif()
+
+sadvise_add_subfolders()

@@ -2,8 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 find_package(GTest REQUIRED)
 
-add_subdirectory(replay)
-add_subdirectory(workloads)
+sadvise_add_subfolders()
 
 add_compile_options(-O0)  # compiling the tests takes longer than running them
 

@@ -6,6 +6,14 @@
 
 namespace sadvise {
 
+void AddAdviceOptions(Command& command, AdviceArguments& advice) {
+  command.FormatOption(advice.format)
+      .Word<Objective>("--objective", "What to minimise", advice.objective)
+      .Option({"--machine", "FILE", "A profile from `sadvise calibrate`"}, advice.machine)
+      .Option({"--policy", "FILE", "A policy in place of the site's"}, advice.policy)
+      .Flag("--brief", "Only the advice, as at the end of a job's output", advice.brief);
+}
+
 Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
   Adviser adviser;
   adviser.arguments_ = arguments;

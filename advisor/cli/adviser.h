@@ -1,9 +1,20 @@
 // Makes and renders reports as the command line and the site say.
 #pragma once
 
-#include "advisor/cli/commands.h"
+#include "advisor/cli/command.h"
+#include "advisor/report/report.h"
 
 namespace sadvise {
+
+struct AdviceArguments {
+  std::string policy;  // empty: the site's
+  std::string machine;
+  std::optional<Objective> objective;
+  OutputFormat format = OutputFormat::kText;
+  bool brief = false;
+};
+
+void AddAdviceOptions(Command& command, AdviceArguments& advice);
 
 class Adviser {
  public:

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "advisor/cli/adviser.h"
+#include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
@@ -11,6 +12,14 @@
 
 namespace sadvise {
 namespace {
+
+// What the SPANK plugin knows of a step that has ended on this node.
+struct FinishArguments {
+  std::string stage;
+  JobStep job;
+  NodeSummary summary;
+  std::string note;
+};
 
 std::uint32_t Number(std::string_view text, std::uint32_t otherwise = 0) {
   return ParseNumber<std::uint32_t>(text).value_or(otherwise);
@@ -54,8 +63,6 @@ void AwaitOtherSteps(const Path& stages, std::uint32_t job) {
     std::this_thread::sleep_for(20ms);
 }
 
-}  // namespace
-
 Result<> FinishCommand(FinishArguments step) {
   const NodeSummary part = Gather(step);
   const auto site = LoadSiteConfig(SiteConfigPath());
@@ -86,6 +93,23 @@ Result<> FinishCommand(FinishArguments step) {
     report.conclusion.next.clear();
   }
   return Print(BriefText(report));
+}
+
+}  // namespace
+
+void AddFinishCommand(Command& root) {
+  const auto step = std::make_shared<FinishArguments>();
+  root.Add("finish", "", [=] { return FinishCommand(*step); })
+      .Option({.names = "--stage", .required = true}, step->stage)
+      .Option({.names = "--job", .required = true}, step->job.id)
+      .Option({.names = "--step", .required = true}, step->job.step)
+      .Option({"--node"}, step->job.node)
+      .Option({"--note"}, step->note)
+      .Option({.names = "--start-ns", .required = true}, step->summary.start_unix_ns)
+      .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
+      .Option({"--exit-code"}, step->summary.exit_code)
+      .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
+      .Option({"--trace"}, step->summary.trace_mode);
 }
 
 }  // namespace sadvise

@@ -1,4 +1,5 @@
 #include "advisor/cli/adviser.h"
+#include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
@@ -23,8 +24,6 @@ Result<Path> Locate(const std::string& source) {
   });
 }
 
-}  // namespace
-
 Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArguments& arguments) {
   const auto adviser = Adviser::Load(arguments);
   if (!adviser) return Pass(adviser);
@@ -38,6 +37,21 @@ Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArgu
     if (!merged) return merged;
   }
   return Print(adviser->Render(adviser->Advise(std::move(merger).Finish())));
+}
+
+}  // namespace
+
+void AddReportCommand(Command& root) {
+  const auto sources = std::make_shared<std::vector<std::string>>();
+  const auto advice = std::make_shared<AdviceArguments>();
+  Command report = root.Add("report", "Advise on a job, or on a stored profile",
+                            [=] { return ReportCommand(*sources, *advice); });
+  report.Option({.names = "JOBID|PATH",
+                 .help = "Several paths are the ranks of one run",
+                 .required = true,
+                 .most = -1},
+                *sources);
+  AddAdviceOptions(report, *advice);
 }
 
 }  // namespace sadvise

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "advisor/cli/adviser.h"
+#include "advisor/cli/commands.h"
 #include "advisor/cli/foreground.h"
 #include "advisor/cli/host.h"
 #include "advisor/history/parts.h"
@@ -16,6 +17,12 @@ namespace sadvise {
 namespace {
 
 constexpr std::chrono::milliseconds kSamplerPatience{300};
+
+struct RunArguments {
+  std::vector<std::string> command;
+  std::string output_folder;
+  TraceMode trace = TraceMode::kSampled;
+};
 
 std::uint32_t Rank() {
   for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
@@ -57,8 +64,6 @@ Result<> Store(const NodeSummary& summary, const Path& folder) {
   return WriteFile(folder / PartName(0, Format("rank{}", Rank()), summary.host), ToJson(summary));
 }
 
-}  // namespace
-
 Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
   const auto adviser = Adviser::Load(arguments);
   if (!adviser) return Pass(adviser);
@@ -77,6 +82,22 @@ Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
   // Standard output is the command's.
   std::fputs(adviser->Render(adviser->Advise(std::move(merger).Finish())).c_str(), stderr);
   EndLikewise(ending);
+}
+
+}  // namespace
+
+void AddRunCommand(Command& root, std::vector<std::string> words) {
+  const auto run = std::make_shared<RunArguments>(RunArguments{.command = std::move(words)});
+  const auto advice = std::make_shared<AdviceArguments>();
+  Command command = root.Add("run", "Profile a command, and report on standard error",
+                             [=] { return RunCommand(*run, *advice); });
+  command.Option({"-o,--output", "DIR", "Keep the profile in this folder"}, run->output_folder)
+      .Word<TraceMode>("--trace", "How much CUPTI sees", run->trace)
+      .Footer("The command follows the options: sadvise run -o profile -- python3 train.py")
+      .Check([=] {
+        return run->command.empty() ? Fail("A command after -- is required") : Result<>();
+      });
+  AddAdviceOptions(command, *advice);
 }
 
 }  // namespace sadvise

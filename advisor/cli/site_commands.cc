@@ -2,41 +2,14 @@
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/policy/policy_file.h"
+#include "advisor/service/service.h"
 #include "plugin/protocol/site_config.h"
-#include "profiler/format/child.h"
 #include "profiler/format/json.h"
-#include "profiler/format/yaml_reader.h"
 
 namespace sadvise {
 namespace {
 
-constexpr std::chrono::minutes kCalibrationPatience{5};
-
-Json AsJson(const YAML::Node& node) {
-  Json json = node.IsSequence() ? Json::array() : Json::object();
-  for (const auto& item : node) {
-    node.IsSequence() ? json.push_back(AsJson(item))
-                      : void(json[item.first.Scalar()] = AsJson(item.second));
-  }
-  if (!node.IsScalar()) return json;
-  const bool quoted = node.Tag() == "!";
-  return quoted ? Json(node.Scalar()) : Json::parse(node.Scalar());
-}
-
-}  // namespace
-
-Result<> CalibrateCommand(const std::string& output_file, OutputFormat format) {
-  auto profile =
-      Child::Start({ThisInstallation().Program("sadvise-calibrate")}, CurrentEnvironment())
-          .and_then([](Child child) { return std::move(child).Finish(kCalibrationPatience); });
-  if (!profile) return Pass(profile);
-  if (format == OutputFormat::kJson) *profile = Dump(AsJson(YAML::Load(*profile)), 2) + "\n";
-  if (output_file.empty()) return Print(*profile);
-  auto written = WriteFile(output_file, *profile, 0644);
-  if (!written) static_cast<void>(Print(*profile));  // so that the measurement is not lost
-  return written;
-}
-
+// An empty `file` is the site's policy.
 Result<> PolicyCheckCommand(const std::string& file, OutputFormat format) {
   const auto path =
       file.empty()
@@ -67,6 +40,19 @@ Result<> PolicyCheckCommand(const std::string& file, OutputFormat format) {
         "\n";
   }
   return Print(format == OutputFormat::kJson ? Dump(document, 2) + "\n" : text);
+}
+
+}  // namespace
+
+void AddSiteCommands(Command& root) {
+  const auto file = std::make_shared<std::string>();
+  const auto format = std::make_shared<OutputFormat>();
+  root.AddGroup("policy", "Work with a site policy")
+      .Add("check", "Validate a policy", [=] { return PolicyCheckCommand(*file, *format); })
+      .Option({"FILE", "", "The site's policy, if none is given"}, *file)
+      .FormatOption(*format);
+  root.Add("serve", "Answer the job_submit plugin, beside slurmctld",
+           [] { return LoadSiteConfig(SiteConfigPath()).and_then(Serve); });
 }
 
 }  // namespace sadvise

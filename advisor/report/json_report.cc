@@ -15,7 +15,7 @@ Json Sized(const Tally& tally) {
   return {{"count", tally.count}, {"bytes", tally.bytes}, {"ns", tally.ns}};
 }
 
-Json Totals(const Trace& trace) {
+Json Totals(const Trace& trace, bool copy_bytes_recorded) {
   Json totals{{"kernels", Timed(trace.kernels)},
               {"graph_kernels", Timed(trace.graph_kernels)},
               {"memsets", Sized(trace.memsets)},
@@ -27,7 +27,9 @@ Json Totals(const Trace& trace) {
               {"streams", trace.streams},
               {"threads", trace.threads}};
   for (const Direction direction : Enumerators<Direction>()) {
-    totals["copies"][std::string(Name(direction))] = Sized(CopyTotal(trace, direction));
+    Json& copies = totals["copies"][std::string(Name(direction))];
+    copies = Sized(CopyTotal(trace, direction));
+    if (!copy_bytes_recorded && copies["count"] != 0) copies["bytes"] = nullptr;
   }
   for (const CallKind kind : Enumerators<CallKind>()) {
     totals["calls"][std::string(Name(kind))] = Timed(CallTotal(trace, kind));
@@ -94,8 +96,9 @@ std::string ReportJson(const Report& report) {
                       {"coverage", run.coverage},
                       {"dropped", run.observed.dropped},
                       {"replayed", run.replayed},
-                      {"totals", Totals(run.observed)},
-                      {"estimated_totals", Totals(run.work)},
+                      {"imported", run.imported},
+                      {"totals", Totals(run.observed, run.copy_bytes_recorded)},
+                      {"estimated_totals", Totals(run.work, run.copy_bytes_recorded)},
                       {"top_kernels", Kernels(run.work)},
                       {"repeats", Repeats(run.work)},
                       {"usage",

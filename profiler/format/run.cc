@@ -31,6 +31,8 @@ void RunMerger::Add(const NodeSummary& part) {
     run_.end_unix_ns = std::max(run_.end_unix_ns, part.end_unix_ns);
     run_.exit_code = std::max(run_.exit_code, part.exit_code);
   }
+  run_.imported |= part.imported.has_value();
+  run_.copy_bytes_recorded &= part.imported.value_or(Import{}).copy_bytes_recorded;
   run_.failed_steps |= part.exit_code != 0;
   cores_of_host_[part.host] = std::max(cores_of_host_[part.host], part.cores);
   run_.usage.cpu_seconds += part.usage.cpu_seconds;

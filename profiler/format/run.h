@@ -21,6 +21,8 @@ struct Run {
   NodeUsage usage;  // CPU time of all nodes, memory of the fullest, each GPU once
   std::uint64_t processes = 0;
   bool replayed = false;
+  bool imported = false;
+  bool copy_bytes_recorded = true;
   double coverage = 0;     // traced share of the time that processes used CUDA
   double blind_share = 0;  // of that time, the share in which no window could open
   std::uint64_t overhead_ns = 0;

@@ -94,6 +94,11 @@ struct JobStep {
   std::string ticket;  // the service's word on this job; opaque here
 };
 
+// Another profiler's trace, read in place of one of ours. Never stored.
+struct Import {
+  bool copy_bytes_recorded = true;
+};
+
 struct NodeSummary {
   std::string host;
   std::optional<JobStep> job;  // none outside Slurm
@@ -105,6 +110,7 @@ struct NodeSummary {
   std::vector<std::string> notes;
   NodeUsage usage;
   std::vector<ProcessSummary> processes;
+  std::optional<Import> imported;
 };
 
 }  // namespace sadvise
