@@ -7,7 +7,8 @@ add_library(sadvise_yaml STATIC format/machine_io.cc format/yaml_reader.cc)
 target_link_libraries(sadvise_yaml PUBLIC sadvise_format ${YAML_CPP_LIBRARY})
 
 add_library(sadvise_reduce STATIC
-  reduce/gap_filler.cc reduce/reducer.cc reduce/repeat_tracker.cc reduce/time_splitter.cc)
+  reduce/call_sequence.cc reduce/gap_filler.cc reduce/reducer.cc reduce/repeat_tracker.cc
+  reduce/time_splitter.cc)
 target_link_libraries(sadvise_reduce PUBLIC sadvise_format)
 
 add_library(sadvise_nvml STATIC node/nvml.cc)
@@ -16,17 +17,17 @@ target_link_libraries(sadvise_nvml PUBLIC sadvise_format ${CMAKE_DL_LIBS})
 add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc)
 target_link_libraries(sadvise-node PRIVATE sadvise_nvml)
 
-add_executable(sadvise-calibrate calibrate/cpu.cc calibrate/main.cc
+add_executable(sadvise-calibrate calibrate/blas.cc calibrate/cpu.cc calibrate/main.cc
   $<IF:$<BOOL:${HAVE_CUDA}>,calibrate/gpu.cu,calibrate/no_gpu.cc>)
 set_source_files_properties(calibrate/cpu.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
-target_link_libraries(sadvise-calibrate PRIVATE sadvise_yaml Threads::Threads)
+target_link_libraries(sadvise-calibrate PRIVATE sadvise_yaml Threads::Threads ${CMAKE_DL_LIBS})
 
 if(HAVE_CUDA)
   add_library(sadvise_tracer STATIC
     inject/budget.cc inject/call_catalog.cc inject/call_site.cc inject/collector.cc
     inject/copy_watch.cc inject/cupti_api.cc inject/cupti_session.cc inject/driver.cc
     inject/earlier_client.cc inject/ending_threads.cc inject/intercept.cc inject/nvtx_ranges.cc
-    inject/records.cc inject/tracer.cc)
+    inject/records.cc inject/site_sampler.cc inject/tracer.cc)
   target_include_directories(sadvise_tracer SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
   target_compile_definitions(sadvise_tracer PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")

@@ -18,30 +18,30 @@ constexpr Dwfl_Callbacks kCallbacks{
                          GElf_Word, char**) { return -1; },
     .section_address = dwfl_offline_section_address};
 
-struct Location {
-  std::string function;
-  std::string line;  // "file:number"
-};
+// Of a site that has its place: enough to tell the libraries through which the job called.
+constexpr std::size_t kFramesKept = 3;
 
-// A statically linked CUDA runtime, or the wrappers in its headers.
-bool IsCudaRuntime(const Location& location) {
-  return location.function.starts_with("cuda") || location.function.starts_with("__cuda") ||
-         location.function.starts_with("libcudart") || location.line.starts_with("cuda_runtime");
+// A statically linked CUDA runtime.
+bool IsCudaRuntime(std::string_view function) {
+  return function.starts_with("cuda") || function.starts_with("__cuda") ||
+         function.starts_with("libcudart");
 }
 
 class Symboliser {
  public:
   // The innermost frame with a source line; failing that, the innermost with a name.
   std::string PlaceOf(const std::vector<Frame>& frames) {
-    std::string named;
     for (const Frame& frame : frames) {
-      const Location& location = Locate(frame);
-      if (location.function.empty() || IsCudaRuntime(location)) continue;
-      if (!location.line.empty()) return Format("{}(), {}", location.function, location.line);
-      if (named.empty())
-        named = Format("{}() in {}", location.function, Path(frame.module).filename().string());
+      const std::string line = LineOf(frame);
+      if (line.empty() || line.starts_with("cuda_runtime")) continue;
+      if (const std::string& name = NameOf(frame); !name.empty())
+        return Format("{}(), {}", name, line);
     }
-    return named;
+    for (const Frame& frame : frames) {
+      if (const std::string& name = NameOf(frame); !name.empty())
+        return Format("{}() in {}", name, Path(frame.module).filename().string());
+    }
+    return "";
   }
 
  private:
@@ -55,24 +55,28 @@ class Symboliser {
     return entry->second;
   }
 
-  const Location& Locate(const Frame& frame) {
-    const auto [entry, is_new] = locations_.try_emplace(frame);
-    Location& location = entry->second;
-    Dwfl_Module* module = is_new ? Open(frame.module) : nullptr;
-    if (module == nullptr) return location;
-    if (const char* name = dwfl_module_addrname(module, frame.offset))
-      location.function = FunctionName(name);
+  std::string LineOf(const Frame& frame) {
+    Dwfl_Module* module = Open(frame.module);
+    if (module == nullptr) return "";
     int number = 0;
-    Dwfl_Line* line = dwfl_module_getsrc(module, frame.offset);
-    if (const char* file = dwfl_lineinfo(line, nullptr, &number, nullptr, nullptr, nullptr)) {
-      location.line = Format("{}:{}", Path(file).filename().string(), number);
-    }
-    return location;
+    const char* file = dwfl_lineinfo(dwfl_module_getsrc(module, frame.offset), nullptr, &number,
+                                     nullptr, nullptr, nullptr);
+    return file != nullptr ? Format("{}:{}", Path(file).filename().string(), number) : "";
+  }
+
+  // Remembered, as it searches all of a module's symbols.
+  const std::string& NameOf(const Frame& frame) {
+    const auto [entry, is_new] = names_.try_emplace(frame);
+    Dwfl_Module* module = is_new ? Open(frame.module) : nullptr;
+    const char* symbol = module != nullptr ? dwfl_module_addrname(module, frame.offset) : nullptr;
+    if (symbol != nullptr && !IsCudaRuntime(FunctionName(symbol)))
+      entry->second = FunctionName(symbol);
+    return entry->second;
   }
 
   std::vector<std::shared_ptr<Dwfl>> sessions_;
   std::map<std::string, Dwfl_Module*> modules_;
-  std::map<Frame, Location> locations_;
+  std::map<Frame, std::string> names_;
 };
 
 }  // namespace
@@ -100,10 +104,13 @@ std::string FunctionName(const std::string& symbol) {
 
 void Symbolise(NodeSummary& summary) {
   Symboliser symboliser;
+  const auto name = [&](CallSite& site) {
+    if (site.place.empty()) site.place = symboliser.PlaceOf(site.frames);
+    if (site.frames.size() > kFramesKept) site.frames.resize(kFramesKept);
+  };
   const auto fill = [&](Trace& trace) {
-    for (RepeatGroup& group : trace.repeats) {
-      if (group.site.place.empty()) group.site.place = symboliser.PlaceOf(group.site.frames);
-    }
+    for (RepeatGroup& group : trace.repeats) name(group.site);
+    for (SiteGroup& group : trace.sites) name(group.site);
   };
   for (ProcessSummary& process : summary.processes) {
     fill(process.observed);

@@ -35,9 +35,10 @@ void Check(cudaError_t status) {
 
 using Memory = std::unique_ptr<void, decltype(&cudaFree)>;
 
-Memory Allocate(cudaError_t (*allocate)(void**, std::size_t), decltype(&cudaFree) release) {
+Memory Allocate(cudaError_t (*allocate)(void**, std::size_t), decltype(&cudaFree) release,
+                std::size_t bytes = kLargestCopy) {
   void* memory = nullptr;
-  Check(allocate(&memory, kLargestCopy));
+  Check(allocate(&memory, bytes));
   return {memory, release};
 }
 
@@ -86,12 +87,42 @@ std::vector<LinkPoint> MeasureLink(void* device) {
   return link;
 }
 
+double GraphSeconds(int kernels) {
+  cudaGraph_t graph = nullptr;
+  Check(cudaGraphCreate(&graph, 0));
+  const cudaKernelNodeParams nothing{
+      reinterpret_cast<void*>(Nothing), dim3(), dim3(), 0, nullptr, nullptr};
+  cudaGraphNode_t last = nullptr;
+  for (int i = 0; i < kernels; ++i) {
+    cudaGraphNode_t before = last;
+    Check(cudaGraphAddKernelNode(&last, graph, i > 0 ? &before : nullptr, i > 0 ? 1 : 0, &nothing));
+  }
+  cudaGraphExec_t runnable = nullptr;
+  Check(cudaGraphInstantiate(&runnable, graph));
+  const double seconds = DeviceSeconds(100, [&] { Check(cudaGraphLaunch(runnable, nullptr)); });
+  Check(cudaGraphExecDestroy(runnable));
+  Check(cudaGraphDestroy(graph));
+  return seconds;
+}
+
+void MeasureCosts(GpuCosts& costs) {
+  constexpr int kGraphKernels = 100;
+  constexpr std::size_t kMib = std::size_t{1} << 20;
+  costs.wait_us = 1e6 * DeviceSeconds(1, [] { Launch(Nothing, 1); });
+  costs.graph_launch_us = 1e6 * GraphSeconds(1);
+  costs.graph_kernel_us = 1e6 * GraphSeconds(kGraphKernels) / kGraphKernels;
+  costs.allocation_us = 1e6 * MedianSeconds([] { Allocate(cudaMalloc, cudaFree, 4 * kMib); });
+  costs.pinning_us =
+      1e6 / 64 * MedianSeconds([] { Allocate(cudaMallocHost, cudaFreeHost, 64 * kMib); });
+}
+
 }  // namespace
 
 GpuProfile MeasureGpu() {
+  GpuProfile gpu;
+  gpu.costs.context_us = 1e6 * SecondsOf([] { Check(cudaFree(nullptr)); });
   cudaDeviceProp properties{};
   Check(cudaGetDeviceProperties(&properties, 0));
-  GpuProfile gpu;
   gpu.name = properties.name;
   gpu.multiprocessors = static_cast<std::uint32_t>(properties.multiProcessorCount);
   const Memory from = Allocate(cudaMalloc, cudaFree);
@@ -103,6 +134,7 @@ GpuProfile MeasureGpu() {
         Check(cudaMemcpyAsync(to.get(), from.get(), kLargestCopy, cudaMemcpyDeviceToDevice));
       });
   gpu.launch_us = 1e6 * DeviceSeconds(2000, [] { Launch(Nothing, 1); });
+  MeasureCosts(gpu.costs);
   gpu.link = MeasureLink(to.get());
   return gpu;
 }

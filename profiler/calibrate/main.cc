@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "profiler/calibrate/blas.h"
 #include "profiler/calibrate/cpu.h"
 #include "profiler/calibrate/gpu.h"
 #include "profiler/format/machine_io.h"
@@ -14,7 +15,11 @@ int main() {
   try {
     machine.gpu = sadvise::MeasureGpu();
   } catch (const std::runtime_error& error) {
-    remark = sadvise::Format("# No GPU was measured: {}\n", error.what());
+    remark += sadvise::Format("# No GPU was measured: {}\n", error.what());
+  }
+  // Last, since its threads go on spinning.
+  if (!sadvise::MeasureBlas(machine.cpu)) {
+    remark += "# No matrix products were measured: libopenblas.so.0 is not installed.\n";
   }
   return std::fputs((sadvise::ToYaml(machine) + remark).c_str(), stdout) < 0 ? 1 : 0;
 }

@@ -51,6 +51,8 @@ struct GpuCounters {
   double fp64 = 0;
   double fp32 = 0;
   double tensor = 0;
+  double tensor_fp64 = 0;  // part of `tensor`
+  double integer = 0;
 };
 
 struct PcieLink {

@@ -6,22 +6,25 @@ namespace sadvise {
 
 SADVISE_JSON(Tally, count, bytes, ns)
 SADVISE_JSON(CopyGroup, direction, host_memory, size_class, tally)
-SADVISE_JSON(GridGroup, size_class, blocks, tally)
-SADVISE_JSON(KernelGroup, name, tally)
+SADVISE_JSON(GridGroup, size_class, blocks, tally, threads)
+SADVISE_JSON(KernelGroup, name, tally, blocks)
 SADVISE_JSON(DeviceGroup, device, tally)
 SADVISE_JSON(CallGroup, kind, tally)
 SADVISE_JSON(Frame, module, offset)
 SADVISE_JSON(CallSite, frames, range, place)
+SADVISE_JSON(PauseGroup, before, after, length, tally)
+SADVISE_JSON(SiteGroup, kind, site, tally)
 SADVISE_JSON(RepeatGroup, kind, content, buffer_bytes, buffers, count, site)
 SADVISE_JSON(TimeSplit, kernel_ns, copy_ns, launch_ns, allocation_ns, setup_ns)
-SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults)
-SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, memsets, split,
-             unified, copies, grids, devices, calls, top_kernels, repeats)
+SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults, fault_ns)
+SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, memsets,
+             reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
+             top_kernels, repeats)
 SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes)
 SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
 SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
              last_windows, blind_ns, overhead_ns, notes, devices, observed, estimated)
-SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor)
+SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp64, integer)
 SADVISE_JSON(PcieLink, generation, width)
 SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
              link_limit)

@@ -8,6 +8,7 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t kMaxListed = 64;
+constexpr int kMaxSitesOfAKind = 2;
 
 std::uint64_t Scaled(std::uint64_t value, double weight) {
   if (weight == 1.0) return value;
@@ -32,6 +33,10 @@ auto Key(Group& group) {
     return std::tie(group.kind);
   } else if constexpr (std::is_same_v<Plain, KernelGroup>) {
     return std::tie(group.name);
+  } else if constexpr (std::is_same_v<Plain, PauseGroup>) {
+    return std::tie(group.before, group.after, group.length);
+  } else if constexpr (std::is_same_v<Plain, SiteGroup>) {
+    return std::tie(group.kind, group.site);
   } else {
     return std::tie(group.buffer_bytes, group.kind, group.content, group.site);
   }
@@ -40,11 +45,8 @@ auto Key(Group& group) {
 template <typename Group>
 void Add(Group& sum, const Group& part, double weight) {
   sum.tally += Scaled(part.tally, weight);
-}
-
-void Add(GridGroup& sum, const GridGroup& part, double weight) {
-  sum.tally += Scaled(part.tally, weight);
-  sum.blocks += Scaled(part.blocks, weight);
+  if constexpr (requires { part.blocks; }) sum.blocks += Scaled(part.blocks, weight);
+  if constexpr (requires { part.threads; }) sum.threads += Scaled(part.threads, weight);
 }
 
 void Add(RepeatGroup& sum, const RepeatGroup& part, double weight) {
@@ -94,6 +96,11 @@ void KeepTop(Trace& trace) {
   KeepLargest(trace.top_kernels, [](const KernelGroup& group) { return group.tally.ns; });
   KeepLargest(trace.repeats,
               [](const RepeatGroup& group) { return group.count * group.buffer_bytes; });
+  KeepLargest(trace.sites, [](const SiteGroup& group) { return group.tally.ns; });
+  std::array<int, NamesOf(CallKind{}).size()> listed{};
+  std::erase_if(trace.sites, [&](const SiteGroup& group) {
+    return ++listed.at(static_cast<std::size_t>(group.kind)) > kMaxSitesOfAKind;
+  });
 }
 
 void Accumulate(Trace& sum, const Trace& part, double weight) {
@@ -103,6 +110,7 @@ void Accumulate(Trace& sum, const Trace& part, double weight) {
   sum.threads = std::max(sum.threads, part.threads);
   sum.kernels += Scaled(part.kernels, weight);
   sum.graph_kernels += Scaled(part.graph_kernels, weight);
+  sum.reallocations += Scaled(part.reallocations, weight);
   sum.memsets += Scaled(part.memsets, weight);
   for (const auto share : {&TimeSplit::kernel_ns, &TimeSplit::copy_ns, &TimeSplit::launch_ns,
                            &TimeSplit::allocation_ns, &TimeSplit::setup_ns}) {
@@ -111,6 +119,9 @@ void Accumulate(Trace& sum, const Trace& part, double weight) {
   sum.unified.h2d += Scaled(part.unified.h2d, weight);
   sum.unified.d2h += Scaled(part.unified.d2h, weight);
   sum.unified.gpu_faults += Scaled(part.unified.gpu_faults, weight);
+  sum.unified.fault_ns += Scaled(part.unified.fault_ns, weight);
+  AddGroups(sum.pauses, part.pauses, weight);
+  AddGroups(sum.sites, part.sites, weight);
   AddGroups(sum.copies, part.copies, weight);
   AddGroups(sum.grids, part.grids, weight);
   AddGroups(sum.devices, part.devices, weight);

@@ -64,11 +64,13 @@ struct GridGroup {
   std::uint32_t size_class = 0;  // bits in the block count
   std::uint64_t blocks = 0;      // summed over the kernels
   Tally tally;
+  std::uint64_t threads = 0;  // likewise; 0 if unrecorded
 };
 
 struct KernelGroup {
   std::string name;  // as the compiler mangled it
   Tally tally;
+  std::uint64_t blocks = 0;  // summed
 };
 
 struct DeviceGroup {
@@ -79,6 +81,18 @@ struct DeviceGroup {
 struct CallGroup {
   CallKind kind = CallKind::kLaunch;
   Tally tally;  // host time in the calls
+};
+
+// Under 0.2 ms, which covers an interpreter's work on one operation; under 2 ms; under 20 ms; more.
+enum class PauseLength : std::uint8_t { kBrief, kShort, kLong, kVeryLong };
+constexpr auto NamesOf(PauseLength /*tag*/) { return Names("brief", "short", "long", "very_long"); }
+
+// Host time between a call of one kind and the next call, on whichever thread.
+struct PauseGroup {
+  CallKind before = CallKind::kLaunch;
+  CallKind after = CallKind::kLaunch;
+  PauseLength length = PauseLength::kBrief;
+  Tally tally;
 };
 
 struct Frame {
@@ -92,6 +106,13 @@ struct CallSite {
   std::string range;          // the innermost NVTX range
   std::string place;          // "function, file:line", once symbolised
   auto operator<=>(const CallSite&) const = default;
+};
+
+// Where calls of one kind were made.
+struct SiteGroup {
+  CallKind kind = CallKind::kLaunch;
+  CallSite site;
+  Tally tally;  // samples, and the time in calls that they stand for
 };
 
 // Uploads of host buffers of one size, from one place, that had crossed the link before.
@@ -122,6 +143,7 @@ struct UnifiedMemory {
   Tally h2d;
   Tally d2h;
   std::uint64_t gpu_faults = 0;
+  std::uint64_t fault_ns = 0;  // for which they stalled kernels
 };
 
 struct Trace {
@@ -132,12 +154,15 @@ struct Trace {
   Tally kernels;
   Tally graph_kernels;  // those of `kernels` that ran as nodes of a graph
   Tally memsets;
+  Tally reallocations;  // allocations that followed a release, with the time of both
   TimeSplit split;
   UnifiedMemory unified;
   std::vector<CopyGroup> copies;
   std::vector<GridGroup> grids;
   std::vector<DeviceGroup> devices;
   std::vector<CallGroup> calls;
+  std::vector<PauseGroup> pauses;
+  std::vector<SiteGroup> sites;          // costliest first
   std::vector<KernelGroup> top_kernels;  // longest first
   std::vector<RepeatGroup> repeats;      // most bytes first
 };
@@ -145,7 +170,7 @@ struct Trace {
 Tally CopyTotal(const Trace& trace, Direction direction);
 Tally CallTotal(const Trace& trace, CallKind kind);
 
-// Sorts the kernels and the repeats, and keeps the top 64 of each.
+// Sorts the kernels and the repeats, and keeps the top 64 of each; and the top 2 sites of a kind.
 void KeepTop(Trace& trace);
 
 // Adds `part`, taken `weight` times, to `sum`.

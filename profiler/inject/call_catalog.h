@@ -16,6 +16,7 @@ enum class CallEffect : std::uint8_t {
   kNone,
   kAllocates,  // the second parameter is a size
   kAllocatesManaged,
+  kReleases,
   kBeginsCapture,
   kEndsCapture,
   kWaitsOnHost,  // makes a stream wait for something of which there is no record

@@ -5,7 +5,7 @@
 namespace sadvise {
 namespace {
 
-// 8 MiB: over half a second of calls at the driver's top rate.
+// 10 MiB: over half a second of calls at the driver's top rate.
 constexpr std::size_t kMaxQueuedCalls = std::size_t{1} << 18;
 constexpr std::size_t kMaxListedWindows = 32;
 
@@ -80,6 +80,7 @@ Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
   last_windows_.back().end_unix_ns = now_ns;
   Trace window = open_->reducer.Snapshot(Since(open_->start_ns, now_ns));
   window.repeats = copies_.Groups();
+  window.sites = sites_.Groups();
   KeepTop(window);
   return window;
 }
@@ -100,6 +101,7 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
   if (!open_) return;
   Trace window = SnapshotLocked(now_ns);
   copies_.Restart();
+  sites_.Restart();
   Accumulate(filled_, FillGapLocked(now_ns, &window));
   Accumulate(observed_, window);
   seen_.overlapping_streams |= KernelsRunSideBySide(window);

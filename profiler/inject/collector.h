@@ -7,6 +7,7 @@
 
 #include "profiler/inject/copy_watch.h"
 #include "profiler/inject/records.h"
+#include "profiler/inject/site_sampler.h"
 #include "profiler/reduce/gap_filler.h"
 
 namespace sadvise {
@@ -14,7 +15,8 @@ namespace sadvise {
 // Thread-safe, and never calls CUPTI. The job's threads wait only for a short queue of calls.
 class Collector {
  public:
-  Collector(CopyWatch& copies, Budget& budget) : copies_(copies), budget_(budget) {}
+  Collector(CopyWatch& copies, SiteSampler& sites, Budget& budget)
+      : copies_(copies), sites_(sites), budget_(budget) {}
 
   void AddCall(const CallEvent& call);
   void AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped);
@@ -49,6 +51,7 @@ class Collector {
   Trace FillGapLocked(std::uint64_t now_ns, const Trace* after) const;
 
   CopyWatch& copies_;
+  SiteSampler& sites_;
   Budget& budget_;
 
   std::mutex calls_mutex_;

@@ -38,8 +38,9 @@ void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts)
   facts.collectives |= stem.find("nccl") != stem.npos || stem.find("nvshmem") != stem.npos;
   const auto blocks = static_cast<std::uint64_t>(std::int64_t{record.gridX} * record.gridY) *
                       static_cast<std::uint64_t>(record.gridZ);
-  reducer.Add(
-      KernelEvent{{record.start, record.end}, QueueOf(record, facts), name, blocks, in_graph});
+  const auto threads = static_cast<std::uint32_t>(record.blockX * record.blockY * record.blockZ);
+  reducer.Add(KernelEvent{
+      {record.start, record.end}, QueueOf(record, facts), name, blocks, in_graph, threads});
 }
 
 HostMemory HostMemoryOf(std::uint8_t kind) {

@@ -138,8 +138,13 @@ void Tracer::OnExit(const CallTraits& call, const CUpti_CallbackData& data) {
   --calls_under_way_;
   if (!call.kind || *static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS) return;
   budget_.SpendOnCall();
-  collector_.AddCall(
-      {{start_ns, now_ns}, *call.kind, ThreadNumber(), AllocatedBytes(call, data.functionParams)});
+  const CallEvent event{{start_ns, now_ns},
+                        *call.kind,
+                        ThreadNumber(),
+                        AllocatedBytes(call, data.functionParams),
+                        call.effect == CallEffect::kReleases};
+  collector_.AddCall(event);
+  sites_.Add(event);
   if (!capturing) copies_.Add(call, data.functionParams);
   if (now_ns < next_try_ns_ || !budget_.ShouldClose(now_ns)) return;
   if (call.Synchronises()) {

@@ -59,7 +59,8 @@ class Tracer {
   Driver driver_;
   Budget budget_;
   CopyWatch copies_{driver_, budget_};
-  Collector collector_{copies_, budget_};
+  SiteSampler sites_{budget_};
+  Collector collector_{copies_, sites_, budget_};
   std::optional<CuptiSession> session_;
 
   std::atomic<State> state_ = State::kEnded;

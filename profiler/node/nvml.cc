@@ -106,9 +106,11 @@ std::optional<GpuCounters> NvmlDevice::Counters() {
     first_sample_ = sample;
     return std::nullopt;
   }
-  constexpr std::array<std::pair<unsigned, double GpuCounters::*>, 5> kMetrics{
+  constexpr std::array<std::pair<unsigned, double GpuCounters::*>, 7> kMetrics{
       {{2, &GpuCounters::multiprocessors},
+       {4, &GpuCounters::integer},
        {5, &GpuCounters::tensor},
+       {6, &GpuCounters::tensor_fp64},
        {10, &GpuCounters::memory},
        {11, &GpuCounters::fp64},
        {12, &GpuCounters::fp32}}};

@@ -26,6 +26,7 @@ struct KernelEvent {
   std::string_view name;
   std::uint64_t blocks = 0;
   bool in_graph = false;
+  std::uint32_t block_threads = 0;  // 0 if unrecorded
 };
 
 struct CopyEvent {
@@ -48,6 +49,7 @@ struct CallEvent {
   CallKind kind = CallKind::kLaunch;
   std::uint32_t thread = 0;
   std::uint64_t bytes = 0;  // of an allocation
+  bool releases = false;    // an allocation call that gives memory back
 };
 
 // Managed memory that the driver moved, or faults on it.

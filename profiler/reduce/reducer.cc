@@ -36,11 +36,13 @@ void Reducer::Add(const KernelEvent& event) {
   GridGroup& grid = grids_[SizeClass(event.blocks)];
   grid.tally += one;
   grid.blocks += event.blocks;
+  grid.threads += event.blocks * event.block_threads;
   const std::string_view name = event.name.substr(0, kMaxNameLength);
   if (const auto known = kernels_.find(name); known != kernels_.end()) {
-    known->second += one;
+    known->second.tally += one;
+    known->second.blocks += event.blocks;
   } else if (kernels_.size() < kMaxDistinct) {
-    kernels_.emplace(name, one);
+    kernels_.emplace(name, KernelGroup{std::string(name), one, event.blocks});
   }
   NoteQueue(event.queue);
   splitter_.Add(TimeSplitter::kKernel, event.time);
@@ -64,6 +66,7 @@ void Reducer::Add(const MemsetEvent& event) {
 void Reducer::Add(const CallEvent& event) {
   if (!Accept(event.time)) return;
   calls_[event.kind] += {1, event.bytes, event.time.Ns()};
+  sequence_.Add(event);
   if (threads_.size() < kMaxDistinct) threads_.insert(event.thread);
   switch (event.kind) {
     case CallKind::kLaunch:
@@ -84,6 +87,7 @@ void Reducer::Add(const CallEvent& event) {
 void Reducer::Add(const PagingEvent& event) {
   if (!Accept(event.time)) return;
   trace_.unified.gpu_faults += event.gpu_faults;
+  if (event.gpu_faults > 0) trace_.unified.fault_ns += event.time.Ns();
   if (event.bytes == 0) return;
   Tally& moved = event.direction == Direction::kH2d ? trace_.unified.h2d : trace_.unified.d2h;
   moved += {1, event.bytes, event.time.Ns()};
@@ -106,11 +110,13 @@ Trace Reducer::Snapshot(std::uint64_t span_ns) {
     all.copies.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), tally});
   }
   for (const auto& [size_class, grid] : grids_) {
-    all.grids.push_back({size_class, grid.blocks, grid.tally});
+    all.grids.push_back({size_class, grid.blocks, grid.tally, grid.threads});
   }
   for (const auto& [device, tally] : devices_) all.devices.push_back({device, tally});
   for (const auto& [kind, tally] : calls_) all.calls.push_back({kind, tally});
-  for (const auto& [name, tally] : kernels_) all.top_kernels.push_back({name, tally});
+  for (const auto& [name, group] : kernels_) all.top_kernels.push_back(group);
+  all.pauses = sequence_.Pauses();
+  all.reallocations = sequence_.reallocations();
   KeepTop(all);
   return all;
 }

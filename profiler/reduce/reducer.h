@@ -1,4 +1,5 @@
-// Events in, a Trace out, in bounded memory. Events may come in any order. Not thread-safe.
+// Events in, a Trace out, in bounded memory. Events may come in any order, but for what
+// CallSequence needs. Not thread-safe.
 #pragma once
 
 #include <map>
@@ -6,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "profiler/reduce/call_sequence.h"
 #include "profiler/reduce/events.h"
 #include "profiler/reduce/time_splitter.h"
 
@@ -34,11 +36,12 @@ class Reducer {
 
   Trace trace_;
   TimeSplitter splitter_;
+  CallSequence sequence_;
   std::map<std::tuple<Direction, HostMemory, std::uint32_t>, Tally> copies_;
   std::map<std::uint32_t, GridGroup> grids_;
   std::map<std::uint32_t, Tally> devices_;
   std::map<CallKind, Tally> calls_;
-  std::unordered_map<std::string, Tally, NameHash, std::equal_to<>> kernels_;
+  std::unordered_map<std::string, KernelGroup, NameHash, std::equal_to<>> kernels_;
   std::set<std::pair<std::uint32_t, std::uint32_t>> streams_;
   std::set<std::uint32_t> threads_;
 };

@@ -125,7 +125,7 @@ TEST(Harm, WorksForAUserWhoIsNotRoot) {
 TEST(Harm, NsightSystemsKeepsTheJobWhicheverOfUsIsOutside) {
   const Scratch scratch;
   if (scratch.Shell("command -v nsys").exit_code != 0) GTEST_SKIP() << "nsys is not on the PATH";
-  const std::string nsys = "nsys profile -t cuda -s none -o trace";
+  const std::string nsys = "nsys profile -t cuda -s none --resolve-symbols=false -o trace";
   const auto trace_bytes = [&](const std::string& command) {
     const Ran ran = scratch.Shell(command + " loops launch 1500; du -cb trace.*; rm trace.*");
     EXPECT_THAT(ran.out, HasSubstr("total")) << ran;

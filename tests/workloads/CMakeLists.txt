@@ -12,4 +12,17 @@ if(HAVE_CUDA)
   target_link_libraries(matrix_product PRIVATE CUDA::cublas)
   target_include_directories(own_profiler SYSTEM PRIVATE ${CUPTI_HEADERS})
   target_link_libraries(own_profiler PRIVATE ${CUPTI_LIBRARY})
+
+  # Their CPU paths are built as a researcher would build them.
+  set(host_flags -O3 -fopenmp -fno-math-errno -Wno-unknown-pragmas)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(APPEND host_flags -march=x86-64-v3)
+  endif()
+  list(TRANSFORM host_flags PREPEND -Xcompiler=)
+  foreach(name kernel_programs library_programs)
+    add_executable(${name} suite/${name}.cu)
+    target_compile_options(${name} PRIVATE ${host_flags} -diag-suppress=1675)  # GCC's pragmas
+    target_link_libraries(${name} PRIVATE OpenMP::OpenMP_CXX)
+  endforeach()
+  target_link_libraries(library_programs PRIVATE CUDA::cublas CUDA::cusolver openblas)
 endif()

@@ -1,0 +1,39 @@
+// Finds where in the job its costly calls are made, by unwinding a few of them.
+//
+// A call is picked whenever the time in calls of its kind passes a mark, and stands for that time.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "profiler/inject/budget.h"
+#include "profiler/reduce/events.h"
+
+namespace sadvise {
+
+// Thread-safe.
+class SiteSampler {
+ public:
+  explicit SiteSampler(Budget& budget) : budget_(budget) {}
+
+  // On the thread that made `call`, as it returns.
+  void Add(const CallEvent& call);
+
+  // Since the last restart.
+  std::vector<SiteGroup> Groups() const;
+  void Restart();
+
+ private:
+  struct Meter {
+    std::atomic<std::uint64_t> ns = 0;
+    std::atomic<std::uint64_t> mark_ns = 1'000'000;
+  };
+
+  Budget& budget_;
+  std::array<Meter, NamesOf(CallKind{}).size()> meters_;
+  mutable std::mutex mutex_;
+  std::vector<SiteGroup> groups_;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,10 @@
+// library_programs NAME SIZE STEPS: the programs of the suite that call numerical libraries.
+#include "tests/workloads/suite/dense.h"
+
+int main(int argc, char** argv) {
+  return RunProgram(argc, argv,
+                    {{"large_products", LargeProducts},
+                     {"small_products", SmallProducts},
+                     {"large_cholesky", LargeCholesky},
+                     {"small_cholesky", SmallCholesky}});
+}

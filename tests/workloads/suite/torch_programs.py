@@ -1,0 +1,74 @@
+"""torch_programs.py NAME SIZE STEPS: the programs of the suite that use PyTorch. See suite.h."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import torch
+from torch import nn
+
+MODE = os.environ.get("SADVISE_MODE", "gpu")
+DEVICE = "cpu" if MODE == "cpu" else "cuda"
+
+
+def as_graph(step: Callable[[], None], warm_ups: int) -> Callable[[], None]:
+    """Runs the step `warm_ups` times, then captures it."""
+    side = torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        for _ in range(warm_ups):
+            step()
+    torch.cuda.current_stream().wait_stream(side)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    replay: Callable[[], None] = graph.replay
+    return replay
+
+
+def mlp_training(batch: int, steps: int) -> float:
+    """Uploads its batch and reads its loss at every step. Batched, a step is one graph."""
+    inputs = torch.randn(batch, 128)
+    labels = inputs[:, :10].argmax(dim=1)
+    layers = [nn.Linear(128, 256), nn.Tanh(), nn.Linear(256, 256), nn.Tanh(), nn.Linear(256, 10)]
+    model = nn.Sequential(*layers).to(DEVICE)
+    optimiser = torch.optim.SGD(model.parameters(), lr=1e-3)
+
+    def step(features: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+        optimiser.zero_grad()
+        loss = nn.functional.cross_entropy(model(features), truth)
+        loss.backward()
+        optimiser.step()
+        return loss.detach()
+
+    if MODE != "batch":
+        return [float(step(inputs.to(DEVICE), labels.to(DEVICE))) for _ in range(steps)][-1]
+    inputs, labels, losses = inputs.to(DEVICE), labels.to(DEVICE), []
+    replay = as_graph(lambda: losses.append(step(inputs, labels)), 3)
+    for _ in range(steps - 3):
+        replay()
+    return float(losses[-1])
+
+
+def convnet_training(batch: int, steps: int) -> float:
+    """Wide convolutions on data that stays on the device. There is nothing to mend."""
+    inputs = torch.randn(batch, 3, 64, 64).to(DEVICE)
+    labels = (torch.arange(batch) % 10).to(DEVICE)
+    layers: list[nn.Module] = []
+    for before, after in ((3, 64), (64, 128), (128, 256), (256, 256)):
+        layers += [nn.Conv2d(before, after, 3, padding=1), nn.ReLU(), nn.AvgPool2d(2)]
+    model = nn.Sequential(*layers, nn.Flatten(), nn.Linear(4096, 10)).to(DEVICE)
+    optimiser = torch.optim.SGD(model.parameters(), lr=1e-3)
+    for _ in range(steps):
+        optimiser.zero_grad()
+        loss = nn.functional.cross_entropy(model(inputs), labels)
+        loss.backward()
+        optimiser.step()
+    return float(loss.detach())
+
+
+PROGRAMS = {"mlp_training": mlp_training, "convnet_training": convnet_training}
+
+if __name__ == "__main__":
+    torch.manual_seed(0)
+    print("result", PROGRAMS[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3])))
