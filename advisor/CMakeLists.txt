@@ -5,7 +5,7 @@ file(READ ${built_in_machine} yaml)
 file(CONFIGURE OUTPUT built_in_machine.inc CONTENT "R\"yaml(@yaml@)yaml\"\n" @ONLY)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
-file(GLOB sources CONFIGURE_DEPENDS */*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${commands})
 add_library(sadvise_advisor STATIC ${sources})
 target_include_directories(sadvise_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -54,17 +54,22 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   analysis.split = SplitWall(run);
   analysis.measured = as_allocated({wall, wall - analysis.split.overhead, wall, Basis::kMeasured});
   analysis.unseen = WhatIsUnseen(run);
-  if (!analysis.unseen.empty()) return analysis;
+  if (!analysis.unseen.empty()) {
+    const Situation blind{run, run.critical, hardware.gpu, Framework::kCuda, Outlook::kLikely};
+    if (auto unused = FindUnusedGpus(blind, Ledger({}, {}, hardware.gpu)))
+      analysis.findings = {*unused};
+    return analysis;
+  }
 
   BatchEstimate batch = EstimateBatch(run, analysis.split, hardware.gpu);
   analysis.batch = as_allocated(batch.time);
   analysis.findings = std::move(batch.findings);
   analysis.batch_size = batch.size;
-  analysis.cpu =
-      Priced(EstimateCpu(run, analysis.split, hardware.gpu, hardware.cpu, hardware.cpu_cores),
-             hardware.cpu_cores * std::max(run.resources.nodes, 1U), 0, 0);
+  const Estimate cpu = EstimateCpu(run, analysis.split, hardware.gpu, hardware.cpu,
+                                   hardware.least_cpu_cores, hardware.cpu_cores);
+  analysis.cpu = Priced(cpu, cpu.cores, 0, 0);
   // A glimpse, backed by NVML, can confirm that a job belongs on the GPU. It can justify no change.
-  const bool invites_change = !analysis.findings.empty() ||
+  const bool invites_change = analysis.batch->seconds < wall ||
                               analysis.cpu->cost < analysis.measured.cost ||
                               analysis.cpu->low < wall;
   if (run.blind_share > 0.5 && invites_change)

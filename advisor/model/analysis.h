@@ -9,7 +9,8 @@ namespace sadvise {
 struct Hardware {
   GpuProfile gpu;
   CpuProfile cpu;
-  std::uint32_t cpu_cores = 1;  // on each node
+  std::uint32_t cpu_cores = 1;  // on each node, at most
+  std::uint32_t least_cpu_cores = 1;
 };
 
 struct Analysis {

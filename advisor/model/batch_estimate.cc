@@ -7,21 +7,58 @@
 namespace sadvise {
 namespace {
 
-constexpr std::array<Remedy, 3> kRemedies{DropRoundTrips, DropRepeatedUploads, PinPageableCopies};
+struct Step {
+  Remedy remedy;
+  double wary_share;  // of its saving, assumed: a trace does not show all that stands in the way
+};
+
+// Drop, merge, pin, overlap, graph.
+constexpr std::array kSteps = std::to_array<Step>({
+    {DropRoundTrips, 1},
+    {DropRepeatedUploads, 1},
+    {SettleManagedMemory, 0.5},  // the host may need the data
+    {ReuseAllocations, 1},
+    {MergeSmallCopies, 0.75},   // some may need the result of the one before
+    {PinPageableCopies, 0.75},  // the host may have to copy into the pinned buffer
+    {WidenSmallGrids, 0},       // the kernels may depend on each other
+    {OverlapCopies, 0},         // and so may the copies
+    {DropNeedlessWaits, 0.75},
+    {UseGraphs, 0.75},  // not all of a loop can be captured
+});
+constexpr std::array kDiagnoses{FindUnusedGpus, FindDegradedLink, FindStarvedGpu,
+                                FindLinkBoundCopies};
 
 // Of the wall time. Less is not worth a change to the code.
-constexpr double kSmallestSaving = 0.02;
-// Assumed, for the noise of a run and the error of sampling.
+constexpr double kSmallestSaving = 0.05;
+// For the noise of a run and the error of sampling.
 constexpr double kMargin = 0.1;
+constexpr double kSavingError = 0.05;
 
-std::vector<Finding> Apply(const Situation& situation, const WallSplit& split,
-                           double wall_seconds) {
-  Ledger ledger(situation.trace, split.copy, situation.gpu);
+double Saving(const std::vector<Finding>& findings) {
+  double seconds = 0;
+  for (const Finding& finding : findings) seconds += finding.saving_seconds;
+  return seconds;
+}
+
+std::vector<Finding> Apply(const Run& run, const WallSplit& split, const GpuProfile& gpu,
+                           Outlook outlook) {
+  const Situation situation{run, run.critical, gpu, FrameworkOf(run.critical), outlook};
+  Ledger ledger(run.critical, split, gpu);
   std::vector<Finding> findings;
-  for (const Remedy remedy : kRemedies) {
-    Finding finding = remedy(situation, ledger);
-    if (finding.saving_seconds > kSmallestSaving * wall_seconds)
-      findings.push_back(std::move(finding));
+  for (const auto& [remedy, wary_share] : kSteps) {
+    Ledger after = ledger;
+    Finding finding = remedy(situation, after);
+    if (outlook == Outlook::kWary) finding.saving_seconds *= wary_share;
+    if (finding.saving_seconds <= kSmallestSaving * run.WallSeconds()) continue;
+    findings.push_back(std::move(finding));
+    ledger = std::move(after);
+  }
+  // Our own cost is no part of the batched run, and most of it goes with the calls.
+  const double saving = Saving(findings);
+  for (Finding& finding : findings) finding.saving_seconds *= 1 + split.overhead / saving;
+  std::ranges::stable_sort(findings, std::greater(), &Finding::saving_seconds);
+  for (const Diagnosis diagnosis : kDiagnoses) {
+    if (auto finding = diagnosis(situation, ledger)) findings.push_back(std::move(*finding));
   }
   return findings;
 }
@@ -30,27 +67,20 @@ std::vector<Finding> Apply(const Situation& situation, const WallSplit& split,
 
 BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuProfile& gpu) {
   const double wall_seconds = run.WallSeconds();
-  const auto findings_under = [&](Outlook outlook) {
-    return Apply({run.critical, gpu, run.device ? run.device->memory_bytes : 0, outlook}, split,
-                 wall_seconds);
+  const auto left_by = [&](const std::vector<Finding>& findings) {
+    return std::max(wall_seconds - Saving(findings), 0.0);
   };
-  const auto seconds_after = [&](const std::vector<Finding>& findings) {
-    double seconds = wall_seconds;
-    for (const Finding& finding : findings) seconds -= finding.saving_seconds;
-    return std::max(seconds, 0.0);
-  };
-  BatchEstimate batch;
-  batch.findings = findings_under(Outlook::kLikely);
-  std::stable_sort(batch.findings.begin(), batch.findings.end(), [](const auto& a, const auto& b) {
-    return a.saving_seconds > b.saving_seconds;
-  });
-  const double seconds = seconds_after(batch.findings);
-  const double hoped = std::min(seconds, seconds_after(findings_under(Outlook::kHopeful)));
-  const double feared = std::max(seconds, seconds_after(findings_under(Outlook::kWary)));
+  BatchEstimate batch{.findings = Apply(run, split, gpu, Outlook::kLikely)};
+  const double seconds = left_by(batch.findings);
+  const double hoped = std::min(
+      {seconds, wall_seconds - split.overhead, left_by(Apply(run, split, gpu, Outlook::kHopeful))});
+  const double feared = std::max(seconds, left_by(Apply(run, split, gpu, Outlook::kWary)));
+  // A small rest is the difference of two large figures, and has their error.
+  const double slack = kSavingError * (wall_seconds - seconds);
   batch.time = {.seconds = seconds,
-                .low = std::max(hoped - split.overhead, 0.0) * (1 - kMargin),
-                .high = feared * (1 + kMargin)};
-  if (!batch.findings.empty() && seconds > 0) {
+                .low = std::max(hoped * (1 - kMargin) - slack, hoped / 2),
+                .high = feared * (1 + kMargin) + std::min(slack, wall_seconds - feared)};
+  if (seconds < wall_seconds && seconds > 0) {
     const double steps = (wall_seconds - seconds) / (0.05 * seconds);
     batch.size =
         std::bit_ceil(static_cast<std::uint32_t>(std::clamp<double>(steps, 2, kLargestBatchSize)));

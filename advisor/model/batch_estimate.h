@@ -1,4 +1,4 @@
-// The run with its data kept on the device.
+// The run once its code is mended: data kept on the device, and small steps joined.
 #pragma once
 
 #include "advisor/model/finding.h"
@@ -17,8 +17,7 @@ struct BatchEstimate {
   std::uint32_t size = kDefaultBatchSize;
 };
 
-// Applies the remedies in a fixed order, each to what the others left. It knows of copies only:
-// launches, waits and allocations are taken to stay as they are.
+// Applies the remedies in a fixed order, each to what the others left.
 BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuProfile& gpu);
 
 }  // namespace sadvise

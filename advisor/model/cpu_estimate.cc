@@ -4,51 +4,95 @@
 #include <cmath>
 
 #include "advisor/model/curves.h"
-#include "profiler/format/units.h"
+#include "advisor/model/host_time.h"
+#include "advisor/model/kernel_work.h"
 
 namespace sadvise {
 namespace {
 
-constexpr double kEmptyKernelSeconds = 0.9e-6;  // as CUPTI records one on an H200
-// Assumed: how far real CPU code may lie from the calibration loops, either way.
-constexpr double kSpread = 4;
-// Assumed: host time holds the start of the CUDA driver, which goes away, and varies by processor.
-constexpr double kHostLow = 0.5;
-constexpr double kHostHigh = 1.2;
+// These are fitted to the first part of the suite (docs/verdicts.md).
+constexpr double kVectorShare = 0.25;  // of the peak rate of operations, in a flat loop
+constexpr double kScalarShare = 0.035;
+// A thread with more operations than these has a loop of its own, and compilers seldom vectorise
+// the loop around that.
+constexpr double kFlatOperations = 300;
+constexpr double kLoopOperations = 10'000;
+constexpr double kLeastTraffic = 0.2;  // of the device's bandwidth; its cache hides the rest
+constexpr double kForkSecondsPerDoubling = 1.5e-6;  // of the threads, for each parallel loop
+constexpr double kCountedSpread = 2;
+constexpr double kAssumedSpread = 4;
+constexpr double kHostSpread = 1.5;
 
-// The time that the kernels would take if each filled the device.
-double WorkSeconds(const Trace& trace, std::uint32_t multiprocessors) {
-  double work = 0;
-  std::uint64_t listed_ns = 0;
-  for (const GridGroup& grid : trace.grids) {
-    if (grid.tally.count == 0) continue;
-    const auto count = static_cast<double>(grid.tally.count);
-    const double filled = std::min(1.0, static_cast<double>(grid.blocks) / count / multiprocessors);
-    work += std::max(0.0, Seconds(grid.tally.ns) - count * kEmptyKernelSeconds) * filled;
-    listed_ns += grid.tally.ns;
-  }
-  // Kernel time that only NVML saw has no grid.
-  return work +
-         Seconds(trace.kernels.ns - std::min(listed_ns, trace.kernels.ns) + trace.memsets.ns);
+constexpr double kGoodEnough = 1.1;
+
+struct Job {
+  KernelWork work;  // of one node
+  Framework framework;
+  double least_bytes;
+};
+
+// 0 for flat loops, 1 for threads with loops of their own.
+double Loopiness(const Job& job) {
+  if (IsInterpreted(job.framework) || job.work.operations <= 0) return 0;
+  if (job.work.threads <= 0) return 0.5;
+  const double each = job.work.operations / job.work.threads;
+  return std::clamp(std::log(each / kFlatOperations) / std::log(kLoopOperations / kFlatOperations),
+                    0.0, 1.0);
+}
+
+double LoopSeconds(const Job& job, const Rates& rates, double loopiness) {
+  const double share = kVectorShare * std::pow(kScalarShare / kVectorShare, loopiness);
+  return 1e-9 * std::max(std::max(job.work.bytes, job.least_bytes) / rates.memory_gb_per_s,
+                         job.work.operations / (share * rates.fp32_gflops / 2));
+}
+
+double KernelSeconds(const Job& job, const CpuProfile& cpu, std::uint32_t cores, double loopiness) {
+  const auto seconds_on = [&](std::uint32_t count, std::uint32_t for_loops) {
+    const BlasRates blas = BlasOn(cpu, count);
+    return 1e-9 * (job.work.tuned_fp32_flops / blas.fp32_gflops +
+                   job.work.tuned_fp64_flops / blas.fp64_gflops) +
+           LoopSeconds(job, RatesOn(cpu, for_loops), loopiness) +
+           job.work.kernels * kForkSecondsPerDoubling * std::log2(for_loops);
+  };
+  // Only NumPy's linear algebra has threads. Loops that are too small for threads get none.
+  return std::min(seconds_on(cores, job.framework == Framework::kCupy ? 1 : cores),
+                  seconds_on(1, 1));
 }
 
 }  // namespace
 
 Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& gpu,
-                     const CpuProfile& cpu, std::uint32_t cores) {
-  const Rates rates = RatesOn(cpu, cores);
-  const auto [least, most] = std::minmax({gpu.rates.memory_gb_per_s / rates.memory_gb_per_s,
-                                          gpu.rates.fp32_gflops / rates.fp32_gflops});
-  const std::uint32_t multiprocessors = run.device && run.device->multiprocessors > 0
-                                            ? run.device->multiprocessors
-                                            : gpu.multiprocessors;
-  // `cores` is for each node, and the nodes share the work.
-  const double work = WorkSeconds(run.work, multiprocessors) / std::max(run.resources.nodes, 1U);
+                     const CpuProfile& cpu, std::uint32_t least_cores, std::uint32_t most_cores) {
+  const std::uint32_t nodes = std::max(run.resources.nodes, 1U);
+  Job job{.work = MeasureWork(run, gpu), .framework = FrameworkOf(run.work)};
+  KernelWork& work = job.work;
+  for (double* amount : {&work.full_seconds, &work.bytes, &work.tuned_fp32_flops,
+                         &work.tuned_fp64_flops, &work.operations, &work.threads, &work.kernels}) {
+    *amount /= nodes;
+  }
+  job.least_bytes = kLeastTraffic * 1e9 * gpu.rates.memory_gb_per_s * work.full_seconds;
+
+  const HostTime host = SplitHost(run.critical, split, gpu);
+  const double own = host.once + host.between + (IsInterpreted(job.framework) ? host.dispatch : 0);
+  const double loopiness = Loopiness(job);
+  const auto seconds_on = [&](std::uint32_t cores) {
+    return own + KernelSeconds(job, cpu, cores, loopiness);
+  };
+  std::uint32_t cores = std::clamp(least_cores, 1U, most_cores);
+  while (seconds_on(cores) > kGoodEnough * seconds_on(most_cores))
+    cores = std::min(2 * cores, most_cores);
+
+  const double spread = work.counted ? kCountedSpread : kAssumedSpread;
   // The host may have been at work behind the kernels too.
-  const double hidden = std::min(split.kernel, work);
-  return {.seconds = split.host + work * std::sqrt(least * most),
-          .low = split.host * kHostLow + work * least / kSpread,
-          .high = split.host * kHostHigh + hidden + work * most * kSpread};
+  const double hidden =
+      std::min(split.kernel, 1e-9 * static_cast<double>(PauseTotal(run.critical, Recurs).ns));
+  const double doubt = (host.driver + split.overhead) / 2;
+  return {.seconds = seconds_on(cores),
+          .low = std::max(own - doubt, 0.0) / kHostSpread +
+                 KernelSeconds(job, cpu, cores, loopiness / 2) / spread,
+          .high = (own + doubt) * kHostSpread + hidden +
+                  KernelSeconds(job, cpu, cores, loopiness) * spread,
+          .cores = cores * nodes};
 }
 
 }  // namespace sadvise

@@ -7,13 +7,15 @@
 
 namespace sadvise {
 
-// seconds = host time + work x ratio
+// seconds = the host's own time + tuned flops / BLAS rate + max(bytes / bandwidth, operations /
+// rate)
 //
-// The work is kernel time, less the floor of an empty kernel, scaled by the share of
-// multiprocessors that each grid could fill. A trace holds neither flops nor bytes, so the ratio
-// lies between the two machines' ratios of bandwidth and of arithmetic. Too wary for data that fits
-// the CPU's caches, and too hopeful for tensor cores and for CPU code without threads or vectors.
+// Too wary for data that fits the CPU's caches, and for inner loops that the compiler vectorises.
+// Too hopeful for CPU code without threads, and for a CPU path with another algorithm.
+//
+// The estimate is for the fewest cores on each node, from `least_cores` to `most_cores`, that come
+// within 10 % of the best time.
 Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& gpu,
-                     const CpuProfile& cpu, std::uint32_t cores);
+                     const CpuProfile& cpu, std::uint32_t least_cores, std::uint32_t most_cores);
 
 }  // namespace sadvise

@@ -20,6 +20,24 @@ double Interpolate(const std::vector<Point>& points, X Point::*x, Y y, double at
 
 }  // namespace
 
+std::uint32_t MultiprocessorsOf(const Run& run, const GpuProfile& gpu) {
+  return run.device && run.device->multiprocessors > 0 ? run.device->multiprocessors
+                                                       : gpu.multiprocessors;
+}
+
+double Fill(const GridGroup& grid, std::uint32_t multiprocessors) {
+  if (grid.blocks == 0) return 1;  // unrecorded
+  return std::min(1.0, static_cast<double>(grid.blocks) / static_cast<double>(grid.tally.count) /
+                           multiprocessors);
+}
+
+double LatencySeconds(const GpuProfile& gpu) { return 1e-6 * gpu.link.front().up_pinned_us; }
+
+double LinkGbPerS(const PcieLink& link) {
+  constexpr double kThirdGenerationLane = 0.985;
+  return std::ldexp(kThirdGenerationLane * link.width, static_cast<int>(link.generation) - 3);
+}
+
 double CopySeconds(const GpuProfile& gpu, Direction direction, HostMemory memory, double bytes) {
   const auto microseconds = [&](const LinkPoint& point) {
     const bool pinned = memory == HostMemory::kPinned;
@@ -36,6 +54,18 @@ Rates RatesOn(const CpuProfile& cpu, std::uint32_t cores) {
     return Interpolate(cpu.scaling, &CpuPoint::cores, of, cores);
   };
   return {rate(&Rates::memory_gb_per_s), rate(&Rates::fp32_gflops), rate(&Rates::fp64_gflops)};
+}
+
+BlasRates BlasOn(const CpuProfile& cpu, std::uint32_t cores) {
+  const auto rate = [&](double BlasRates::*which) {
+    const auto of = [&](const CpuPoint& point) {
+      return point.blas.value_or(
+                 BlasRates{0.6 * point.rates.fp32_gflops, 0.6 * point.rates.fp64_gflops}).*
+             which;
+    };
+    return Interpolate(cpu.scaling, &CpuPoint::cores, of, cores);
+  };
+  return {rate(&BlasRates::fp32_gflops), rate(&BlasRates::fp64_gflops)};
 }
 
 }  // namespace sadvise

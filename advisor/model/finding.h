@@ -1,4 +1,4 @@
-// A cause of lost time, and the remedies that look for one.
+// A cause of lost time, and the remedies that look for one. docs/models.md gives their formulas.
 #pragma once
 
 #include <string>
@@ -20,11 +20,17 @@ struct Finding {
 enum class Outlook : std::uint8_t { kHopeful, kLikely, kWary };
 
 struct Situation {
+  const Run& run;
   const Trace& trace;
   const GpuProfile& gpu;
-  std::uint64_t device_memory_bytes;  // 0 if unknown
+  Framework framework;
   Outlook outlook;
+
+  // Where most time in calls of `kind` was spent.
+  std::string PlaceOf(CallKind kind) const;
 };
+
+std::string SayPlace(const CallSite& site);
 
 // Each takes what it saves out of `ledger`.
 using Remedy = Finding (*)(const Situation& situation, Ledger& ledger);
@@ -34,9 +40,22 @@ using Remedy = Finding (*)(const Situation& situation, Ledger& ledger);
 // large to stay on the device, count for the hopeful outlook only.
 Finding DropRoundTrips(const Situation& situation, Ledger& ledger);
 Finding DropRepeatedUploads(const Situation& situation, Ledger& ledger);
-
-// Scales each size of pageable copy by the link's pinned time over its pageable time, less the cost
-// of pinning one buffer. The wary outlook expects nothing: the host may have to copy into it.
+Finding SettleManagedMemory(const Situation& situation, Ledger& ledger);
+Finding ReuseAllocations(const Situation& situation, Ledger& ledger);
+Finding MergeSmallCopies(const Situation& situation, Ledger& ledger);
 Finding PinPageableCopies(const Situation& situation, Ledger& ledger);
+Finding WidenSmallGrids(const Situation& situation, Ledger& ledger);
+Finding OverlapCopies(const Situation& situation, Ledger& ledger);
+Finding DropNeedlessWaits(const Situation& situation, Ledger& ledger);
+Finding UseGraphs(const Situation& situation, Ledger& ledger);
+
+// These look at what the remedies leave. They name losses that batching cannot win back, and so
+// claim no saving.
+using Diagnosis = std::optional<Finding> (*)(const Situation& situation, const Ledger& ledger);
+
+std::optional<Finding> FindStarvedGpu(const Situation& situation, const Ledger& ledger);
+std::optional<Finding> FindLinkBoundCopies(const Situation& situation, const Ledger& ledger);
+std::optional<Finding> FindDegradedLink(const Situation& situation, const Ledger& ledger);
+std::optional<Finding> FindUnusedGpus(const Situation& situation, const Ledger& ledger);
 
 }  // namespace sadvise

@@ -8,35 +8,53 @@
 
 namespace sadvise {
 
-Ledger::Ledger(const Trace& trace, double exposed_seconds, const GpuProfile& gpu) {
-  const double latency_seconds = CopySeconds(gpu, Direction::kH2d, HostMemory::kPinned, 0);
-  double total = Seconds(trace.unified.h2d.ns + trace.unified.d2h.ns);
+Ledger::Ledger(const Trace& trace, const WallSplit& split, const GpuProfile& gpu)
+    : migration(Seconds(trace.unified.d2h.ns)),
+      kernel(split.kernel),
+      launch(split.launch),
+      allocation(std::min(split.setup, Seconds(trace.split.allocation_ns))),
+      host(SplitHost(trace, split, gpu)) {
+  const double latency_seconds = LatencySeconds(gpu);
+  double total = migration;
   for (const CopyGroup& group : trace.copies) {
     if (group.tally.count == 0) continue;
     const auto count = static_cast<double>(group.tally.count);
-    loads_.push_back({group.direction, group.host_memory, group.size_class, count,
-                      static_cast<double>(group.tally.bytes) / count,
-                      Seconds(group.tally.ns) + count * latency_seconds});
-    total += loads_.back().seconds;
+    loads.push_back({group.direction, group.host_memory, group.size_class, count,
+                     static_cast<double>(group.tally.bytes) / count,
+                     Seconds(group.tally.ns) + count * latency_seconds});
+    total += loads.back().seconds;
   }
-  for (CopyLoad& load : loads_) load.seconds *= exposed_seconds / total;
+  for (CopyLoad& load : loads) load.seconds *= split.copy / total;
+  if (total > 0) migration *= split.copy / total;
 }
 
 double Ledger::Drop(Direction direction, std::uint64_t bytes, double count) {
   double dropped_seconds = 0;
-  for (CopyLoad& load : loads_) {
+  for (CopyLoad& load : loads) {
     if (load.direction != direction || load.size_class != std::bit_width(bytes) ||
         load.count <= 0) {
       continue;
     }
     const double taken = std::min(count, load.count);
-    const double seconds = load.seconds * (taken / load.count);
+    dropped_seconds += Take(load.seconds, taken / load.count);
     count -= taken;
     load.count -= taken;
-    load.seconds -= seconds;
-    dropped_seconds += seconds;
   }
   return dropped_seconds;
+}
+
+double Ledger::CopySeconds(Direction direction) const {
+  double seconds = 0;
+  for (const CopyLoad& load : loads) seconds += load.direction == direction ? load.seconds : 0;
+  return seconds;
+}
+
+double Take(double& seconds, double share) { return TakeUpTo(seconds, seconds * share); }
+
+double TakeUpTo(double& seconds, double wanted) {
+  const double taken = wanted > 0 ? std::min(wanted, seconds) : 0;
+  seconds -= taken;
+  return taken;
 }
 
 }  // namespace sadvise

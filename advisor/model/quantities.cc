@@ -12,6 +12,7 @@ std::string TwoDigits(double value) { return Format("{:.{}f}", value, value < 9.
 }  // namespace
 
 std::string SayDuration(double seconds) {
+  if (seconds > 0 && seconds < 0.0009995) return TwoDigits(seconds * 1e6) + " us";
   if (seconds < 0.9995) return Format("{:.0f} ms", seconds * 1000);
   if (seconds < 120) return TwoDigits(seconds) + " s";
   return seconds < 7200 ? TwoDigits(seconds / 60) + " min" : TwoDigits(seconds / 3600) + " h";

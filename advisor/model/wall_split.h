@@ -13,6 +13,8 @@ struct WallSplit {
   double setup = 0;  // contexts, modules and allocations
   double host = 0;
   double overhead = 0;  // ours
+
+  double Total() const { return kernel + copy + launch + setup + host + overhead; }
 };
 
 WallSplit SplitWall(const Run& run);

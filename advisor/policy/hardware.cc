@@ -38,10 +38,10 @@ HardwareChoice ChooseHardware(const Run& run, const std::string& partition, cons
   hardware.cpu = (target != nullptr ? *target : BuiltInMachine()).cpu;
   hardware.cpu_cores =
       route != nullptr ? route->cores : std::min(hardware.cpu.scaling.back().cores, kMostCores);
-  if (run.job) {
-    hardware.cpu_cores =
-        std::max(hardware.cpu_cores, run.resources.cores / std::max(run.resources.nodes, 1U));
-  }
+  const std::uint32_t own_cores =
+      run.job ? run.resources.cores / std::max(run.resources.nodes, 1U) : 1;
+  hardware.cpu_cores = std::max(hardware.cpu_cores, own_cores);
+  hardware.least_cpu_cores = route != nullptr ? hardware.cpu_cores : own_cores;
 
   std::string borrowed;
   if (!own_gpu || (run.device && run.device->name != hardware.gpu.name))

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "advisor/model/kernel_names.h"
 #include "advisor/model/quantities.h"
 #include "advisor/report/sentences.h"
-#include "advisor/report/symbols.h"
 #include "profiler/format/units.h"
 
 namespace sadvise {

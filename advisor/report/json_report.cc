@@ -1,6 +1,6 @@
 #include "advisor/decide/record_json.h"
+#include "advisor/model/kernel_names.h"
 #include "advisor/report/report.h"
-#include "advisor/report/symbols.h"
 
 namespace sadvise {
 namespace {

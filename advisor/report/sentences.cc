@@ -56,15 +56,15 @@ Lines SayVerdict(const Report& report) {
   };
   add(Way::kGpu,
       conclusion.record.way == Way::kGpu ? "as it ran" : Format("job {}", conclusion.evidence_job));
-  add(Way::kBatch, "keep data on the GPU");
+  add(Way::kBatch, "with the remedies");
   add(Way::kCpu, SayCores(conclusion.options.cpu.value_or(Estimate{}).cores));
   return lines;
 }
 
 std::string SayFinding(const Finding& finding) {
-  return Format("{}{}. Saves {}.", finding.evidence,
-                finding.place.empty() ? "" : Format(" ({})", finding.place),
-                SayDuration(finding.saving_seconds));
+  return Format(
+      "{}{}.{}", finding.evidence, finding.place.empty() ? "" : Format(" ({})", finding.place),
+      finding.saving_seconds > 0 ? Format(" Saves {}.", SayDuration(finding.saving_seconds)) : "");
 }
 
 std::string SayCoverage(const Report& report) {

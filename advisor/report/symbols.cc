@@ -1,12 +1,11 @@
 #include "advisor/report/symbols.h"
 
-#include <cxxabi.h>
 #include <elfutils/libdwfl.h>
 
-#include <cstdlib>
 #include <map>
 #include <memory>
 
+#include "advisor/model/kernel_names.h"
 #include "profiler/format/files.h"
 
 namespace sadvise {
@@ -21,9 +20,9 @@ constexpr Dwfl_Callbacks kCallbacks{
 // Of a site that has its place: enough to tell the libraries through which the job called.
 constexpr std::size_t kFramesKept = 3;
 
-// A statically linked CUDA runtime.
-bool IsCudaRuntime(std::string_view function) {
-  return function.starts_with("cuda") || function.starts_with("__cuda") ||
+// A statically linked CUDA runtime, nvcc's stubs, or the C library's start.
+bool IsPlumbing(std::string_view function) {
+  return function.starts_with("cuda") || function.starts_with("__") || function == "_start" ||
          function.starts_with("libcudart");
 }
 
@@ -69,7 +68,7 @@ class Symboliser {
     const auto [entry, is_new] = names_.try_emplace(frame);
     Dwfl_Module* module = is_new ? Open(frame.module) : nullptr;
     const char* symbol = module != nullptr ? dwfl_module_addrname(module, frame.offset) : nullptr;
-    if (symbol != nullptr && !IsCudaRuntime(FunctionName(symbol)))
+    if (symbol != nullptr && !IsPlumbing(FunctionName(symbol)))
       entry->second = FunctionName(symbol);
     return entry->second;
   }
@@ -80,27 +79,6 @@ class Symboliser {
 };
 
 }  // namespace
-
-std::string Demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;  // a plain "f" would become "float"
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
-}
-
-std::string FunctionName(const std::string& symbol) {
-  std::string name;
-  int depth = 0;
-  for (const char letter : Demangled(symbol)) {
-    if (letter == '<' || letter == '(') ++depth;
-    // The colons that follow "(anonymous namespace)" go with it.
-    const bool stray_colon =
-        letter == ':' && (name.empty() || name.ends_with("::") || name.ends_with(' '));
-    if (depth == 0 && !stray_colon) name += letter;
-    if (letter == '>' || letter == ')') --depth;
-  }
-  return name.starts_with("void ") ? name.substr(name.find(' ') + 1) : name;
-}
 
 void Symbolise(NodeSummary& summary) {
   Symboliser symboliser;

@@ -17,8 +17,8 @@ SADVISE_JSON(SiteGroup, kind, site, tally)
 SADVISE_JSON(RepeatGroup, kind, content, buffer_bytes, buffers, count, site)
 SADVISE_JSON(TimeSplit, kernel_ns, copy_ns, launch_ns, allocation_ns, setup_ns)
 SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults, fault_ns)
-SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, memsets,
-             reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
+SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, collectives,
+             memsets, reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
              top_kernels, repeats)
 SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes)
 SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)

@@ -76,6 +76,11 @@ void KeepLargest(std::vector<Group>& groups, Size size) {
 
 }  // namespace
 
+bool IsCollective(std::string_view kernel_name) {
+  const std::string_view stem = kernel_name.substr(0, 16);  // past the prefix of a mangled name
+  return stem.find("nccl") != stem.npos || stem.find("nvshmem") != stem.npos;
+}
+
 Tally CopyTotal(const Trace& trace, Direction direction) {
   Tally total;
   for (const CopyGroup& group : trace.copies) {
@@ -111,6 +116,7 @@ void Accumulate(Trace& sum, const Trace& part, double weight) {
   sum.kernels += Scaled(part.kernels, weight);
   sum.graph_kernels += Scaled(part.graph_kernels, weight);
   sum.reallocations += Scaled(part.reallocations, weight);
+  sum.collectives += Scaled(part.collectives, weight);
   sum.memsets += Scaled(part.memsets, weight);
   for (const auto share : {&TimeSplit::kernel_ns, &TimeSplit::copy_ns, &TimeSplit::launch_ns,
                            &TimeSplit::allocation_ns, &TimeSplit::setup_ns}) {

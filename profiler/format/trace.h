@@ -153,6 +153,7 @@ struct Trace {
   std::uint64_t threads = 0;
   Tally kernels;
   Tally graph_kernels;  // those of `kernels` that ran as nodes of a graph
+  Tally collectives;    // those of `kernels` that exchange data with other ranks; in no grid
   Tally memsets;
   Tally reallocations;  // allocations that followed a release, with the time of both
   TimeSplit split;
@@ -166,6 +167,9 @@ struct Trace {
   std::vector<KernelGroup> top_kernels;  // longest first
   std::vector<RepeatGroup> repeats;      // most bytes first
 };
+
+// Whether a kernel is one of NCCL's or NVSHMEM's, whose time is communication.
+bool IsCollective(std::string_view kernel_name);
 
 Tally CopyTotal(const Trace& trace, Direction direction);
 Tally CallTotal(const Trace& trace, CallKind kind);

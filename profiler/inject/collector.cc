@@ -85,7 +85,7 @@ Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
   return window;
 }
 
-Trace Collector::FillGapLocked(std::uint64_t now_ns, const Trace* after) const {
+FilledGap Collector::FillGapLocked(std::uint64_t now_ns, const Trace* after) const {
   Gap gap = gap_;
   gap.span_ns = Since(last_end_ns_, open_ ? open_->start_ns : now_ns);
   if (last_end_ns_ == 0 || gap.span_ns == 0) return {};
@@ -102,14 +102,15 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
   Trace window = SnapshotLocked(now_ns);
   copies_.Restart();
   sites_.Restart();
-  Accumulate(filled_, FillGapLocked(now_ns, &window));
+  const FilledGap filled = FillGapLocked(now_ns, &window);
+  Accumulate(filled_, filled.trace);
   Accumulate(observed_, window);
   seen_.overlapping_streams |= KernelsRunSideBySide(window);
   seen_.device = open_->facts.device ? open_->facts.device : seen_.device;
   last_ = std::move(window);
   last_launch_ = open_->facts.last_launch;
   last_end_ns_ = now_ns;
-  gap_ = {};
+  gap_ = {.pace = filled.pace};
   open_.reset();
 }
 
@@ -132,9 +133,9 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   if (open_) {
     const Trace window = SnapshotLocked(now_ns);
     Accumulate(summary.observed, window);
-    Accumulate(whole, FillGapLocked(now_ns, &window));
+    Accumulate(whole, FillGapLocked(now_ns, &window).trace);
   } else {
-    Accumulate(whole, FillGapLocked(now_ns, nullptr));
+    Accumulate(whole, FillGapLocked(now_ns, nullptr).trace);
   }
   if (whole.span_ns > 0) {
     Accumulate(whole, summary.observed);

@@ -48,7 +48,7 @@ class Collector {
 
   void ReduceCallsLocked();
   Trace SnapshotLocked(std::uint64_t now_ns);
-  Trace FillGapLocked(std::uint64_t now_ns, const Trace* after) const;
+  FilledGap FillGapLocked(std::uint64_t now_ns, const Trace* after) const;
 
   CopyWatch& copies_;
   SiteSampler& sites_;

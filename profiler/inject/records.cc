@@ -34,8 +34,7 @@ void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts)
     facts.first_launch = std::min<std::int64_t>(facts.first_launch, +record.gridId);
     facts.last_launch = std::max<std::int64_t>(facts.last_launch, +record.gridId);
   }
-  const std::string_view stem = name.substr(0, 16);  // past the prefix of a mangled name
-  facts.collectives |= stem.find("nccl") != stem.npos || stem.find("nvshmem") != stem.npos;
+  facts.collectives |= IsCollective(name);
   const auto blocks = static_cast<std::uint64_t>(std::int64_t{record.gridX} * record.gridY) *
                       static_cast<std::uint64_t>(record.gridZ);
   const auto threads = static_cast<std::uint32_t>(record.blockX * record.blockY * record.blockZ);

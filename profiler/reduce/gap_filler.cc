@@ -9,8 +9,8 @@ namespace sadvise {
 namespace {
 
 // Measured on an H100 and an H200 with CUPTI 13.0, on loops of empty launches, 1 KiB copies and
-// graph replays.
-constexpr double kNsPerCall = 1700;
+// graph replays. A call costs 1.5 µs in the tightest of loops, and up to 2.7 µs in others.
+constexpr double kNsPerCall = 2100;
 constexpr double kNsPerGraphKernel = 550;
 
 // Rates closer than this are one phase, and noise would decide where the boundary goes.
@@ -42,7 +42,7 @@ double TracingCostNs(const Trace& window) {
   return cost_ns;
 }
 
-Trace FillGap(const Trace& before, const Gap& gap, const Trace* after) {
+FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after) {
   const Trace& next = after != nullptr ? *after : before;
   double active_ns = Real(gap.span_ns);
   if (KernelsShowInNvml(before) && KernelsShowInNvml(next)) {
@@ -55,11 +55,14 @@ Trace FillGap(const Trace& before, const Gap& gap, const Trace* after) {
   const double all_next = fit_next * Real(next.kernels.count);
 
   double share_before = 0.5;
-  double scale = 1;
+  double scale = after != nullptr ? 1 : gap.pace;
+  double pace = 1;
   if (gap.launches && CounterDescribes(before) && CounterDescribes(next) && active_ns > 0) {
     const double launches = Real(*gap.launches);
     if (std::max(all_before, all_next) > kDistinctRates * std::min(all_before, all_next)) {
       share_before = std::clamp((launches - all_next) / (all_before - all_next), 0.0, 1.0);
+    } else {
+      pace = std::clamp(launches / all_next, 1 / kDistinctRates, kDistinctRates);
     }
     scale = launches / std::lerp(all_next, all_before, share_before);
     const double kernel_ns = std::lerp(fit_next * Real(next.split.kernel_ns),
@@ -79,7 +82,7 @@ Trace FillGap(const Trace& before, const Gap& gap, const Trace* after) {
     filled.split.kernel_ns = gap.saturated_ns;
   }
   FitInto(filled.split, gap.span_ns);
-  return filled;
+  return {std::move(filled), pace};
 }
 
 }  // namespace sadvise

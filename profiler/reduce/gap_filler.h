@@ -17,12 +17,20 @@ struct Gap {
   std::uint64_t idle_ns = 0;       // NVML saw no kernel running
   std::uint64_t saturated_ns = 0;  // NVML saw kernels running all the time
   std::optional<std::uint64_t> launches;
+  double pace = 1;  // as the gap before this one gave it
+};
+
+struct FilledGap {
+  Trace trace;
+  // The job's speed in the gap over that in the window after it. No launch counter closes the gap
+  // at the end of a run, which is taken to go on at this pace.
+  double pace = 1;
 };
 
 // The host time that tracing adds to `window`. A model.
 double TracingCostNs(const Trace& window);
 
 // `after` is null for the gap at the end of a run.
-Trace FillGap(const Trace& before, const Gap& gap, const Trace* after);
+FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after);
 
 }  // namespace sadvise

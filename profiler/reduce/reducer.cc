@@ -33,10 +33,14 @@ void Reducer::Add(const KernelEvent& event) {
   trace_.kernels += one;
   if (event.in_graph) trace_.graph_kernels += one;
   devices_[event.queue.device] += one;
-  GridGroup& grid = grids_[SizeClass(event.blocks)];
-  grid.tally += one;
-  grid.blocks += event.blocks;
-  grid.threads += event.blocks * event.block_threads;
+  if (IsCollective(event.name)) {
+    trace_.collectives += one;
+  } else {
+    GridGroup& grid = grids_[SizeClass(event.blocks)];
+    grid.tally += one;
+    grid.blocks += event.blocks;
+    grid.threads += event.blocks * event.block_threads;
+  }
   const std::string_view name = event.name.substr(0, kMaxNameLength);
   if (const auto known = kernels_.find(name); known != kernels_.end()) {
     known->second.tally += one;

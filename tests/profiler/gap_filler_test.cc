@@ -16,7 +16,7 @@ Trace Window(std::uint64_t kernels, std::uint64_t ns_each) {
 
 TEST(GapFiller, ASteadyGapIsAMultipleOfItsWindows) {
   const Trace window = Window(100, 500'000);
-  const Trace filled = FillGap(window, {.span_ns = 8 * kSecond}, &window);
+  const Trace filled = FillGap(window, {.span_ns = 8 * kSecond}, &window).trace;
   EXPECT_EQ(filled.kernels.count, 8000);
   EXPECT_EQ(filled.split.kernel_ns, 4 * kSecond);
 }
@@ -26,21 +26,29 @@ TEST(GapFiller, TheLaunchCounterFindsWhereOnePhaseGaveWayToTheNext) {
   const Trace short_kernels = Window(2000, 1000);
   // Two seconds of the first, and six of the second.
   const Trace filled =
-      FillGap(long_kernels, {.span_ns = 8 * kSecond, .launches = 2000 + 120'000}, &short_kernels);
+      FillGap(long_kernels, {.span_ns = 8 * kSecond, .launches = 2000 + 120'000}, &short_kernels)
+          .trace;
   EXPECT_EQ(filled.kernels.count, 122'000);
   EXPECT_NEAR(static_cast<double>(filled.kernels.ns), 1.92e9, 1e6);
 }
 
+TEST(GapFiller, TheLastGapGoesOnAtThePaceOfTheOneBefore) {
+  const Trace window = Window(100, 500'000);
+  const double pace = FillGap(window, {.span_ns = kSecond, .launches = 1100}, &window).pace;
+  EXPECT_EQ(FillGap(window, {.span_ns = 2 * kSecond, .pace = pace}, nullptr).trace.kernels.count,
+            2200);
+}
+
 TEST(GapFiller, TimeInWhichNvmlSawNoKernelIsNotFilled) {
   EXPECT_EQ(FillGap(Window(100, 500'000), {.span_ns = 8 * kSecond, .idle_ns = 6 * kSecond}, nullptr)
-                .kernels.count,
+                .trace.kernels.count,
             2000);
 }
 
 TEST(GapFiller, AnUntracedLoopIsTakenToRunFasterThanATracedOne) {
   Trace window = Window(17'000, 900);
   window.calls.push_back({CallKind::kLaunch, {17'000, 0, 0}});
-  EXPECT_GT(FillGap(window, {.span_ns = kSecond}, nullptr).kernels.count, 200'000);
+  EXPECT_GT(FillGap(window, {.span_ns = kSecond}, nullptr).trace.kernels.count, 200'000);
 }
 
 }  // namespace

@@ -5,19 +5,34 @@
 namespace sadvise {
 namespace {
 
+constexpr Wordings kRoundTripRemedy{
+    .cuda = "Keep it on the GPU between steps, and copy it back only when the host reads it.",
+    .pytorch =
+        "Keep the tensor on the GPU between steps, and call .cpu() only when the host reads it.",
+    .cupy =
+        "Keep it a CuPy array between steps, and call cupy.asnumpy only when the host reads it.",
+    .jax = "Keep it a JAX array between steps, and turn it into NumPy only when the host reads it.",
+    .openmp =
+        "Put a target data region around the loop, and use target update only when the host reads "
+        "it.",
+    .openacc =
+        "Put a data region around the loop, and use update self only when the host reads it."};
+
+constexpr Wordings kUploadRemedy{.cuda = "Upload it once, before the loop.",
+                                 .pytorch = "Call .to(device) on it once, before the loop.",
+                                 .cupy = "Call cupy.asarray on it once, before the loop.",
+                                 .jax = "Call jax.device_put on it once, before the loop.",
+                                 .openmp = "Map it once, with target enter data before the loop.",
+                                 .openacc = "Copy it in once, with enter data before the loop."};
+
 bool FitsOnDevice(const Situation& situation) {
   double bytes = 0;
   for (const RepeatGroup& group : situation.trace.repeats) {
     if (group.content == Content::kHostModified) continue;
     bytes += static_cast<double>(group.buffer_bytes) * static_cast<double>(group.buffers);
   }
-  return situation.device_memory_bytes == 0 ||
-         bytes < 0.9 * static_cast<double>(situation.device_memory_bytes);
-}
-
-std::string PlaceOf(const CallSite& site) {
-  if (site.range.empty()) return site.place;
-  return Format("{}{}range {}", site.place, site.place.empty() ? "" : ", ", site.range);
+  const std::uint64_t room = situation.run.device.value_or(Device{}).memory_bytes;
+  return room == 0 || bytes < 0.9 * static_cast<double>(room);
 }
 
 // The evidence is that of the group that saves most.
@@ -41,7 +56,7 @@ Finding Drop(RepeatKind kind, const char* journey, const Situation& situation, L
     finding.evidence =
         Format("The same {} {} {} times", SayBytes(static_cast<double>(group.buffer_bytes)),
                journey, SayCount(group.count));
-    finding.place = PlaceOf(group.site);
+    finding.place = SayPlace(group.site);
   }
   return finding;
 }
@@ -50,14 +65,13 @@ Finding Drop(RepeatKind kind, const char* journey, const Situation& situation, L
 
 Finding DropRoundTrips(const Situation& situation, Ledger& ledger) {
   Finding finding = Drop(RepeatKind::kRoundTrip, "goes down and up again", situation, ledger);
-  finding.remedy =
-      "Keep it on the GPU between steps, and copy it back only when the host reads it.";
+  finding.remedy = kRoundTripRemedy.For(situation.framework);
   return finding;
 }
 
 Finding DropRepeatedUploads(const Situation& situation, Ledger& ledger) {
   Finding finding = Drop(RepeatKind::kRepeatedUpload, "is uploaded again", situation, ledger);
-  finding.remedy = "Upload it once, before the loop.";
+  finding.remedy = kUploadRemedy.For(situation.framework);
   return finding;
 }
 

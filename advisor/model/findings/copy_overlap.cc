@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "advisor/model/finding.h"
+#include "advisor/model/quantities.h"
+#include "profiler/format/result.h"
+#include "profiler/format/units.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::uint64_t kFewestCopies = 16;
+
+constexpr Wordings kRemedy{
+    .cuda =
+        "Give each piece a stream of its own and use cudaMemcpyAsync, so that one is copied while "
+        "another is computed.",
+    .pytorch =
+        "Fetch the next batch on a second torch.cuda.Stream, with .to(device, non_blocking=True).",
+    .cupy =
+        "Give each piece a cupy.cuda.Stream of its own, so that one is copied while another is "
+        "computed.",
+    .jax = "Call jax.device_put on the next batch before you wait for this one's result.",
+    .openmp = "Give each piece's target and target update the clauses nowait and depend.",
+    .openacc = "Give each piece's update and compute construct an async queue of its own."};
+
+bool OverlapsAlready(const Trace& trace) {
+  const std::uint64_t busy_ns = trace.kernels.ns + CopyTotal(trace, Direction::kH2d).ns +
+                                CopyTotal(trace, Direction::kD2h).ns;
+  return trace.streams > 1 &&
+         Seconds(busy_ns) > 1.05 * Seconds(trace.split.kernel_ns + trace.split.copy_ns);
+}
+
+// One buffer that goes down, is changed and goes up again is a chain: nothing is free to overlap.
+bool IsAChain(const Trace& trace) {
+  return std::ranges::any_of(trace.repeats, [&](const RepeatGroup& group) {
+    return group.kind == RepeatKind::kRoundTrip && group.buffers == 1 &&
+           group.count * group.buffer_bytes * 2 > CopyTotal(trace, Direction::kH2d).bytes;
+  });
+}
+
+}  // namespace
+
+// At best, uploads, kernels and downloads take as long as the longest of them. Sixteen streams on
+// an H100 gained 60 % of that.
+Finding OverlapCopies(const Situation& situation, Ledger& ledger) {
+  const Trace& trace = situation.trace;
+  const double up = ledger.CopySeconds(Direction::kH2d);
+  const double down = ledger.CopySeconds(Direction::kD2h);
+  Finding finding{
+      .kind = "copy_overlap",
+      .evidence = Format("Copies ({}) and kernels ({}) take turns, where they could run together",
+                         SayDuration(up + down), SayDuration(ledger.kernel)),
+      .place = situation.PlaceOf(CallKind::kCopy),
+      .remedy = kRemedy.For(situation.framework)};
+  const std::uint64_t copies =
+      CopyTotal(trace, Direction::kH2d).count + CopyTotal(trace, Direction::kD2h).count;
+  if (copies < kFewestCopies || up + down <= 0 || OverlapsAlready(trace)) return finding;
+  const double hidden = up + down + ledger.kernel - std::max({up, down, ledger.kernel});
+  const double likely = IsAChain(trace) ? 0 : 0.6;
+  const double share = (situation.outlook == Outlook::kHopeful ? 1 : likely) * hidden / (up + down);
+  for (CopyLoad& load : ledger.loads) {
+    if (load.CrossesTheLink()) finding.saving_seconds += Take(load.seconds, share);
+  }
+  return finding;
+}
+
+}  // namespace sadvise

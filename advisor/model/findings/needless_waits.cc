@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "advisor/model/finding.h"
+#include "advisor/model/quantities.h"
+#include "profiler/format/result.h"
+
+namespace sadvise {
+namespace {
+
+constexpr Wordings kRemedy{
+    .cuda =
+        "Take out cudaDeviceSynchronize and cudaStreamSynchronize between kernels: a stream keeps "
+        "their order.",
+    .pytorch = "Take out torch.cuda.synchronize(), and unset CUDA_LAUNCH_BLOCKING.",
+    .cupy = "Take out the calls of synchronize() between kernels: a stream keeps their order.",
+    .jax = "Call block_until_ready() once, after the loop.",
+    .openmp = "Give the target regions nowait and depend, and wait once after the loop.",
+    .openacc = "Give the compute constructs async, and wait once after the loop."};
+
+}  // namespace
+
+// Only a wait between two launches, with no copy and no time for the host to read a result.
+Finding DropNeedlessWaits(const Situation& situation, Ledger& ledger) {
+  const Trace& trace = situation.trace;
+  const Tally before = PauseTotal(trace, [](const PauseGroup& group) {
+    return Launches(group.before) && group.after == CallKind::kWait;
+  });
+  const Tally after = PauseTotal(trace, [](const PauseGroup& group) {
+    return group.before == CallKind::kWait && Launches(group.after) &&
+           group.length == PauseLength::kBrief;
+  });
+  const std::uint64_t needless = std::min(before.count, after.count);
+  Finding finding{
+      .kind = "needless_waits",
+      .evidence = Format("The host waits for the GPU {} times, only to launch the next kernel",
+                         SayCount(needless)),
+      .place = situation.PlaceOf(CallKind::kWait),
+      .remedy = kRemedy.For(situation.framework)};
+  if (needless == 0 || trace.kernels.count == 0) return finding;
+  finding.saving_seconds =
+      Take(ledger.host.waiting, static_cast<double>(needless) / static_cast<double>(before.count));
+  // The launch after each wait can then hide behind the kernel before it.
+  const double share =
+      std::min(1.0, static_cast<double>(needless) / static_cast<double>(trace.kernels.count));
+  const double exposed = ledger.launch + ledger.host.dispatch;
+  if (exposed <= 0) return finding;
+  const double hidden = share * std::min(1.0, ledger.kernel / exposed);
+  finding.saving_seconds += Take(ledger.launch, hidden) + Take(ledger.host.dispatch, hidden);
+  return finding;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,54 @@
+#include "advisor/model/curves.h"
+#include "advisor/model/finding.h"
+#include "advisor/model/quantities.h"
+#include "profiler/format/result.h"
+
+namespace sadvise {
+namespace {
+
+constexpr Wordings kRemedy{
+    .cuda =
+        "Allocate those host buffers with cudaMallocHost: the GPU then reads and writes them "
+        "directly, without a stop on the way.",
+    .pytorch =
+        "Give DataLoader pin_memory=True, or call .pin_memory() once on each host tensor: the GPU "
+        "then reads them directly.",
+    .cupy =
+        "Allocate those NumPy arrays with cupyx.empty_pinned: the GPU then reads and writes them "
+        "directly.",
+    .jax = "Keep those arrays in memory of the kind pinned_host: the GPU then reads them directly.",
+    .openmp =
+        "Allocate the mapped arrays with a pinned allocator (omp_atk_pinned): the GPU then reads "
+        "and writes them directly.",
+    .openacc =
+        "Compile with -gpu=mem:separate:pinnedalloc: the GPU then reads and writes the host's "
+        "arrays directly."};
+
+}  // namespace
+
+Finding PinPageableCopies(const Situation& situation, Ledger& ledger) {
+  Finding finding{.kind = "pageable_copies",
+                  .place = situation.PlaceOf(CallKind::kCopy),
+                  .remedy = kRemedy.For(situation.framework)};
+  double count = 0;
+  double bytes = 0;
+  for (CopyLoad& load : ledger.loads) {
+    if (load.host_memory != HostMemory::kPageable) continue;
+    const auto seconds = [&](HostMemory memory) {
+      return CopySeconds(situation.gpu, load.direction, memory, load.mean_bytes);
+    };
+    const double pinning = 1e-6 * situation.gpu.costs.pinning_us * load.mean_bytes / (1 << 20);
+    const double gain = 1 - seconds(HostMemory::kPinned) / seconds(HostMemory::kPageable);
+    const double saved = TakeUpTo(load.seconds, load.seconds * gain - pinning);
+    if (saved <= 0) continue;
+    finding.saving_seconds += saved;
+    load.host_memory = HostMemory::kPinned;
+    count += load.count;
+    bytes += load.count * load.mean_bytes;
+  }
+  finding.evidence = Format("{} copies, {} in all, use ordinary host memory",
+                            SayCount(static_cast<std::uint64_t>(count)), SayBytes(bytes));
+  return finding;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include "advisor/model/curves.h"
+#include "advisor/model/finding.h"
+#include "advisor/model/quantities.h"
+#include "profiler/format/result.h"
+
+namespace sadvise {
+namespace {
+
+constexpr double kFewestCopies = 100;
+// Of a merged copy's time.
+constexpr double kTolerableLatency = 0.1;
+
+constexpr Wordings kRemedy{
+    .cuda = "Pack them into one buffer, and copy that",
+    .pytorch =
+        "Stack them before .to(), and gather results on the GPU rather than calling .item() on "
+        "each",
+    .cupy = "Stack them before cupy.asarray, and gather results on the GPU before .get()",
+    .jax = "Stack them before jax.device_put, and fetch results together",
+    .openmp = "Map one contiguous array section in their place",
+    .openacc = "Update one contiguous array section in their place"};
+
+// The smallest copy that spends little of its time on the link's latency.
+double BytesThatPay(const GpuProfile& gpu, const CopyLoad& load) {
+  double bytes = std::max(load.mean_bytes, 1.0);
+  while (LatencySeconds(gpu) >
+         kTolerableLatency * CopySeconds(gpu, load.direction, load.host_memory, bytes)) {
+    bytes *= 2;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
+  Finding finding{.kind = "small_copies", .place = situation.PlaceOf(CallKind::kCopy)};
+  double most_seconds = 0;
+  double all_count = 0;
+  double all_bytes = 0;
+  for (CopyLoad& load : ledger.loads) {
+    if (!load.CrossesTheLink() || load.count < kFewestCopies || load.mean_bytes <= 0) continue;
+    const auto seconds = [&](double bytes) {
+      return CopySeconds(situation.gpu, load.direction, load.host_memory, bytes);
+    };
+    if (seconds(load.mean_bytes) > 2 * LatencySeconds(situation.gpu)) continue;
+    const double together =
+        std::min(load.count, BytesThatPay(situation.gpu, load) / load.mean_bytes);
+    const double saved = Take(load.seconds, 1 - seconds(together * load.mean_bytes) / together /
+                                                    seconds(load.mean_bytes));
+    finding.saving_seconds += saved;
+    all_count += load.count;
+    all_bytes += load.count * load.mean_bytes;
+    load.count /= together;
+    load.mean_bytes *= together;
+    ledger.merged_copies = true;
+    if (saved <= most_seconds) continue;
+    most_seconds = saved;
+    finding.remedy =
+        Format("{}: {} at a time ({}) pays.", kRemedy.For(situation.framework),
+               SayCount(static_cast<std::uint64_t>(together)), SayBytes(load.mean_bytes));
+  }
+  if (all_count == 0) return finding;
+  finding.evidence =
+      Format("{} copies of about {} spend their time starting, not moving data",
+             SayCount(static_cast<std::uint64_t>(all_count)), SayBytes(all_bytes / all_count));
+  return finding;
+}
+
+}  // namespace sadvise

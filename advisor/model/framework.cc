@@ -1,0 +1,65 @@
+#include "advisor/model/framework.h"
+
+#include <algorithm>
+
+namespace sadvise {
+namespace {
+
+struct Mark {
+  std::string_view text;
+  Framework framework;
+};
+
+constexpr std::array kLibraries = std::to_array<Mark>({{"/libtorch", Framework::kPytorch},
+                                                       {"/libc10", Framework::kPytorch},
+                                                       {"/cupy", Framework::kCupy},
+                                                       {"/xla_cuda", Framework::kJax},
+                                                       {"/libomptarget", Framework::kOpenmp},
+                                                       {"/libgomp-plugin", Framework::kOpenmp},
+                                                       {"/libacc", Framework::kOpenacc}});
+
+// These come first: NVIDIA's compilers run OpenMP on their OpenACC libraries.
+constexpr std::array kKernels = std::to_array<Mark>({{"2at6native", Framework::kPytorch},
+                                                     {"at::native", Framework::kPytorch},
+                                                     {"cupy_", Framework::kCupy},
+                                                     {"__omp_offloading", Framework::kOpenmp},
+                                                     {"nvkernel_", Framework::kOpenmp}});
+
+constexpr auto kTunedKernels =
+    Names("gemm", "cutlass", "xmma", "nvjet", "cublas", "cudnn", "wgrad", "dgrad", "fmha", "flash",
+          "syrk", "trsm", "potrf", "getrf", "geqr", "_fft");
+
+bool Holds(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
+}  // namespace
+
+Framework FrameworkOf(const Trace& trace) {
+  for (const KernelGroup& kernel : trace.top_kernels) {
+    for (const Mark& mark : kKernels) {
+      if (Holds(kernel.name, mark.text)) return mark.framework;
+    }
+  }
+  for (const SiteGroup& group : trace.sites) {
+    for (const Frame& frame : group.site.frames) {
+      const bool library = Holds(frame.module, ".so");
+      for (const Mark& mark : kLibraries) {
+        if (library && Holds(frame.module, mark.text)) return mark.framework;
+      }
+    }
+  }
+  return Framework::kCuda;
+}
+
+double LibraryShare(const Trace& trace) {
+  double tuned_ns = 0;
+  double all_ns = 0;
+  for (const KernelGroup& kernel : trace.top_kernels) {
+    if (IsCollective(kernel.name)) continue;
+    const auto marks = [&](std::string_view mark) { return Holds(kernel.name, mark); };
+    all_ns += static_cast<double>(kernel.tally.ns);
+    if (std::ranges::any_of(kTunedKernels, marks)) tuned_ns += static_cast<double>(kernel.tally.ns);
+  }
+  return all_ns > 0 ? tuned_ns / all_ns : 0;
+}
+
+}  // namespace sadvise

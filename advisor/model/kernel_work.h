@@ -1,0 +1,28 @@
+// The bytes and the arithmetic in a run's kernels, which a trace does not record.
+#pragma once
+
+#include "profiler/format/machine.h"
+#include "profiler/format/run.h"
+
+namespace sadvise {
+
+// Summed over the run's processes. Kernels that wait for other ranks are left out.
+struct KernelWork {
+  double full_seconds = 0;      // that the kernels would take if each filled the device
+  double bytes = 0;             // to and from device memory
+  double tuned_fp32_flops = 0;  // in libraries such as cuBLAS, and in narrower types too
+  double tuned_fp64_flops = 0;
+  double operations = 0;  // of all other kernels, integer ones too; one in FP64 counts twice
+  double threads = 0;     // 0 if unrecorded
+  double kernels = 0;
+  bool counted = false;  // false: the shares of the device's units are assumed
+};
+
+// Each amount is `full_seconds` x the share for which its unit was busy x that unit's peak. The
+// shares are the device's counters, so they are wrong if other jobs used the device too.
+KernelWork MeasureWork(const Run& run, const GpuProfile& gpu);
+
+// The mean over the devices that did any work.
+std::optional<GpuCounters> MeanCounters(const NodeUsage& usage);
+
+}  // namespace sadvise
