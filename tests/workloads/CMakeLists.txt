@@ -24,5 +24,6 @@ if(HAVE_CUDA)
     target_compile_options(${name} PRIVATE ${host_flags} -diag-suppress=1675)  # GCC's pragmas
     target_link_libraries(${name} PRIVATE OpenMP::OpenMP_CXX)
   endforeach()
-  target_link_libraries(library_programs PRIVATE CUDA::cublas CUDA::cusolver openblas)
+  target_link_libraries(library_programs PRIVATE
+    CUDA::cublas CUDA::cufft CUDA::cusolver openblas libfftw3f_omp.a libfftw3f.a gomp)
 endif()

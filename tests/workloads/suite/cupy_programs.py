@@ -23,7 +23,27 @@ def wave(width: int, steps: int) -> float:
     return float((now * now).mean())
 
 
-PROGRAMS = {"wave": wave}
+def sort(size: int, steps: int) -> float:
+    """The host changes some keys, and the GPU sorts them. Batched, they lie in pinned memory."""
+    empty = importlib.import_module("cupyx").empty_pinned if MODE == "batch" else numpy.empty
+    keys, ordered = empty(size, numpy.float32), empty(size, numpy.float32)
+    random = numpy.random.default_rng(0)
+    random.random(dtype=numpy.float32, out=keys)
+    on_device = xp.empty(size, numpy.float32)
+    total = 0.0
+    for _ in range(steps):
+        keys[random.integers(size, size=1000)] = random.random(1000)
+        if MODE == "cpu":
+            ordered = numpy.sort(keys)
+        else:
+            on_device.set(keys)
+            on_device.sort()
+            on_device.get(out=ordered)
+        total += float(ordered[size // 3])
+    return total
+
+
+PROGRAMS = {"wave": wave, "sort": sort}
 
 if __name__ == "__main__":
     print("result", PROGRAMS[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3])))

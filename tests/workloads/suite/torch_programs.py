@@ -67,7 +67,21 @@ def convnet_training(batch: int, steps: int) -> float:
     return float(loss.detach())
 
 
-PROGRAMS = {"mlp_training": mlp_training, "convnet_training": convnet_training}
+@torch.no_grad()
+def inference(length: int, steps: int) -> float:
+    """A small transformer answers one request at a time. Batched, it answers a hundred."""
+    layer = nn.TransformerEncoderLayer(128, 4, 512, batch_first=True)
+    body = nn.TransformerEncoder(layer, 2, enable_nested_tensor=False)
+    model = nn.Sequential(nn.Embedding(1000, 128), body, nn.Linear(128, 2)).eval().to(DEVICE)
+    requests = torch.randint(1000, (steps, length)).split(100 if MODE == "batch" else 1)
+    return sum(model(tokens.to(DEVICE)).softmax(-1)[:, 0, 0].sum().item() for tokens in requests)
+
+
+PROGRAMS = {
+    "mlp_training": mlp_training,
+    "convnet_training": convnet_training,
+    "inference": inference,
+}
 
 if __name__ == "__main__":
     torch.manual_seed(0)

@@ -1,0 +1,39 @@
+"""jax_programs.py NAME SIZE STEPS: the programs of the suite that use JAX. See suite.h."""
+
+import os
+import sys
+
+import jax
+import numpy
+from jax import numpy as jnp
+
+MODE = os.environ.get("SADVISE_MODE", "gpu")
+
+
+def regression(samples: int, steps: int) -> float:
+    """Python calls a small compiled step again and again. Batched, the loop is compiled too."""
+    features = numpy.random.default_rng(0).standard_normal((samples, 32), dtype=numpy.float32)
+    inputs, labels = jnp.asarray(features), jnp.asarray(features[:, 0] * features[:, 1] > -0.2)
+
+    def loss(weights: jax.Array) -> jax.Array:
+        scores = (inputs * weights).sum(axis=1) + weights[0]
+        return jnp.mean(jnp.logaddexp(0, scores) - labels * scores)
+
+    @jax.jit
+    def step(weights: jax.Array) -> jax.Array:
+        return weights - 0.01 * jax.grad(loss)(weights)
+
+    weights = jnp.zeros(32)
+    if MODE == "batch":
+        weights = jax.lax.fori_loop(0, steps, lambda _, now: step(now), weights)
+    else:
+        for _ in range(steps):
+            weights = step(weights)
+    return float(jax.jit(loss)(weights))
+
+
+PROGRAMS = {"regression": regression}
+
+if __name__ == "__main__":
+    jax.config.update("jax_platforms", "cpu" if MODE == "cpu" else "cuda")
+    print("result", PROGRAMS[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3])))
