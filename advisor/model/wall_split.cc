@@ -31,7 +31,7 @@ WallSplit SplitWall(const Run& run) {
     part -= seconds;
     split.overhead += seconds;
   };
-  const double in_calls = std::min(Seconds(run.overhead_ns), 1e-9 * TracingCostNs(run.observed));
+  const double in_calls = std::min(Seconds(run.overhead_ns), 1e-9 * CostInCallsNs(run.observed));
   if (const double calls = split.launch + split.copy; calls > 0) {
     take(split.launch, in_calls * split.launch / calls);
     take(split.copy, in_calls - split.overhead);

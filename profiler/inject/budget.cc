@@ -1,6 +1,7 @@
 #include "profiler/inject/budget.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "profiler/format/clock.h"
 
@@ -14,6 +15,11 @@ constexpr double kShare = 0.004;
 // The dearest seen for each, in PyTorch on an H200.
 constexpr std::uint64_t kNsPerCall = 3000;
 constexpr std::uint64_t kNsPerGraphKernel = 600;
+constexpr std::uint64_t kNsPerMigration = 8000;
+
+// CUPTI 13.0 keeps 32 bytes for every launch that it has traced. So the allowance for calls grows
+// ever more slowly from about this time on, and a week's come to under 40 MB.
+constexpr double kLongRunNs = 100e9;
 
 constexpr double kWindowCostNs = 0.03e9;  // attaching, detaching and a little between
 constexpr std::uint64_t kShortestWindowNs = 80'000'000;
@@ -34,15 +40,23 @@ void Budget::SpendSince(std::uint64_t start_ns) {
   timed_ns_ += std::max(UnixNs(), start_ns) - start_ns;
 }
 
-void Budget::SpendOnCall() { modelled_ns_.fetch_add(kNsPerCall, std::memory_order_relaxed); }
+void Budget::SpendOnCall() {
+  modelled_ns_.fetch_add(kNsPerCall, std::memory_order_relaxed);
+  calls_.fetch_add(1, std::memory_order_relaxed);
+}
 
-void Budget::SpendOnGraphKernels(std::uint64_t kernels) {
-  modelled_ns_ += kernels * kNsPerGraphKernel;
+void Budget::SpendOnRecords(std::uint64_t graph_kernels, std::uint64_t migrations) {
+  modelled_ns_ += graph_kernels * kNsPerGraphKernel + migrations * kNsPerMigration;
 }
 
 double Budget::BalanceNs(std::uint64_t now_ns) const {
   return kStartingNs + kShare * Between(start_ns_, now_ns) -
          static_cast<double>(timed_ns_ + modelled_ns_);
+}
+
+double Budget::BalanceForCallsNs(std::uint64_t now_ns) const {
+  return kStartingNs + kShare * kLongRunNs * std::log1p(Between(start_ns_, now_ns) / kLongRunNs) -
+         static_cast<double>(calls_ * kNsPerCall);
 }
 
 void Budget::StartWindow(std::uint64_t now_ns) {
@@ -54,8 +68,10 @@ bool Budget::ShouldClose(std::uint64_t now_ns) const {
   if (mode_ != TraceMode::kSampled) return false;
   if (stress_) return true;
   const double window_ns = Between(window_start_ns_, now_ns);
-  return window_ns >= kShortestWindowNs && BalanceNs(now_ns) < 0 &&
-         Between(modelled_before_window_ns_, modelled_ns_) > kShare * window_ns;
+  const double spent_ns = Between(modelled_before_window_ns_, modelled_ns_);
+  return window_ns >= kShortestWindowNs &&
+         ((BalanceNs(now_ns) < 0 && spent_ns > kShare * window_ns) ||
+          BalanceForCallsNs(now_ns) < 0);
 }
 
 std::uint64_t Budget::NextOpening(std::uint64_t now_ns) const {
@@ -69,7 +85,7 @@ std::uint64_t Budget::NextOpening(std::uint64_t now_ns) const {
 }
 
 bool Budget::AffordsWindow(std::uint64_t now_ns) const {
-  return stress_ || BalanceNs(now_ns) >= kWindowCostNs / 2;
+  return stress_ || std::min(BalanceNs(now_ns), BalanceForCallsNs(now_ns)) >= kWindowCostNs / 2;
 }
 
 bool Budget::AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const {
@@ -81,7 +97,8 @@ bool Budget::AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const {
 
 bool Budget::Overrun(std::uint64_t now_ns) const {
   const double allowance_ns = kStartingNs + kShare * Between(start_ns_, now_ns);
-  return mode_ == TraceMode::kSampled && -BalanceNs(now_ns) > allowance_ns + kHashOverdraftNs;
+  return mode_ == TraceMode::kSampled && !stress_ &&
+         -BalanceNs(now_ns) > allowance_ns + kHashOverdraftNs;
 }
 
 }  // namespace sadvise

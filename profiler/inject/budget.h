@@ -21,10 +21,10 @@ class Budget {
   void SpendSince(std::uint64_t start_ns);
   std::uint64_t timed_ns() const { return timed_ns_; }
   void SpendOnCall();
-  void SpendOnGraphKernels(std::uint64_t kernels);
+  void SpendOnRecords(std::uint64_t graph_kernels, std::uint64_t migrations);
 
   void StartWindow(std::uint64_t now_ns);
-  // True once the budget is spent, by calls that are not rare, in a window long enough to use.
+  // True once the budget is spent, in a window long enough to use.
   bool ShouldClose(std::uint64_t now_ns) const;
 
   // The next moment at which a window may open. The same on all nodes, so that ranks pause
@@ -38,12 +38,14 @@ class Budget {
 
  private:
   double BalanceNs(std::uint64_t now_ns) const;
+  double BalanceForCallsNs(std::uint64_t now_ns) const;
 
   TraceMode mode_;
   std::uint64_t start_ns_;
   bool stress_;
   std::atomic<std::uint64_t> timed_ns_ = 0;
   std::atomic<std::uint64_t> modelled_ns_ = 0;
+  std::atomic<std::uint64_t> calls_ = 0;
   std::atomic<std::uint64_t> window_start_ns_ = 0;
   std::atomic<std::uint64_t> modelled_before_window_ns_ = 0;
 };

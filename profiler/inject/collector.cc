@@ -59,7 +59,7 @@ void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::
   RecordFacts& facts = open_->facts;
   open_->reducer.CountDropped(dropped);
   for (const CUpti_Activity* record : records) ReduceRecord(*record, open_->reducer, facts);
-  budget_.SpendOnGraphKernels(std::exchange(facts.graph_kernels, 0));
+  budget_.SpendOnRecords(std::exchange(facts.graph_kernels, 0), std::exchange(facts.migrations, 0));
   seen_.several_contexts |= facts.several_contexts;
   seen_.collectives |= facts.collectives;
 }
@@ -89,8 +89,8 @@ FilledGap Collector::FillGapLocked(std::uint64_t now_ns, const Trace* after) con
   Gap gap = gap_;
   gap.span_ns = Since(last_end_ns_, open_ ? open_->start_ns : now_ns);
   if (last_end_ns_ == 0 || gap.span_ns == 0) return {};
-  if (open_ && last_launch_ >= 0 && open_->facts.last_launch > last_launch_ &&
-      open_->facts.first_launch > last_launch_) {
+  if (open_ && !seen_.several_contexts && last_launch_ >= 0 &&
+      open_->facts.last_launch > last_launch_ && open_->facts.first_launch > last_launch_) {
     gap.launches = open_->facts.first_launch - last_launch_ - 1;
   }
   return FillGap(last_, gap, after);

@@ -64,11 +64,15 @@ Result<> CuptiSession::Enable() {
   if (result != CUPTI_SUCCESS) {
     return Fail("CUPTI cannot trace this device (error {}).", static_cast<int>(result));
   }
+  SwitchCallbacks(true);
+  return {};
+}
+
+void CuptiSession::SwitchCallbacks(bool on) {
   for (CUpti_CallbackId id = 1; id < catalog_.size(); ++id) {
     if (catalog_[id].Watched())
-      api_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+      api_.enable_callback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
-  return {};
 }
 
 bool CuptiSession::EnablePaging() {
@@ -94,10 +98,15 @@ void CuptiSession::Finalize() {
   lent_ = 0;  // what another thread borrowed in between is lost
 }
 
-void CuptiSession::Unsubscribe() {
+void CuptiSession::Disable() {
+  SwitchCallbacks(false);
   for (const CUpti_ActivityKind kind : kKinds) api_.disable(kind);
   api_.disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
   FlushAll();
+}
+
+void CuptiSession::Unsubscribe() {
+  Disable();
   api_.unsubscribe(subscriber_);
 }
 

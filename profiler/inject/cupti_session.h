@@ -40,6 +40,8 @@ class CuptiSession {
 
   // Only from the exit callback of a call, with the device idle.
   void Finalize();
+  // Stops without waiting for the device. Enable starts again; Finalize must never follow.
+  void Disable();
   // Stops without waiting for the device, and leaves CUPTI fit for another client.
   void Unsubscribe();
 
@@ -48,6 +50,7 @@ class CuptiSession {
   static void CUPTIAPI TakeBack(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
                                 std::size_t size, std::size_t used);
 
+  void SwitchCallbacks(bool on);
   std::uint8_t* Allocate(std::size_t bytes);
   void Release(std::uint8_t* buffer, std::size_t bytes);
 

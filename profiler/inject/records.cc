@@ -105,6 +105,7 @@ void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& f
       return reducer.Add(MemsetEvent{{set.start, set.end}, QueueOf(set, facts), set.bytes});
     }
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      ++facts.migrations;
       return AddPaging(As<PagingRecord>(record), reducer);
     default:
       return;

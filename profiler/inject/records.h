@@ -16,6 +16,7 @@ struct RecordFacts {
   std::int64_t first_launch = std::numeric_limits<std::int64_t>::max();
   std::int64_t last_launch = -1;
   std::uint64_t graph_kernels = 0;
+  std::uint64_t migrations = 0;
   std::optional<std::uint32_t> device;
   std::uint32_t context = 0;
   bool several_contexts = false;

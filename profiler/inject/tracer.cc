@@ -80,11 +80,16 @@ void Tracer::Start(void (*on_other_client)() noexcept, void (*on_exit)() noexcep
 
 void Tracer::Attach() {
   state_ = State::kEnded;
-  calls_under_way_ = 0;
-  attached_ns_ = UnixNs();
   if (const auto subscribed = session_->Subscribe(OnCallback, this); !subscribed) {
     return GoBlind(subscribed.error().message);
   }
+  Enable();
+}
+
+void Tracer::Enable() {
+  state_ = State::kEnded;
+  calls_under_way_ = 0;
+  attached_ns_ = UnixNs();
   const bool first = window_start_ns_ == 0;
   window_start_ns_ = first ? start_ns_ : UnixNs();
   collector_.OpenWindow(window_start_ns_);
@@ -93,13 +98,14 @@ void Tracer::Attach() {
     collector_.CloseWindow(UnixNs());
     return GoBlind(enabled.error().message);
   }
+  if (managed_memory_) session_->EnablePaging();
   state_ = State::kAttached;
 }
 
 // Exit handlers run newest first, and CUDA and CUPTI add theirs as they go: attaching must have
 // stopped before those run. No handler can be withdrawn, so ours is added again ever more rarely.
 void Tracer::StayFirstAtExit() const {
-  if (std::has_single_bit(detachments_)) std::atexit(on_exit_);
+  if (std::has_single_bit(detachments_.load())) std::atexit(on_exit_);
 }
 
 void Tracer::OnThreadEnd() {
@@ -193,33 +199,47 @@ bool Tracer::AwaitIdleDevice(std::uint64_t patience_ns, std::uint64_t& busy_unti
 
 void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
   const std::unique_lock lock(control_, std::try_to_lock);
-  if (!lock || state_ != State::kAttached || !OthersAreQuiet() || ending_threads_.Any()) return;
-  if (ObstacleToDetaching() != nullptr) {
-    next_try_ns_ = std::numeric_limits<std::uint64_t>::max();
-    return;
-  }
+  if (!lock || state_ != State::kAttached || open_captures_ > 0 || ending_threads_.Any()) return;
   std::uint64_t now_ns = called_ns;  // while the device is at work, the job loses nothing
-  if (!AwaitIdleDevice(patience_ns, now_ns) || ObstacleToDetaching() != nullptr) {
+  const bool idle = OthersAreQuiet() && AwaitIdleDevice(patience_ns, now_ns);
+  const char* obstacle = ObstacleToDetaching();
+  if (obstacle == nullptr && (was_switched_off_ || (!idle && budget_.Overrun(called_ns)))) {
+    obstacle = "the GPU was seldom idle";
+  }
+  if (!idle && (obstacle == nullptr || open_captures_ > 0)) {
     const std::uint64_t failed_ns = UnixNs();
     if (!budget_.stress()) next_try_ns_ = failed_ns + (failed_ns - called_ns) * kTimeBetweenTries;
     now_ns = std::max(called_ns, failed_ns - kWaitForOtherThreadsNs);
   } else if (now_ns - window_start_ns_ > kLongestSampleNs || window_start_ns_ == start_ns_ ||
-             !collector_.seen().device) {
+             (idle && !collector_.seen().device)) {
     collector_.CloseWindow(now_ns);
     collector_.OpenWindow(window_start_ns_ = now_ns);
   } else {
-    session_->Finalize();
-    ++detachments_;
-    StayFirstAtExit();
-    collector_.CloseWindow(now_ns);
-    last_tick_ns_ = UnixNs();
-    next_opening_ns_ = budget_.NextOpening(last_tick_ns_);
-    state_ = State::kDetached;
+    EndWindow(now_ns, obstacle);
   }
   budget_.SpendSince(now_ns);
 }
 
-void Tracer::TickDetached(std::uint64_t now_ns) {
+void Tracer::EndWindow(std::uint64_t now_ns, const char* obstacle) {
+  if (obstacle == nullptr) {
+    session_->Finalize();
+  } else {
+    session_->Disable();
+    was_switched_off_ = true;
+    Note(
+        Format("Tracing overran its budget, perhaps by several per cent of the run: CUPTI could "
+               "only be switched off between windows, not detached, as {}.",
+               obstacle));
+  }
+  ++detachments_;
+  StayFirstAtExit();
+  collector_.CloseWindow(now_ns);
+  last_tick_ns_ = UnixNs();
+  next_opening_ns_ = budget_.NextOpening(last_tick_ns_);
+  state_ = obstacle == nullptr ? State::kDetached : State::kSwitchedOff;
+}
+
+void Tracer::TickBetweenWindows(std::uint64_t now_ns) {
   const auto device = collector_.seen().device;
   if (!nvml_ && device) nvml_ = NvmlDevice::Open(driver_.Uuid(*device));
   const std::optional<unsigned> busy = nvml_ ? nvml_->BusyPercent() : std::nullopt;
@@ -227,7 +247,9 @@ void Tracer::TickDetached(std::uint64_t now_ns) {
   last_tick_ns_ = now_ns;
 
   if (now_ns < next_opening_ns_ || ending_threads_.Any()) return;
-  if (const char* obstacle = busy ? ObstacleToAttaching() : "NVML cannot see its GPU") {
+  const bool detached = state_ == State::kDetached;
+  if (const char* obstacle = busy ? ObstacleToAttaching() : "NVML cannot see its GPU";
+      detached && obstacle != nullptr) {
     return GoBlind(
         Format("The rest of the run is estimated from its start: tracing could not "
                "safely resume, as {}.",
@@ -235,9 +257,9 @@ void Tracer::TickDetached(std::uint64_t now_ns) {
   }
   if (!budget_.AffordsWindow(now_ns)) {
     next_opening_ns_ = budget_.NextOpening(now_ns);
-  } else if (*busy < 100) {  // else one kernel may have been waiting all along
+  } else if (!detached || busy < 100U) {  // else one kernel may have been waiting all along
     const std::uint64_t start_ns = UnixNs();
-    Attach();
+    detached ? Attach() : Enable();
     StayFirstAtExit();
     budget_.SpendSince(start_ns);
   }
@@ -247,7 +269,7 @@ std::chrono::milliseconds Tracer::Tick() {
   collector_.ReduceCalls();
   const std::lock_guard lock(control_);
   const std::uint64_t now_ns = UnixNs();
-  if (state_ == State::kDetached) TickDetached(now_ns);
+  if (state_ == State::kDetached || state_ == State::kSwitchedOff) TickBetweenWindows(now_ns);
   if (state_ == State::kAttached && now_ns - last_flush_ns_ >= kFlushPeriodNs) {
     session_->FlushCompleted();
     last_flush_ns_ = now_ns;
@@ -260,7 +282,7 @@ void Tracer::StepAside() {
   const State before = state_.exchange(State::kEnded);
   if (before == State::kEnded) return;
   GoBlind(kSteppedAside);
-  if (lock && before == State::kAttached) {
+  if (lock && before != State::kDetached) {
     session_->Unsubscribe();
     collector_.CloseWindow(UnixNs());
   }
@@ -284,10 +306,8 @@ ProcessSummary Tracer::Summarise() {
     if (const auto device = driver_.Describe(used.device)) devices_.push_back(*device);
   }
   summary.devices = devices_;
-  if (summary.windows > 0 && budget_.Overrun(summary.end_unix_ns) && !budget_.stress()) {
-    const char* obstacle = ObstacleToDetaching();
-    summary.notes.push_back(Format("Tracing overran its budget: it could not safely stop, as {}.",
-                                   obstacle != nullptr ? obstacle : "the GPU was seldom idle"));
+  if (summary.windows > 0 && detachments_ == 0 && budget_.Overrun(summary.end_unix_ns)) {
+    summary.notes.emplace_back("Tracing overran its budget: it found no safe moment to stop.");
   }
   const std::lock_guard lock(notes_mutex_);
   summary.blind_ns =

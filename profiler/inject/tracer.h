@@ -3,6 +3,8 @@
 // Detaching and attaching both wait for the device, with the job's CUDA calls held up. If a kernel
 // were waiting for one of those calls, the job would hang. So we detach only where the device is
 // known to be idle, and attach again only to a job that has shown no sign of such kernels.
+// Where we cannot detach, CUPTI is only switched off between windows. That waits for nothing, but
+// gives back only part of the cost.
 #pragma once
 
 #include <atomic>
@@ -33,7 +35,7 @@ class Tracer {
   ProcessSummary Summarise();
 
  private:
-  enum class State : std::uint8_t { kAttached, kDetached, kEnded };
+  enum class State : std::uint8_t { kAttached, kDetached, kSwitchedOff, kEnded };
 
   static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                   const void* data);
@@ -42,11 +44,13 @@ class Tracer {
   void OnManagedMemory();
   void OnThreadEnd();
   void Attach();
+  void Enable();
   void StayFirstAtExit() const;
   bool OthersAreQuiet() const { return calls_under_way_ == 0 && open_captures_ == 0; }
   bool AwaitIdleDevice(std::uint64_t patience_ns, std::uint64_t& busy_until_ns);
   void DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns);
-  void TickDetached(std::uint64_t now_ns);
+  void EndWindow(std::uint64_t now_ns, const char* obstacle);
+  void TickBetweenWindows(std::uint64_t now_ns);
   const char* ObstacleToDetaching() const;
   const char* ObstacleToAttaching() const;
   void Note(const std::string& note);
@@ -74,7 +78,8 @@ class Tracer {
   // Held around operations on CUPTI. A callback only ever tries it.
   std::timed_mutex control_;
   std::uint64_t window_start_ns_ = 0;
-  std::uint64_t detachments_ = 0;
+  std::atomic<std::uint64_t> detachments_ = 0;
+  bool was_switched_off_ = false;
   std::uint64_t last_flush_ns_ = 0;
   std::uint64_t last_tick_ns_ = 0;
   std::uint64_t next_opening_ns_ = 0;

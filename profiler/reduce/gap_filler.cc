@@ -12,6 +12,8 @@ namespace {
 // graph replays. A call costs 1.5 µs in the tightest of loops, and up to 2.7 µs in others.
 constexpr double kNsPerCall = 2100;
 constexpr double kNsPerGraphKernel = 550;
+constexpr double kNsPerMigration = 8000;  // of managed memory, which the host pays in its faults
+constexpr double kNsPerUntracedLaunch = 4000;
 
 // Rates closer than this are one phase, and noise would decide where the boundary goes.
 constexpr double kDistinctRates = 1.5;
@@ -20,9 +22,17 @@ double Real(std::uint64_t value) { return static_cast<double>(value); }
 
 double UntracedNs(const Trace& window) {
   const double span_ns = Real(window.span_ns);
+  double cost_ns = TracingCostNs(window);
+  if (window.graph_kernels.count * 2 > window.kernels.count) {
+    // Untraced, a whole graph is launched as quickly as one kernel.
+    const Tally graphs = CallTotal(window, CallKind::kGraphLaunch);
+    const double launches = Real(graphs.count + CallTotal(window, CallKind::kLaunch).count);
+    if (graphs.count * 10 < window.graph_kernels.count) {
+      cost_ns = std::max(cost_ns, Real(window.split.launch_ns) - launches * kNsPerUntracedLaunch);
+    }
+  }
   // The host's overhead hides behind kernels, so only time without one can shrink.
-  return std::max(
-      {span_ns - TracingCostNs(window), Real(window.split.kernel_ns), span_ns / 3, 1.0});
+  return std::max({span_ns - cost_ns, Real(window.split.kernel_ns), span_ns / 3, 1.0});
 }
 
 // Graph replays leave the launch counter alone.
@@ -35,6 +45,11 @@ bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 20
 }  // namespace
 
 double TracingCostNs(const Trace& window) {
+  return CostInCallsNs(window) +
+         Real(window.unified.h2d.count + window.unified.d2h.count) * kNsPerMigration;
+}
+
+double CostInCallsNs(const Trace& window) {
   double cost_ns = Real(window.graph_kernels.count) * kNsPerGraphKernel;
   for (const CallGroup& calls : window.calls) {
     if (calls.kind != CallKind::kWait) cost_ns += Real(calls.tally.count) * kNsPerCall;

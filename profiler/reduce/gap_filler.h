@@ -29,6 +29,8 @@ struct FilledGap {
 
 // The host time that tracing adds to `window`. A model.
 double TracingCostNs(const Trace& window);
+// The part of it that is spent inside CUDA calls.
+double CostInCallsNs(const Trace& window);
 
 // `after` is null for the gap at the end of a run.
 FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after);

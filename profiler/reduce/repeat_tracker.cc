@@ -18,6 +18,11 @@ void RepeatTracker::Add(const Transfer& transfer, TransferProbe& probe) {
   Buffer& buffer = entry->second;
   const Direction previous = std::exchange(buffer.last, transfer.direction);
   const std::optional<std::uint64_t> earlier = std::exchange(buffer.digest, std::nullopt);
+  if (transfer.direction == Direction::kD2h) {
+    relays_.AddDownload(transfer, probe);
+  } else if (relays_.AddUpload(transfer, !is_new && previous == Direction::kD2h, probe)) {
+    return;
+  }
   if (is_new) return;
   if (transfer.direction == Direction::kD2h) {
     if (buffer.repeats >= buffer.next_check) buffer.digest = probe.Digest(transfer);
@@ -76,11 +81,13 @@ std::vector<RepeatGroup> RepeatTracker::Groups() const {
     list.push_back(
         {kind, content, bytes, group.buffers, group.count, site != nullptr ? *site : CallSite{}});
   }
+  relays_.AppendGroups(list);
   return list;
 }
 
 void RepeatTracker::Restart() {
   evicted_.clear();
+  relays_.Restart();
   for (auto& [key, buffer] : buffers_) {
     buffer.digest.reset();
     for (Pattern& pattern : buffer.patterns) pattern.count = 0;

@@ -9,24 +9,9 @@
 #include <optional>
 #include <set>
 
-#include "profiler/format/trace.h"
+#include "profiler/reduce/relay_tracker.h"
 
 namespace sadvise {
-
-struct Transfer {
-  Direction direction = Direction::kH2d;  // h2d or d2h
-  std::uintptr_t host_address = 0;
-  std::uint64_t bytes = 0;
-};
-
-// The costly questions about the transfer in hand, asked only when needed.
-class TransferProbe {
- public:
-  virtual ~TransferProbe() = default;
-  // Nothing if the buffer cannot be read safely, or at an acceptable cost.
-  virtual std::optional<std::uint64_t> Digest(const Transfer& transfer) = 0;
-  virtual CallSite Site() = 0;
-};
 
 class RepeatTracker {
  public:
@@ -61,6 +46,7 @@ class RepeatTracker {
   std::set<CallSite> sites_;
   std::size_t site_lookups_ = 0;
   GroupMap evicted_;
+  RelayTracker relays_;
 };
 
 }  // namespace sadvise

@@ -64,6 +64,22 @@ TEST(Stress, AThousandCyclesUnderThreadsAndCaptureChangeNothing) {
   EXPECT_GE(windows, 1000);
 }
 
+TEST(Stress, SwitchingOffAndOnUnderThreadsAndCaptureChangesNothing) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 scenes managed_threads 8");
+  ASSERT_EQ(run.ran.out, "wrong 0\n") << run.ran;
+  EXPECT_EQ(run.ran.exit_code, 0);
+  EXPECT_THAT(run.notes(), HasSubstr("switched off"));
+  std::cout << run.process().windows << " cycles\n";
+  EXPECT_GT(run.process().windows, 100);
+}
+
+TEST(Harm, TracingStopsEvenIfTheDeviceIsNeverIdle) {
+  const Profiled run = Profile("scenes persistent 4");
+  EXPECT_EQ(run.ran.out, "done\n") << run.ran;
+  EXPECT_THAT(run.notes(), HasSubstr("seldom idle"));
+  EXPECT_LT(run.report.at("coverage"), 0.7);
+}
+
 TEST(Stress, ThreadsAndTheProcessMayEndAtAnyMoment) {
   for (int round = 0; round < 10; ++round) {
     for (const char* scene : {"threads", "relay"}) {

@@ -75,10 +75,11 @@ TEST(Replay, FullTracingCountsEveryKernel) {
   EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));
 }
 
-TEST(Replay, StaysAttachedWhereDetachingIsNotKnownToBeSafe) {
-  const Profiled run = Profile(Replay("version=26 3"));
-  EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));
+TEST(Replay, OnlySwitchesOffWhereDetachingIsNotKnownToBeSafe) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("version=26 1 profile rush"));
+  EXPECT_GT(run.process().windows, 5);
   EXPECT_THAT(run.notes(), HasSubstr("overran its budget"));
+  EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
 }
 
 TEST(Replay, StepsAsideForTheJobsOwnProfilerAndKeepsWhatItHad) {

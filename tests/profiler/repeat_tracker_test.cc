@@ -47,6 +47,33 @@ TEST_F(Repeats, AChangeOnTheHostIsNoticedEvenIfItStartsLate) {
   EXPECT_EQ(Only().content, Content::kHostModified);
 }
 
+TEST_F(Repeats, ARoundTripThroughOtherAddressesIsFoundByItsContent) {
+  for (std::uint64_t step = 1; step <= 1000; ++step) {
+    for (const bool down : {true, false}) {
+      for (const std::uint64_t array : {2 * step, 2 * step + 1}) {
+        content_ = array;
+        tracker_.Add(
+            {down ? Direction::kD2h : Direction::kH2d, (array << 12) + (down ? 0 : 2048), 1024},
+            *this);
+      }
+    }
+  }
+  EXPECT_EQ(Only().kind, RepeatKind::kRoundTrip);
+  EXPECT_EQ(Only().content, Content::kIdentical);
+  EXPECT_GE(Only().count, 1996);
+  EXPECT_LT(hashes_, 30);
+}
+
+TEST_F(Repeats, OtherDataOfTheSameSizeIsNoRoundTrip) {
+  for (std::uint64_t step = 1; step <= 1000; ++step) {
+    content_ = 2 * step;
+    Down();
+    content_ = 2 * step + 1;
+    Up(step << 12);
+  }
+  EXPECT_EQ(tracker_.Groups().size(), 0);
+}
+
 TEST_F(Repeats, WhatCannotBeReadIsUnverified) {
   content_.reset();
   for (int step = 0; step < 10; ++step) Up();

@@ -20,6 +20,7 @@ struct Client {
   std::uint8_t* buffer = nullptr;
   std::size_t size = 0;
   std::size_t used = 0;
+  bool was_disabled = false;
 };
 
 std::recursive_mutex mutex;
@@ -126,7 +127,10 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 }
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
-  return Locked([&] { client.kinds[kind] = false; });
+  return Locked([&] {
+    client.kinds[kind] = false;
+    client.was_disabled = true;
+  });
 }
 
 CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(
@@ -155,7 +159,7 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32
 
 CUptiResult cuptiFinalize() {
   const std::lock_guard lock(mutex);
-  if (!in_exit_callback || !client.kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL]) std::abort();
+  if (!in_exit_callback || client.was_disabled) std::abort();
   client = {};
   return CUPTI_SUCCESS;
 }

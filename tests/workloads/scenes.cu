@@ -68,6 +68,35 @@ void Threads() {
   std::printf("wrong %d\n", wrong.load());
 }
 
+// The same, in a process from which a profiler cannot safely detach.
+void ManagedThreads() {
+  int* managed = nullptr;
+  Check(cudaMallocManaged(&managed, sizeof(int)));
+  Threads();
+}
+
+__global__ void AwaitFlag(const volatile int* flag) {
+  while (*flag == 0) {
+  }
+}
+
+// One kernel waits for the host all along, while the host launches many more.
+void Persistent() {
+  int* flag = nullptr;
+  Check(cudaMallocHost(&flag, sizeof(int)));
+  cudaStream_t stream = NewStream();
+  Launch(Nothing, 1, stream);  // loading a kernel later would wait for the device
+  *flag = 0;
+  Launch(AwaitFlag, 1, NewStream(), flag);
+  ForAWhile([&] {
+    for (int i = 0; i < 100; ++i) Launch(Nothing, 1, stream);
+    Check(cudaStreamSynchronize(stream));
+  });
+  *flag = 1;
+  Check(cudaDeviceSynchronize());
+  std::puts("done");
+}
+
 // Threads that live for one kernel each.
 void Relay() {
   auto* values = OnDevice<int>(kValues);
@@ -172,6 +201,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> scenes{
       {"trickle", Trickle},
       {"threads", Threads},
+      {"managed_threads", ManagedThreads},
+      {"persistent", Persistent},
       {"relay", Relay},
       {"two_phases", TwoPhases},
       {"managed", Managed},
