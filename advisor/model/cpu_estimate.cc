@@ -23,6 +23,7 @@ constexpr double kCountedSpread = 2;
 constexpr double kAssumedSpread = 4;
 constexpr double kHostSpread = 1.5;
 
+constexpr double kProcessSeconds = 0.005;  // to start one
 constexpr double kGoodEnough = 1.1;
 
 struct Job {
@@ -73,7 +74,7 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
   job.least_bytes = kLeastTraffic * 1e9 * gpu.rates.memory_gb_per_s * work.full_seconds;
 
   const HostTime host = SplitHost(run.critical, split, gpu);
-  const double own = host.once + host.between + (IsInterpreted(job.framework) ? host.dispatch : 0);
+  const double own = std::max(kProcessSeconds, host.once + host.between + (IsInterpreted(job.framework) ? host.dispatch : 0));
   const double loopiness = Loopiness(job);
   const auto seconds_on = [&](std::uint32_t cores) {
     return own + KernelSeconds(job, cpu, cores, loopiness);

@@ -20,9 +20,9 @@ constexpr Dwfl_Callbacks kCallbacks{
 // Of a site that has its place: enough to tell the libraries through which the job called.
 constexpr std::size_t kFramesKept = 3;
 
-// A statically linked CUDA runtime, nvcc's stubs, or the C library's start.
+// A statically linked CUDA runtime, nvcc's stubs, the C library's start, or Python's interpreter.
 bool IsPlumbing(std::string_view function) {
-  return function.starts_with("cuda") || function.starts_with("__") || function == "_start" ||
+  return function.starts_with("cuda") || function.starts_with("__") || function == "_start" || function.starts_with("Py") || function.starts_with("_Py") ||
          function.starts_with("libcudart");
 }
 

@@ -152,7 +152,7 @@ void Tracer::OnExit(const CallTraits& call, const CUpti_CallbackData& data) {
   collector_.AddCall(event);
   sites_.Add(event);
   if (!capturing) copies_.Add(call, data.functionParams);
-  if (now_ns < next_try_ns_ || !budget_.ShouldClose(now_ns)) return;
+  if ((now_ns < next_try_ns_ && !budget_.Overrun(now_ns)) || !budget_.ShouldClose(now_ns)) return;
   if (call.Synchronises()) {
     DetachIfSafe(now_ns, kWaitForOtherThreadsNs);
   } else if (call.Launches() && budget_.ShouldClose(now_ns - kWaitForSynchronisationNs)) {
@@ -201,7 +201,9 @@ void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
   const std::unique_lock lock(control_, std::try_to_lock);
   if (!lock || state_ != State::kAttached || open_captures_ > 0 || ending_threads_.Any()) return;
   std::uint64_t now_ns = called_ns;  // while the device is at work, the job loses nothing
+  if (drain_failed_ && (was_switched_off_ || budget_.Overrun(called_ns))) patience_ns = 0;
   const bool idle = OthersAreQuiet() && AwaitIdleDevice(patience_ns, now_ns);
+  drain_failed_ = !idle && (drain_failed_ || now_ns - called_ns > kLongestDrainNs / 2);
   const char* obstacle = ObstacleToDetaching();
   if (obstacle == nullptr && (was_switched_off_ || (!idle && budget_.Overrun(called_ns)))) {
     obstacle = "the GPU was seldom idle";

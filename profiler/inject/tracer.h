@@ -80,6 +80,7 @@ class Tracer {
   std::uint64_t window_start_ns_ = 0;
   std::atomic<std::uint64_t> detachments_ = 0;
   bool was_switched_off_ = false;
+  bool drain_failed_ = false;  // as it will again, if a kernel never ends
   std::uint64_t last_flush_ns_ = 0;
   std::uint64_t last_tick_ns_ = 0;
   std::uint64_t next_opening_ns_ = 0;
