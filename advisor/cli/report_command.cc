@@ -1,12 +1,16 @@
 #include "advisor/cli/adviser.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
+#include "advisor/cli/progress_bar.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
+#include "advisor/import/traces.h"
 #include "plugin/protocol/site_config.h"
 
 namespace sadvise {
 namespace {
+
+constexpr std::ptrdiff_t kMostWarningsInNotes = 8;
 
 Result<Path> Locate(const std::string& source) {
   const auto job = ParseNumber<std::uint32_t>(source);
@@ -19,24 +23,62 @@ Result<Path> Locate(const std::string& source) {
   }
   // A job's output folder may well bear its number, and holds no profile.
   if (!job || !PartsIn(source).empty()) return source;
-  return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+  auto found = LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
     return Spool(site.spool).FindJob(*job);
   });
+  if (!found && !TracesIn(source).empty()) return source;
+  return found;
+}
+
+Result<ImportedRun> ImportWithBar(const std::vector<Path>& traces) {
+  ProgressBar bar("sadvise: reading");
+  return ImportTraces(traces, [&](double share) { bar.Show(share); });
+}
+
+Result<Run> ReadTraces(const std::vector<Path>& traces) {
+  const auto imported = ImportWithBar(traces);
+  if (!imported) return Pass(imported);
+  RunMerger merger;
+  for (const NodeSummary& node : imported->nodes) merger.Add(node);
+  Run run = std::move(merger).Finish();
+  const std::vector<std::string>& warnings = imported->warnings;
+  for (const std::string& warning : warnings) Complain({"warning: " + warning});
+  run.notes.insert(run.notes.begin(), warnings.begin(),
+                   warnings.begin() + std::min(std::ssize(warnings), kMostWarningsInNotes));
+  return run;
+}
+
+Result<Run> ReadRun(const std::vector<std::string>& sources) {
+  RunMerger merger;
+  std::vector<Path> traces;
+  for (const std::string& source : sources) {
+    if (sources.size() > 1 && ParseNumber<std::uint32_t>(source) && PartsIn(source).empty() &&
+        TracesIn(source).empty()) {
+      return Fail("job {}: a report is of one run; name one job at a time", source);
+    }
+    const auto path = Locate(source);
+    if (!path) return Pass(path);
+    if (PartsIn(*path).empty() && !IsOurProfile(*path)) {
+      traces.push_back(*path);
+    } else if (const auto merged = MergeParts(*path, merger); !merged) {
+      return Pass(merged);
+    }
+  }
+  if (traces.empty()) return std::move(merger).Finish();
+  auto run = ReadTraces(traces);
+  if (run && traces.size() < sources.size()) {
+    return Fail("{}: a trace cannot be merged with sadvise's own profiles; report on each apart",
+                traces.front().string());
+  }
+  return run;
 }
 
 Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArguments& arguments) {
   const auto adviser = Adviser::Load(arguments);
   if (!adviser) return Pass(adviser);
-  RunMerger merger;
-  for (const std::string& source : sources) {
-    if (sources.size() > 1 && ParseNumber<std::uint32_t>(source) && PartsIn(source).empty()) {
-      return Fail("job {}: a report is of one run; name one job at a time", source);
-    }
-    auto merged =
-        Locate(source).and_then([&](const Path& path) { return MergeParts(path, merger); });
-    if (!merged) return merged;
-  }
-  return Print(adviser->Render(adviser->Advise(std::move(merger).Finish())));
+  auto run = ReadRun(sources);
+  if (!run) return Pass(run);
+  return Print(adviser->Render(adviser->Advise(*std::move(run))));
 }
 
 }  // namespace
@@ -44,10 +86,11 @@ Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArgu
 void AddReportCommand(Command& root) {
   const auto sources = std::make_shared<std::vector<std::string>>();
   const auto advice = std::make_shared<AdviceArguments>();
-  Command report = root.Add("report", "Advise on a job, or on a stored profile",
-                            [=] { return ReportCommand(*sources, *advice); });
+  Command report =
+      root.Add("report", "Advise on a job, a stored profile, or a PyTorch or Nsight Systems trace",
+               [=] { return ReportCommand(*sources, *advice); });
   report.Option({.names = "JOBID|PATH",
-                 .help = "Several paths are the ranks of one run",
+                 .help = "Several paths, or a folder of traces, are the ranks of one run",
                  .required = true,
                  .most = -1},
                 *sources);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "profiler/format/trace.h"
+
+namespace sadvise {
+
+// Of a function of CUDA's runtime or driver, or of HIP, with or without a suffix such as "_v7000".
+// Nothing for those that our own profiler does not time either.
+std::optional<CallKind> KindOfCall(std::string_view function);
+
+}  // namespace sadvise

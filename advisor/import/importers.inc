@@ -1,0 +1,4 @@
+// The first that recognises a file reads it.
+SADVISE_IMPORTER(kPyTorchTrace)
+SADVISE_IMPORTER(kNsysExport)
+SADVISE_IMPORTER(kNsysReport)

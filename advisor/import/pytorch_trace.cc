@@ -1,0 +1,176 @@
+// The traces of torch.profiler, which Kineto writes: one process in a file.
+#include <algorithm>
+#include <array>
+
+#include "advisor/import/call_kinds.h"
+#include "advisor/import/chrome_trace.h"
+#include "advisor/import/event_log.h"
+#include "profiler/format/text.h"
+
+namespace sadvise {
+namespace {
+
+enum class Category : std::uint8_t { kOther, kKernel, kCopy, kMemset, kCall };
+
+// The capitalised names are those of 2020 and 2021. ROCm's events go by CUDA's categories.
+Category CategoryOf(std::string_view name) {
+  if (name == "kernel" || name == "Kernel") return Category::kKernel;
+  if (name == "gpu_memcpy" || name == "Memcpy") return Category::kCopy;
+  if (name == "gpu_memset" || name == "Memset") return Category::kMemset;
+  if (name == "cuda_runtime" || name == "cuda_driver" || name == "Runtime") return Category::kCall;
+  return Category::kOther;
+}
+
+// In names like "Memcpy HtoD (Pageable -> Device)". A is an array on the device.
+constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Direction>>({
+    {"HtoD", Direction::kH2d},
+    {"DtoH", Direction::kD2h},
+    {"DtoD", Direction::kD2d},
+    {"PtoP", Direction::kP2p},
+    {"HtoA", Direction::kH2d},
+    {"AtoH", Direction::kD2h},
+    {"AtoA", Direction::kD2d},
+    {"AtoD", Direction::kD2d},
+    {"DtoA", Direction::kD2d},
+    {"HostToDevice", Direction::kH2d},  // as ROCm names them
+    {"DeviceToHost", Direction::kD2h},
+    {"DeviceToDevice", Direction::kD2d},
+});
+
+bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
+class Reader : public ChromeTraceSink {
+ public:
+  explicit Reader(const Path& file) : log_(file) {}
+
+  Result<> OnEvent(const ChromeEvent& event) override {
+    if (event.phase != 'X') return {};
+    const Category category = CategoryOf(event.category);
+    const ChromeEvent::Numbers& numbers = event.numbers;
+    When when{.start_ns = numbers.start_ns.value_or(0)};
+    if (!numbers.start_ns || !numbers.duration_ns ||
+        __builtin_add_overflow(when.start_ns, *numbers.duration_ns, &when.end_ns)) {
+      log_.CountDropped(category == Category::kOther ? 0 : 1);
+      return {};
+    }
+    // An event on a GPU has its device for a pid, and its stream for a tid.
+    const Queue queue{.device = numbers.device.value_or(numbers.pid),
+                      .stream = numbers.stream.value_or(numbers.tid)};
+    switch (category) {
+      case Category::kKernel:
+        grids_recorded_ &= numbers.blocks > 0;
+        return log_.Add(when, KernelEvent{.queue = queue,
+                                          .name = event.name,
+                                          .blocks = numbers.blocks,
+                                          .in_graph = numbers.in_graph});
+      case Category::kCopy:
+        return AddCopy(when, queue, event);
+      case Category::kMemset:
+        return log_.Add(when, MemsetEvent{.queue = queue, .bytes = numbers.bytes.value_or(0)});
+      case Category::kCall:
+        pid_ = numbers.pid;
+        if (const auto kind = KindOfCall(event.name)) {
+          return log_.Add(when, CallEvent{.kind = *kind, .thread = numbers.tid});
+        }
+        break;
+      case Category::kOther:
+        break;
+    }
+    return log_.Cover(when);
+  }
+
+  void OnMetadata(std::string_view member, std::string_view key, std::string_view text) override {
+    const auto number = ParseNumber<std::uint64_t>(text);
+    if (member == "baseTimeNanoseconds") {
+      facts_.epoch_unix_ns = ParseNumber<std::int64_t>(text).value_or(0);
+    } else if (member == "host_name") {
+      host_ = text;
+    } else if (member == "distributedInfo") {
+      if (key == "rank") trace_.rank = number;
+      if (key == "world_size") trace_.ranks = number.value_or(0);
+    } else if (member == "deviceProperties" || member == "computeProperties") {
+      Describe(key, text, number.value_or(0));
+    }
+  }
+
+  Result<ImportedTrace> Finish(ChromeTraceState state) && {
+    log_.CountDropped(state.lost);
+    facts_.cut = state.cut;
+    auto node = std::move(log_).Finish(facts_);
+    if (!node) return Pass(node);
+    node->host = host_;
+    node->imported->copy_bytes_recorded = bytes_recorded_;
+    for (ProcessSummary& process : node->processes) process.pid = pid_;
+    node->notes.emplace_back(
+        "Imported from PyTorch: times are of the recorded steps alone, and include what its "
+        "profiler cost. It does not record the paging of managed memory.");
+    if (!bytes_recorded_) {
+      node->notes.emplace_back("The trace has no sizes of copies, so no saving on them is priced.");
+    }
+    if (!grids_recorded_) {
+      node->notes.emplace_back("Kernels with no grid in the trace are taken to fill the GPU.");
+    }
+    trace_.node = *std::move(node);
+    trace_.warnings = std::move(state.warnings);
+    return std::move(trace_);
+  }
+
+ private:
+  Result<> AddCopy(const When& when, const Queue& queue, const ChromeEvent& event) {
+    const auto* route =
+        std::ranges::find_if(kRoutes, [&](const auto& one) { return Has(event.name, one.first); });
+    if (route == kRoutes.end()) {
+      log_.CountDropped(Has(event.name, "HtoH") ? 0 : 1);
+      return log_.Cover(when);
+    }
+    CopyEvent copy{
+        .queue = queue, .direction = route->second, .bytes = event.numbers.bytes.value_or(0)};
+    bytes_recorded_ &= event.numbers.bytes.has_value();
+    if (event.numbers.bytes && Has(event.name, "Pageable"))
+      copy.host_memory = HostMemory::kPageable;
+    if (Has(event.name, "Pinned")) copy.host_memory = HostMemory::kPinned;
+    return log_.Add(when, copy);
+  }
+
+  // Each device has the same keys, so the next begins when the first key comes again.
+  void Describe(std::string_view key, std::string_view text, std::uint64_t number) {
+    if (facts_.devices.empty()) first_key_ = key;
+    if (key == first_key_ && facts_.devices.size() < kMaxDevices) facts_.devices.emplace_back();
+    Device& device = facts_.devices.back();
+    if (key == "id") device.id = static_cast<std::uint32_t>(number);
+    if (key == "name") device.name = text;
+    if (key == "totalGlobalMem") device.memory_bytes = number;
+    if (key == "numSms" || key == "multiProcessorCount") {
+      device.multiprocessors = static_cast<std::uint32_t>(number);
+    }
+  }
+
+  EventLog log_;
+  EventLog::Facts facts_;
+  ImportedTrace trace_;
+  std::string host_;
+  std::string first_key_;
+  std::uint32_t pid_ = 0;
+  bool bytes_recorded_ = true;
+  bool grids_recorded_ = true;
+};
+
+// Any JSON object, since the events may follow megabytes of metadata; but not a log's "[rank0]".
+bool Recognises(std::string_view head) {
+  head = Trim(head);
+  if (!head.starts_with('[')) return head.starts_with('{');
+  return Trim(head.substr(1)).find_first_of("{[]") == 0;
+}
+
+Result<ImportedTrace> Read(const Path& file, const Progress& progress) {
+  Reader reader(file);
+  return ReadChromeTrace(file, progress, reader).and_then([&](const ChromeTraceState& state) {
+    return std::move(reader).Finish(state);
+  });
+}
+
+}  // namespace
+
+const Importer kPyTorchTrace{"a PyTorch trace", Recognises, Read};
+
+}  // namespace sadvise

@@ -1,0 +1,153 @@
+#include "advisor/import/ranks.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "advisor/model/quantities.h"
+
+namespace sadvise {
+namespace {
+
+using Notes = std::set<std::string>;
+
+void Append(ProcessSummary& process, const ProcessSummary& next) {
+  if (process.estimated || next.estimated) {
+    if (!process.estimated) process.estimated = process.observed;
+    Accumulate(*process.estimated, next.estimated.value_or(next.observed));
+  }
+  Accumulate(process.observed, next.observed);
+  process.end_unix_ns += next.end_unix_ns - next.start_unix_ns;
+  process.blind_ns += next.blind_ns;
+  process.windows += next.windows;
+}
+
+// A profiler on a schedule writes a file for each of its cycles.
+std::vector<NodeSummary> JoinCycles(std::vector<ImportedTrace>& traces, Notes& notes) {
+  struct Last {
+    std::size_t index = 0;
+    std::uint64_t end_unix_ns = 0;
+  };
+  std::map<std::tuple<std::string, std::optional<std::uint64_t>, std::uint32_t>, Last> seen;
+  std::vector<NodeSummary> ranks;
+  for (auto& [node, rank, run_size, warnings] : traces) {
+    if (node.processes.size() == 1 && node.processes.front().pid != 0) {
+      const auto [entry, is_new] = seen.try_emplace({node.host, rank, node.processes.front().pid});
+      Last& last = entry->second;
+      if (!is_new && node.start_unix_ns >= last.end_unix_ns) {
+        NodeSummary& earlier = ranks[last.index];
+        Append(earlier.processes.front(), node.processes.front());
+        earlier.end_unix_ns += node.end_unix_ns - node.start_unix_ns;
+        earlier.imported->copy_bytes_recorded &= node.imported->copy_bytes_recorded;
+        last.end_unix_ns = node.end_unix_ns;
+        notes.insert("Successive traces of one process are joined, less the time between them.");
+        continue;
+      }
+      last = {ranks.size(), node.end_unix_ns};
+    }
+    ranks.push_back(std::move(node));
+  }
+  return ranks;
+}
+
+void AlignClocks(std::vector<NodeSummary>& ranks, Notes& notes) {
+  std::uint64_t end_ns = ranks.front().end_unix_ns;
+  for (NodeSummary& rank : ranks) {
+    if (rank.start_unix_ns > end_ns) {
+      const std::uint64_t late_ns = rank.start_unix_ns - ranks.front().start_unix_ns;
+      const auto move = [&](auto& span) {
+        span.start_unix_ns -= late_ns;
+        span.end_unix_ns -= late_ns;
+      };
+      move(rank);
+      std::ranges::for_each(rank.processes, move);
+      notes.insert(
+          "Some traces do not overlap in time. They are taken for ranks that started "
+          "together: check that they are of one run.");
+    }
+    end_ns = std::max(end_ns, rank.end_unix_ns);
+  }
+}
+
+// Numbers the GPUs that ran the rank's kernels from `gpus` on, and counts them there.
+void RenumberGpus(NodeSummary& rank, std::uint32_t& gpus) {
+  std::map<std::uint32_t, std::uint32_t> ids;
+  const auto renumber = [&](std::uint32_t& id) {
+    id = ids.try_emplace(id, gpus + ids.size()).first->second;
+  };
+  for (ProcessSummary& process : rank.processes) {
+    for (DeviceGroup& group : process.observed.devices) renumber(group.device);
+    if (!process.estimated) continue;
+    for (DeviceGroup& group : process.estimated->devices) renumber(group.device);
+  }
+  gpus += static_cast<std::uint32_t>(ids.size());
+  for (ProcessSummary& process : rank.processes) {
+    for (Device& device : process.devices) renumber(device.id);
+  }
+}
+
+// Names the largest, among processes that wait for copies long enough to care.
+void NoteSuspicion(const std::vector<NodeSummary>& ranks, Notes& notes) {
+  Trace all;
+  for (const NodeSummary& rank : ranks) {
+    for (const ProcessSummary& process : rank.processes) {
+      const Trace& trace = process.observed;
+      if (trace.split.copy_ns > trace.span_ns / 50) Accumulate(all, {.repeats = trace.repeats});
+    }
+  }
+  if (all.repeats.empty()) return;
+  const RepeatGroup& most = all.repeats.front();
+  notes.insert(Format(
+      "A suspicion: {} {} {} times. Only the low end of batch's range counts on its being the "
+      "same data; `sadvise run` can tell.",
+      SayBytes(static_cast<double>(most.buffer_bytes)),
+      most.kind == RepeatKind::kRoundTrip ? "goes down and up again" : "is uploaded again",
+      SayCount(most.count)));
+}
+
+}  // namespace
+
+std::vector<NodeSummary> JoinRanks(std::vector<ImportedTrace> traces) {
+  if (traces.empty()) return {};
+  std::ranges::stable_sort(traces, {}, [](const auto& trace) { return trace.node.start_unix_ns; });
+  Notes notes;
+  std::uint64_t run_size = 0;
+  for (const ImportedTrace& trace : traces) {
+    notes.insert(trace.node.notes.begin(), trace.node.notes.end());
+    run_size = std::max(run_size, trace.ranks);
+    if (trace.node.processes.empty()) continue;
+    notes.insert(
+        "Not in a trace: what the copies held, the lines that made them, the job's cores, "
+        "CPU time, memory and energy.");
+  }
+  std::vector<NodeSummary> ranks = JoinCycles(traces, notes);
+  AlignClocks(ranks, notes);
+  NoteSuspicion(ranks, notes);
+  if (run_size > ranks.size()) {
+    notes.insert(
+        Format("Only {} of the run's {} ranks {} read; totals and costs leave out the rest.",
+               ranks.size(), run_size, ranks.size() == 1 ? "was" : "were"));
+  }
+
+  std::map<std::string, std::uint32_t> gpus_of_host;
+  std::vector<NodeSummary> hosts;
+  for (NodeSummary& rank : ranks) {
+    RenumberGpus(rank, gpus_of_host[rank.host]);
+    rank.cores = std::max<std::uint32_t>(rank.processes.size(), 1);
+    rank.notes.clear();
+    const auto host = std::ranges::find(hosts, rank.host, &NodeSummary::host);
+    if (host == hosts.end()) {
+      hosts.push_back(std::move(rank));
+      continue;
+    }
+    host->start_unix_ns = std::min(host->start_unix_ns, rank.start_unix_ns);
+    host->end_unix_ns = std::max(host->end_unix_ns, rank.end_unix_ns);
+    host->cores += rank.cores;
+    host->imported->copy_bytes_recorded &= rank.imported->copy_bytes_recorded;
+    std::ranges::move(rank.processes, std::back_inserter(host->processes));
+  }
+  hosts.front().notes.assign(notes.begin(), notes.end());
+  return hosts;
+}
+
+}  // namespace sadvise
