@@ -61,11 +61,11 @@ class Walk {
     if (state_.events == 0) return NoEvents(file);
     const std::string events = SayCount(state_.events);
     if (damaged_ > 0) {
-      Warn(
-          Format("{}: not valid JSON{}; {} events were read and at least {} lost. Look for a raw "
-                 "quote or control character there.",
-                 first_damage_, damaged_ > 1 ? Format(", the first of {} places", damaged_) : "",
-                 events, SayCount(state_.lost)));
+      Warn(Format(
+          "{}: not valid JSON{}; {} events were read{}. Look for a raw quote or control "
+          "character there.",
+          first_damage_, damaged_ > 1 ? Format(", the first of {} places", damaged_) : "", events,
+          state_.lost > 0 ? " and at least " + SayCount(state_.lost) + " lost" : ""));
     }
     if (ends_early_) {
       Warn(Format("{}: the file is cut short; {} events were read. Copy or record it again.",

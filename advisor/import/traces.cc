@@ -6,6 +6,7 @@
 
 #include "advisor/import/ranks.h"
 #include "advisor/import/text_window.h"
+#include "profiler/format/text.h"
 
 namespace sadvise {
 namespace {
@@ -51,15 +52,15 @@ Path Identity(const Path& file) {
 bool IsOurProfile(const Path& file) {
   const auto text = TextWindow::Open(file);
   const auto has = [&](std::string_view key) { return text->Ahead().find(key) != key.npos; };
-  return text && (has("\"end_unix_ns\"") || has("\"sadvise-")) && !has("\"ph\"") &&
-         !has("\"traceEvents\"") && !text->Ahead().starts_with("SQLite");
+  return text && Trim(text->Ahead()).starts_with('{') && !has("\"traceEvents\"") &&
+         (has("\"end_unix_ns\"") || has("\"sadvise-"));
 }
 
 std::vector<Path> TracesIn(const Path& folder) {
   const std::vector<Path> files = ListFolder(folder);
   std::vector<Path> traces;
   for (const Path& file : files) {
-    if (IsFolder(file) || file.filename().string().starts_with('.')) continue;
+    if (IsFolder(file) || file.filename().string().starts_with('.') || IsOurProfile(file)) continue;
     const auto importer = ImporterOf(file);
     // An empty or unreadable rank must not go unnoticed.
     const Path extension = file.extension();
