@@ -8,7 +8,7 @@ namespace sadvise {
 namespace {
 
 std::string ShellWord(const Path& file) {
-  const std::string path = (file.string().starts_with('-') ? "./" : "") + file.string();
+  std::string path = (file.string().starts_with('-') ? "./" : "") + file.string();
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("/._-").find(static_cast<char>(letter)) != std::string::npos;

@@ -69,6 +69,7 @@ TEST(PyTorch, CountsEventsWithImpossibleTimesAsDropped) {
 
 TEST(PyTorch, SuspectsCopiesOfOneSizeInTheOrderOfTime) {
   std::vector<std::string> events;
+  events.reserve(34);
   for (int step = 0; step < 10; ++step) events.push_back(Upload(100 * step + 1, 10, 4096));
   for (int step = 0; step < 10; ++step) events.push_back(Download(100 * step + 50, 10, 4096));
   for (int step = 0; step < 5; ++step) events.push_back(Upload(100 * step + 20, 10, 512));
