@@ -11,6 +11,19 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
       .Word<Objective>("--objective", "What to minimise", advice.objective)
       .Option({"--machine", "FILE", "A profile from `sadvise calibrate`"}, advice.machine)
       .Option({"--policy", "FILE", "A policy in place of the site's"}, advice.policy)
+      .Read({.names = "--link-speed",
+             .type = "LINK",
+             .help = "What if the link were this: GB/s each way, pcie4, pcie4x8 or nvlink-c2c",
+             .repeats = true},
+            [&advice](const std::string& text) {
+              return ParseLinkSpeed(text).map(
+                  [&](const LinkSpeed& link) { advice.links.push_back(link); });
+            })
+      .Option({.names = "--on-machine",
+               .type = "FILE",
+               .help = "What if it ran on the machine of this profile",
+               .repeats = true},
+              advice.other_machines)
       .Flag("--brief", "Only the advice, as at the end of a job's output", advice.brief);
 }
 
@@ -31,6 +44,12 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
     if (!machine) return Pass(machine);
     adviser.machine_ = *machine;
   }
+  adviser.questions_.links = arguments.links;
+  for (const std::string& file : arguments.other_machines) {
+    const auto machine = LoadMachine(file);
+    if (!machine) return Pass(machine);
+    adviser.questions_.machines.push_back(*machine);
+  }
   return adviser;
 }
 
@@ -40,8 +59,9 @@ Report Adviser::Advise(Run run) const {
 }
 
 std::string Adviser::Render(const Report& report) const {
-  if (arguments_.format == OutputFormat::kJson) return ReportJson(report);
-  return arguments_.brief ? BriefText(report) : FullText(report);
+  constexpr std::array kRenderers{FullText, ReportJson, ReportHtml, ReportPerfetto};
+  if (arguments_.brief && arguments_.format == ReportFormat::kText) return BriefText(report);
+  return kRenderers.at(static_cast<std::size_t>(arguments_.format))(report);
 }
 
 }  // namespace sadvise

@@ -6,11 +6,16 @@
 
 namespace sadvise {
 
+enum class ReportFormat : std::uint8_t { kText, kJson, kHtml, kPerfetto };
+constexpr auto NamesOf(ReportFormat /*tag*/) { return Names("text", "json", "html", "perfetto"); }
+
 struct AdviceArguments {
   std::string policy;  // empty: the site's
   std::string machine;
   std::optional<Objective> objective;
-  OutputFormat format = OutputFormat::kText;
+  std::vector<LinkSpeed> links;
+  std::vector<std::string> other_machines;
+  ReportFormat format = ReportFormat::kText;
   bool brief = false;
 };
 
@@ -28,6 +33,7 @@ class Adviser {
   AdviceArguments arguments_;
   Policy policy_;
   std::optional<Machine> machine_;
+  Questions questions_;
   std::string note_;
 };
 

@@ -29,7 +29,9 @@ Command& Command::Read(const OptionForm& form, const Reader& read) {
       ->type_name(form.type)
       ->required(form.required)
       ->expected(form.least, form.most)
-      ->allow_extra_args(form.most < 0);
+      ->allow_extra_args(form.most < 0)
+      ->multi_option_policy(form.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                         : CLI::MultiOptionPolicy::Throw);
   return *this;
 }
 

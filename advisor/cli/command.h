@@ -24,8 +24,9 @@ struct OptionForm {
   std::string type;   // "FILE", as the help shows it
   std::string help;
   bool required = false;
-  int least = 1;  // values
-  int most = 1;   // -1: any number
+  int least = 1;         // values
+  int most = 1;          // -1: any number
+  bool repeats = false;  // it may be given again
 };
 
 template <typename T>

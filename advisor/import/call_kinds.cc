@@ -59,4 +59,10 @@ std::optional<CallKind> KindOfCall(std::string_view function) {
   return std::nullopt;
 }
 
+bool Releases(std::string_view function) {
+  return std::ranges::any_of(Names("Free", "MemRelease", "Unregister"), [&](std::string_view word) {
+    return function.find(word) != function.npos;
+  });
+}
+
 }  // namespace sadvise

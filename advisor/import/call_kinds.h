@@ -11,4 +11,7 @@ namespace sadvise {
 // Nothing for those that our own profiler does not time either.
 std::optional<CallKind> KindOfCall(std::string_view function);
 
+// Whether such a function gives memory back.
+bool Releases(std::string_view function);
+
 }  // namespace sadvise

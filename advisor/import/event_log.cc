@@ -29,7 +29,9 @@ const Queue* QueueOf(const GpuEvent& event) {
 }
 
 // What was seen of a file that ends early stands for the rest, as a traced window does.
-void Summarise(Replay& replay, const EventLog::Facts& facts, ProcessSummary& process) {
+void Summarise(Replay& replay, const EventLog::Facts& facts, NodeSummary& node) {
+  ProcessSummary& process = node.processes.back();
+  if (node.processes.size() <= kMaxTimelines) process.timeline = replay.RecentTimeline();
   const std::uint64_t span_ns = process.end_unix_ns - process.start_unix_ns;
   process.observed = replay.Finish(span_ns - process.blind_ns);
   if (process.blind_ns > 0 && process.observed.span_ns > 0) {
@@ -117,7 +119,7 @@ Result<NodeSummary> EventLog::Finish(const Facts& facts) && {
       return;
     }
     if (!replay || placed.process != key) {
-      if (replay) Summarise(*replay, facts, node.processes.back());
+      if (replay) Summarise(*replay, facts, node);
       replay = std::make_unique<Replay>();
       key = placed.process;
       const std::int64_t seen_ns =
@@ -134,7 +136,7 @@ Result<NodeSummary> EventLog::Finish(const Facts& facts) && {
   });
   if (!drained) return Pass(drained);
   if (replay) {
-    Summarise(*replay, facts, node.processes.back());
+    Summarise(*replay, facts, node);
   } else if (dropped_ > 0) {  // a process to carry the count
     node.processes.push_back(
         {.start_unix_ns = node.start_unix_ns, .end_unix_ns = node.end_unix_ns, .complete = true});

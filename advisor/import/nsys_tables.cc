@@ -33,11 +33,11 @@ std::uint64_t Volume(const Row& row, int x) {
 
 NsysEvent Kernel(const Row& row, const Queue& queue) {
   constexpr int kName = kNsysOwn, kGraphNode = kName + 1, kGrid = kName + 2;
-  [[maybe_unused]] const std::uint64_t threads_per_block = Volume(row, kGrid + 3);
   return {KernelEvent{.queue = queue,
                       .name = row.Text(kName),
                       .blocks = Volume(row, kGrid),
-                      .in_graph = row.Count(kGraphNode) != 0}};
+                      .in_graph = row.Count(kGraphNode) != 0,
+                      .block_threads = static_cast<std::uint32_t>(Volume(row, kGrid + 3))}};
 }
 
 NsysEvent Graph(const Row& /*row*/, const Queue& queue) {
@@ -88,7 +88,8 @@ NsysEvent Call(const Row& row, const Queue& /*queue*/) {
   const auto kind = KindOfCall(row.Text(kNsysOwn));
   if (!kind) return {};
   return {CallEvent{.kind = *kind,
-                    .thread = static_cast<std::uint32_t>(row.Count(kNsysOwner) & kNsysIdMask)}};
+                    .thread = static_cast<std::uint32_t>(row.Count(kNsysOwner) & kNsysIdMask),
+                    .releases = Releases(row.Text(kNsysOwn))}};
 }
 
 }  // namespace

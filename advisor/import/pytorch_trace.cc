@@ -59,10 +59,13 @@ class Reader : public ChromeTraceSink {
     switch (category) {
       case Category::kKernel:
         grids_recorded_ &= numbers.blocks > 0;
-        return log_.Add(when, KernelEvent{.queue = queue,
-                                          .name = event.name,
-                                          .blocks = numbers.blocks,
-                                          .in_graph = numbers.in_graph});
+        return log_.Add(
+            when,
+            KernelEvent{.queue = queue,
+                        .name = event.name,
+                        .blocks = numbers.blocks,
+                        .in_graph = numbers.in_graph,
+                        .block_threads = static_cast<std::uint32_t>(numbers.threads_per_block)});
       case Category::kCopy:
         return AddCopy(when, queue, event);
       case Category::kMemset:
@@ -70,7 +73,9 @@ class Reader : public ChromeTraceSink {
       case Category::kCall:
         pid_ = numbers.pid;
         if (const auto kind = KindOfCall(event.name)) {
-          return log_.Add(when, CallEvent{.kind = *kind, .thread = numbers.tid});
+          return log_.Add(
+              when,
+              CallEvent{.kind = *kind, .thread = numbers.tid, .releases = Releases(event.name)});
         }
         break;
       case Category::kOther:

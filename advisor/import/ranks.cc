@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include "advisor/model/quantities.h"
-
 namespace sadvise {
 namespace {
 
@@ -86,25 +84,6 @@ void RenumberGpus(NodeSummary& rank, std::uint32_t& gpus) {
   }
 }
 
-// Names the largest, among processes that wait for copies long enough to care.
-void NoteSuspicion(const std::vector<NodeSummary>& ranks, Notes& notes) {
-  Trace all;
-  for (const NodeSummary& rank : ranks) {
-    for (const ProcessSummary& process : rank.processes) {
-      const Trace& trace = process.observed;
-      if (trace.split.copy_ns > trace.span_ns / 50) Accumulate(all, {.repeats = trace.repeats});
-    }
-  }
-  if (all.repeats.empty()) return;
-  const RepeatGroup& most = all.repeats.front();
-  notes.insert(Format(
-      "A suspicion: {} {} {} times. Only the low end of batch's range counts on its being the "
-      "same data; `sadvise run` can tell.",
-      SayBytes(static_cast<double>(most.buffer_bytes)),
-      most.kind == RepeatKind::kRoundTrip ? "goes down and up again" : "is uploaded again",
-      SayCount(most.count)));
-}
-
 }  // namespace
 
 std::vector<NodeSummary> JoinRanks(std::vector<ImportedTrace> traces) {
@@ -122,7 +101,6 @@ std::vector<NodeSummary> JoinRanks(std::vector<ImportedTrace> traces) {
   }
   std::vector<NodeSummary> ranks = JoinCycles(traces, notes);
   AlignClocks(ranks, notes);
-  NoteSuspicion(ranks, notes);
   if (run_size > ranks.size()) {
     notes.insert(
         Format("Only {} of the run's {} ranks {} read; totals and costs leave out the rest.",

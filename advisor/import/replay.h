@@ -19,12 +19,13 @@ class Replay {
   // buffer. Kernels whose grid is not known get none, which the model takes for a full device.
   Trace Finish(std::uint64_t span_ns);
 
+  Timeline RecentTimeline() const { return reducer_.RecentTimeline(); }
   const std::set<std::uint32_t>& devices() const { return devices_; }
 
  private:
   bool IsNested(const CallEvent& call);
 
-  Reducer reducer_;
+  Reducer reducer_{Reducer::kLongTimeline};
   RepeatTracker repeats_;
   std::map<std::uint32_t, CallEvent> last_call_;  // by thread
   std::set<std::uint32_t> devices_;

@@ -25,7 +25,9 @@ Estimate Priced(Estimate estimate, std::uint32_t cores, std::uint32_t gpus, doub
   return estimate;
 }
 
-constexpr const char* kMostlyUnseen = "Most of the job's CUDA work was not observed.";
+constexpr const char* kMostlyUnseen =
+    "Most of the job's CUDA work was not observed. A run with --offload-trace=full would settle "
+    "it, unless the job runs a profiler of its own.";
 
 bool KeptAGpuBusy(const Run& run) {
   return std::ranges::any_of(run.usage.gpus,
@@ -33,13 +35,18 @@ bool KeptAGpuBusy(const Run& run) {
 }
 
 std::string WhatIsUnseen(const Run& run) {
-  if (run.trace_mode == TraceMode::kNone) return "CUDA was not observed: tracing was off.";
+  if (run.imported && run.observed.kernels.count == 0) {
+    return "The trace holds no kernel. One that records CUDA activity would settle it.";
+  }
+  if (run.trace_mode == TraceMode::kNone)
+    return "CUDA was not observed: tracing was off. A run with it on would settle it.";
   if (run.processes == 0) {
     return "CUDA was not observed: the job either used none, or used it out of sight, as in a "
-           "container.";
+           "container. A run under `sadvise run` inside the container would settle it.";
   }
   if (run.blind_share > 0.5 && !KeptAGpuBusy(run)) return kMostlyUnseen;
-  if (run.observed.kernels.count == 0) return "No kernel was observed.";
+  if (run.observed.kernels.count == 0)
+    return "No kernel was observed. A traced run that reaches its work on the GPU would settle it.";
   return "";
 }
 

@@ -25,8 +25,8 @@ constexpr std::array kSteps = std::to_array<Step>({
     {DropNeedlessWaits, 0.75},
     {UseGraphs, 0.75},  // not all of a loop can be captured
 });
-constexpr std::array kDiagnoses{FindUnusedGpus, FindDegradedLink, FindStarvedGpu,
-                                FindLinkBoundCopies};
+constexpr std::array kDiagnoses{FindUnusedGpus, FindDegradedLink, FindSuspectedRepeats,
+                                FindStarvedGpu, FindLinkBoundCopies};
 
 // Of the wall time. Less is not worth a change to the code.
 constexpr double kSmallestSaving = 0.05;

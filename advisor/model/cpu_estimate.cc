@@ -74,7 +74,9 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
   job.least_bytes = kLeastTraffic * 1e9 * gpu.rates.memory_gb_per_s * work.full_seconds;
 
   const HostTime host = SplitHost(run.critical, split, gpu);
-  const double own = std::max(kProcessSeconds, host.once + host.between + (IsInterpreted(job.framework) ? host.dispatch : 0));
+  const double own =
+      std::max(kProcessSeconds,
+               host.once + host.between + (IsInterpreted(job.framework) ? host.dispatch : 0));
   const double loopiness = Loopiness(job);
   const auto seconds_on = [&](std::uint32_t cores) {
     return own + KernelSeconds(job, cpu, cores, loopiness);
@@ -89,7 +91,7 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
       std::min(split.kernel, 1e-9 * static_cast<double>(PauseTotal(run.critical, Recurs).ns));
   const double doubt = (host.driver + split.overhead) / 2;
   return {.seconds = seconds_on(cores),
-          .low = std::max(own - doubt, 0.0) / kHostSpread +
+          .low = std::max(own - doubt, kProcessSeconds) / kHostSpread +
                  KernelSeconds(job, cpu, cores, loopiness / 2) / spread,
           .high = (own + doubt) * kHostSpread + hidden +
                   KernelSeconds(job, cpu, cores, loopiness) * spread,

@@ -45,7 +45,7 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
   };
   HostTime host;
   // The call that makes a context is about half of it, and is timed.
-  host.driver = take(1e-6 * gpu.costs.context_us / 2);
+  host.driver = take(std::min(1e-6 * gpu.costs.context_us / 2, 2 * split.setup));
   // Such long pauses are seldom hidden, and neither is the time before CUDA starts.
   const Tally rare = PauseTotal(trace, [](const PauseGroup& group) {
     return !Recurs(group) && group.length == PauseLength::kVeryLong;

@@ -31,6 +31,8 @@ void AddTo(GpuCounters& sum, const GpuCounters& part, double weight) {
   for (const auto unit : kUnits) sum.*unit += part.*unit * weight;
 }
 
+}  // namespace
+
 double FullSeconds(const Trace& trace, std::uint32_t multiprocessors) {
   double seconds = 0;
   std::uint64_t listed_ns = trace.collectives.ns;
@@ -42,8 +44,6 @@ double FullSeconds(const Trace& trace, std::uint32_t multiprocessors) {
   // Kernel time that only NVML saw has no grid.
   return seconds + Seconds(trace.kernels.ns - std::min(listed_ns, trace.kernels.ns));
 }
-
-}  // namespace
 
 std::optional<GpuCounters> MeanCounters(const NodeUsage& usage) {
   const auto works = [](const GpuReading& gpu) {

@@ -22,6 +22,9 @@ struct KernelWork {
 // shares are the device's counters, so they are wrong if other jobs used the device too.
 KernelWork MeasureWork(const Run& run, const GpuProfile& gpu);
 
+// Kernel time, less an empty kernel's, scaled by the share of the device that each grid can fill.
+double FullSeconds(const Trace& trace, std::uint32_t multiprocessors);
+
 // The mean over the devices that did any work.
 std::optional<GpuCounters> MeanCounters(const NodeUsage& usage);
 

@@ -35,6 +35,10 @@ std::string SayShare(double share) {
   return Format("{:.{}f} %", share * 100, share > 0 && share < 0.0095 ? 1 : 0);
 }
 
+std::string SayPrice(double hours) {
+  return hours < 99 ? Format("{:.2g}", hours) : Format("{:.0f}", hours);
+}
+
 std::string SayCores(std::uint32_t cores) {
   return Format("{} core{}", cores, cores == 1 ? "" : "s");
 }

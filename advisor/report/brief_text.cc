@@ -26,6 +26,7 @@ std::string BriefText(const Report& report) {
     lines.push_back(Format("  {}. {}", i + 1, SayFinding(conclusion.findings[i])));
     lines.push_back("     " + conclusion.findings[i].remedy);
   }
+  if (report.prospects.break_even) lines.push_back("  " + SayBreakEven(report));
   if (const std::string coverage = SayCoverage(report); !coverage.empty())
     lines.push_back("  " + coverage);
   for (const std::string& caveat : Caveats(report)) {

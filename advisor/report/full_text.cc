@@ -45,6 +45,7 @@ Lines WhereTimeWent(const Report& report) {
     lines.push_back(
         Format("  {:<32}{:>8}{:>8}", what, SayDuration(seconds), SayShare(seconds / wall)));
   }
+  if (report.run.imported) lines.pop_back();
   return lines;
 }
 
@@ -53,6 +54,20 @@ Lines Findings(const Conclusion& conclusion) {
   int number = 0;
   for (const Finding& finding : conclusion.findings) {
     Wrap(lines, Format("  {}. ", ++number), SayFinding(finding) + " " + finding.remedy);
+  }
+  return lines;
+}
+
+Lines WhatIfLines(const Report& report) {
+  const Prospects& prospects = report.prospects;
+  Lines lines;
+  Wrap(lines, "  ", SayLinkSensitivity(report));
+  Wrap(lines, "  ", SayBreakEven(report));
+  for (const WhatIf& what_if : prospects.what_ifs) {
+    if (!lines.empty()) lines.emplace_back();
+    Wrap(lines, "  ", Format("On {}:", what_if.name));
+    const Lines table = SayOptions(what_if.verdict, what_if.options, "as it is", report.objective);
+    lines.insert(lines.end(), table.begin(), table.end());
   }
   return lines;
 }
@@ -113,13 +128,17 @@ std::string FullText(const Report& report) {
        Format("Objective: {}. Placement: {}. {}", Name(report.objective),
               Name(conclusion.placement), conclusion.next));
   Section(lines, "What would save time", Findings(conclusion));
+  Section(lines, "What if", WhatIfLines(report));
   Section(lines, "Where the time went", WhereTimeWent(report));
+  Lines efficiency;
+  Wrap(efficiency, "  ", SayEfficiency(report));
+  Section(lines, "Efficiency", efficiency);
   Section(lines,
           report.run.work.span_ns > report.run.observed.span_ns
               ? "Work, estimated from the traced part"
               : "Work",
           Work(report.run.work));
-  Section(lines, "Resources", Usage(report.run.usage));
+  if (!report.run.imported) Section(lines, "Resources", Usage(report.run.usage));
   Lines notes;
   Wrap(notes, "  - ", SayCoverage(report));
   for (const std::string& caveat : Caveats(report)) Wrap(notes, "  - ", caveat);

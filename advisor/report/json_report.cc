@@ -59,6 +59,35 @@ Json Repeats(const Trace& trace) {
   return list;
 }
 
+Json EfficiencyJson(const std::optional<Efficiency>& shares) {
+  if (!shares) return nullptr;
+  return {{"delivered", shares->delivered}, {"kernels", shares->kernels}, {"link", shares->link},
+          {"network", shares->network},     {"launch", shares->launch},   {"host", shares->host}};
+}
+
+Json OptionsJson(const Options& options) {
+  return {{"gpu", options.gpu}, {"batch", options.batch}, {"cpu", options.cpu}};
+}
+
+Json WhatIfs(const std::vector<WhatIf>& what_ifs) {
+  Json list = Json::array();
+  for (const WhatIf& what_if : what_ifs) {
+    list.push_back({{"name", what_if.name},
+                    {"verdict", what_if.verdict},
+                    {"options", OptionsJson(what_if.options)}});
+  }
+  return list;
+}
+
+Json BreakEvenJson(const std::optional<BreakEven>& found) {
+  if (!found) return nullptr;
+  return {{"size", found->size},
+          {"least", found->least},
+          {"most", found->most},
+          {"faster_at_most", found->gpu_wins_large ? "gpu" : "cpu"},
+          {"basis", found->basis}};
+}
+
 Json Gpus(const NodeUsage& usage) {
   Json list = Json::array();
   for (const GpuReading& gpu : usage.gpus) {
@@ -105,14 +134,50 @@ std::string ReportJson(const Report& report) {
                        {{"cpu_seconds", run.usage.cpu_seconds},
                         {"peak_memory_bytes", run.usage.peak_memory_bytes},
                         {"gpus", Gpus(run.usage)}}},
-                      {"options",
-                       {{"gpu", conclusion.options.gpu},
-                        {"batch", conclusion.options.batch},
-                        {"cpu", conclusion.options.cpu}}},
+                      {"options", OptionsJson(conclusion.options)},
+                      {"framework", FrameworkOf(run.work)},
+                      {"efficiency", EfficiencyJson(report.prospects.efficiency)},
+                      {"link_sensitivity", report.prospects.link_sensitivity},
+                      {"what_ifs", WhatIfs(report.prospects.what_ifs)},
+                      {"break_even", BreakEvenJson(report.prospects.break_even)},
                       {"findings", conclusion.findings},
                       {"borrowed_profile", OrNull(report.borrowed_profile)},
                       {"notes", report.notes}};
   return Dump(document, 2) + "\n";
+}
+
+std::string ReportPerfetto(const Report& report) {
+  const std::vector<Timeline>& timelines = report.run.timelines;
+  std::uint64_t origin_ns = UINT64_MAX;
+  for (const Timeline& timeline : timelines)
+    origin_ns = std::min(origin_ns, timeline.start_unix_ns);
+  Json events = Json::array();
+  std::size_t process = 0;
+  for (const Timeline& timeline : timelines) {
+    events.push_back({{"ph", "M"},
+                      {"pid", ++process},
+                      {"name", "process_name"},
+                      {"args", {{"name", "CUDA process"}}}});
+    std::map<std::uint32_t, std::size_t> lanes;
+    for (const TimelineEvent& event : timeline.events) {
+      const auto [lane, is_new] = lanes.emplace(event.lane, (process << 16) + lanes.size());
+      if (is_new) {
+        events.push_back({{"ph", "M"},
+                          {"pid", process},
+                          {"tid", lane->second},
+                          {"name", "thread_name"},
+                          {"args", {{"name", timeline.names[event.lane]}}}});
+      }
+      events.push_back(
+          {{"ph", "X"},
+           {"pid", process},
+           {"tid", lane->second},
+           {"name", Demangled(timeline.names[event.name])},
+           {"ts", static_cast<double>(timeline.start_unix_ns - origin_ns + event.start_ns) / 1000},
+           {"dur", static_cast<double>(event.ns) / 1000}});
+    }
+  }
+  return Dump({{"displayTimeUnit", "ns"}, {"traceEvents", events}}) + "\n";
 }
 
 }  // namespace sadvise

@@ -3,6 +3,7 @@
 
 #include "advisor/decide/conclusion.h"
 #include "advisor/policy/policy.h"
+#include "advisor/report/prospects.h"
 
 namespace sadvise {
 
@@ -11,6 +12,7 @@ struct Report {
   Objective objective = Objective::kTime;
   WallSplit split;
   Conclusion conclusion;
+  Prospects prospects;
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
   std::vector<std::string> notes;  // whatever else limits it, the weightiest first
 };
@@ -24,5 +26,9 @@ std::string BriefText(const Report& report);
 std::string FullText(const Report& report);
 // docs/report.schema.json describes it.
 std::string ReportJson(const Report& report);
+// One file that needs no other.
+std::string ReportHtml(const Report& report);
+// The recorded timelines, in the JSON that Perfetto opens.
+std::string ReportPerfetto(const Report& report);
 
 }  // namespace sadvise

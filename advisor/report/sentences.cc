@@ -28,13 +28,19 @@ std::string OptionRow(Way way, const std::string& what, const Estimate& option,
   }
   const double price = objective == Objective::kEnergy ? option.joules / 3600 : option.cost;
   return Row(Format("  {:<7}{}", Name(way), what), SayDuration(option.seconds), basis,
-             price < 99 ? Format("{:.2g}", price) : Format("{:.0f}", price));
+             SayPrice(price));
 }
 
 }  // namespace
 
 std::string SayRun(const Run& run) {
   const Resources& had = run.resources;
+  if (run.imported) {
+    return Format("the trace spans {}{}.", SayDuration(run.WallSeconds()),
+                  had.gpus > 0 && run.observed.kernels.count > 0
+                      ? Format(" on {} {}", had.gpus, GpuName(run))
+                      : "");
+  }
   // Of srun's and salloc's jobs, only the steps are seen.
   const bool steps_only = run.job && run.job->step != kBatchStep;
   return Format("{} ran {}{} on {}.", run.job ? Format("job {}", run.job->id) : "the command",
@@ -42,23 +48,63 @@ std::string SayRun(const Run& run) {
                 had.gpus > 0 ? Format("{} {}", had.gpus, GpuName(run)) : SayCores(had.cores));
 }
 
+std::string SayChoice(Verdict verdict) { return kVerdicts.at(static_cast<std::size_t>(verdict)); }
+
+std::string SayBaseline(const Conclusion& conclusion) {
+  return conclusion.record.way == Way::kGpu ? "as it ran"
+                                            : Format("job {}", conclusion.evidence_job);
+}
+
+std::string SayEfficiency(const Report& report) {
+  if (!report.prospects.efficiency) return "";
+  const Efficiency& shares = *report.prospects.efficiency;
+  return Format(
+      "{} of the GPU's peak arithmetic was delivered. Lost: {}link {}, network {}, launches {}, "
+      "host {}.",
+      shares.delivered ? SayShare(*shares.delivered) : "At most " + SayShare(shares.kernels),
+      shares.delivered ? Format("kernels below peak {}, ", SayShare(shares.kernels)) : "",
+      SayShare(shares.link), SayShare(shares.network), SayShare(shares.launch),
+      SayShare(shares.host));
+}
+
+std::string SayLinkSensitivity(const Report& report) {
+  const std::optional<double>& sensitivity = report.prospects.link_sensitivity;
+  if (!sensitivity || (*sensitivity < 0.01 && report.prospects.what_ifs.empty())) return "";
+  return Format("A link 10 % slower would make the run {} longer (modelled).",
+                SayShare(*sensitivity / 10));
+}
+
+Lines SayOptions(Verdict verdict, const Options& options, const std::string& on_gpu,
+                 Objective objective) {
+  Lines lines{Row(Format("Verdict: {}.", SayChoice(verdict)), "time", "",
+                  objective == Objective::kEnergy ? "watt-hours" : "billing-hours")};
+  const auto add = [&](Way way, const std::string& what) {
+    const std::optional<Estimate>& option = OptionOf(options, way);
+    if (option) lines.push_back(OptionRow(way, what, *option, objective));
+  };
+  add(Way::kGpu, on_gpu);
+  add(Way::kBatch, "with the remedies");
+  add(Way::kCpu, SayCores(options.cpu.value_or(Estimate{}).cores));
+  return lines;
+}
+
 Lines SayVerdict(const Report& report) {
   const Conclusion& conclusion = report.conclusion;
-  const std::string verdict =
-      Format("Verdict: {}.", kVerdicts.at(static_cast<std::size_t>(conclusion.verdict)));
-  if (conclusion.verdict == Verdict::kUnknown)
-    return {Format("  {} {}", verdict, conclusion.doubt)};
-  Lines lines{Row(verdict, "time", "",
-                  report.objective == Objective::kEnergy ? "watt-hours" : "billing-hours")};
-  const auto add = [&](Way way, const std::string& what) {
-    const std::optional<Estimate>& option = OptionOf(conclusion.options, way);
-    if (option) lines.push_back(OptionRow(way, what, *option, report.objective));
-  };
-  add(Way::kGpu,
-      conclusion.record.way == Way::kGpu ? "as it ran" : Format("job {}", conclusion.evidence_job));
-  add(Way::kBatch, "with the remedies");
-  add(Way::kCpu, SayCores(conclusion.options.cpu.value_or(Estimate{}).cores));
-  return lines;
+  if (conclusion.verdict == Verdict::kUnknown) return {"  Verdict: unknown. " + conclusion.doubt};
+  return SayOptions(conclusion.verdict, conclusion.options, SayBaseline(conclusion),
+                    report.objective);
+}
+
+std::string SayBreakEven(const Report& report) {
+  const std::optional<BreakEven>& found = report.prospects.break_even;
+  if (!found) return "";
+  const char* winner = found->gpu_wins_large ? "the GPU is" : "CPUs are";
+  if (found->size) {
+    return Format("Break-even size: about {:.2g} ({}); above it {} faster.", *found->size,
+                  Name(found->basis), winner);
+  }
+  return Format("Break-even size: none in this range, {:g} to {:g} ({}); {} faster throughout.",
+                found->least, found->most, Name(found->basis), winner);
 }
 
 std::string SayFinding(const Finding& finding) {
@@ -70,6 +116,11 @@ std::string SayFinding(const Finding& finding) {
 std::string SayCoverage(const Report& report) {
   const Run& run = report.run;
   if (run.processes == 0) return "";
+  if (run.imported) {
+    return run.observed.dropped > 0
+               ? Format("{} events could not be read.", SayCount(run.observed.dropped))
+               : "";
+  }
   return Format("Traced {} of its CUDA time, which cost it about {}{}.", SayShare(run.coverage),
                 SayDuration(report.split.overhead),
                 run.observed.dropped > 0

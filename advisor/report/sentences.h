@@ -13,6 +13,17 @@ std::string SayRun(const Run& run);
 // The verdict and a table of the options, indented, in 80 columns; or why there is no verdict.
 Lines SayVerdict(const Report& report);
 
+Lines SayOptions(Verdict verdict, const Options& options, const std::string& on_gpu,
+                 Objective objective);
+
+std::string SayChoice(Verdict verdict);                 // "stay on the GPU"
+std::string SayBaseline(const Conclusion& conclusion);  // "as it ran"
+
+// Each is empty where there is nothing to say.
+std::string SayEfficiency(const Report& report);
+std::string SayLinkSensitivity(const Report& report);
+std::string SayBreakEven(const Report& report);
+
 // "The same 144 MiB goes down and up again 24,000 times (step(), heat.cu:88). Saves 22 min."
 std::string SayFinding(const Finding& finding);
 

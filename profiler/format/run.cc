@@ -67,6 +67,8 @@ void RunMerger::AddProcess(const ProcessSummary& process) {
   if (!process.complete) {
     notes_.insert("A process ended abruptly; its last few seconds may be missing.");
   }
+  if (!process.timeline.events.empty() && run_.timelines.size() < kMaxTimelines)
+    run_.timelines.push_back(process.timeline);
   Accumulate(run_.observed, process.observed);
   Accumulate(run_.work, whole);
 

@@ -32,6 +32,7 @@ struct Run {
   Trace work;      // the same, with the gaps between windows filled in
   // What the wall time waited for: of processes that ran side by side, the busiest alone.
   Trace critical;
+  std::vector<Timeline> timelines;  // of the first processes that have one
 
   double WallSeconds() const;
 };

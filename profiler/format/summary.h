@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "profiler/format/timeline.h"
 #include "profiler/format/trace.h"
 
 namespace sadvise {
@@ -42,6 +43,7 @@ struct ProcessSummary {
   std::vector<Device> devices;
   Trace observed;
   std::optional<Trace> estimated;  // the whole life of the process, if windows cover only part
+  Timeline timeline;
 };
 
 // Means over the run of a device's own counters, as shares of their peak.
@@ -60,6 +62,12 @@ struct PcieLink {
   std::uint32_t width = 0;
 };
 
+// A device's busy share over the run, in at most 128 equal steps.
+struct BusySeries {
+  double step_seconds = 0.1;
+  std::vector<std::uint8_t> percent;
+};
+
 // NVML's view of a whole device, whoever used it.
 struct GpuReading {
   std::string uuid;
@@ -70,6 +78,7 @@ struct GpuReading {
   std::optional<GpuCounters> counters;
   std::optional<PcieLink> link;  // the best seen while the device was busy: idle links slow down
   PcieLink link_limit;
+  BusySeries busy;
 };
 
 // Written by the node sampler.

@@ -20,14 +20,39 @@ SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults, fault_ns)
 SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, collectives,
              memsets, reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
              top_kernels, repeats)
+
+// The events are one list of numbers, four each, which is quick to read.
+void to_json(Json& node, const Timeline& timeline) {
+  std::vector<std::uint64_t> numbers;
+  for (const TimelineEvent& event : timeline.events) {
+    numbers.insert(numbers.end(), {event.lane, event.name, event.start_ns, event.ns});
+  }
+  node = {
+      {"start_unix_ns", timeline.start_unix_ns}, {"names", timeline.names}, {"events", numbers}};
+}
+
+void from_json(const Json& node, Timeline& timeline) {
+  node.at("start_unix_ns").get_to(timeline.start_unix_ns);
+  node.at("names").get_to(timeline.names);
+  const auto numbers = node.at("events").get<std::vector<std::uint64_t>>();
+  for (std::size_t i = 0; i + 3 < numbers.size(); i += 4) {
+    if (std::max(numbers[i], numbers[i + 1]) >= timeline.names.size())
+      throw std::invalid_argument("an event of the timeline has no name");
+    timeline.events.push_back({static_cast<std::uint32_t>(numbers[i]),
+                               static_cast<std::uint32_t>(numbers[i + 1]), numbers[i + 2],
+                               numbers[i + 3]});
+  }
+}
+
+SADVISE_JSON(BusySeries, step_seconds, percent)
 SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes)
 SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
 SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
-             last_windows, blind_ns, overhead_ns, notes, devices, observed, estimated)
+             last_windows, blind_ns, overhead_ns, notes, devices, observed, estimated, timeline)
 SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp64, integer)
 SADVISE_JSON(PcieLink, generation, width)
 SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
-             link_limit)
+             link_limit, busy)
 SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop)
 SADVISE_JSON(Resources, nodes, cores, gpus)
 SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)

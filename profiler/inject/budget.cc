@@ -15,7 +15,7 @@ constexpr double kShare = 0.004;
 // The dearest seen for each, in PyTorch on an H200.
 constexpr std::uint64_t kNsPerCall = 3000;
 constexpr std::uint64_t kNsPerGraphKernel = 600;
-constexpr std::uint64_t kNsPerMigration = 8000;
+constexpr std::uint64_t kNsPerMigration = 6000;
 
 // CUPTI 13.0 keeps 32 bytes for every launch that it has traced. So the allowance for calls grows
 // ever more slowly from about this time on, and a week's come to under 40 MB.

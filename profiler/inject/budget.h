@@ -15,6 +15,7 @@ class Budget {
   Budget(TraceMode mode, std::uint64_t start_ns, bool stress)
       : mode_(mode), start_ns_(start_ns), stress_(stress) {}
 
+  TraceMode mode() const { return mode_; }
   bool stress() const { return stress_; }
 
   // For time that we have just taken from one of the job's threads.

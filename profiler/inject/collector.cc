@@ -66,8 +66,8 @@ void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::
 
 void Collector::OpenWindow(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
-  open_ = std::make_unique<Window>();
-  open_->start_ns = now_ns;
+  const bool full = budget_.mode() == TraceMode::kFull;
+  open_.reset(new Window{now_ns, Reducer(full ? Reducer::kLongTimeline : Reducer::kShortTimeline)});
   if (now_ns != last_end_ns_) {
     if (++windows_ > kMaxListedWindows) last_windows_.erase(last_windows_.begin());
     last_windows_.push_back({now_ns, now_ns});
@@ -79,6 +79,7 @@ Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
   ReduceCallsLocked();
   last_windows_.back().end_unix_ns = now_ns;
   Trace window = open_->reducer.Snapshot(Since(open_->start_ns, now_ns));
+  if (window.streams > 0) timeline_ = open_->reducer.RecentTimeline();
   window.repeats = copies_.Groups();
   window.sites = sites_.Groups();
   KeepTop(window);
@@ -141,6 +142,7 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
     Accumulate(whole, summary.observed);
     summary.estimated = std::move(whole);
   }
+  summary.timeline = timeline_;
   summary.last_windows = last_windows_;
   summary.overhead_ns =
       budget_.timed_ns() + static_cast<std::uint64_t>(TracingCostNs(summary.observed));

@@ -64,9 +64,10 @@ class Collector {
   std::uint64_t windows_ = 0;
   std::vector<TracedSpan> last_windows_;
   Seen seen_;
-  Trace observed_;  // closed windows
-  Trace filled_;    // the gaps between them
-  Trace last_;      // the last closed window
+  Trace observed_;     // closed windows
+  Trace filled_;       // the gaps between them
+  Trace last_;         // the last closed window
+  Timeline timeline_;  // of the last window in which the device worked
   std::int64_t last_launch_ = -1;
   std::uint64_t last_end_ns_ = 0;
   Gap gap_;  // since the last closed window

@@ -5,6 +5,25 @@
 
 namespace sadvise {
 
+namespace {
+
+constexpr std::size_t kMaxSteps = 128;
+
+// The steps up to `seconds` get the latest sample. When there are too many, each two become one.
+void Extend(BusySeries& series, double seconds, unsigned percent) {
+  std::vector<std::uint8_t>& steps = series.percent;
+  while (static_cast<double>(steps.size() + 1) * series.step_seconds <= seconds) {
+    steps.push_back(static_cast<std::uint8_t>(std::min(percent, 100U)));
+    if (steps.size() < kMaxSteps) continue;
+    for (std::size_t i = 0; i < kMaxSteps / 2; ++i)
+      steps[i] = (steps[2 * i] + steps[2 * i + 1]) / 2;
+    steps.resize(kMaxSteps / 2);
+    series.step_seconds *= 2;
+  }
+}
+
+}  // namespace
+
 GpuMonitor::GpuMonitor(NvmlDevice device)
     : device_(std::move(device)), first_millijoules_(device_.EnergyMillijoules()) {
   reading_.uuid = device_.Uuid();
@@ -18,6 +37,7 @@ const GpuReading& GpuMonitor::Sample() {
       std::chrono::duration<double>(now - std::exchange(last_sample_, now)).count();
   if (const auto percent = device_.BusyPercent()) {
     seconds_ += seconds;
+    Extend(reading_.busy, seconds_, *percent);
     busy_seconds_ += seconds * *percent / 100;
     if (seconds_ > 0) reading_.busy_share = busy_seconds_ / seconds_;
     if (const PcieLink now_link = *percent > 0 ? device_.Link() : PcieLink{}; now_link.width > 0) {

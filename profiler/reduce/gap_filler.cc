@@ -12,7 +12,7 @@ namespace {
 // graph replays. A call costs 1.5 µs in the tightest of loops, and up to 2.7 µs in others.
 constexpr double kNsPerCall = 2100;
 constexpr double kNsPerGraphKernel = 550;
-constexpr double kNsPerMigration = 8000;  // of managed memory, which the host pays in its faults
+constexpr double kNsPerMigration = 6000;  // of managed memory, which the host pays in its faults
 constexpr double kNsPerUntracedLaunch = 4000;
 
 // Rates closer than this are one phase, and noise would decide where the boundary goes.

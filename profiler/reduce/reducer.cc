@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t kMaxDistinct = 4096;
 constexpr std::size_t kMaxNameLength = 512;
 
+constexpr auto kCopyNames =
+    Names("copy to the GPU", "copy from the GPU", "copy within a GPU", "copy between GPUs");
+
 std::uint32_t SizeClass(std::uint64_t size) {
   return static_cast<std::uint32_t>(std::bit_width(size));
 }
@@ -42,12 +45,16 @@ void Reducer::Add(const KernelEvent& event) {
     grid.threads += event.blocks * event.block_threads;
   }
   const std::string_view name = event.name.substr(0, kMaxNameLength);
-  if (const auto known = kernels_.find(name); known != kernels_.end()) {
+  auto known = kernels_.find(name);
+  if (known == kernels_.end() && kernels_.size() < kMaxDistinct) {
+    known = kernels_.emplace(name, KernelGroup{std::string(name)}).first;
+  }
+  if (known != kernels_.end()) {
     known->second.tally += one;
     known->second.blocks += event.blocks;
-  } else if (kernels_.size() < kMaxDistinct) {
-    kernels_.emplace(name, KernelGroup{std::string(name), one, event.blocks});
   }
+  recent_.Add(event.queue, event.time,
+              known != kernels_.end() ? std::string_view(known->first) : "kernel");
   NoteQueue(event.queue);
   splitter_.Add(TimeSplitter::kKernel, event.time);
 }
@@ -57,12 +64,14 @@ void Reducer::Add(const CopyEvent& event) {
   copies_[{event.direction, event.host_memory, SizeClass(event.bytes)}] +=
       {1, event.bytes, event.time.Ns()};
   NoteQueue(event.queue);
+  recent_.Add(event.queue, event.time, kCopyNames.at(static_cast<std::size_t>(event.direction)));
   splitter_.Add(TimeSplitter::kDeviceCopy, event.time);
 }
 
 void Reducer::Add(const MemsetEvent& event) {
   if (!Accept(event.time)) return;
   trace_.memsets += {1, event.bytes, event.time.Ns()};
+  recent_.Add(event.queue, event.time, "memset");
   NoteQueue(event.queue);
   splitter_.Add(TimeSplitter::kKernel, event.time);
 }
@@ -71,6 +80,7 @@ void Reducer::Add(const CallEvent& event) {
   if (!Accept(event.time)) return;
   calls_[event.kind] += {1, event.bytes, event.time.Ns()};
   sequence_.Add(event);
+  recent_.Add(event);
   if (threads_.size() < kMaxDistinct) threads_.insert(event.thread);
   switch (event.kind) {
     case CallKind::kLaunch:

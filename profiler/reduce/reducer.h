@@ -9,12 +9,20 @@
 
 #include "profiler/reduce/call_sequence.h"
 #include "profiler/reduce/events.h"
+#include "profiler/reduce/recent_events.h"
 #include "profiler/reduce/time_splitter.h"
 
 namespace sadvise {
 
 class Reducer {
  public:
+  static constexpr std::size_t kShortTimeline = 128;
+  static constexpr std::size_t kLongTimeline = 2048;
+
+  explicit Reducer(std::size_t timeline_events = kShortTimeline) : recent_(timeline_events) {}
+  Reducer(const Reducer&) = delete;  // `recent_` points into `kernels_`
+  Reducer& operator=(const Reducer&) = delete;
+
   // An event with no start, or one that ends before it starts, is counted as dropped.
   void Add(const KernelEvent& event);
   void Add(const CopyEvent& event);
@@ -25,6 +33,7 @@ class Reducer {
 
   // What has come so far, over a stretch of `span_ns`.
   Trace Snapshot(std::uint64_t span_ns);
+  Timeline RecentTimeline() const { return recent_.Recorded(); }
 
  private:
   struct NameHash : std::hash<std::string_view> {
@@ -37,6 +46,7 @@ class Reducer {
   Trace trace_;
   TimeSplitter splitter_;
   CallSequence sequence_;
+  RecentEvents recent_;
   std::map<std::tuple<Direction, HostMemory, std::uint32_t>, Tally> copies_;
   std::map<std::uint32_t, GridGroup> grids_;
   std::map<std::uint32_t, Tally> devices_;

@@ -57,7 +57,8 @@ TEST_P(AnyReport, FitsItsPage) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Recorded, AnyReport,
-                         testing::Values("array_add", "matrix_product", "train"));
+                         testing::Values("array_add", "matrix_product", "train",
+                                         "suite/mlp_training", "suite/managed"));
 
 TEST(Reports, ACopyBoundJobHearsWhereItsTimeGoes) {
   const Json report = JsonOn("array_add");
@@ -69,6 +70,12 @@ TEST(Reports, ACopyBoundJobHearsWhereItsTimeGoes) {
 TEST(Reports, AHealthyJobGetsNoFindings) {
   EXPECT_EQ(JsonOn("matrix_product").at("verdict"), "gpu");
   EXPECT_EQ(JsonOn("matrix_product").at("findings").size(), 0);
+}
+
+TEST(Reports, OnTheSuiteAreThoseThatTheDocsShow) {
+  const Ran ran = Scratch().Shell(
+      Format("/usr/bin/python3 -B {} --check", Quoted(SourceFolder() / "tests/bench/verdicts.py")));
+  EXPECT_EQ(ran.exit_code, 0) << ran;
 }
 
 TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {

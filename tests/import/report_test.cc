@@ -21,7 +21,7 @@ TEST(ReportOnTrace, PricesASuspicionAsARangeAndNoFirmSaving) {
   ASSERT_EQ(ran.err, "");
   const Json report = Json::parse(ran.out);
   EXPECT_EQ(report.at("imported"), true);
-  EXPECT_EQ(report.at("findings").size(), 0);
+  EXPECT_EQ(report.at("findings").at(0).at("kind"), "suspected_repeats");
   const Json& batch = report.at("options").at("batch");
   EXPECT_EQ(batch.at("seconds"), report.at("wall_seconds"));
   EXPECT_LT(batch.at("low"), 0.03);

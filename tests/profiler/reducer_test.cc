@@ -43,5 +43,18 @@ TEST(Reducer, TheSummaryStaysSmallHoweverVariedTheRun) {
   EXPECT_LT(ToJson(ProcessSummary{.observed = trace, .estimated = trace}).size(), 100'000);
 }
 
+TEST(Reducer, SeesThePausesBetweenCallsAndMemoryThatIsAllocatedAgain) {
+  Reducer reducer;
+  reducer.Add(CallEvent{{100, 110}, CallKind::kAllocation, 1, 64});
+  reducer.Add(CallEvent{{120, 150}, CallKind::kAllocation, 1, 0, true});
+  reducer.Add(CallEvent{{170, 180}, CallKind::kAllocation, 1, 64});
+  reducer.Add(CallEvent{{5'000'180, 5'000'200}, CallKind::kLaunch, 2});
+  const Trace trace = reducer.Snapshot(6'000'000);
+  EXPECT_EQ(trace.reallocations, (Tally{1, 64, 40}));
+  ASSERT_EQ(trace.pauses.size(), 2);
+  EXPECT_EQ(trace.pauses[0].length, PauseLength::kLong);
+  EXPECT_EQ(trace.pauses[1].tally, (Tally{2, 0, 30}));
+}
+
 }  // namespace
 }  // namespace sadvise

@@ -75,4 +75,32 @@ Finding DropRepeatedUploads(const Situation& situation, Ledger& ledger) {
   return finding;
 }
 
+std::optional<Finding> FindSuspectedRepeats(const Situation& situation, const Ledger& ledger) {
+  constexpr double kWorthAWord = 0.2;  // of the wall time
+  Ledger hoped = ledger;
+  double seconds = 0;
+  const RepeatGroup* largest = nullptr;
+  for (const RepeatGroup& group : situation.trace.repeats) {
+    if (group.content != Content::kUnverified) continue;
+    if (largest == nullptr) largest = &group;
+    const auto count = static_cast<double>(group.count);
+    seconds += hoped.Drop(Direction::kH2d, group.buffer_bytes, count);
+    if (group.kind == RepeatKind::kRoundTrip)
+      seconds += hoped.Drop(Direction::kD2h, group.buffer_bytes, count);
+  }
+  if (largest == nullptr || seconds <= kWorthAWord * situation.run.WallSeconds())
+    return std::nullopt;
+  const bool round_trip = largest->kind == RepeatKind::kRoundTrip;
+  return Finding{
+      .kind = "suspected_repeats",
+      .evidence = Format("{} {} {} times. Whether it is the same data was not seen, so keeping it "
+                         "saves from nothing to {}",
+                         SayBytes(static_cast<double>(largest->buffer_bytes)),
+                         round_trip ? "goes down and up again" : "is uploaded again",
+                         SayCount(largest->count), SayDuration(seconds)),
+      .place = SayPlace(largest->site),
+      .remedy = Format("If it is the same: {}",
+                       (round_trip ? kRoundTripRemedy : kUploadRemedy).For(situation.framework))};
+}
+
 }  // namespace sadvise

@@ -1,0 +1,103 @@
+#include "advisor/model/kernel_names.h"
+#include "advisor/model/quantities.h"
+#include "advisor/report/html/charts.h"
+#include "advisor/report/sentences.h"
+#include "profiler/format/units.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kMostKernels = 10;
+
+Html Paragraph(const std::string& text) { return text.empty() ? Html{} : Tag("p", text); }
+
+Html OptionsPart(const Options& options, const std::string& on_gpu) {
+  std::vector<std::vector<std::string>> rows{
+      {"option", "", ">time", ">90 % interval", "basis", ">billing-hours"}};
+  const auto add = [&](const char* way, const std::string& what,
+                       const std::optional<Estimate>& option) {
+    if (!option) return;
+    const bool measured = option->basis == Basis::kMeasured;
+    rows.push_back(
+        {way, what, SayDuration(option->seconds),
+         measured ? "" : Format("{} to {}", SayDuration(option->low), SayDuration(option->high)),
+         std::string(Name(option->basis)), SayPrice(option->cost)});
+  };
+  add("gpu", on_gpu, options.gpu);
+  add("batch", "with the remedies", options.batch);
+  add("cpu", SayCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
+  return Table(rows) += OptionsChart(options);
+}
+
+Html FindingsPart(const std::vector<Finding>& findings) {
+  Html items;
+  for (const Finding& finding : findings) {
+    items += Tag("li", Text(SayFinding(finding) + " ") += Tag("b", finding.remedy));
+  }
+  return findings.empty() ? items : Tag("ol", items);
+}
+
+Html WhatIfPart(const Report& report) {
+  Html part = Paragraph(SayLinkSensitivity(report));
+  for (const WhatIf& what_if : report.prospects.what_ifs) {
+    part += Tag("p", Tag("b", Format("On {}: {}.", what_if.name, SayChoice(what_if.verdict))));
+    part += OptionsPart(what_if.options, "as it is");
+  }
+  return part;
+}
+
+Html KernelsPart(const Trace& trace) {
+  std::vector<std::vector<std::string>> rows{{"kernel", ">runs", ">time", ">share"}};
+  for (const KernelGroup& kernel : trace.top_kernels) {
+    if (rows.size() > kMostKernels || trace.kernels.ns == 0) break;
+    rows.push_back({FunctionName(kernel.name), SayCount(kernel.tally.count),
+                    SayDuration(Seconds(kernel.tally.ns)),
+                    SayShare(Seconds(kernel.tally.ns) / Seconds(trace.kernels.ns))});
+  }
+  return Table(rows);
+}
+
+Html SitesPart(const Trace& trace) {
+  std::vector<std::vector<std::string>> rows{{"place", ">calls that", ">time, sampled"}};
+  for (const SiteGroup& group : trace.sites) {
+    const std::string place = SayPlace(group.site);
+    if (!place.empty())
+      rows.push_back({place, std::string(Name(group.kind)), SayDuration(Seconds(group.tally.ns))});
+  }
+  return Table(rows);
+}
+
+Html NotesPart(const Report& report) {
+  Lines notes = Caveats(report);
+  notes.insert(notes.begin(), SayCoverage(report));
+  Html items;
+  for (const std::string& note : notes) {
+    if (!note.empty()) items += Tag("li", note);
+  }
+  return items.markup.empty() ? items : Tag("ul class=soft", items);
+}
+
+}  // namespace
+
+std::string ReportHtml(const Report& report) {
+  const Conclusion& conclusion = report.conclusion;
+  const std::string title = "sadvise: " + SayRun(report.run);
+  Html body = Tag("p class=soft", title);
+  body += Tag("h1", Format("Verdict: {}", SayChoice(conclusion.verdict)));
+  body += Paragraph(conclusion.doubt);
+  body += Paragraph(conclusion.next);
+  if (conclusion.verdict != Verdict::kUnknown)
+    body += OptionsPart(conclusion.options, SayBaseline(conclusion));
+  body += Section("What would save time", FindingsPart(conclusion.findings));
+  body += Section("Where the time went", SplitChart(report) += Paragraph(SayEfficiency(report)));
+  body += Section("Timeline", BusyChart(report.run) += EventsChart(report.run));
+  body += Section("Copies and the link", CopiesChart(report));
+  body += Section("What if", WhatIfPart(report));
+  body += Section("Top kernels", KernelsPart(report.run.work));
+  body += Section("Call sites", SitesPart(report.run.work));
+  body += Section("Runs of this job", HistoryChart(report) += SizesChart(report));
+  body += Section("Notes", NotesPart(report));
+  return Page(title, body);
+}
+
+}  // namespace sadvise

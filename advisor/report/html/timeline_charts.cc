@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "advisor/model/kernel_names.h"
+#include "advisor/model/quantities.h"
+#include "advisor/report/html/charts.h"
+#include "advisor/report/html/plot.h"
+#include "profiler/format/units.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kMostGpus = 6;
+constexpr std::size_t kMostLanes = 12;
+constexpr std::size_t kMostEvents = 400;
+
+int ColourOf(const std::string& name) {
+  const auto call = ParseName<CallKind>(name);
+  if (name.starts_with("copy")) return 1;
+  if (!call || call == CallKind::kMemset) return 0;
+  if (call == CallKind::kWait) return 4;
+  return call <= CallKind::kGraphLaunch ? 2 : 3;
+}
+
+}  // namespace
+
+Html BusyChart(const Run& run) {
+  Plot plot({0, run.WallSeconds(), SayDuration},
+            {0, 100, [](double percent) { return SayShare(percent / 100); }}, 90);
+  std::size_t drawn = 0;
+  for (const GpuReading& gpu : run.usage.gpus) {
+    if (gpu.busy.percent.size() < 2 || drawn == kMostGpus) continue;
+    std::vector<Point> line;
+    for (const unsigned percent : gpu.busy.percent) {
+      line.push_back({gpu.busy.step_seconds * (static_cast<double>(line.size()) + 0.5),
+                      static_cast<double>(percent)});
+    }
+    plot.Line(line, static_cast<int>(drawn++));
+  }
+  if (drawn == 0) return {};
+  return Tag("p class=soft", "How busy each GPU was over the run, by the driver's count.") +=
+         plot.Draw("The GPUs' busy share over time");
+}
+
+Html EventsChart(const Run& run) {
+  if (run.timelines.empty()) return {};
+  const Timeline& timeline = run.timelines.front();
+  // From the middle: a process's last events are often those of its shutdown.
+  const std::size_t count = std::min(timeline.events.size(), kMostEvents);
+  const std::span events =
+      std::span(timeline.events).subspan((timeline.events.size() - count) / 2, count);
+  std::map<std::string, double> lanes;
+  std::uint64_t end_ns = 0;
+  for (const TimelineEvent& event : events) {
+    if (lanes.size() < kMostLanes) lanes.emplace(timeline.names[event.lane], 0);
+    end_ns = std::max(end_ns, event.start_ns + event.ns);
+  }
+  const auto at = [&](std::uint64_t ns) { return Seconds(ns) - Seconds(events.front().start_ns); };
+  auto y = static_cast<double>(lanes.size());
+  Plot plot({0, at(end_ns), SayDuration}, {0, y}, 24 * static_cast<int>(lanes.size()), 130);
+  for (auto& [name, lane] : lanes) plot.Label(lane = y-- - 0.5, name);
+  for (const TimelineEvent& event : events) {
+    const auto lane = lanes.find(timeline.names[event.lane]);
+    if (lane == lanes.end()) continue;
+    const std::string& name = timeline.names[event.name];
+    plot.Box({at(event.start_ns), lane->second - 0.35},
+             {at(event.start_ns + event.ns), lane->second + 0.35}, ColourOf(name),
+             Format("{}, {}", FunctionName(name), SayDuration(Seconds(event.ns))));
+  }
+  Html chart = Tag("p class=soft", Format("{} of the last events that were traced, in one process.",
+                                          SayCount(count)));
+  return (chart += plot.Draw("Events on the GPU and the host")) +=
+         Legend({"kernel", "copy", "launch", "allocation or set-up", "wait"});
+}
+
+}  // namespace sadvise

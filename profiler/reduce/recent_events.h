@@ -1,0 +1,42 @@
+// Keeps the latest events of the devices and of the host's threads, for a timeline.
+#pragma once
+
+#include "profiler/format/timeline.h"
+#include "profiler/reduce/events.h"
+
+namespace sadvise {
+
+class RecentEvents {
+ public:
+  // Of each of the two sorts.
+  explicit RecentEvents(std::size_t capacity) : capacity_(capacity) {}
+
+  // `name` must outlive this object.
+  void Add(const Queue& queue, Interval time, std::string_view name) {
+    Put(on_devices_, {queue, time, name});
+  }
+  void Add(const CallEvent& call) { Put(calls_, {{0, call.thread}, call.time, Name(call.kind)}); }
+
+  // The stretch of time of which no event has been forgotten.
+  Timeline Recorded() const;
+
+ private:
+  struct Entry {
+    Queue queue;
+    Interval time;
+    std::string_view name;
+  };
+  struct Ring {
+    std::vector<Entry> entries;
+    std::size_t next = 0;
+    std::uint64_t forgotten_until_ns = 0;
+  };
+
+  void Put(Ring& ring, const Entry& entry) const;
+
+  std::size_t capacity_;
+  Ring on_devices_;
+  Ring calls_;
+};
+
+}  // namespace sadvise
