@@ -3,11 +3,20 @@ add_library(sadvise_protocol STATIC
 target_link_libraries(sadvise_protocol PUBLIC sadvise_format)
 
 if(HAVE_SLURM)
-  sadvise_guest_library(spank_sadvise spank
-    spank/plugin.cc spank/spank_job.cc spank/step.cc spank/submitter.cc)
-  sadvise_guest_library(job_submit_sadvise job_submit
-    job_submit/job_description.cc job_submit/plugin.cc)
-  foreach(plugin spank_sadvise job_submit_sadvise)
+  add_library(sadvise_adapter STATIC job_submit/adapter.cc job_submit/job_description.cc)
+  target_include_directories(sadvise_adapter SYSTEM PRIVATE ${SLURM_HEADERS})
+  target_link_libraries(sadvise_adapter PUBLIC sadvise_protocol)
+
+  sadvise_guest_library(spank_sadvise spank spank/choice.cc spank/controller.cc spank/plugin.cc
+    spank/spank_job.cc spank/step.cc spank/submitter.cc)
+  sadvise_guest_library(job_submit_sadvise job_submit job_submit/plugin.cc)
+  sadvise_guest_library(sadvise_lua lua lua/module.cc)
+  configure_file(lua/sadvise.lua ${PROJECT_BINARY_DIR}/lib/slurm/sadvise.lua COPYONLY)
+  add_dependencies(job_submit_sadvise sadvise_lua)  # a site gets both, and picks one
+  foreach(plugin job_submit_sadvise sadvise_lua)
+    target_link_libraries(${plugin} PRIVATE sadvise_adapter)
+  endforeach()
+  foreach(plugin spank_sadvise job_submit_sadvise sadvise_lua)
     set_target_properties(${plugin} PROPERTIES
       PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/slurm)
     target_include_directories(${plugin} SYSTEM PRIVATE ${SLURM_HEADERS})

@@ -2,12 +2,11 @@
 
 #include <thread>
 
-#include "advisor/cli/adviser.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
-#include "advisor/history/parts.h"
-#include "advisor/history/spool.h"
-#include "plugin/protocol/site_config.h"
+#include "advisor/cli/job_end.h"
+#include "advisor/history/work_done.h"
+#include "advisor/policy/policy_file.h"
 #include "profiler/format/child.h"
 
 namespace sadvise {
@@ -19,6 +18,7 @@ struct FinishArguments {
   JobStep job;
   NodeSummary summary;
   std::string note;
+  bool taken_back = false;
 };
 
 std::uint32_t Number(std::string_view text, std::uint32_t otherwise = 0) {
@@ -39,16 +39,36 @@ Resources AllocatedResources() {
   return resources;
 }
 
-NodeSummary Gather(FinishArguments& step) {
+// With what the batch step knows of the job's end.
+std::string CompletedTicket(const FinishArguments& step, const Path& policy_file) {
+  std::string text = Variable(kTicketVariable);
+  if (step.job.step != kBatchStep) return text;
+  auto ticket = ParseTicket(text, kTicketVariable);
+  if (!ticket) return text;
+  const Policy policy = LoadPolicy(policy_file).value_or(Policy{});
+  const Application* application = policy.ApplicationNamed(ticket->submission.application);
+  ticket->ending.work =
+      WorkDone(step.stage, application != nullptr ? application->progress : std::nullopt);
+  if (ticket->submission.array_tasks > 0) {  // else these came from the job that submitted it
+    ticket->ending.array_job = Number(Variable("SLURM_ARRAY_JOB_ID"));
+    ticket->ending.array_task = Number(Variable("SLURM_ARRAY_TASK_ID"));
+  }
+  return ToJson(*ticket);
+}
+
+NodeSummary Gather(FinishArguments& step, const Path& policy_file) {
   step.job.restart = Number(Variable("SLURM_RESTART_COUNT"));
   step.job.partition = Variable("SLURM_JOB_PARTITION");
   step.job.resources = AllocatedResources();
-  step.job.ticket = Variable(kTicketVariable);
+  step.job.ticket = CompletedTicket(step, policy_file);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;
   summary.host = HostName();  // SLURMD_NODENAME is still that of the node that ran srun
   summary.cores = Number(Variable("SLURM_CPUS_ON_NODE"));
   if (!step.note.empty()) summary.notes.push_back(step.note);
+  if (step.taken_back) {
+    summary.notes.emplace_back("The change that sadvise had made to this job was taken back.");
+  }
   EmptyStage(step.stage, summary);
   return summary;
 }
@@ -64,8 +84,8 @@ void AwaitOtherSteps(const Path& stages, std::uint32_t job) {
 }
 
 Result<> FinishCommand(FinishArguments step) {
-  const NodeSummary part = Gather(step);
   const auto site = LoadSiteConfig(SiteConfigPath());
+  const NodeSummary part = Gather(step, site ? site->policy : Path());
   if (!site) return Pass(site);
   const Spool spool(site->spool);
   Result<> published = spool.Publish(part);
@@ -73,26 +93,11 @@ Result<> FinishCommand(FinishArguments step) {
   if (step.job.step != kBatchStep) return published;
   if (part.exit_code > 128 || part.usage.told_to_stop) AwaitOtherSteps(site->stage, step.job.id);
 
-  RunMerger merger;
-  merger.Add(part);
-  published = published.and_then([&] { return spool.FindJob(step.job.id); })
-                  .and_then([&](const Path& folder) { return MergeParts(folder, merger); });
-  const auto adviser = Adviser::Load({});
-  if (!adviser) return Pass(adviser);
-  Report report = adviser->Advise(std::move(merger).Finish());
-  if (const RunRecord& record = report.conclusion.record; !record.token.empty()) {
-    published = published.and_then([&] { return spool.Publish(step.job, record); });
-  }
-  published =
-      published.and_then([&] { return spool.Publish(step.job, "report.txt", FullText(report)); })
-          .and_then([&] { return spool.Publish(step.job, "report.json", ReportJson(report)); });
-  if (!published) {
-    report.notes.insert(report.notes.begin(),
-                        "This run is not on record, and its srun steps may be missing: " +
-                            published.error().message);
-    report.conclusion.next.clear();
-  }
-  return Print(BriefText(report));
+  BatchEnd end{.part = part,
+               .published = published,
+               .may_requeue = !Variable(kRequeueVariable).empty(),
+               .quiet = !Variable(kQuietVariable).empty()};
+  return EndBatchJob(*site, end).and_then(Print);
 }
 
 }  // namespace
@@ -109,7 +114,16 @@ void AddFinishCommand(Command& root) {
       .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
       .Option({"--exit-code"}, step->summary.exit_code)
       .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
-      .Option({"--trace"}, step->summary.trace_mode);
+      .Option({"--trace"}, step->summary.trace_mode)
+      .Flag("--taken-back", "", step->taken_back);
+  root.Add(
+          "finish-allocation", "",
+          [=] {
+            return LoadSiteConfig(SiteConfigPath())
+                .and_then([&](const SiteConfig& site) { return EndAllocation(site, step->job.id); })
+                .and_then(Print);
+          })
+      .Option({.names = "JOB", .required = true}, step->job.id);
 }
 
 }  // namespace sadvise

@@ -1,58 +1,72 @@
-// The commands with which an administrator prepares a site's files.
+// The commands of a site that runs sadvise under Slurm.
+#include "advisor/cli/site_commands.h"
+
 #include "advisor/cli/commands.h"
-#include "advisor/cli/host.h"
-#include "advisor/policy/policy_file.h"
 #include "advisor/service/service.h"
-#include "plugin/protocol/site_config.h"
-#include "profiler/format/json.h"
 
 namespace sadvise {
 namespace {
 
-// An empty `file` is the site's policy.
-Result<> PolicyCheckCommand(const std::string& file, OutputFormat format) {
-  const auto path =
-      file.empty()
-          ? LoadSiteConfig(SiteConfigPath()).map([](const SiteConfig& site) { return site.policy; })
-          : Result<Path>(file);
-  if (!path) return Pass(path);
-  if (path->empty())
-    return Fail("{}: names no policy; give a file to check", SiteConfigPath().string());
-  const auto policy = LoadPolicy(*path);
-  if (!policy) return Pass(policy);
-  const Criteria& criteria = policy->criteria;
-  Json document{{"objective", criteria.objective},
-                {"min_saving", criteria.min_saving},
-                {"max_slowdown", criteria.max_slowdown},
-                {"machines", Json::object()},
-                {"routes", Json::array()}};
-  std::string text = Format("The policy is valid: objective {}, min_saving {}, max_slowdown {}\n",
-                            Name(criteria.objective), criteria.min_saving, criteria.max_slowdown);
-  for (const auto& [partition, machine] : policy->machines) {
-    const std::string name = machine.cpu.name + (machine.gpu ? ", " + machine.gpu->name : "");
-    document["machines"][partition] = name;
-    text += Printable(Format("  machine of {}: {}", partition, name)) + "\n";
-  }
-  for (const Route& route : policy->routes) {
-    document["routes"].push_back({{"from", route.from}, {"to", route.to}, {"cores", route.cores}});
-    text +=
-        Printable(Format("  route from {} to {}, cores: {}", route.from, route.to, route.cores)) +
-        "\n";
-  }
-  return Print(format == OutputFormat::kJson ? Dump(document, 2) + "\n" : text);
+struct Arguments {
+  std::string subject;
+  std::vector<std::string> words;
+  std::uint32_t days = 30;
+  bool all = false;
+  OutputFormat format = OutputFormat::kText;
+};
+
+Action WithSite(const std::function<Result<>(const SiteConfig&)>& action) {
+  return [=] { return LoadSiteConfig(SiteConfigPath()).and_then(action); };
 }
 
 }  // namespace
 
 void AddSiteCommands(Command& root) {
-  const auto file = std::make_shared<std::string>();
-  const auto format = std::make_shared<OutputFormat>();
-  root.AddGroup("policy", "Work with a site policy")
-      .Add("check", "Validate a policy", [=] { return PolicyCheckCommand(*file, *format); })
-      .Option({"FILE", "", "The site's policy, if none is given"}, *file)
-      .FormatOption(*format);
-  root.Add("serve", "Answer the job_submit plugin, beside slurmctld",
-           [] { return LoadSiteConfig(SiteConfigPath()).and_then(Serve); });
+  const auto given = std::make_shared<Arguments>();
+  const OptionForm file{"FILE", "", "The site's policy, if none is given"};
+  Command policy = root.AddGroup("policy", "Work with a site policy");
+  policy
+      .Add("check", "Validate a policy", [=] { return CheckPolicy(given->subject, given->format); })
+      .Option(file, given->subject)
+      .FormatOption(given->format);
+  policy
+      .Add("explain", "Show a job's key, rule and decision, without submitting it",
+           [=] { return ExplainJob(given->words, given->format); })
+      .Option(
+          {.names = "ARGUMENT", .help = "After --: those of sbatch", .required = true, .most = -1},
+          given->words)
+      .FormatOption(given->format);
+  policy
+      .Add("replay", "Show what a policy would have done to past jobs",
+           WithSite([=](const SiteConfig& site) {
+             return ReplayPolicy(site, given->subject, given->days, given->format);
+           }))
+      .Option(file, given->subject)
+      .Option({"--days", "N", "How far to look back; 30 by default"}, given->days)
+      .FormatOption(given->format);
+
+  OptionForm job{"JOBID|KEY", "", "Any run of the job, or the start of its key"};
+  root.Add("history", "List your jobs, their runs, what was applied and why",
+           WithSite([=](auto& site) { return ShowHistory(site, given->subject, given->format); }))
+      .Option(job, given->subject)
+      .FormatOption(given->format);
+  root.Add("forget", "Delete what is remembered of a job, so that it starts afresh",
+           WithSite([=](auto& site) { return ForgetJob(site, given->subject, given->format); }))
+      .Option(job, given->subject)
+      .Flag("--all", "Every job of yours", given->all)
+      .FormatOption(given->format)
+      .Check([=]() -> Result<> {
+        if (given->all == given->subject.empty()) return {};
+        return Fail("name one job, or give --all");
+      });
+  root.Add("prune", "Delete your profiles and records that the site no longer keeps",
+           WithSite([=](auto& site) { return PruneSpool(site, given->all, given->format); }))
+      .Flag("--all", "For root: every user's, each as that user", given->all)
+      .FormatOption(given->format);
+  root.Add("doctor", "Check the installation, and say how to mend it",
+           [=] { return Doctor(given->format); })
+      .FormatOption(given->format);
+  root.Add("serve", "Answer the job_submit plugin, beside slurmctld", WithSite(Serve));
 }
 
 }  // namespace sadvise

@@ -1,47 +1,14 @@
 #include "advisor/decide/cluster.h"
 
+#include <algorithm>
 #include <array>
 
+#include "advisor/decide/slurm_text.h"
 #include "profiler/format/result.h"
 #include "profiler/format/text.h"
 
 namespace sadvise {
 namespace {
-
-class Fields {
- public:
-  // Of `Name=value` pieces between `separators`. The first of a name counts: free text comes last.
-  Fields(std::string_view text, std::string_view separators) {
-    for (const std::string_view piece : Split(text, separators)) {
-      const std::size_t equals = piece.find('=');
-      if (equals != piece.npos)
-        fields_.emplace(Trim(piece.substr(0, equals)), Trim(piece.substr(equals + 1)));
-    }
-  }
-
-  std::string_view Text(std::string_view name) const {
-    const auto found = fields_.find(name);
-    return found != fields_.end() ? found->second : "";
-  }
-  std::uint32_t Number(std::string_view name, std::uint32_t otherwise = 0) const {
-    return ParseNumber<std::uint32_t>(Text(name)).value_or(otherwise);
-  }
-
- private:
-  std::map<std::string_view, std::string_view> fields_;
-};
-
-// "[days-]hours:minutes:seconds"; `otherwise` for NONE and UNLIMITED.
-std::uint32_t Minutes(std::string_view text, std::uint32_t otherwise) {
-  const auto parts = Split(text, "-:");
-  if (parts.size() < 3) return otherwise;
-  const auto from_end = [&](std::size_t back) {
-    return back < parts.size()
-               ? ParseNumber<std::uint32_t>(parts[parts.size() - 1 - back]).value_or(0)
-               : 0;
-  };
-  return (from_end(3) * 24 + from_end(2)) * 60 + from_end(1);
-}
 
 MemoryRule Memory(const std::string& prefix, const Fields& own, const Fields& config) {
   for (const Fields* fields : {&own, &config}) {
@@ -52,15 +19,9 @@ MemoryRule Memory(const std::string& prefix, const Fields& own, const Fields& co
 }
 
 std::string Restriction(const Fields& fields) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kOpen{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kOpen{
       {{"State", "UP"},
-       {"AllowGroups", "ALL"},
-       {"AllowAccounts", "ALL"},
-       {"DenyAccounts", ""},
-       {"AllowQos", "ALL"},
-       {"DenyQos", ""},
        {"AllocNodes", "ALL"},
-       {"QoS", "N/A"},
        {"RootOnly", "NO"},
        {"ReqResv", "NO"},
        {"DisableRootJobs", "NO"}}};
@@ -68,14 +29,33 @@ std::string Restriction(const Fields& fields) {
     const std::string_view value = fields.Text(name);
     if (!value.empty() && value != open) return Format("{}={}", name, value);
   }
+  if (fields.Text("MaxNodes") == "0") return "MaxNodes=0";
   return fields.Number("MinNodes") > 1 ? Format("MinNodes={}", fields.Text("MinNodes")) : "";
+}
+
+Gate ReadGate(const Fields& fields, const std::string& what) {
+  Gate gate{fields.List("Allow" + what), fields.List("Deny" + what)};
+  if (fields.Text("Allow" + what) == "ALL") gate.allowed.clear();
+  return gate;
+}
+
+bool Has(const Fields& fields, std::string_view name, std::string_view word) {
+  return Lowercase(fields.Text(name)).find(word) != std::string::npos;
 }
 
 Partition ReadPartition(const Fields& fields, const Fields& config) {
   Partition partition;
   partition.restriction = Restriction(fields);
-  partition.max_minutes = Minutes(fields.Text("MaxTime"), kNoTimeLimit);
-  partition.default_minutes = Minutes(fields.Text("DefaultTime"), partition.max_minutes);
+  partition.max_minutes = fields.Minutes("MaxTime").value_or(kNoTimeLimit);
+  partition.default_minutes = fields.Minutes("DefaultTime").value_or(partition.max_minutes);
+  partition.groups = ReadGate(fields, "Groups");
+  partition.accounts = ReadGate(fields, "Accounts");
+  partition.qos = ReadGate(fields, "Qos");
+  if (fields.Text("QoS") != "N/A") partition.own_qos = fields.Text("QoS");
+  partition.whole_nodes =
+      Has(fields, "OverSubscribe", "exclusive") || Has(config, "SelectType", "linear");
+  partition.tariff = {ParseWeights(fields.Text("TRESBillingWeights")),
+                      Has(config, "PriorityFlags", "max_tres")};
   partition.max_cores = fields.Number("MaxCPUsPerNode", partition.max_cores);
   partition.default_memory = Memory("DefMem", fields, config);
   partition.max_memory = Memory("MaxMem", fields, config);
@@ -88,7 +68,7 @@ Partition ReadPartition(const Fields& fields, const Fields& config) {
 
 bool InService(std::string_view state) {
   for (const std::string_view word :
-       {"DOWN", "DRAIN", "FAIL", "FUTURE", "INVAL", "NOT_RESPONDING"}) {
+       {"DOWN", "DRAIN", "FAIL", "FUTURE", "INVAL", "MAINT", "NOT_RESPONDING", "RESERVED"}) {
     for (const std::string_view flag : Split(state, "+")) {
       if (flag.starts_with(word)) return false;
     }
@@ -98,9 +78,18 @@ bool InService(std::string_view state) {
 
 }  // namespace
 
+double Partition::Largest(std::string_view resource) const {
+  double largest = 0;
+  for (const Tres& node : nodes) largest = std::max(largest, AmountOf(node, resource));
+  return largest;
+}
+
 Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes) {
   Cluster cluster;
   const Fields settings(config, "\n");
+  cluster.name = settings.Text("ClusterName");
+  cluster.keeps_accounts = Has(settings, "AccountingStorageType", "slurmdbd");
+  cluster.needs_association = Has(settings, "AccountingStorageEnforce", "associations");
   for (const std::string_view line : Split(partitions, "\n")) {
     const Fields fields(line, " ");
     const std::string name(fields.Text("PartitionName"));
@@ -112,11 +101,16 @@ Cluster ParseCluster(std::string_view config, std::string_view partitions, std::
     const Fields fields(line, " ");
     if (!InService(fields.Text("State"))) continue;
     const std::uint32_t memory_mb = fields.Number("RealMemory");
-    const NodeSize size{fields.Number("CPUEfctv", fields.Number("CPUTot")),
-                        memory_mb - std::min(memory_mb, fields.Number("MemSpecLimit"))};
-    for (const std::string_view name : Split(fields.Text("Partitions"), ",")) {
-      const auto partition = cluster.partitions.find(std::string(name));
-      if (partition != cluster.partitions.end()) partition->second.nodes.push_back(size);
+    Tres node{{"cpu", fields.Number("CPUEfctv", fields.Number("CPUTot"))},
+              {"mem", memory_mb - std::min(memory_mb, fields.Number("MemSpecLimit"))}};
+    AddGres(fields.Text("Gres"), node);
+    for (const std::string& name : fields.List("Partitions")) {
+      const auto found = cluster.partitions.find(name);
+      if (found == cluster.partitions.end()) continue;
+      Partition& partition = found->second;
+      partition.nodes.insert(node);
+      partition.threads = std::max(partition.threads, fields.Number("ThreadsPerCore"));
+      partition.full &= fields.Text("State").starts_with("ALLOCATED");
     }
   }
   return cluster;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <string>
-#include <vector>
+#include <memory>
+
+#include "advisor/decide/accounts.h"
 
 namespace sadvise {
 
@@ -16,15 +16,21 @@ struct MemoryRule {
   std::uint64_t Megabytes(std::uint64_t cores) const { return per_node_mb + per_cpu_mb * cores; }
 };
 
-struct NodeSize {
-  std::uint32_t cores = 0;
-  std::uint64_t memory_mb = 0;
+// An Allow... setting and its Deny... counterpart.
+struct Gate {
+  std::vector<std::string> allowed;  // empty: all
+  std::vector<std::string> denied;
 };
 
 inline constexpr std::uint32_t kNoTimeLimit = 0xffffffff;  // Slurm's INFINITE
 
 struct Partition {
-  std::string restriction;  // a setting that may keep some job out, such as "AllowGroups=staff"
+  std::string restriction;  // a setting that may keep any job out, such as "State=DOWN"
+  Gate groups;
+  Gate accounts;
+  Gate qos;
+  std::string own_qos;
+  bool whole_nodes = false;
   std::uint32_t max_minutes = kNoTimeLimit;
   std::uint32_t default_minutes = kNoTimeLimit;
   std::uint32_t max_cores = 0xffffffff;
@@ -32,12 +38,22 @@ struct Partition {
   MemoryRule max_memory;
   std::uint32_t default_cores_per_gpu = 0;
   std::uint64_t default_mb_per_gpu = 0;
-  std::vector<NodeSize> nodes;  // those that are neither down nor drained
+  Tariff tariff;
+  std::set<Tres> nodes;       // each kind that is neither down nor drained
+  std::uint32_t threads = 1;  // of a core, which Slurm gives out whole
+  bool full = true;           // no node has a core free
+  double wait_seconds = 0;    // for a job that joins its queue now
+
+  double Largest(std::string_view resource) const;  // over its nodes
 };
 
 struct Cluster {
+  std::string name;
   std::string default_partition;
   std::map<std::string, Partition> partitions;
+  bool keeps_accounts = false;
+  bool needs_association = false;
+  std::shared_ptr<const Accounts> accounts;  // null if it keeps none, or they could not be read
 };
 
 // From `scontrol show config`, `scontrol -ao show partition` and `scontrol -ao show node`.

@@ -6,8 +6,8 @@
 
 namespace sadvise {
 
-enum class Placement : std::uint8_t { kUnchanged, kGpu, kCpu };
-constexpr auto NamesOf(Placement /*tag*/) { return Names("unchanged", "gpu", "cpu"); }
+enum class Placement : std::uint8_t { kUnchanged, kGpu, kCpu, kSharedGpu };
+constexpr auto NamesOf(Placement /*tag*/) { return Names("unchanged", "gpu", "cpu", "shared_gpu"); }
 
 struct Conclusion {
   RunRecord record;
@@ -17,11 +17,13 @@ struct Conclusion {
   Verdict verdict = Verdict::kUnknown;
   std::string doubt;  // why the verdict is unknown, if it is
   Placement placement = Placement::kUnchanged;
-  std::string next;  // what becomes of the job's next run, as a sentence
+  std::string next;             // what becomes of the job's next run, as a sentence
+  std::optional<double> size;   // from --offload-size
+  std::vector<SizedRun> sizes;  // of the same job, at up to 12 other sizes
 };
 
 // A run outside Slurm, or one of which the service never heard, has no ticket.
 Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optional<Ticket>& ticket,
-                    const Criteria& criteria);
+                    const Policy& policy);
 
 }  // namespace sadvise

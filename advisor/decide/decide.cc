@@ -2,124 +2,195 @@
 
 #include <algorithm>
 
-#include "advisor/model/quantities.h"
+#include "advisor/decide/choice.h"
 
 namespace sadvise {
 namespace {
 
-struct Choice {
-  Plan plan;
-  std::string account;
-};
+using Variables = std::map<std::string, std::string>;
 
-Choice AsSubmitted(const std::string& why) { return {{}, Format("running as submitted: {}", why)}; }
+constexpr std::size_t kMostNameBytes = 128;
 
-std::string Describe(Way way, const Result<CpuMove>& move) {
-  if (way != Way::kCpu) return Format("{}={}", kModeVariable, Name(way));
-  return Format("partition {}, {}", move->partition, SayCores(move->tasks * move->cpus_per_task));
-}
-
-Choice ChooseByName(Way way, const Result<CpuMove>& move) {
-  if (way == Way::kCpu && !move) return AsSubmitted(move.error().message);
-  return {{way, false}, Format("{}, as asked", Describe(way, move))};
-}
-
-Choice ExplainStaying(const Ticket& ticket, const Circumstances& now) {
-  const Plan wish = now.evidence.Next(ticket.paths, now.policy.criteria);
-  if (wish.way == Way::kCpu && !ticket.cpu_obstacle.empty())
-    return AsSubmitted(ticket.cpu_obstacle);
-  if (wish.way != Way::kGpu) return AsSubmitted("a trial of this job is under way");
-  for (const Way way : ticket.paths) {
-    if (now.evidence.Failed(way)) {
-      return AsSubmitted(
-          Format("its {} path failed in job {}", Name(way), now.evidence.Last(way)->job));
-    }
-  }
-  return AsSubmitted(Format("no path that it declares does better (evidence: job {})",
-                            now.evidence.Last(Way::kGpu)->job));
-}
-
-Choice ChooseByEvidence(const Ticket& ticket, const Result<CpuMove>& move,
-                        const Circumstances& now) {
-  const RunRecord* baseline = now.evidence.Last(Way::kGpu);
-  if (baseline == nullptr) return {{}, "first run of this job: profiling it as submitted"};
-  const Plan plan = now.evidence.Next(OpenPaths(ticket), now.policy.criteria, !now.trial_under_way);
-  if (plan.way == Way::kGpu) return ExplainStaying(ticket, now);
-  return {plan,
-          Format("{} {} ({} {} against {}; evidence: job {})", plan.trial ? "trying" : "staying on",
-                 Describe(plan.way, move), plan.trial ? "predicted" : "measured",
-                 SayDuration(OptionOf(now.evidence.Known(), plan.way).value().seconds),
-                 SayDuration(baseline->measured.seconds),
-                 plan.trial ? baseline->job : now.evidence.Last(plan.way)->job)};
-}
-
-std::string Obstacle(const Request& request, const JobOptions& options) {
+std::string Obstacle(const Dossier& job) {
+  const Request& request = job.request;
   if (std::ranges::count(request.ties, kComponentsTie) > 0)
     return Format("it has {}", kComponentsTie);
-  if (request.script.empty()) return "only sbatch jobs are changed";
-  if (options.offload == Offload::kAuto && !request.array.empty())
-    return "arrays are not changed by auto";
+  if (request.script.empty() && request.client.empty()) return "only sbatch jobs are changed here";
+  if (request.script.empty() && !request.comment.empty()) {
+    return "srun and salloc hear of a change through the job's comment, and it has --comment";
+  }
+  if (job.job.anonymous && job.options.offload == Offload::kAuto) {
+    return "it cannot be told from other jobs of its kind (see --job-name or --offload-tag)";
+  }
   return "";
 }
 
-void Tell(Edit& edit, const char* variable, const std::string& value) {
-  edit.environment[variable] = value;
-  edit.environment[Format("{}{}", kCarriedPrefix, variable)] = value;
+Ticket TicketFor(const Dossier& job, const Circumstances& now) {
+  const std::uint32_t minutes = MinutesOf(job);
+  const std::uint64_t tasks = CountTasks(job.request.array);
+  return {.identity = job.job.identity,
+          .token = now.token,
+          .offload = job.options.offload,
+          .paths = job.options.paths,
+          .partition = job.standing.partition,
+          .obstacle = now.outage.empty() ? Obstacle(job) : now.outage,
+          .submission = {.unix_seconds = now.unix_seconds,
+                         .name = job.request.name.substr(0, kMostNameBytes),
+                         .account = job.standing.account.substr(0, kMostNameBytes),
+                         .partition = job.standing.partition,
+                         .application = job.application != nullptr ? job.application->name : "",
+                         .family = job.job.family,
+                         .size = job.options.size,
+                         .time_limit_minutes = minutes < kNoTimeLimit - 1 ? minutes : 0,
+                         .memory_mb = job.demand.memory_mb,
+                         .gpus = static_cast<std::uint32_t>(job.demand.gpus),
+                         .on_cpus = !job.demand.UsesGpu(),
+                         .array_tasks = tasks},
+          .sizes = now.sizes,
+          .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U)};
+}
+
+void Tell(Variables& variables, const char* name, std::string_view value) {
+  variables[name] = variables[Format("{}{}", kCarriedPrefix, name)] = value;
+}
+
+void TellToBatch(const Dossier& job, const Evidence& evidence, Variables& variables) {
+  const RunRecord* baseline = evidence.Baseline();
+  const std::uint32_t size = baseline != nullptr ? baseline->batch_size : kDefaultBatchSize;
+  Tell(variables, kBatchVariable, std::to_string(std::clamp(size, 1U, kLargestBatchSize)));
+  if (job.application == nullptr) return;
+  for (const auto& [name, value] : job.application->batch_variables) {
+    variables[Format("{}{}", kCarriedSettingPrefix, name)] = value;
+  }
+}
+
+void ApplyChoice(const Dossier& job, const Choice& choice, const Moves& moves, Ticket& ticket,
+                 Decision& decision) {
+  const Change change = decision.change = choice.plan.change();
+  Edit& edit = decision.edit;
+  ticket.way = ParseName<Way>(Name(change)).value_or(Way::kGpu);
+  ticket.submission.applied = choice.plan.offer;
+  ticket.submission.trial = decision.starts_trial = choice.plan.trial;
+  ticket.submission.settled = choice.settled;
+  ticket.submission.expected = decision.expected;
+  ticket.submission.baseline = decision.baseline;
+  if (change == Change::kBatch || change == Change::kCpu || change == Change::kToGpu) {
+    Tell(edit.environment, kModeVariable, Name(ticket.way));
+  }
+  if (change != Change::kBatch) {
+    edit.move = moves.at({change, choice.plan.offer.gres});
+    edit.environment[kMovedToVariable] = edit.move.partition;
+    edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
+  }
+  // Slurm cannot take GPUs from a job that waits.
+  const Request& request = job.request;
+  if (choice.plan.trial && job.rule.requeue_failed_trials && change != Change::kToGpu &&
+      !request.script.empty() && request.array.empty() && !request.no_requeue) {
+    decision.way_back = change == Change::kBatch ? Move{} : MoveBack(edit.move, job);
+    edit.environment[kRequeueVariable] = "1";
+  }
+}
+
+// A variable of over 128 KiB would keep the job from starting.
+std::string Bounded(Ticket& ticket) {
+  std::string text = ToJson(ticket);
+  if (text.size() <= kMaxTicketBytes) return text;
+  for (RunRecord& record : ticket.earlier) record.findings.clear();
+  text = ToJson(ticket);
+  return text.size() <= kMaxTicketBytes ? text : "";
+}
+
+// Everybody can read a comment, and it is short. The job's past is added when it ends.
+std::string CommentFor(const Ticket& whole, Variables variables) {
+  Ticket ticket{whole.identity, whole.token,    whole.offload,  whole.paths,
+                whole.way,      whole.untraced, whole.partition};
+  ticket.submission = whole.submission;
+  ticket.submission.reason = ticket.submission.name = "";
+  ticket.submission.expected = ticket.submission.baseline = std::nullopt;
+  if (whole.paths.contains(Way::kCpu) && !whole.cpu_obstacle.empty()) {
+    ticket.cpu_obstacle = "it cannot move to CPUs";
+  }
+  ticket.billing = whole.billing;
+  ticket.cpu.billing = whole.cpu.billing;
+  variables[kTicketVariable] = ToShortJson(ticket);
+  std::erase_if(variables,
+                [](const auto& entry) { return !entry.first.starts_with(kCarriedPrefix); });
+  return VariablesAsComment(variables);
+}
+
+Decision Unwatched(const Dossier& job) {
+  const bool off = job.rule.stage == Stage::kOff && job.options.offload != Offload::kOff;
+  Decision decision{
+      .account =
+          off ? Format("the site has turned sadvise off for this job (rule {})", job.rule.name)
+              : "its options have no effect without --offload"};
+  if (job.asked && !off) decision.account = "it has --offload=off";
+  if (off && job.asked) decision.edit.environment[kOffVariable] = "1";
+  decision.edit.message = MessageFor(job.request, decision.account);
+  return decision;
 }
 
 }  // namespace
 
-std::set<Way> OpenPaths(const Ticket& ticket) {
-  std::set<Way> paths = ticket.obstacle.empty() ? ticket.paths : std::set<Way>{};
-  if (!ticket.cpu_obstacle.empty()) paths.erase(Way::kCpu);
-  return paths;
-}
+Decision Decide(const Dossier& job, const Circumstances& circumstances) {
+  if (!job.watched) return Unwatched(job);
+  const Request& request = job.request;
+  const Policy& policy = job.site.policy;
+  Ticket ticket = TicketFor(job, circumstances);
+  const Moves moves = MakeOffers(job, ticket);
+  const Evidence evidence(StillValid(Evidence(circumstances.records).Records(), ticket.submission,
+                                     policy.evidence_days));
+  ticket.earlier = evidence.Records();
+  ticket.submission.applied.billing = ticket.billing;
 
-Decision Decide(const Request& request, const JobOptions& options, const JobIdentity& identity,
-                const Circumstances& circumstances) {
-  const auto move = PlanCpuMove(request, circumstances.policy, circumstances.cluster);
-  Ticket ticket{
-      .identity = identity,
-      .token = circumstances.token,
-      .offload = options.offload,
-      .paths = options.paths,
-      .partition = PartitionOf(request, circumstances.cluster),
-      .obstacle = circumstances.outage.empty() ? Obstacle(request, options) : circumstances.outage,
-      .cpu_obstacle = move ? "" : move.error().message,
-      .earlier = circumstances.evidence.Records()};
-
-  const auto way = ParseName<Way>(Name(options.offload));
-  const bool named = way && ticket.obstacle.empty();
+  const Stage stage = job.rule.stage;
+  const std::string staged = Format("the site changes no such job (rule {})", job.rule.name);
+  if (stage == Stage::kAdvise && ticket.obstacle.empty()) ticket.obstacle = staged;
+  const Chooser chooser{ticket, moves, evidence, policy, circumstances.trial_under_way};
+  const auto way = ParseName<Way>(Name(ticket.offload));
+  const bool open = ticket.obstacle.empty() && ticket.offload != Offload::kAdvise;
   Choice choice =
       AsSubmitted(ticket.obstacle.empty() ? "it asks for advice only" : ticket.obstacle);
-  if (named) {
-    choice = ChooseByName(*way, move);
-  } else if (options.offload == Offload::kAuto && ticket.obstacle.empty()) {
-    choice = ChooseByEvidence(ticket, move, circumstances);
-  }
-  ticket.way = choice.plan.way;
-  ticket.untraced = options.offload == Offload::kAuto && ticket.obstacle.empty() &&
-                    ticket.way != Way::kCpu && !request.options.contains("offload-trace") &&
-                    !circumstances.evidence.NeedsTrace(ticket.way);
+  if (open) choice = way ? chooser.ByName(*way) : chooser.ByEvidence();
 
-  Decision decision{.starts_trial = choice.plan.trial, .account = choice.account};
-  Edit& edit = decision.edit;
-  if (ticket.way != Way::kGpu || (named && way == Way::kGpu))
-    Tell(edit, kModeVariable, std::string(Name(ticket.way)));
-  if (ticket.way == Way::kBatch) {
-    const RunRecord* baseline = circumstances.evidence.Last(Way::kGpu);
-    const std::uint32_t size = baseline != nullptr ? baseline->batch_size : kDefaultBatchSize;
-    Tell(edit, kBatchVariable, std::to_string(std::clamp(size, 1U, kLargestBatchSize)));
+  Decision decision{.expected = choice.plan.expected, .account = choice.account};
+  if (decision.expected) decision.baseline = Billed(evidence.Baseline()->measured, ticket.billing);
+  Variables& variables = decision.edit.environment;
+  if (stage == Stage::kShadow) {
+    decision.shadowed = choice.plan.change();
+    decision.account = "shadow: " + choice.account;
+    ticket.obstacle = staged;
+    choice = AsSubmitted(staged);
+    if (!job.asked) variables[kQuietVariable] = "1";
+  } else if (open) {
+    if (choice.plan.change() != Change::kNone) ApplyChoice(job, choice, moves, ticket, decision);
+    if (decision.change == Change::kBatch) TellToBatch(job, evidence, variables);
+    if (way == Way::kGpu && job.demand.UsesGpu()) Tell(variables, kModeVariable, Name(*way));
+    if (job.demand.nodes > 1 && job.demand.gpus > 0 && request.switches == 0 &&
+        policy.switches > 0) {
+      decision.edit.switches = policy.switches;
+      decision.edit.switch_wait_seconds = policy.switch_wait_seconds;
+      choice.account = decision.account += Format("; asking for --switches={}", policy.switches);
+    }
+    ticket.untraced = !way && ticket.way != Way::kCpu && !request.script.empty() &&
+                      !request.options.contains("offload-trace") &&
+                      !evidence.NeedsTrace(decision.change);
   }
-  if (ticket.way == Way::kCpu) {
-    edit.move = *move;
-    edit.environment[kMovedToVariable] = move->partition;
-    edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(move->cpus_per_task);
+  ticket.submission.reason = choice.account;
+  if (ticket.untraced) variables[kCarriedTraceVariable] = Name(TraceMode::kNone);
+  if (!job.asked) variables[InheritedOptionVariable("offload")] = Name(ticket.offload);
+
+  if (!request.script.empty()) {
+    variables[kTicketVariable] = Bounded(ticket);
+  } else if (open) {
+    decision.edit.comment = CommentFor(ticket, std::exchange(variables, {}));
+    if (decision.edit.comment.size() > kMaxCommentBytes) {
+      choice = AsSubmitted("its choice does not fit into the job's comment");
+      decision = {.account = choice.account};
+    }
   }
-  if (ticket.untraced) edit.environment[kCarriedTraceVariable] = Name(TraceMode::kNone);
-  edit.environment[kTicketVariable] = ToJson(ticket);
-  edit.token = circumstances.token;
-  edit.message = MessageFor(request, choice.account);
+  decision.edit.token = circumstances.token;
+  if (job.asked) decision.edit.message = MessageFor(request, choice.account);
   return decision;
 }
 

@@ -1,30 +1,32 @@
 // From a request and the job's past to the edit that Slurm applies.
 #pragma once
 
-#include "advisor/decide/cpu_move.h"
-#include "advisor/decide/evidence.h"
+#include "advisor/decide/dossier.h"
+#include "advisor/decide/record.h"
 
 namespace sadvise {
 
 struct Circumstances {
-  const Policy& policy;
-  const Cluster& cluster;
-  const Evidence& evidence;
+  std::vector<RunRecord> records;  // of this job, oldest first
+  std::vector<SizedRun> sizes;
   std::string outage;  // why the service must change nothing just now, if so
   bool trial_under_way = false;
   std::string token;  // unique to this decision
+  std::int64_t unix_seconds = 0;
 };
 
 struct Decision {
   Edit edit;
+  Change change = Change::kNone;
+  Change shadowed = Change::kNone;  // what a rule in the shadow stage kept from being applied
   bool starts_trial = false;
+  // If the trial is to be requeued should it fail. No partition: its request was not changed.
+  std::optional<Move> way_back;
+  std::optional<Estimate> expected;  // of the change, shadowed or not
+  std::optional<Estimate> baseline;
   std::string account;  // what was done and why, also where the user is not told
 };
 
-Decision Decide(const Request& request, const JobOptions& options, const JobIdentity& identity,
-                const Circumstances& circumstances);
-
-// Those of the ticket's paths that nothing stands in the way of.
-std::set<Way> OpenPaths(const Ticket& ticket);
+Decision Decide(const Dossier& job, const Circumstances& circumstances);
 
 }  // namespace sadvise

@@ -1,76 +1,131 @@
 #include "advisor/decide/evidence.h"
 
+#include "advisor/decide/arrays.h"
+
 namespace sadvise {
+namespace {
+
+// The default of max_slowdown: a run that has lasted this much longer has lost, however it ends.
+constexpr double kLostAt = 1.5;
+// A failure takes a moment to reach the service, which may place further runs meanwhile.
+constexpr std::int64_t kNewsDelaySeconds = 300;
+
+bool Drifted(double before, double now) {
+  return before > 0 && now > 0 && std::max(before, now) > 2 * std::min(before, now);
+}
+
+}  // namespace
 
 const std::optional<Estimate>& OptionOf(const Options& options, Way way) {
   if (way == Way::kBatch) return options.batch;
   return way == Way::kCpu ? options.cpu : options.gpu;
 }
 
-Evidence::Evidence(const std::vector<RunRecord>& records, std::int64_t now_unix_seconds) {
-  for (const RunRecord& record : records) {
-    if (record.end_unix_seconds > now_unix_seconds - kEvidenceLifeSeconds) Add(record);
-  }
+Estimate Scaled(Estimate estimate, double factor) {
+  for (const auto member :
+       {&Estimate::seconds, &Estimate::low, &Estimate::high, &Estimate::cost, &Estimate::joules})
+    estimate.*member *= factor;
+  return estimate;
 }
 
-void Evidence::Add(const RunRecord& record) {
-  if (record.way == Way::kGpu) {
-    if (record.outcome == Outcome::kCompleted) last_[Way::kGpu] = record;
+std::vector<RunRecord> StillValid(std::vector<RunRecord> records, const Submission& next,
+                                  std::uint32_t evidence_days) {
+  std::erase_if(records, [&](const RunRecord& record) {
+    return record.end_unix_seconds <= next.unix_seconds - std::int64_t{evidence_days} * 86'400 ||
+           Drifted(record.submission.time_limit_minutes, next.time_limit_minutes) ||
+           Drifted(record.submission.memory_mb, next.memory_mb);
+  });
+  return records;
+}
+
+Evidence::Evidence(const std::vector<RunRecord>& records) {
+  for (RunRecord& record : FoldArrays(records)) Add(std::move(record));
+}
+
+void Evidence::Add(RunRecord record) {
+  const Change change = record.Applied();
+  const RunRecord* baseline = Baseline();
+  const bool timed_out = record.outcome == Outcome::kStopped && record.RanToLimit();
+  if (change == Change::kNone) {
+    if (timed_out) record.outcome = Outcome::kCompleted;  // as far as such a job ever does
+    if (record.outcome == Outcome::kCompleted) last_[change] = std::move(record);
     return;
   }
-  // A cancellation proves nothing, and looks like the time limit. But a run that was stopped after
-  // the GPU would have finished has lost either way.
-  const RunRecord* baseline = Last(Way::kGpu);
-  const bool outlasted =
-      baseline != nullptr && record.measured.seconds > baseline->measured.seconds;
-  if (record.outcome == Outcome::kStopped && !outlasted) return;
-  RunRecord& kept = last_[record.way] = record;
-  const bool new_failures = record.failed_steps && (baseline == nullptr || !baseline->failed_steps);
-  if (record.outcome == Outcome::kStopped || new_failures) kept.outcome = Outcome::kFailed;
+  if (timed_out && baseline != nullptr && baseline->RanToLimit() && record.ending.work > 0) {
+    record.outcome = Outcome::kCompleted;
+  }
+  // A cancellation or a preemption proves nothing, but the time that had passed before it may.
+  const bool lost =
+      baseline != nullptr && record.measured.seconds >= baseline->measured.seconds * kLostAt;
+  if (record.outcome == Outcome::kStopped && !timed_out && !lost) return;
+  const bool new_failures =
+      record.failed_steps && !timed_out && (baseline == nullptr || !baseline->failed_steps);
+  if (record.outcome == Outcome::kStopped || new_failures) record.outcome = Outcome::kFailed;
+  // A run that was under way when another failed does not undo the revocation.
+  if (Failed(change) && record.submission.settled &&
+      record.submission.unix_seconds - kNewsDelaySeconds <= Last(change)->end_unix_seconds) {
+    return;
+  }
+  if (timed_out) record.failed_steps = false;
+  record.findings.clear();
+  last_[change] = std::move(record);
 }
 
-const RunRecord* Evidence::Last(Way way) const {
-  const auto found = last_.find(way);
+const RunRecord* Evidence::Last(Change change) const {
+  const auto found = last_.find(change);
   return found != last_.end() ? &found->second : nullptr;
+}
+
+bool Evidence::Failed(Change change) const {
+  return Last(change) != nullptr && Last(change)->outcome != Outcome::kCompleted;
 }
 
 std::vector<RunRecord> Evidence::Records() const {
   std::vector<RunRecord> records;
-  for (const auto& [way, record] : last_) records.push_back(record);
+  for (const auto& [change, record] : last_) records.push_back(record);
   return records;
 }
 
-bool Evidence::Failed(Way way) const {
-  return Last(way) != nullptr && Last(way)->outcome != Outcome::kCompleted;
+std::vector<SizedRun> Evidence::SizedRuns() const {
+  std::vector<SizedRun> runs;
+  for (const auto& [change, record] : last_) {
+    if (!record.submission.size || Failed(change) || record.RanToLimit() ||
+        change == Change::kFewerGpus)
+      continue;
+    const bool on_cpus = change == Change::kNone && record.submission.on_cpus;
+    SizedRun& run = runs.emplace_back(SizedRun{
+        *record.submission.size, on_cpus ? Way::kCpu : record.way, record.measured.seconds});
+    if (record.cpu) run.cpu_seconds_predicted = record.cpu->seconds;
+    if (record.batch) run.batch_seconds_predicted = record.batch->seconds;
+  }
+  return runs;
 }
 
-bool Evidence::NeedsTrace(Way way) const {
-  return Last(way) == nullptr || Last(way)->agreeing_runs < 3 || Last(way)->untraced_runs >= 7;
+std::optional<Estimate> Evidence::Measured(Change change) const {
+  const RunRecord* run = Last(change);
+  const RunRecord* baseline = Baseline();
+  if (run == nullptr || Failed(change)) return std::nullopt;
+  if (baseline == nullptr || run == baseline) return run->measured;
+  if (baseline->ending.work > 0 && run->ending.work > 0) {
+    return Scaled(run->measured, baseline->ending.work / run->ending.work);
+  }
+  if (baseline->RanToLimit() || run->RanToLimit()) return std::nullopt;
+  return run->measured;
 }
 
 Options Evidence::Known() const {
   Options options;
-  if (const RunRecord* baseline = Last(Way::kGpu)) {
+  if (const RunRecord* baseline = Baseline()) {
     options = {baseline->measured, baseline->batch, baseline->cpu};
   }
-  const auto replace = [&](Way way, std::optional<Estimate>& option) {
-    if (Last(way) != nullptr) option = Last(way)->measured;
-    if (Failed(way)) option.reset();
-  };
-  replace(Way::kBatch, options.batch);
-  replace(Way::kCpu, options.cpu);
+  if (Last(Change::kBatch) != nullptr) options.batch = Measured(Change::kBatch);
+  if (Last(Change::kCpu) != nullptr) options.cpu = Measured(Change::kCpu);
   return options;
 }
 
-Plan Evidence::Next(const std::set<Way>& paths, const Criteria& criteria, bool may_try) const {
-  Options options = Known();
-  const auto open = [&](Way way) {
-    return paths.contains(way) && (may_try || Last(way) != nullptr);
-  };
-  if (!open(Way::kBatch)) options.batch.reset();
-  if (!open(Way::kCpu)) options.cpu.reset();
-  const Way way = ParseName<Way>(Name(Judge(options, criteria))).value_or(Way::kGpu);
-  return {way, way != Way::kGpu && Last(way) == nullptr};
+bool Evidence::NeedsTrace(Change change) const {
+  const RunRecord* last = Last(change);
+  return last == nullptr || last->agreeing_runs < 3 || last->untraced_runs >= 7;
 }
 
 }  // namespace sadvise

@@ -1,45 +1,48 @@
-// What the runs of one job show, and what follows for its next run.
+// What the runs of one job show.
 #pragma once
 
 #include <map>
 
 #include "advisor/decide/record.h"
-#include "advisor/model/verdict.h"
 
 namespace sadvise {
 
-inline constexpr std::int64_t kEvidenceLifeSeconds = std::int64_t{30} * 24 * 3600;
-
-struct Plan {
-  Way way = Way::kGpu;  // gpu: as submitted
-  bool trial = false;   // it rests on a prediction
-};
-
-// Keeps the last run of each way that proves something.
+// Keeps the last run that proves something, of each change and of none.
 class Evidence {
  public:
-  // `records` come oldest first. Those that have expired by `now_unix_seconds` are skipped.
-  Evidence(const std::vector<RunRecord>& records, std::int64_t now_unix_seconds);
+  // `records` come oldest first. The tasks of an array count as one run: its worst.
+  explicit Evidence(const std::vector<RunRecord>& records);
 
-  const RunRecord* Last(Way way) const;
+  const RunRecord* Last(Change change) const;
+  const RunRecord* Baseline() const { return Last(Change::kNone); }
+  bool Failed(Change change) const;
   std::vector<RunRecord> Records() const;  // enough to make this evidence again
+  std::vector<SizedRun> SizedRuns() const;
+
+  // Of the last run, scaled to the work of the baseline where both counted theirs. Nothing if it
+  // failed, or if the clock ended one of the two and they cannot be compared.
+  std::optional<Estimate> Measured(Change change) const;
 
   // Measurements where there are any, else predictions; nothing for a way that failed.
   Options Known() const;
-  bool Failed(Way way) const;
 
   // Three traced runs in a row that agree settle a verdict. One run in eight is then traced.
-  bool NeedsTrace(Way way) const;
-
-  // The best of `paths`. Without `may_try`, only what has been measured.
-  Plan Next(const std::set<Way>& paths, const Criteria& criteria, bool may_try = true) const;
+  bool NeedsTrace(Change change) const;
 
  private:
-  void Add(const RunRecord& record);
+  void Add(RunRecord record);
 
-  std::map<Way, RunRecord> last_;
+  std::map<Change, RunRecord> last_;
 };
 
+// Those of `records` that still speak for `next`: not expired, and with a time limit and memory
+// within a factor of two of its own.
+std::vector<RunRecord> StillValid(std::vector<RunRecord> records, const Submission& next,
+                                  std::uint32_t evidence_days);
+
 const std::optional<Estimate>& OptionOf(const Options& options, Way way);
+
+// Its times, cost and energy, each multiplied by `factor`.
+Estimate Scaled(Estimate estimate, double factor);
 
 }  // namespace sadvise

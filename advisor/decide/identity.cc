@@ -3,8 +3,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <utility>
-
 namespace sadvise {
 namespace {
 
@@ -15,49 +13,44 @@ std::string Digest(const std::vector<std::string>& parts) {
   return Format("{:016x}", XXH3_64bits(joined.data(), joined.size()));
 }
 
-}  // namespace
-
-std::vector<std::string> ScriptWords(std::string_view script) {
-  std::vector<std::string> words;
-  std::string word;
-  const auto end_word = [&] {
-    if (!word.empty()) words.push_back(std::exchange(word, ""));
-  };
-  char quote = 0;
-  for (std::size_t i = 0; i <= script.size(); ++i) {
-    const char letter = i < script.size() ? script[i] : '\n';
-    if (letter == '\\' && quote != '\'' && i + 1 < script.size()) {
-      if (script[++i] != '\n') word += script.substr(i - 1, 2);
-    } else if (letter == '\n') {
-      quote = 0;  // a stray one, as in a here-document, spoils one line only
-      end_word();
-      if (!words.empty() && words.back() != "\n") words.emplace_back("\n");
-    } else if (quote != 0 || letter == '"' || letter == '\'') {
-      if (quote == 0 || quote == letter) quote = quote == 0 ? letter : '\0';
-      word += letter;
-    } else if (letter == '#' && word.empty()) {
-      i = std::min(script.find('\n', i), script.size()) - 1;
-    } else if (letter == ' ' || letter == '\t' || letter == '\r') {
-      end_word();
-    } else {
-      word += letter;
-    }
+void FindKey(const Request& request, const JobOptions& options, const Words& words,
+             const std::vector<IdentityPattern>& patterns, Recognition& job) {
+  if (!options.tag.empty()) {
+    job = {.identity = {Digest({"tag", options.tag})}, .basis = "its tag"};
+    return;
   }
-  return words;
+  job.basis = request.script.empty() ? "its command line" : "its script";
+  for (const IdentityPattern& one : patterns) {
+    const auto found =
+        one.pattern.Find(one.field == IdentityField::kName ? request.name : request.comment);
+    if (!found || (!one.commands.empty() && !NamesCommand(words, one.commands))) continue;
+    job.basis = Format("pattern {}{}{}", one.name, found->empty() ? "" : ": ", *found);
+    job.anonymous = one.anonymous || found->empty();
+    if (job.anonymous) break;
+    job.identity.key = Digest({"pattern", one.name, *found, one.per_folder ? request.folder : ""});
+    return;
+  }
+  Words what = words;
+  what.emplace_back();
+  what.insert(what.end(), request.arguments.begin(), request.arguments.end());
+  job.identity.key = Digest(what);
 }
 
-JobIdentity Identify(const Request& request, const JobOptions& options) {
-  std::vector<std::string> what{"tag", options.tag};
-  if (options.tag.empty()) {
-    what = ScriptWords(request.script);
-    what.emplace_back();
-    what.insert(what.end(), request.arguments.begin(), request.arguments.end());
-  }
-  return {Digest(what),
-          Digest({request.partition, request.tres_per_job, request.tres_per_node,
-                  request.tres_per_socket, request.tres_per_task, request.cpus_per_tres,
-                  Format("{} {} {} {}", request.nodes, request.tasks, request.cpus_per_task,
-                         options.size.value_or(0))})};
+}  // namespace
+
+Recognition Recognise(const Request& request, const JobOptions& options, const Words& words,
+                      const std::vector<IdentityPattern>& patterns) {
+  const auto shape = [&](double size) {
+    return Digest(
+        {request.partition, request.tres_per_job, request.tres_per_node, request.tres_per_socket,
+         request.tres_per_task, request.cpus_per_tres,
+         Format("{} {} {} {}", request.nodes, request.tasks, request.cpus_per_task, size)});
+  };
+  Recognition job;
+  FindKey(request, options, words, patterns, job);
+  job.identity.shape = shape(options.size.value_or(0));
+  job.family = Digest({job.identity.key, shape(0)});
+  return job;
 }
 
 }  // namespace sadvise

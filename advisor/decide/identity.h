@@ -1,12 +1,14 @@
 // When two submissions of one user are the same job.
 #pragma once
 
-#include "plugin/protocol/messages.h"
+#include "advisor/decide/script.h"
+#include "advisor/policy/policy.h"
 
 namespace sadvise {
 
 struct JobIdentity {
-  // Of the tag; failing that, of the script without comments and spacing, and its arguments.
+  // Of the tag; failing that, of what a pattern finds; failing that, of the script without comments
+  // and spacing, and its arguments.
   std::string key;
   // Of the resources and the problem size. Runs that differ in it say nothing of each other.
   std::string shape;
@@ -14,9 +16,14 @@ struct JobIdentity {
   auto operator<=>(const JobIdentity&) const = default;
 };
 
-JobIdentity Identify(const Request& request, const JobOptions& options);
+struct Recognition {
+  JobIdentity identity;
+  std::string family;      // of the key and the resources, whatever the size
+  std::string basis;       // "its tag", "its script" or the like
+  bool anonymous = false;  // other jobs of this user may have the same key
+};
 
-// The words of a shell script, less its comments, with "\n" after each line that has any.
-std::vector<std::string> ScriptWords(std::string_view script);
+Recognition Recognise(const Request& request, const JobOptions& options, const Words& words,
+                      const std::vector<IdentityPattern>& patterns);
 
 }  // namespace sadvise

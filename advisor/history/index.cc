@@ -1,163 +1,163 @@
+// The index of runs, and what is kept ready of each job.
 #include "advisor/history/index.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
-#include <sstream>
+
+#include "advisor/decide/evidence.h"
 
 namespace sadvise {
 namespace {
 
-constexpr std::string_view kApplicationId = "1935762550";  // "sadv"
-constexpr std::string_view kVersion = "1";
+constexpr const char* kMarkStale =
+    "INSERT INTO jobs (uid, key, shape, stale) SELECT uid, key, shape, 1 FROM runs"
+    " WHERE uid = ? AND file = ? AND key NOT NULL ON CONFLICT DO UPDATE SET stale = 1";
 
-constexpr const char* kJournal = "PRAGMA journal_mode = WAL";
-constexpr const char* kSync = "PRAGMA synchronous = OFF";  // a submission must not wait for a disk
-constexpr const char* kTable =
-    "CREATE TABLE IF NOT EXISTS runs (uid INTEGER, file TEXT, key TEXT, shape TEXT, way TEXT,"
-    " ended INTEGER, job INTEGER, record TEXT, PRIMARY KEY (uid, file))";
-constexpr const char* kLookUp =
-    "CREATE INDEX IF NOT EXISTS runs_of_job ON runs (uid, key, shape, way, ended, job)";
-
-constexpr const char* kTrials =
-    "CREATE TABLE IF NOT EXISTS trials (uid INTEGER, key TEXT, shape TEXT, token TEXT,"
-    " submitted INTEGER, PRIMARY KEY (uid, key, shape))";
-constexpr auto kNothing = [](const auto& /*rows*/) {};
+constexpr const char* kLastRuns =
+    "SELECT file, record FROM runs WHERE uid = ? AND key = ? AND shape = ? AND change = ?"
+    " AND outcome = ? ORDER BY ended DESC, job DESC LIMIT 3";
+// Several, so that an array that is still running does not hide the one before it.
+constexpr const char* kLastSubmissions =
+    "SELECT token FROM (SELECT token, row_number() OVER (PARTITION BY change ORDER BY max(ended)"
+    " DESC) AS age FROM runs WHERE uid = ? AND key = ? AND shape = ? GROUP BY change, token)"
+    " WHERE age <= 3";
+constexpr const char* kTasks =
+    "SELECT file, record FROM runs INDEXED BY runs_of_token WHERE uid = ? AND key = ? AND shape = ?"
+    " AND token = ? LIMIT 10000";
 
 }  // namespace
 
-Result<std::unique_ptr<Index>> Index::Open(const Path& file) {
-  auto index = std::make_unique<Index>();
-  index->file_ = file;
-  Result<> prepared = index->Prepare();
-  if (!prepared && index->disposable_) {
-    index->database_.reset();
-    std::error_code ignored;
-    for (const char* suffix : {"", "-wal", "-shm"})
-      std::filesystem::remove(file.string() + suffix, ignored);
-    prepared = index->Prepare();
-  }
-  if (!prepared)
-    return Fail("{}; check `index` in sadvise.conf, or move that file away",
-                prepared.error().message);
-  return index;
+Result<std::set<std::string>> Index::Files(uid_t uid) {
+  return scout_->Column("SELECT file FROM runs WHERE uid = ?", {std::to_string(uid)})
+      .map([](const auto& rows) { return std::set<std::string>(rows.begin(), rows.end()); });
 }
 
-Result<> Index::Prepare() {
-  sqlite3* database = nullptr;
-  sqlite3_open(file_.c_str(), &database);  // a failure shows in the first query
-  database_.reset(database, sqlite3_close);
-  const auto application = Query("PRAGMA application_id");
-  disposable_ = application ? application->at(0) == kApplicationId
-                            : sqlite3_errcode(database) == SQLITE_CORRUPT;
-  const auto tables = Query("SELECT name FROM sqlite_master");
-  if (!tables) return Pass(tables);
-  if (!tables->empty() && !disposable_)
-    return Fail("{}: another program's database", file_.string());
-  using Rows = std::vector<std::string>;
-  if (!tables->empty() && (Query("PRAGMA user_version") != Rows{std::string(kVersion)} ||
-                           Query("PRAGMA quick_check") != Rows{"ok"})) {
-    return Fail("{}: damaged, or of another version", file_.string());
+Result<> Index::Add(uid_t uid, const Arrivals& files) {
+  const std::string user = std::to_string(uid);
+  const auto add = [&](const std::string& file, const RunRecord& record) {
+    const std::string job = std::to_string(record.job);
+    const char* rescue = record.requeued
+                             ? "UPDATE rescues SET job = ?3 WHERE uid = ?1 AND token = ?2"
+                             : "DELETE FROM rescues WHERE uid = ?1 AND token = ?2 AND ?3";
+    return writer_
+        ->Run("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              {user, file, record.identity.key, record.identity.shape,
+               std::string(Name(record.Applied())), std::to_string(record.end_unix_seconds), job,
+               record.token, std::string(Name(record.outcome)), ToJson(record)})
+        .and_then([&] {
+          return writer_->Run(kMarkStale, {user, file});
+        })
+        .and_then([&] {
+          return record.submission.trial ? writer_->Run(rescue, {user, record.token, job})
+                                         : Result<>{};
+        });
+  };
+  return writer_->Transact([&]() -> Result<> {
+    for (const auto& [file, record] : files) {
+      auto added = record
+                       ? add(file, *record)
+                       : writer_->Run("REPLACE INTO runs (uid, file) VALUES (?, ?)", {user, file});
+      if (!added) return added;
+    }
+    return {};
+  });
+}
+
+Result<> Index::Remove(uid_t uid, const std::string& file) {
+  const Database::Row which{std::to_string(uid), file};
+  return writer_->Run(kMarkStale, which).and_then([&] {
+    return writer_->Run("DELETE FROM runs WHERE uid = ? AND file = ?", which);
+  });
+}
+
+Result<> Index::RefreshJob(const Database::Row& job) {
+  std::map<std::string, RunRecord> by_file;
+  const auto gather = [&](const char* sql, const Database::Row& more) -> Result<> {
+    Database::Row parameters = job;
+    parameters.insert(parameters.end(), more.begin(), more.end());
+    const auto rows = scout_->Query(sql, parameters);
+    if (!rows) return Pass(rows);
+    for (const Database::Row& row : *rows) {
+      if (auto record = ParseRunRecord(row[1], row[0])) by_file[row[0]] = std::move(*record);
+    }
+    return {};
+  };
+  const auto kinds = scout_->Query(
+      "SELECT DISTINCT change, outcome FROM runs WHERE uid = ? AND key = ? AND shape = ?", job);
+  if (!kinds) return Pass(kinds);
+  for (const Database::Row& kind : *kinds) {
+    if (auto done = gather(kLastRuns, kind); !done) return done;
   }
-  const std::string mark = Format("PRAGMA application_id = {}", kApplicationId);
-  const std::string version = Format("PRAGMA user_version = {}", kVersion);
-  for (const char* sql :
-       {mark.c_str(), version.c_str(), kJournal, kSync, kTable, kLookUp, kTrials}) {
-    if (const auto done = Query(sql); !done) return Pass(done);
+  if (std::ranges::any_of(by_file,
+                          [](auto& entry) { return entry.second.ending.array_job != 0; })) {
+    const auto tokens = scout_->Column(kLastSubmissions, job);
+    if (!tokens) return Pass(tokens);
+    for (const std::string& token : *tokens) {
+      if (auto done = gather(kTasks, {token}); !done) return done;
+    }
+  }
+  if (by_file.empty())
+    return writer_->Run("DELETE FROM jobs WHERE uid = ? AND key = ? AND shape = ?", job);
+
+  std::vector<RunRecord> records;
+  records.reserve(by_file.size());
+  for (auto& [file, record] : by_file) records.push_back(std::move(record));
+  std::ranges::sort(records, {}, [](const RunRecord& record) {
+    return std::pair(record.end_unix_seconds, record.job);
+  });
+  const Evidence evidence(records);
+  const std::vector<SizedRun> sized = evidence.SizedRuns();
+  const RunRecord& last = records.back();
+  return writer_->Transact([&] {
+    Result<> done = writer_->Run(
+        "REPLACE INTO jobs VALUES (?, ?, ?, 0, ?, ?, ?, ?)",
+        {job[0], job[1], job[2], sized.empty() ? "" : last.submission.family,
+         std::to_string(last.end_unix_seconds), ToJson(sized), ToJson(evidence.Records())});
+    // Only now, or a submission could see neither the trial nor its result.
+    for (const RunRecord& record : records) {
+      if (record.Applied() == Change::kNone || record.ending.array_job != 0) continue;
+      done = done.and_then([&] {
+        return writer_->Run(
+            "DELETE FROM trials WHERE uid = ? AND key = ? AND shape = ? AND token = ?",
+            {job[0], job[1], job[2], record.token});
+      });
+    }
+    return done;
+  });
+}
+
+Result<> Index::Refresh(uid_t uid) {
+  const auto jobs = scout_->Query("SELECT uid, key, shape FROM jobs WHERE uid = ? AND stale = 1",
+                                  {std::to_string(uid)});
+  if (!jobs) return Pass(jobs);
+  for (const Database::Row& job : *jobs) {
+    if (auto done = RefreshJob(job); !done) return done;
   }
   return {};
 }
 
-Result<std::vector<std::string>> Index::Query(const char* sql,
-                                              const std::vector<std::string>& parameters) {
-  const std::lock_guard lock(mutex_);
-  sqlite3_stmt* statement = nullptr;
-  int status = sqlite3_prepare_v2(database_.get(), sql, -1, &statement, nullptr);
-  const std::shared_ptr<sqlite3_stmt> finalise(statement, sqlite3_finalize);
-  int number = 0;
-  for (const std::string& parameter : parameters) {
-    sqlite3_bind_text64(statement, ++number, parameter.data(), parameter.size(), nullptr,
-                        SQLITE_UTF8);
-  }
-  std::vector<std::string> rows;
-  while (statement != nullptr && (status = sqlite3_step(statement)) == SQLITE_ROW) {
-    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, 0));
-    rows.emplace_back(text != nullptr ? text : "");
-  }
-  if (status != SQLITE_DONE) return Fail("{}: {}", file_.string(), sqlite3_errstr(status));
-  return rows;
-}
-
-Result<std::set<std::string>> Index::Files(uid_t uid) {
-  return Query("SELECT file FROM runs WHERE uid = ?", {std::to_string(uid)})
-      .map([](const auto& rows) { return std::set<std::string>(rows.begin(), rows.end()); });
-}
-
-Result<> Index::Add(uid_t uid, const std::string& file, const std::optional<RunRecord>& record) {
-  if (!record) {
-    return Query("REPLACE INTO runs (uid, file) VALUES (?, ?)", {std::to_string(uid), file})
-        .map(kNothing);
-  }
-  return Query("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-               {std::to_string(uid), file, record->identity.key, record->identity.shape,
-                std::string(Name(record->way)), std::to_string(record->end_unix_seconds),
-                std::to_string(record->job), ToJson(*record)})
-      .and_then([&](const auto& /*rows*/) { return RemoveTrial(uid, record->token); });
-}
-
-Result<> Index::Remove(uid_t uid, const std::string& file) {
-  return Query("DELETE FROM runs WHERE uid = ? AND file = ?", {std::to_string(uid), file})
-      .map(kNothing);
-}
-
 Result<std::vector<RunRecord>> Index::RecordsOf(uid_t uid, const JobIdentity& job) {
-  std::vector<RunRecord> records;
-  for (const std::string_view way : NamesOf(Way{})) {
-    const auto rows = Query(
-        "SELECT record FROM runs WHERE uid = ? AND key = ? AND shape = ? AND way = ?"
-        " ORDER BY ended DESC, job DESC LIMIT 8",
-        {std::to_string(uid), job.key, job.shape, std::string(way)});
-    if (!rows) return Pass(rows);
-    for (const std::string& text : *rows) {
-      auto record = ParseRunRecord(text, file_.string());
-      if (!record) return Pass(record);
-      records.push_back(std::move(*record));
-    }
+  return reader_
+      ->Column(
+          "SELECT records FROM jobs WHERE uid = ? AND key = ? AND shape = ? AND records NOT NULL",
+          {std::to_string(uid), job.key, job.shape})
+      .and_then([](const auto& rows) { return ParseRunRecords(rows.empty() ? "[]" : rows[0]); });
+}
+
+Result<std::vector<SizedRun>> Index::SizesOf(uid_t uid, const Recognition& job,
+                                             std::int64_t since_unix_seconds) {
+  const auto rows = reader_->Column(
+      "SELECT sized FROM jobs WHERE uid = ? AND family = ? AND family != '' AND shape != ?"
+      " AND ended > ? ORDER BY ended DESC LIMIT 12",
+      {std::to_string(uid), job.family, job.identity.shape, std::to_string(since_unix_seconds)});
+  if (!rows) return Pass(rows);
+  std::vector<SizedRun> sizes;
+  for (const std::string& text : *rows) {
+    const auto runs = ParseSizedRuns(text);
+    if (!runs) return Pass(runs);
+    sizes.insert(sizes.end(), runs->begin(), runs->end());
   }
-  std::sort(records.begin(), records.end(), [](const RunRecord& a, const RunRecord& b) {
-    return std::tie(a.end_unix_seconds, a.job) < std::tie(b.end_unix_seconds, b.job);
-  });
-  return records;
-}
-
-Result<> Index::AddTrial(const JobIdentity& job, const Trial& trial) {
-  return Query("REPLACE INTO trials VALUES (?, ?, ?, ?, ?)",
-               {std::to_string(trial.uid), job.key, job.shape, trial.token,
-                std::to_string(trial.submitted_unix_seconds)})
-      .map(kNothing);
-}
-
-Result<> Index::RemoveTrial(uid_t uid, const std::string& token) {
-  return Query("DELETE FROM trials WHERE uid = ? AND token = ?", {std::to_string(uid), token})
-      .map(kNothing);
-}
-
-Result<std::vector<Trial>> Index::Trials() {
-  return Query("SELECT uid || ' ' || submitted || ' ' || token FROM trials")
-      .map([](const auto& rows) {
-        std::vector<Trial> trials;
-        for (const std::string& row : rows) {
-          Trial& trial = trials.emplace_back();
-          std::istringstream(row) >> trial.uid >> trial.submitted_unix_seconds >> trial.token;
-        }
-        return trials;
-      });
-}
-
-Result<std::string> Index::TrialToken(uid_t uid, const JobIdentity& job) {
-  return Query("SELECT token FROM trials WHERE uid = ? AND key = ? AND shape = ?",
-               {std::to_string(uid), job.key, job.shape})
-      .map([](const auto& rows) { return rows.empty() ? "" : rows.front(); });
+  std::ranges::stable_sort(sizes, {}, &SizedRun::size);
+  return sizes;
 }
 
 }  // namespace sadvise

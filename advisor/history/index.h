@@ -1,13 +1,8 @@
 // The service's SQLite index of run records, which derive from the spool, and of open trials.
 #pragma once
 
-#include <memory>
-#include <mutex>
-
 #include "advisor/decide/record.h"
-#include "profiler/format/files.h"
-
-struct sqlite3;
+#include "advisor/history/database.h"
 
 namespace sadvise {
 
@@ -17,36 +12,54 @@ struct Trial {
   std::int64_t submitted_unix_seconds = 0;
 };
 
-// Thread-safe.
+// How to put a trial back as it was submitted, should it be requeued.
+struct Rescue {
+  Trial trial;
+  std::vector<std::string> partitions;  // in which the job may be found
+  std::vector<std::string> settings;    // for `scontrol update`
+  std::uint32_t job = 0;                // known once the trial has failed
+};
+
+// Thread-safe. What a submission asks (the last three members) takes one look-up each however long
+// the history, and never waits for a writer.
 class Index {
  public:
-  // An index that is damaged, or of another version, is started afresh. Another program's database
-  // is refused.
+  // An index of version 1 keeps its trials. One that is damaged, or of an unknown version, is
+  // started afresh. Another program's database is refused.
   static Result<std::unique_ptr<Index>> Open(const Path& file);
 
+  // By file name. Without a record, a file is remembered as unreadable.
+  using Arrivals = std::map<std::string, std::optional<RunRecord>>;
   Result<std::set<std::string>> Files(uid_t uid);
-  // Without a record, `file` is remembered as unreadable.
-  Result<> Add(uid_t uid, const std::string& file, const std::optional<RunRecord>& record);
+  Result<> Add(uid_t uid, const Arrivals& files);
   Result<> Remove(uid_t uid, const std::string& file);
+  // Brings what submissions see up to date with the files added and removed.
+  Result<> Refresh(uid_t uid);
 
-  // The last few records of each way in which the job ran, oldest first.
-  Result<std::vector<RunRecord>> RecordsOf(uid_t uid, const JobIdentity& job);
-
-  // A job has at most one. Adding its record removes it.
+  // A job has at most one. Its record removes it.
   Result<> AddTrial(const JobIdentity& job, const Trial& trial);
-  Result<> RemoveTrial(uid_t uid, const std::string& token);
+  Result<> RemoveTrial(const Trial& trial);
   Result<std::vector<Trial>> Trials();
+
+  Result<> AddRescue(const Rescue& rescue);
+  Result<> RemoveRescue(const Trial& trial);
+  Result<> RemoveRescuesBefore(std::int64_t unix_seconds);
+  Result<std::vector<Rescue>> DueRescues();
+
   Result<std::string> TrialToken(uid_t uid, const JobIdentity& job);  // empty if it has none
+  // The records that its evidence consists of.
+  Result<std::vector<RunRecord>> RecordsOf(uid_t uid, const JobIdentity& job);
+  // At the 12 other sizes that have run last.
+  Result<std::vector<SizedRun>> SizesOf(uid_t uid, const Recognition& job,
+                                        std::int64_t since_unix_seconds);
 
  private:
-  Result<> Prepare();
-  // The first column of each row.
-  Result<std::vector<std::string>> Query(const char* sql,
-                                         const std::vector<std::string>& parameters = {});
+  Result<> Prepare(const Path& file);
+  Result<> RefreshJob(const Database::Row& job);
 
-  std::mutex mutex_;
-  std::shared_ptr<sqlite3> database_;
-  Path file_;
+  std::optional<Database> writer_;
+  std::optional<Database> scout_;   // for the long reads of a scan
+  std::optional<Database> reader_;  // for submissions
   bool disposable_ = false;
 };
 

@@ -13,9 +13,12 @@ class Scanner {
  public:
   Scanner(const Spool& spool, Index& index) : spool_(spool), index_(index) {}
 
-  // Returns what was wrong with the new records that it refused. A record counts only for the user
-  // who owns its file.
-  Result<std::vector<Error>> Scan(uid_t uid);
+  struct Outcome {
+    std::vector<Error> refused;  // what was wrong with new records
+    bool complete = true;        // if not, there were too many changes for one scan
+  };
+
+  Result<Outcome> Scan(uid_t uid);
 
  private:
   const Spool& spool_;

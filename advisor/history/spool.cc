@@ -3,13 +3,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "advisor/history/parts.h"
+#include "profiler/format/clock.h"
 #include "profiler/format/summary_io.h"
 
 namespace sadvise {
 namespace {
+
+constexpr std::size_t kMostRecords = 200'000;
+constexpr uid_t kNobody = 65534;
 
 // Anyone may make a folder in the spool, so its name proves nothing.
 Result<> CheckOwner(const Path& folder, uid_t uid) {
@@ -57,9 +62,18 @@ Result<> Spool::Publish(const JobStep& job, const RunRecord& record) const {
 
 Result<Path> Spool::FindJob(std::uint32_t job) const {
   const auto folder_of = [&](uid_t uid) { return UserFolder(uid) / std::to_string(job); };
-  if (!PartsIn(folder_of(getuid())).empty()) return folder_of(getuid());
+  if (CheckOwner(UserFolder(getuid()), getuid()) && !PartsIn(folder_of(getuid())).empty()) {
+    return folder_of(getuid());
+  }
+  std::vector<Path> found;
   for (const uid_t uid : Users()) {
-    if (!PartsIn(folder_of(uid)).empty()) return folder_of(uid);
+    if (!PartsIn(folder_of(uid)).empty()) found.push_back(folder_of(uid));
+  }
+  if (found.size() == 1) return found.front();
+  // Any user can make a folder with the number of another's job.
+  if (!found.empty()) {
+    return Fail("job {}: both {} and {} claim it; name the folder of its owner", job,
+                found[0].string(), found[1].string());
   }
   return Fail("job {}: no profile in {}; a job leaves one when it ends, if it was given --offload",
               job, root_.string());
@@ -75,12 +89,57 @@ Result<> Spool::Usable(uid_t uid) const {
   return CheckOwner(UserFolder(uid), uid);
 }
 
+std::optional<uid_t> Spool::Evict(uid_t uid) const {
+  struct stat status {};
+  // An NFS client that cannot map ids shows every file as nobody's, which is no reason to move it.
+  if (lstat(UserFolder(uid).c_str(), &status) != 0 || status.st_uid == uid || status.st_uid == 0 ||
+      status.st_uid == kNobody)
+    return std::nullopt;
+  const Path aside = root_ / Format("evicted.{}.{}", uid, UnixNs());
+  if (rename(UserFolder(uid).c_str(), aside.c_str()) != 0) return std::nullopt;
+  return status.st_uid;
+}
+
 std::vector<uid_t> Spool::Users() const {
   std::vector<uid_t> users;
   for (const Path& folder : ListFolder(root_)) {
-    if (const auto uid = ParseNumber<uid_t>(folder.filename().string())) users.push_back(*uid);
+    const auto uid = ParseNumber<uid_t>(folder.filename().string());
+    if (uid && folder == UserFolder(*uid) && CheckOwner(folder, *uid)) users.push_back(*uid);
   }
   return users;
+}
+
+std::vector<Path> Spool::JobFolders(uid_t uid) const {
+  if (!CheckOwner(UserFolder(uid), uid)) return {};
+  std::vector<Path> folders = ListFolder(UserFolder(uid));
+  std::erase_if(folders, [](const Path& folder) {
+    return !ParseNumber<std::uint32_t>(folder.filename().string());
+  });
+  return folders;
+}
+
+std::vector<Path> Spool::RecordFiles(uid_t uid) const {
+  if (!CheckOwner(UserFolder(uid), uid) || !CheckOwner(RecordFolder(uid), uid)) return {};
+  std::vector<Path> files = ListFolder(RecordFolder(uid), "", kMostRecords);
+  std::erase_if(files, [](const Path& file) { return !file.native().ends_with(".json"); });
+  return files;
+}
+
+Result<RunRecord> Spool::ReadRecord(const Path& file, uid_t uid) {
+  return ReadFile(file, kMaxRecordBytes, uid).and_then([&](const std::string& text) {
+    return ParseRunRecord(text, file.string());
+  });
+}
+
+std::vector<std::pair<Path, RunRecord>> Spool::Records(uid_t uid) const {
+  std::vector<std::pair<Path, RunRecord>> records;
+  for (const Path& file : RecordFiles(uid)) {
+    if (auto record = ReadRecord(file, uid)) records.emplace_back(file, std::move(*record));
+  }
+  std::ranges::sort(records, {}, [](const auto& entry) {
+    return std::pair(entry.second.end_unix_seconds, entry.second.job);
+  });
+  return records;
 }
 
 }  // namespace sadvise

@@ -20,11 +20,24 @@ class Spool {
 
   // Whether a job of `uid` could publish, as far as another user can tell.
   Result<> Usable(uid_t uid) const;
+  // Anyone may make a folder in the spool. If another user has taken the name of the one of `uid`,
+  // sets that aside, as only the spool's owner can, and returns who it was.
+  std::optional<uid_t> Evict(uid_t uid) const;
+
+  // Those who own the folder of their name.
   std::vector<uid_t> Users() const;
+  Path UserFolder(uid_t uid) const { return root_ / std::to_string(uid); }
   Path RecordFolder(uid_t uid) const { return UserFolder(uid) / "runs"; }
+  std::vector<Path> JobFolders(uid_t uid) const;
+
+  // Up to 200,000.
+  std::vector<Path> RecordFiles(uid_t uid) const;
+  // A record counts only for the user who owns its file.
+  static Result<RunRecord> ReadRecord(const Path& file, uid_t uid);
+  // Those that can be read, each with its file, oldest first.
+  std::vector<std::pair<Path, RunRecord>> Records(uid_t uid) const;
 
  private:
-  Path UserFolder(uid_t uid) const { return root_ / std::to_string(uid); }
   Result<> Write(const Path& folder, std::string_view name, std::string_view content) const;
 
   Path root_;

@@ -9,7 +9,7 @@ namespace {
 constexpr double kEqualTimes = 1.1;
 
 struct Candidate {
-  Verdict verdict;
+  std::optional<std::size_t> place;
   Estimate estimate;
 };
 
@@ -33,21 +33,29 @@ Candidate Least(const std::vector<Candidate>& candidates, double Estimate::*meas
 
 }  // namespace
 
-Verdict Judge(const Options& options, const Criteria& criteria) {
-  if (!options.gpu) return Verdict::kUnknown;
-  std::vector<Candidate> candidates{{Verdict::kGpu, *options.gpu}};
-  const auto consider = [&](Verdict verdict, const std::optional<Estimate>& change) {
-    if (change && IsWorthIt(*change, *options.gpu, criteria))
-      candidates.push_back({verdict, *change});
-  };
-  consider(Verdict::kBatch, options.batch);
-  consider(Verdict::kCpu, options.cpu);
-  if (criteria.objective == Objective::kEnergy) return Least(candidates, &Estimate::joules).verdict;
+std::optional<std::size_t> BestChange(const Estimate& now, const std::vector<Estimate>& changes,
+                                      const Criteria& criteria) {
+  std::vector<Candidate> candidates{{std::nullopt, now}};
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (IsWorthIt(changes[i], now, criteria)) candidates.push_back({i, changes[i]});
+  }
+  if (criteria.objective == Objective::kEnergy) return Least(candidates, &Estimate::joules).place;
   if (criteria.objective == Objective::kTime) {
-    const double limit = Least(candidates, &Estimate::seconds).estimate.seconds * kEqualTimes;
+    const double least = Least(candidates, &Estimate::seconds).estimate.seconds;
+    const double limit = std::max(least, least * kEqualTimes);  // a stored time may be negative
     std::erase_if(candidates, [&](const Candidate& one) { return one.estimate.seconds > limit; });
   }
-  return Least(candidates, &Estimate::cost).verdict;
+  return Least(candidates, &Estimate::cost).place;
+}
+
+Verdict Judge(const Options& options, const Criteria& criteria) {
+  if (!options.gpu) return Verdict::kUnknown;
+  std::vector<Estimate> changes;
+  if (options.batch) changes.push_back(*options.batch);
+  if (options.cpu) changes.push_back(*options.cpu);
+  const auto best = BestChange(*options.gpu, changes, criteria);
+  if (!best) return Verdict::kGpu;
+  return options.batch && best == 0U ? Verdict::kBatch : Verdict::kCpu;
 }
 
 }  // namespace sadvise

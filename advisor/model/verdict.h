@@ -1,6 +1,8 @@
 // Which option is best.
 #pragma once
 
+#include <vector>
+
 #include "advisor/model/options.h"
 
 namespace sadvise {
@@ -21,5 +23,9 @@ struct Criteria {
 // stay within `max_slowdown`. Under the time objective, times within 10 % count as equal and cost
 // decides. Unknown where there is no gpu option.
 Verdict Judge(const Options& options, const Criteria& criteria);
+
+// The same for any changes: the place of the best, or nothing if none pays.
+std::optional<std::size_t> BestChange(const Estimate& now, const std::vector<Estimate>& changes,
+                                      const Criteria& criteria);
 
 }  // namespace sadvise

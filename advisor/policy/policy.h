@@ -2,10 +2,13 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "advisor/model/verdict.h"
+#include "advisor/policy/pattern.h"
+#include "plugin/protocol/options.h"
 #include "profiler/format/machine.h"
 
 namespace sadvise {
@@ -14,16 +17,101 @@ struct Route {
   std::string from;
   std::string to;
   std::uint32_t cores = 0;
+  Globs accounts;  // empty: any
+  Globs qos;
+  std::string to_account;  // empty: the job keeps its own
+  std::string to_qos;
+  std::uint32_t gpus = 0;  // above 0, it leads CPU jobs to GPUs
+  std::string gpu_type;
+};
+
+// A part of a GPU that a job may get in place of a whole one.
+struct Slice {
+  std::string from;
+  std::string to;
+  std::string gres;  // "gpu:1g.10gb:1", "shard:2" or "mps:25"
+  std::uint64_t memory_mb = 0;
+  double share = 0;  // of the GPU's compute units
+};
+
+// How far sadvise may go with a job.
+enum class Stage : std::uint8_t { kOff, kShadow, kAdvise, kApply };
+constexpr auto NamesOf(Stage /*tag*/) { return Names("off", "shadow", "advise", "apply"); }
+
+// What rules tell jobs apart by.
+enum class Trait : std::uint8_t { kUser, kGroup, kAccount, kPartition, kQos, kName };
+constexpr auto NamesOf(Trait /*tag*/) {
+  return Names("user", "group", "account", "partition", "qos", "name");
+}
+using Selector = std::map<Trait, Globs>;
+
+struct Rule {
+  std::string name = "default";
+  Selector match;   // all of these
+  Selector except;  // any of these
+  Stage stage = Stage::kApply;
+  Offload offload = Offload::kOff;  // for a job that gives no --offload
+  std::set<Way> paths;              // declared on its behalf
+  bool drop_unused_gpus = false;
+  bool requeue_failed_trials = false;
+};
+
+enum class IdentityField : std::uint8_t { kName, kComment };
+constexpr auto NamesOf(IdentityField /*tag*/) { return Names("name", "comment"); }
+
+// Recognises the jobs of a pipeline, whose scripts differ from run to run.
+struct IdentityPattern {
+  std::string name;
+  IdentityField field = IdentityField::kName;
+  Pattern pattern;  // its group is the job's key
+  Globs commands;   // if any, the script must name one
+  bool per_folder = false;
+  bool anonymous = false;  // such jobs cannot be told apart
+};
+
+struct Application {
+  std::string name;
+  Globs commands;
+  std::map<std::string, std::string> batch_variables;
+  std::optional<Pattern> progress;  // its group counts the work done, in a line of output
+  std::string advice;               // where the verdict is to batch
+  std::string link;
+};
+
+// The site's own words for reports.
+struct SiteText {
+  std::string text;
+  std::string link;
+  std::map<Verdict, std::string> verdicts;
 };
 
 struct Policy {
   Criteria criteria;
   std::map<std::string, Machine> machines;  // by partition
   std::vector<Route> routes;
+  std::vector<Slice> slices;
+  Globs gpu_features;       // constraints that say nothing but which GPU
+  std::vector<Rule> rules;  // the first that matches counts
+  Rule otherwise;
+  std::vector<IdentityPattern> identities;
+  std::vector<Application> applications;
+  SiteText report;
+  std::uint32_t evidence_days = 30;
+  std::uint32_t trial_tasks = 4;  // the largest array that may be a trial
+  std::uint32_t switches = 0;     // asked for on behalf of GPU jobs of several nodes
+  std::uint32_t switch_wait_seconds = 300;
 
+  // The first route to CPUs, whichever accounts it is for.
   const Route* RouteFrom(std::string_view partition) const {
     for (const Route& route : routes) {
-      if (route.from == partition) return &route;
+      if (route.from == partition && route.gpus == 0) return &route;
+    }
+    return nullptr;
+  }
+
+  const Application* ApplicationNamed(std::string_view name) const {
+    for (const Application& application : applications) {
+      if (application.name == name) return &application;
     }
     return nullptr;
   }

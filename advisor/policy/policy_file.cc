@@ -1,41 +1,49 @@
 #include "advisor/policy/policy_file.h"
 
+#include "advisor/policy/sections.h"
 #include "profiler/format/machine_io.h"
-#include "profiler/format/yaml_reader.h"
 
 namespace sadvise {
 namespace {
 
 constexpr int kVersion = 1;
 
-std::string Partition(const YamlValue& value) {
-  std::string name = value.Text();
-  if (name.empty() || name.find_first_of(", \t") != std::string::npos) {
-    value.Refuse(Format("{} is '{}'; name one partition", value.key(), name));
+void Include(const YamlValue& list, const Path& folder, Policy& policy) {
+  for (const std::string& name : list.Lines(0)) {
+    const auto read = ReadFile(folder / name, kMaxYamlBytes).and_then([&](const std::string& text) {
+      return ReadYaml(text, (folder / name).string(), kVersion, [&](const YamlValue& root) {
+        root.AllowOnly({"version", "identities", "applications"});
+        ReadCatalogue(root, policy);
+      });
+    });
+    if (!read) list.Refuse(read.error().message);
   }
-  return name;
 }
 
-void ReadRoute(const YamlValue& item, Policy& policy) {
-  item.AllowOnly({"from", "to", "cores"});
-  const Route route{Partition(item.Get("from")), Partition(item.Get("to")),
-                    static_cast<std::uint32_t>(item.Get("cores").Count(1, 4096))};
-  if (route.from == route.to) {
-    item.Refuse(
-        Format("the route leads from {} to itself; name a CPU partition in `to`", route.from));
+SiteText ReadSiteText(const YamlValue& section) {
+  section.AllowOnly({"text", "link", "gpu", "batch", "cpu"});
+  SiteText words;
+  if (const auto value = section.Find("text")) words.text = value->Line();
+  if (const auto value = section.Find("link")) words.link = value->Line();
+  for (const Verdict verdict : {Verdict::kGpu, Verdict::kBatch, Verdict::kCpu}) {
+    if (const auto value = section.Find(Name(verdict))) words.verdicts[verdict] = value->Line();
   }
-  if (policy.RouteFrom(route.from) != nullptr) {
-    item.Refuse(Format("a second route from {}; keep one", route.from));
-  }
-  policy.routes.push_back(route);
+  return words;
 }
 
 void ReadPolicy(const YamlValue& root, const Path& folder, Policy& policy) {
-  root.AllowOnly({"version", "objective", "min_saving", "max_slowdown", "machines", "routes"});
+  root.AllowOnly(
+      {"version",       "objective",   "min_saving",       "max_slowdown",          "machines",
+       "routes",        "shared",      "gpu_features",     "interconnect",          "stage",
+       "default",       "paths",       "drop_unused_gpus", "requeue_failed_trials", "rules",
+       "evidence_days", "trial_tasks", "identities",       "applications",          "include",
+       "report"});
   Criteria& criteria = policy.criteria;
   if (const auto value = root.Find("objective")) criteria.objective = value->Word<Objective>();
   if (const auto value = root.Find("min_saving")) criteria.min_saving = value->Number(0, 0.99);
   if (const auto value = root.Find("max_slowdown")) criteria.max_slowdown = value->Number(1, 100);
+  if (const auto value = root.Find("evidence_days")) policy.evidence_days = value->Count(1, 365);
+  if (const auto value = root.Find("trial_tasks")) policy.trial_tasks = value->Count(0, 1000);
   if (const auto machines = root.Find("machines")) {
     for (const YamlValue& entry : machines->Entries()) {
       const auto machine = LoadMachine(folder / entry.Text());
@@ -43,22 +51,34 @@ void ReadPolicy(const YamlValue& root, const Path& folder, Policy& policy) {
       policy.machines[entry.key()] = *machine;
     }
   }
-  if (const auto routes = root.Find("routes")) {
-    for (const YamlValue& item : routes->Items()) ReadRoute(item, policy);
+  if (const auto hint = root.Find("interconnect")) {
+    hint->AllowOnly({"switches", "wait_seconds"});
+    policy.switches = hint->Get("switches").Count(1, 1000);
+    if (const auto value = hint->Find("wait_seconds")) {
+      policy.switch_wait_seconds = value->Count(1, 86'400);
+    }
   }
+  ReadTargets(root, policy);
+  ReadRules(root, policy);
+  ReadCatalogue(root, policy);
+  if (const auto value = root.Find("include")) Include(*value, folder, policy);
+  if (const auto value = root.Find("report")) policy.report = ReadSiteText(*value);
 }
 
 }  // namespace
 
-Result<Policy> LoadPolicy(const Path& path) {
+Result<Policy> ParsePolicy(const std::string& text, const Path& path) {
   Policy policy;
-  if (path.empty()) return policy;
-  const auto read = ReadFile(path, kMaxYamlBytes).and_then([&](const std::string& text) {
-    return ReadYaml(text, path.string(), kVersion,
-                    [&](const YamlValue& root) { ReadPolicy(root, path.parent_path(), policy); });
+  return ReadYaml(text, path.string(), kVersion,
+                  [&](const YamlValue& root) { ReadPolicy(root, path.parent_path(), policy); })
+      .map([&] { return std::move(policy); });
+}
+
+Result<Policy> LoadPolicy(const Path& path) {
+  if (path.empty()) return Policy{};
+  return ReadFile(path, kMaxYamlBytes).and_then([&](const std::string& text) {
+    return ParsePolicy(text, path);
   });
-  if (!read) return Pass(read);
-  return policy;
 }
 
 }  // namespace sadvise

@@ -5,7 +5,10 @@
 
 namespace sadvise {
 
-// Loads the machine profiles that it names too. An empty `path` gives the built-in policy.
+// Loads the files that it names too, from the folder of `path`.
+Result<Policy> ParsePolicy(const std::string& text, const Path& path);
+
+// An empty `path` gives the built-in policy.
 Result<Policy> LoadPolicy(const Path& path);
 
 }  // namespace sadvise

@@ -41,6 +41,22 @@ std::string WhyNotCpus(const Conclusion& conclusion, Criteria criteria) {
                 SayDuration(options.cpu->high), limit);
 }
 
+void AddSiteWords(const Policy& policy, Report& report) {
+  const Conclusion& conclusion = report.conclusion;
+  const auto add = [&](const std::string& text, const std::string& link) {
+    const std::string note(Trim(Format("{} {}", text, link)));
+    if (!note.empty()) report.notes.push_back(note);
+  };
+  const Application* application =
+      policy.ApplicationNamed(conclusion.record.submission.application);
+  if (application != nullptr && conclusion.verdict == Verdict::kBatch) {
+    add(application->advice, application->link);
+  }
+  const auto words = policy.report.verdicts.find(conclusion.verdict);
+  if (words != policy.report.verdicts.end()) add(words->second, "");
+  add(policy.report.text, policy.report.link);
+}
+
 }  // namespace
 
 Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine) {
@@ -55,10 +71,14 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
       report.notes.push_back(parsed.error().message);
     }
   }
-  const HardwareChoice choice = ChooseHardware(run, partition, policy, machine);
+  Policy routed{.machines = policy.machines, .routes = policy.routes};
+  if (ticket && ticket->cpu_cores > 0) {  // the route for its account and QOS
+    routed.routes = {{partition, ticket->cpu_partition, ticket->cpu_cores}};
+  }
+  const HardwareChoice choice = ChooseHardware(run, partition, routed, machine);
   const Analysis analysis = Analyse(run, choice.hardware);
   report.split = analysis.split;
-  report.conclusion = Conclude(run, analysis, ticket, policy.criteria);
+  report.conclusion = Conclude(run, analysis, ticket, policy);
   if (const std::string doubt = WhyNotCpus(report.conclusion, policy.criteria); !doubt.empty()) {
     report.notes.insert(report.notes.begin() + (run.replayed ? 1 : 0), doubt);
   }
@@ -70,6 +90,7 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
   for (const auto& option : {report.conclusion.options.batch, report.conclusion.options.cpu}) {
     if (option && option->basis != Basis::kMeasured) report.borrowed_profile = choice.caveat;
   }
+  AddSiteWords(policy, report);
   report.run = std::move(run);
   return report;
 }

@@ -1,14 +1,20 @@
 #include "advisor/service/keeper.h"
 
+#include <ctime>
+
+#include "advisor/history/audit.h"
 #include "advisor/policy/policy_file.h"
+#include "advisor/service/slurm_commands.h"
 
 namespace sadvise {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
 // Past a scan period. Longer, and a failed trial may be hiding in a spool that hangs.
-constexpr std::chrono::seconds kLongestSilence{30};
+constexpr auto kLongestSilence = 30s;
+constexpr auto kPersonLife = 10min;
+constexpr auto kUnknownPersonLife = 10s;
 
 }  // namespace
 
@@ -18,68 +24,112 @@ Keeper::Keeper(const SiteConfig& config, Index& index)
       scanner_(spool_, index),
       thread_([this](const std::stop_token& stop) { Work(stop); }) {}
 
-Keeper::View Keeper::ViewFor(uid_t uid, std::chrono::microseconds patience) {
+std::shared_ptr<const Policy> Keeper::policy() {
+  const std::lock_guard lock(mutex_);
+  return view_.policy;
+}
+
+Keeper::View Keeper::ViewFor(uid_t uid) {
   std::unique_lock lock(mutex_);
-  waiting_ = uid;
+  // It did not get to the last question in time, so it is unlikely to get to this one.
+  const bool busy = served_ != asked_;
+  waiting_.insert(uid);
   ++asked_;
   changed_.notify_all();
-  changed_.wait_for(lock, patience, [this] { return served_ == asked_; });
+  if (!busy) changed_.wait_for(lock, config_.refresh_wait, [this] { return served_ == asked_; });
   View view = view_;
-  if (cannot_publish_.contains(uid)) view.outage = "the spool is not writable";
+  if (const auto user = users_.find(uid); user != users_.end()) {
+    view.person = user->second.person;
+    if (view.outage.empty()) view.outage = user->second.outage;
+  }
   if (Clock::now() - last_progress_ > config_.scan_period + kLongestSilence) {
     view.outage = "the spool does not answer";
   }
   return view;
 }
 
-void Keeper::ReloadPolicy() {
-  const auto policy = LoadPolicy(config_.policy);
-  policy_condition_.Note(policy);
-  View view{std::make_shared<Policy>(policy.value_or(Policy{})),
-            policy ? "" : "the site's policy file is broken"};
+void Keeper::ReloadPolicy(bool even_if_untouched) {
+  const bool off = config_.SwitchedOff();
+  switch_condition_.Note(
+      off ? Fail("{} exists, so no job is watched or changed", config_.kill_switch.string())
+          : Result<>{});
+  std::error_code ignored;
+  const auto time = std::filesystem::last_write_time(config_.policy, ignored);
+  std::shared_ptr<const Policy> fresh;
+  if (std::exchange(policy_time_, time) != time || even_if_untouched) {
+    auto policy = LoadPolicy(config_.policy).map_error([&](const Error& error) {
+      return Error{error.message + (has_policy_ ? ". The last good policy stays in force" : "")};
+    });
+    policy_condition_.Note(policy);
+    if (policy) fresh = std::make_shared<Policy>(std::move(*policy));
+    has_policy_ |= policy.has_value();
+  }
   const std::lock_guard lock(mutex_);
-  view_ = std::move(view);
+  if (fresh) view_.policy.swap(fresh);
+  view_.outage = has_policy_ ? "" : "the site's policy file is broken";
+  view_.switched_off = off;
   last_progress_ = Clock::now();
 }
 
 void Keeper::Scan(uid_t uid) {
+  const auto known = users_.find(uid);
+  User user = known != users_.end() ? known->second : User{};
+  if (known == users_.end() || Clock::now() - user.looked_up >
+                                   (user.person.name.empty() ? kUnknownPersonLife : kPersonLife)) {
+    user = {LookUp(uid), Clock::now()};
+  }
   const Result<> usable = spool_.Usable(uid);
   spool_conditions_.try_emplace(uid, Format("spool of uid {}", uid)).first->second.Note(usable);
+  user.outage = usable ? "" : "the spool is not writable";
   if (usable) {
-    const auto refused = scanner_.Scan(uid);
-    index_condition_.Note(refused);
-    for (const Error& error : refused.value_or(std::vector<Error>{})) LogWarning(error.message);
+    const auto scanned = scanner_.Scan(uid);
+    index_condition_.Note(scanned);
+    if (!scanned || !scanned->complete) user.outage = "the service has not read all earlier runs";
+    behind_ |= scanned && !scanned->complete;
+    if (scanned && !scanned->refused.empty()) {
+      LogWarning(Format("uid {}: records refused: {}; the first: {}", uid, scanned->refused.size(),
+                        scanned->refused.front().message));
+    }
   }
   const std::lock_guard lock(mutex_);
-  if (usable) cannot_publish_.erase(uid);
-  if (!usable) cannot_publish_.insert(uid);
+  users_[uid] = std::move(user);
   last_progress_ = Clock::now();
 }
 
 void Keeper::ServeWaiting() {
   std::unique_lock lock(mutex_);
-  const std::optional<uid_t> uid = std::exchange(waiting_, std::nullopt);
+  const std::set<uid_t> users = std::exchange(waiting_, {});
   const std::uint64_t question = asked_;
-  if (!uid) return;
+  if (users.empty()) return;
   lock.unlock();
-  Scan(*uid);
-  ReloadPolicy();
+  for (const uid_t uid : users) {
+    if (const auto squatter = spool_.Evict(uid)) {
+      LogWarning(Format("uid {} had taken the name of the folder of uid {}; it is set aside",
+                        *squatter, uid));
+    }
+    Scan(uid);
+  }
+  ReloadPolicy(false);
   lock.lock();
   served_ = question;
   changed_.notify_all();
 }
 
 void Keeper::Work(const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
-    ReloadPolicy();
+  for (bool announced = false; !stop.stop_requested();) {
+    ReloadPolicy(true);  // the files that it names may have changed
+    PruneAudit(config_.AuditFolder(),
+               std::time(nullptr) - std::chrono::seconds(config_.keep).count());
+    behind_ = false;
     for (const uid_t uid : spool_.Users()) {
       ServeWaiting();
       if (!stop.stop_requested()) Scan(uid);
     }
+    if (!behind_ && !std::exchange(announced, true)) LogInfo("the index is up to date");
     const auto next_round = Clock::now() + config_.scan_period;
     const auto is_asked = [&] {
       std::unique_lock lock(mutex_);
-      return changed_.wait_until(lock, stop, next_round, [this] { return waiting_.has_value(); });
+      return changed_.wait_until(lock, stop, next_round, [this] { return !waiting_.empty(); });
     };
     while (Clock::now() < next_round && is_asked()) ServeWaiting();
   }

@@ -1,9 +1,11 @@
-// Reads the policy and the spool on a thread of its own, so that no disk can hold up an answer.
+// Reads the policy, the spool and the user database on a thread of its own, so that no disk or
+// directory server can hold up an answer.
 #pragma once
 
 #include <condition_variable>
 #include <thread>
 
+#include "advisor/decide/admission.h"
 #include "advisor/history/scanner.h"
 #include "advisor/policy/policy.h"
 #include "advisor/service/log.h"
@@ -16,16 +18,27 @@ class Keeper {
   Keeper(const SiteConfig& config, Index& index);
 
   struct View {
-    std::shared_ptr<const Policy> policy = std::make_shared<Policy>();
+    std::shared_ptr<const Policy> policy = std::make_shared<Policy>();  // the last good one
     std::string outage = "the service is still starting";  // why nothing may be changed, if so
+    bool switched_off = false;
+    Person person;
   };
 
-  // Brings the records of `uid` up to date first, unless that takes longer than `patience`.
-  View ViewFor(uid_t uid, std::chrono::microseconds patience);
+  std::shared_ptr<const Policy> policy();
+
+  // Brings what concerns `uid` up to date first, unless that takes longer than `refresh_wait`.
+  View ViewFor(uid_t uid);
 
  private:
+  using Clock = std::chrono::steady_clock;
+  struct User {
+    Person person;
+    Clock::time_point looked_up;
+    std::string outage;
+  };
+
   void Work(const std::stop_token& stop);
-  void ReloadPolicy();
+  void ReloadPolicy(bool even_if_untouched);
   void Scan(uid_t uid);
   void ServeWaiting();
 
@@ -33,17 +46,21 @@ class Keeper {
   const Spool spool_;
   Scanner scanner_;
   Condition policy_condition_{"policy"};
+  Condition switch_condition_{"kill switch"};
   Condition index_condition_{"index"};
   std::map<uid_t, Condition> spool_conditions_;
+  std::filesystem::file_time_type policy_time_;
+  bool has_policy_ = false;
+  bool behind_ = false;  // some user has more records than one scan takes
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   View view_;
-  std::set<uid_t> cannot_publish_;
-  std::optional<uid_t> waiting_;
+  std::map<uid_t, User> users_;  // only our thread changes it
+  std::set<uid_t> waiting_;
   std::uint64_t asked_ = 0;
   std::uint64_t served_ = 0;
-  std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
+  Clock::time_point last_progress_ = Clock::now();
 
   std::jthread thread_;  // last, as it uses the rest
 };

@@ -1,36 +1,19 @@
 #include "advisor/service/slurm_watch.h"
 
-#include <algorithm>
 #include <ctime>
 
-#include "profiler/format/child.h"
+#include "advisor/service/rescue.h"
+#include "advisor/service/slurm_commands.h"
 
 namespace sadvise {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr int kPeriodsBetweenQuestions = 15;  // each takes slurmctld's locks
+constexpr int kPeriodsBetweenRescues = 5;
+constexpr int kQuestionsBetweenAccounts = 4;
 // A job has no id while we decide, so a trial is known in the queue by its user and its time.
 constexpr std::int64_t kSubmitSlackSeconds = 2;
-
-Result<std::string> Ask(const std::vector<std::string>& command) {
-  std::vector<std::string> environment = CurrentEnvironment();
-  environment.insert(environment.begin(), "SLURM_TIME_FORMAT=%s");
-  return Child::Start(command, environment).and_then([](Child child) {
-    return std::move(child).Finish(20s);
-  });
-}
-
-Result<Cluster> AskForCluster() {
-  const auto config = Ask({"scontrol", "show", "config"});
-  if (!config) return Pass(config);
-  const auto partitions = Ask({"scontrol", "-ao", "show", "partition"});
-  if (!partitions) return Pass(partitions);
-  return Ask({"scontrol", "-ao", "show", "node"}).map([&](const std::string& nodes) {
-    return ParseCluster(*config, *partitions, nodes);
-  });
-}
+constexpr std::int64_t kRescueLifeSeconds = std::int64_t{90} * 86'400;
 
 }  // namespace
 
@@ -42,43 +25,67 @@ std::shared_ptr<const Cluster> SlurmWatch::cluster() const {
   return cluster_;
 }
 
-void SlurmWatch::RefreshCluster() {
-  const auto answer = AskForCluster();
+void SlurmWatch::Refresh() {
+  const std::int64_t asked = std::time(nullptr);
+  const auto queue = AskForQueue();
+  auto answer = queue ? AskForCluster() : Pass(queue);
   condition_.Note(answer);
-  const auto fresh = std::make_shared<const Cluster>(answer.value_or(Cluster{}));
-  if (cluster()->partitions.empty() && !fresh->partitions.empty()) {
-    LogInfo(Format("Slurm has {} partitions", fresh->partitions.size()));
+  Cluster fresh = std::move(answer).value_or(Cluster{});
+  const auto old = cluster();
+  fresh.accounts = old->accounts;
+  if (!fresh.partitions.empty()) {
+    if (!fresh.accounts || ++questions_ % kQuestionsBetweenAccounts == 0) {
+      const auto accounts = AskForAccounts(fresh);
+      accounts_condition_.Note(accounts);
+      fresh.accounts = accounts.value_or(nullptr);
+    }
+    EstimateWaits(*queue, asked, fresh);
+    DropEndedTrials(*queue, asked);
   }
-  const std::lock_guard lock(mutex_);
-  cluster_ = fresh;
+  const std::size_t partitions = fresh.partitions.size();
+  auto shared = std::make_shared<const Cluster>(std::move(fresh));
+  {
+    const std::lock_guard lock(mutex_);
+    cluster_.swap(shared);
+  }
+  if (partitions != old->partitions.size() && partitions > 0) {
+    LogInfo(Format("Slurm has {} partitions", partitions));
+  }
 }
 
-void SlurmWatch::DropEndedTrials() {
-  const std::vector<Trial> trials = index_.Trials().value_or(std::vector<Trial>{});
-  if (trials.empty()) return;
-  const std::int64_t asked = std::time(nullptr);
-  const auto queue = Ask({"squeue", "--all", "--noheader", "--format=%U %V"});
-  if (!queue) return;
-  const std::vector<std::string_view> lines = Split(*queue, "\n");
-  const std::set<std::string_view> queued(lines.begin(), lines.end());
-  for (const Trial& trial : trials) {
+void SlurmWatch::DropEndedTrials(const std::vector<QueuedJob>& queue, std::int64_t asked) {
+  std::set<std::pair<uid_t, std::int64_t>> queued;
+  for (const QueuedJob& job : queue) queued.emplace(job.uid, job.submitted);
+  for (const Trial& trial : index_.Trials().value_or(std::vector<Trial>{})) {
     bool ended = true;
     for (std::int64_t slack = 0; slack <= kSubmitSlackSeconds; ++slack) {
       const std::int64_t second = trial.submitted_unix_seconds + slack;
-      ended &= second < asked && !queued.contains(Format("{} {}", trial.uid, second));
+      ended &= second < asked && !queued.contains({trial.uid, second});
     }
-    if (ended) condition_.Note(index_.RemoveTrial(trial.uid, trial.token));
+    if (ended) rescue_condition_.Note(index_.RemoveTrial(trial));
+  }
+  static_cast<void>(index_.RemoveRescuesBefore(asked - kRescueLifeSeconds));  // tried again soon
+}
+
+void SlurmWatch::RescueFailedTrials() {
+  const std::vector<Rescue> due = index_.DueRescues().value_or(std::vector<Rescue>{});
+  if (due.empty()) return;
+  const auto queue = AskForQueue();
+  if (!queue) return;
+  for (const Rescue& rescue : due) {
+    rescue_condition_.Note(Attempt(rescue, *queue).and_then([&](bool done) {
+      return done ? index_.RemoveRescue(rescue.trial) : Result<>{};
+    }));
   }
 }
 
 void SlurmWatch::Work(const std::stop_token& stop, std::chrono::milliseconds period) {
   std::mutex sleeping;
   std::unique_lock lock(sleeping);
-  while (!stop.stop_requested()) {
-    RefreshCluster();
-    DropEndedTrials();
-    const int periods = cluster()->partitions.empty() ? 1 : kPeriodsBetweenQuestions;
-    std::condition_variable_any().wait_for(lock, stop, period * periods, [] { return false; });
+  for (std::uint64_t round = 0; !stop.stop_requested(); ++round) {
+    if (round % kPeriodsBetweenQuestions == 0 || cluster()->partitions.empty()) Refresh();
+    if (round % kPeriodsBetweenRescues == 0) RescueFailedTrials();
+    std::condition_variable_any().wait_for(lock, stop, period, [] { return false; });
   }
 }
 

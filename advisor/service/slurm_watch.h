@@ -6,7 +6,7 @@
 #include <memory>
 #include <thread>
 
-#include "advisor/decide/cluster.h"
+#include "advisor/decide/queue.h"
 #include "advisor/history/index.h"
 #include "advisor/service/log.h"
 
@@ -15,7 +15,7 @@ namespace sadvise {
 // Thread-safe.
 class SlurmWatch {
  public:
-  // Removes from `index` the trials whose jobs have left the queue.
+  // Removes from `index` the trials whose jobs have left the queue, and rescues those that failed.
   SlurmWatch(std::chrono::milliseconds period, Index& index);
 
   // Empty while Slurm does not answer.
@@ -23,11 +23,15 @@ class SlurmWatch {
 
  private:
   void Work(const std::stop_token& stop, std::chrono::milliseconds period);
-  void RefreshCluster();
-  void DropEndedTrials();
+  void Refresh();
+  void DropEndedTrials(const std::vector<QueuedJob>& queue, std::int64_t asked);
+  void RescueFailedTrials();
 
   Index& index_;
   Condition condition_{"Slurm's state"};
+  Condition accounts_condition_{"Slurm's accounts"};
+  Condition rescue_condition_{"trials"};
+  std::uint64_t questions_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<const Cluster> cluster_ = std::make_shared<Cluster>();
   std::jthread thread_;  // last, as it uses the rest

@@ -1,5 +1,7 @@
 #include "plugin/job_submit/job_description.h"
 
+#include <slurm/slurm_version.h>
+
 #include <span>
 
 // Exported by Slurm for plugins, but absent from its public headers.
@@ -23,43 +25,57 @@ Number Given(Number field) {
   return field >= std::numeric_limits<Number>::max() - 1 ? 0 : field;
 }
 
-// An array of NAME=value with its own count. That of spank_job_env has no null pointer at its end.
-class Variables {
- public:
-  Variables(char**& entries, std::uint32_t& count) : entries_(entries), count_(count) {}
-
-  // Only changes an entry that is there, unless `add`.
-  void Set(const std::string& entry, bool add = true) noexcept {
-    const std::string_view prefix = std::string_view(entry).substr(0, entry.find('=') + 1);
-    for (char*& old : std::span(entries_, entries_ != nullptr ? count_ : 0)) {
-      if (old == nullptr || !std::string_view(old).starts_with(prefix)) continue;
-      Assign(old, entry);
-      add = false;
+// Of an array of NAME=value. That of spank_job_env has no null pointer at its end.
+std::optional<std::string> Find(char** entries, std::uint32_t count, std::string_view name) {
+  for (const char* text : std::span(entries, entries != nullptr ? count : 0)) {
+    const std::string_view entry = text != nullptr ? text : "";
+    if (entry.starts_with(name) && entry.substr(name.size()).starts_with('=')) {
+      return std::string(entry.substr(name.size() + 1));
     }
-    if (!add) return;
-    slurm_xrecalloc(reinterpret_cast<void**>(&entries_), count_ + 2, sizeof(char*), true, false,
-                    __FILE__, __LINE__, "Set");
-    entries_[count_++] = slurm_xstrdup(entry.c_str());
-    entries_[count_] = nullptr;
   }
+  return std::nullopt;
+}
 
- private:
-  char**& entries_;
-  std::uint32_t& count_;
-};
+// Only changes an entry that is there, unless `add`.
+void Set(char**& entries, std::uint32_t& count, const std::string& entry,
+         bool add = true) noexcept {
+  const std::string_view prefix = std::string_view(entry).substr(0, entry.find('=') + 1);
+  for (char*& old : std::span(entries, entries != nullptr ? count : 0)) {
+    if (old == nullptr || !std::string_view(old).starts_with(prefix)) continue;
+    Assign(old, entry);
+    add = false;
+  }
+  if (!add) return;
+  slurm_xrecalloc(reinterpret_cast<void**>(&entries), count + 2, sizeof(char*), true, false,
+                  __FILE__, __LINE__, "Set");
+  entries[count++] = slurm_xstrdup(entry.c_str());
+  entries[count] = nullptr;
+}
+
+// Each spelling is rejected by the other versions.
+std::string TresOf(const std::vector<std::string>& gres) {
+  constexpr const char* kPrefix =
+      SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0) ? "gres/" : "gres:";
+  std::string tres;
+  for (const std::string& one : gres)
+    tres += Format("{}{}{}", tres.empty() ? "" : ",", kPrefix, one);
+  return tres;
+}
 
 std::vector<std::string> Ties(const job_desc_msg_t& job) {
   const std::initializer_list<std::pair<const char*, bool>> candidates{
-      {"--constraint", job.features != nullptr || job.batch_features != nullptr},
+      {kConstraintTie, job.features != nullptr},
+      {"--batch", job.batch_features != nullptr},
+      {"--prefer", job.prefer != nullptr},
       {"--nodelist", job.req_nodes != nullptr},
       {"--exclude", job.exc_nodes != nullptr},
       {"--reservation", job.reservation != nullptr},
-      {"--exclusive", job.shared != NO_VAL16 && job.shared != JOB_SHARED_OK},
+      {kExclusiveTie, job.shared != NO_VAL16 && job.shared != JOB_SHARED_OK},
       {"--mem=0", job.pn_min_memory == 0 || job.pn_min_memory == MEM_PER_CPU},
       {"--tmp", Given(job.pn_min_tmp_disk) > 0},
       {"--mincpus", Given(job.pn_min_cpus) > std::max<unsigned>(Given(job.cpus_per_task), 1) *
                                                  std::max<unsigned>(Given(job.ntasks_per_node), 1)},
-      {"--ntasks-per-gpu", Given(job.ntasks_per_tres) > 0},
+      {kTasksPerGpuTie, Given(job.ntasks_per_tres) > 0},
       {"--deadline", job.deadline != 0},
       {"--core-spec", Given(job.core_spec) > 0},
       {"a layout of sockets, cores or threads",
@@ -75,13 +91,18 @@ std::vector<std::string> Ties(const job_desc_msg_t& job) {
   return ties;
 }
 
-void Move(const CpuMove& move, job_desc_msg_t& job) noexcept {
+void Rewrite(const Move& move, const std::string& tres, job_desc_msg_t& job) noexcept {
   Assign(job.partition, move.partition);
+  Assign(job.features, move.constraint);
+  if (!move.account.empty()) Assign(job.account, move.account);
+  if (!move.qos.empty()) Assign(job.qos, move.qos);
   for (char** field :
        {&job.tres_per_job, &job.tres_per_node, &job.tres_per_socket, &job.tres_per_task,
         &job.cpus_per_tres, &job.mem_per_tres, &job.tres_bind, &job.tres_freq}) {
     slurm_xfree(reinterpret_cast<void**>(field));
   }
+  Assign(job.tres_per_node, tres);
+  job.ntasks_per_tres = NO_VAL16;
   job.bitflags &= ~static_cast<std::uint64_t>(GRES_ENFORCE_BIND | GRES_DISABLE_BIND);
   // Without a task count, srun would divide the new cores among copies of the program.
   job.bitflags |= JOB_CPUS_SET | JOB_NTASKS_SET;
@@ -105,21 +126,15 @@ void Assign(char*& field, const std::string& text) noexcept {
   field = text.empty() ? nullptr : slurm_xstrdup(text.c_str());
 }
 
-OptionTexts ReadOptions(const job_desc_msg_t& job) {
-  OptionTexts options;
-  for (const char* entry : std::span(job.spank_job_env, job.spank_job_env_size)) {
-    for (const OptionSpec& spec : kOptionSpecs) {
-      const std::string prefix = SpankOptionVariable(spec.name) + "=";
-      if (Text(entry).starts_with(prefix)) options[spec.name] = entry + prefix.size();
-    }
-  }
-  return options;
-}
-
 Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
   Request request;
   request.uid = job.user_id != NO_VAL ? job.user_id : submit_uid;
-  request.options = ReadOptions(job);
+  const auto spank = [&](const std::string& name) {
+    return Find(job.spank_job_env, job.spank_job_env_size, name);
+  };
+  for (const OptionSpec& spec : kOptionSpecs) {
+    if (const auto text = spank(SpankOptionVariable(spec.name))) request.options[spec.name] = *text;
+  }
   request.script = Text(job.script);
   for (std::uint32_t i = 1; i < job.argc; ++i) request.arguments.push_back(Text(job.argv[i]));
   request.submit_line = Text(job.submit_line);
@@ -141,27 +156,42 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
       memory & ~MEM_PER_CPU;
   request.array = Text(job.array_inx);
   request.ties = Ties(job);
+  request.level = kAdapterLevel;
+  request.client = spank(kClientVariable).value_or("");
+  request.name = Text(job.name);
+  request.comment = Text(job.comment);
+  request.folder = Text(job.work_dir);
+  request.constraint = Text(job.features);
+  request.tasks_per_node = Given(job.ntasks_per_node);
+  request.tasks_per_gpu = Given(job.ntasks_per_tres);
+  request.switches = Given(job.req_switch);
+  request.exclusive = job.shared == JOB_SHARED_NONE;
+  request.no_requeue = job.requeue == 0;
+  request.explain = Find(job.environment, job.env_size, kExplainVariable).has_value();
   return request;
 }
 
 void ClearDecision(job_desc_msg_t& job) {
-  Variables(job.environment, job.env_size).Set(Format("{}=", kTicketVariable), false);
-  Variables(job.spank_job_env, job.spank_job_env_size).Set(Format("{}=", kTokenVariable), false);
+  Set(job.environment, job.env_size, Format("{}=", kTicketVariable), false);
+  Set(job.spank_job_env, job.spank_job_env_size, Format("{}=", kTokenVariable), false);
 }
 
 void Apply(const Edit& edit, job_desc_msg_t& job) {
-  std::vector<std::string> for_job;
-  std::vector<std::string> for_prolog;
+  std::vector<std::string> variables;
   for (const auto& [name, value] : edit.environment)
-    for_job.push_back(Format("{}={}", name, value));
-  if (!edit.token.empty()) for_prolog.push_back(Format("{}={}", kTokenVariable, edit.token));
+    variables.push_back(Format("{}={}", name, value));
+  const std::string token = Format("{}={}", kTokenVariable, edit.token);
+  const std::string tres = TresOf(edit.move.gres);
 
-  if (!edit.move.partition.empty()) Move(edit.move, job);
-  for (const std::string& entry : for_prolog) {
-    Variables(job.spank_job_env, job.spank_job_env_size).Set(entry);
+  if (!edit.move.partition.empty()) Rewrite(edit.move, tres, job);
+  if (!edit.comment.empty()) Assign(job.comment, edit.comment);
+  if (edit.switches > 0) {
+    job.req_switch = edit.switches;
+    job.wait4switch = edit.switch_wait_seconds;
   }
+  if (!edit.token.empty()) Set(job.spank_job_env, job.spank_job_env_size, token);
   if (job.script == nullptr) return;  // srun and salloc keep their environment to themselves
-  for (const std::string& entry : for_job) Variables(job.environment, job.env_size).Set(entry);
+  for (const std::string& entry : variables) Set(job.environment, job.env_size, entry);
 }
 
 }  // namespace sadvise

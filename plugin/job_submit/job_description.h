@@ -7,7 +7,6 @@
 
 namespace sadvise {
 
-OptionTexts ReadOptions(const job_desc_msg_t& job);
 Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid);
 
 // Blanks the ticket and the token, which a job may have inherited from the one that submitted it.

@@ -2,6 +2,7 @@
 // no string of Slurm's can hold. Unknown fields are skipped, so either side may be the newer.
 #include "plugin/protocol/messages.h"
 
+#include <algorithm>
 #include <concepts>
 
 namespace sadvise {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr std::string_view kHeader{"sadvise/1\0", 10};
 constexpr std::string_view kTrailer{"end\0", 4};
+constexpr std::string_view kCommentMark = "sadvise/1\t";
 
 template <typename T, typename Plain>
 concept Is = std::same_as<std::remove_const_t<T>, Plain>;
@@ -37,6 +39,18 @@ void ForEachField(R& request, Visitor&& visit) {
   visit("memory_per_cpu_mb", request.memory_per_cpu_mb);
   visit("array", request.array);
   visit("tie", request.ties);
+  visit("level", request.level);
+  visit("client", request.client);
+  visit("name", request.name);
+  visit("comment", request.comment);
+  visit("folder", request.folder);
+  visit("constraint", request.constraint);
+  visit("tasks_per_node", request.tasks_per_node);
+  visit("tasks_per_gpu", request.tasks_per_gpu);
+  visit("switches", request.switches);
+  visit("exclusive", request.exclusive);
+  visit("no_requeue", request.no_requeue);
+  visit("explain", request.explain);
 }
 
 template <Is<Edit> E, typename Visitor>
@@ -47,6 +61,13 @@ void ForEachField(E& edit, Visitor&& visit) {
   visit("time_limit_minutes", edit.move.time_limit_minutes);
   visit("memory_per_node_mb", edit.move.memory_per_node_mb);
   visit("memory_per_cpu_mb", edit.move.memory_per_cpu_mb);
+  visit("gres", edit.move.gres);
+  visit("constraint", edit.move.constraint);
+  visit("account", edit.move.account);
+  visit("qos", edit.move.qos);
+  visit("comment", edit.comment);
+  visit("switches", edit.switches);
+  visit("switch_wait_seconds", edit.switch_wait_seconds);
   visit("environment", edit.environment);
   visit("token", edit.token);
   visit("message", edit.message);
@@ -74,6 +95,11 @@ struct Writer {
 bool Read(std::string_view text, std::string& field) {
   field = text;
   return true;
+}
+
+bool Read(std::string_view text, bool& field) {
+  field = text == "1";
+  return field || text == "0";
 }
 
 template <std::unsigned_integral Number>
@@ -114,9 +140,8 @@ Result<Message> Parse(std::string_view text) {
     const std::size_t equals = text.find('=');
     if (end == std::string_view::npos || equals > end) return Fail("the message is cut short");
     bool valid = true;
-    ForEachField(message, [&](std::string_view name, auto& field) {
-      if (name == text.substr(0, equals))
-        valid = Read(text.substr(equals + 1, end - equals - 1), field);
+    ForEachField(message, [&, given = text.substr(0, equals)](std::string_view name, auto& field) {
+      if (name == given) valid = Read(text.substr(equals + 1, end - equals - 1), field);
     });
     if (!valid) return Fail("the field {} has a bad value", text.substr(0, equals));
     text.remove_prefix(end + 1);
@@ -124,14 +149,42 @@ Result<Message> Parse(std::string_view text) {
   return message;
 }
 
+// Slurm takes any prefix of an option that no other option shares.
+bool WantsParsable(const Request& request) {
+  constexpr std::string_view kOption = "--pars";
+  if (request.submit_line.find(kOption) != std::string::npos) return true;
+  if (request.script.find(kOption) == std::string::npos) return false;
+  return std::ranges::any_of(Split(request.script, "\n"), [&](std::string_view line) {
+    return line.starts_with("#SBATCH") && line.find(kOption) != line.npos;
+  });
+}
+
 }  // namespace
 
+std::string VariablesAsComment(const Pairs& variables) {
+  std::string comment(kCommentMark);
+  for (const auto& [name, value] : variables) comment += Format("{}={}\t", name, value);
+  comment.pop_back();
+  return comment;
+}
+
+Pairs VariablesInComment(std::string_view comment) {
+  Pairs variables;
+  if (!comment.starts_with(kCommentMark)) return variables;
+  for (const std::string_view entry : Split(comment.substr(kCommentMark.size()), "\t")) {
+    // A comment is free text, which must not reach the job's other variables.
+    if (entry.starts_with(kOurCarriedPrefix) || entry.starts_with("SLURM_CPUS_PER_TASK=")) {
+      Read(entry, variables);
+    }
+  }
+  return variables;
+}
+
 std::string MessageFor(const Request& request, std::string_view text) {
+  if (request.options.empty() || WantsParsable(request)) return "";
   const Offload offload = ParseJobOptions(request.options).value_or(JobOptions{}).offload;
-  const bool parsable = request.submit_line.find("--parsable") != std::string::npos ||
-                        request.script.find("#SBATCH --parsable") != std::string::npos;
   const bool wants_no_change = offload == Offload::kOff || offload == Offload::kAdvise;
-  if (parsable || (wants_no_change && request.options.contains("offload"))) return "";
+  if (wants_no_change && request.options.contains("offload")) return "";
   return Format("sadvise: {}", Printable(text));
 }
 

@@ -13,7 +13,17 @@ namespace sadvise {
 
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 
+// A plugin of level 0 applies moves to CPUs and variables of batch jobs, and no other edit.
+inline constexpr std::uint32_t kAdapterLevel = 1;
+
+// Slurm rejects a job whose comment is longer.
+inline constexpr std::size_t kMaxCommentBytes = 1024;
+
+// The ties that the service knows by name.
 inline constexpr const char* kComponentsTie = "several components";
+inline constexpr const char* kConstraintTie = "--constraint";
+inline constexpr const char* kExclusiveTie = "--exclusive";
+inline constexpr const char* kTasksPerGpuTie = "--ntasks-per-gpu";
 
 // A job as submitted. A number is 0, and a text empty, where the user gave none.
 struct Request {
@@ -40,27 +50,57 @@ struct Request {
   std::string array;
   // The options given that tie it to certain nodes, or to other jobs, by name.
   std::vector<std::string> ties;
+  std::uint32_t level = 0;  // of the plugin
+  std::string client;       // "srun" or "salloc", if it will read its choice from the job's comment
+  std::string name;
+  std::string comment;
+  std::string folder;
+  std::string constraint;
+  std::uint32_t tasks_per_node = 0;
+  std::uint32_t tasks_per_gpu = 0;
+  std::uint32_t switches = 0;
+  bool exclusive = false;
+  bool no_requeue = false;
+  bool explain = false;  // it asks what would be decided, and for no change
+
+  bool operator==(const Request&) const = default;
 };
 
-// Takes every GPU from a one-node job.
-struct CpuMove {
+// Replaces all that a one-node job asks of GPUs, and of other generic resources.
+struct Move {
   std::string partition;
   std::uint32_t tasks = 0;
   std::uint32_t cpus_per_task = 0;
   std::uint32_t time_limit_minutes = 0;  // 0: as it is
   std::uint64_t memory_per_node_mb = 0;  // at most one of these two; with neither, as it is
   std::uint64_t memory_per_cpu_mb = 0;
+  std::vector<std::string> gres;  // for the node, such as "gpu:a100:1"
+  std::string constraint;         // empty: none
+  std::string account;            // empty: as it is
+  std::string qos;                // empty: as it is
+
+  bool operator==(const Move&) const = default;
 };
 
 struct Edit {
-  CpuMove move;  // none if its partition is empty
+  Move move;  // none if its partition is empty
   std::map<std::string, std::string> environment;
   std::string token;
-  std::string message;  // for the user
+  std::string message;         // for the user
+  std::string comment;         // empty: as it is
+  std::uint32_t switches = 0;  // 0: as it is
+  std::uint32_t switch_wait_seconds = 0;
+
+  bool operator==(const Edit&) const = default;
 };
 
+// srun and salloc keep their environment from the controller, so their variables travel in the
+// job's comment. A comment that is not ours holds none. Values must be printable.
+std::string VariablesAsComment(const std::map<std::string, std::string>& variables);
+std::map<std::string, std::string> VariablesInComment(std::string_view comment);
+
 // `text` as a message to the user who made `request`. Empty where it could break a script that
-// reads the job id, and where the user asked for no change.
+// reads the job id, where the user gave none of our options, and where they asked for no change.
 std::string MessageFor(const Request& request, std::string_view text);
 
 // What to do when the service gives no answer: nothing, and say so.

@@ -58,10 +58,27 @@ inline constexpr const char* kModeVariable = "SADVISE_MODE";
 inline constexpr const char* kBatchVariable = "SADVISE_BATCH";
 // Slurm passes names that start with SLURM_ to every step, even under --export=NONE.
 inline constexpr std::string_view kCarriedPrefix = "SLURM_";
+inline constexpr std::string_view kOurCarriedPrefix = "SLURM_SADVISE_";
 inline constexpr const char* kTicketVariable = "SLURM_SADVISE_TICKET";
 inline constexpr const char* kMovedToVariable = "SLURM_SADVISE_MOVED_TO";    // a partition
 inline constexpr const char* kCarriedTraceVariable = "SLURM_SADVISE_TRACE";  // the service's choice
-inline constexpr const char* kTokenVariable = "SADVISE_TOKEN";               // in spank_job_env
+inline constexpr const char* kOffVariable = "SLURM_SADVISE_OFF";             // the site's choice
+inline constexpr const char* kQuietVariable = "SLURM_SADVISE_QUIET";         // no report is shown
+inline constexpr const char* kRequeueVariable = "SLURM_SADVISE_REQUEUE";     // if this trial fails
+inline constexpr const char* kExplainVariable = "SLURM_SADVISE_EXPLAIN";
+// With a name after it: an application's variable, which the job gets unless it has its own.
+inline constexpr std::string_view kCarriedSettingPrefix = "SLURM_SADVISE_SET_";
+// Names a file, to which a job may write how much work it has done.
+inline constexpr const char* kProgressVariable = "SADVISE_PROGRESS";
+// These two are in spank_job_env.
+inline constexpr const char* kTokenVariable = "SADVISE_TOKEN";
+inline constexpr const char* kClientVariable = "SADVISE_CLIENT";
+
+// In a batch step's stage: the job's progress file, and links to its standard output and error.
+inline constexpr const char* kProgressFile = "progress";
+inline constexpr std::array kOutputLinks{"stdout", "stderr"};
+// What `sadvise finish` prints in place of a report, to have the job requeued.
+inline constexpr std::string_view kRequeueWord = "requeue";
 
 // The variables with which sbatch repeats a GPU request to the sruns inside the job.
 inline constexpr std::array kGpuRequestVariables{

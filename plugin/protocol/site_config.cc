@@ -11,13 +11,30 @@ namespace {
 constexpr const char* kDefaultPath = "/etc/slurm/sadvise.conf";
 constexpr std::size_t kMaxBytes = std::size_t{64} << 10;
 
+struct NumberKey {
+  int most;
+  void (*set)(SiteConfig& config, int number);
+};
+
 Result<> SetKey(const std::string& key, std::string_view value, const Path& folder,
                 SiteConfig& config) {
   const std::map<std::string, Path*> paths{{"spool", &config.spool},
                                            {"stage", &config.stage},
                                            {"socket", &config.socket},
                                            {"index", &config.index},
-                                           {"policy", &config.policy}};
+                                           {"policy", &config.policy},
+                                           {"audit", &config.audit},
+                                           {"kill_switch", &config.kill_switch}};
+  namespace time = std::chrono;
+  // The deadline holds up the whole controller.
+  const std::map<std::string, NumberKey> numbers{
+      {"deadline_ms", {1000, [](SiteConfig& to, int n) { to.deadline = time::milliseconds(n); }}},
+      {"scan_period_ms",
+       {600'000, [](SiteConfig& to, int n) { to.scan_period = time::milliseconds(n); }}},
+      {"refresh_wait_us",
+       {250'000, [](SiteConfig& to, int n) { to.refresh_wait = time::microseconds(n); }}},
+      {"keep_days", {36'500, [](SiteConfig& to, int n) { to.keep = time::days(n); }}},
+      {"keep_jobs", {100'000, [](SiteConfig& to, int n) { to.keep_jobs = n; }}}};
   if (value.size() >= 2 && value.front() == '"' && value.back() == '"') {
     value = value.substr(1, value.size() - 2);
   }
@@ -26,25 +43,28 @@ Result<> SetKey(const std::string& key, std::string_view value, const Path& fold
     *path->second = folder / value;
   } else if (key == "version") {
     if (value != "1") return Fail("version is '{}'; use 1, or a newer sadvise", Printable(value));
-  } else if (key == "deadline_ms" || key == "scan_period_ms") {
-    // The deadline holds up the whole controller.
-    const int most = key == "deadline_ms" ? 1000 : 600'000;
+  } else if (const auto found = numbers.find(key); found != numbers.end()) {
     const int number = ParseNumber<int>(value).value_or(0);
-    if (number < 1 || number > most) {
-      return Fail("{} is '{}'; use a whole number from 1 to {}", key, Printable(value), most);
+    if (number < 1 || number > found->second.most) {
+      return Fail("{} is '{}'; use a whole number from 1 to {}", key, Printable(value),
+                  found->second.most);
     }
-    (key == "deadline_ms" ? config.deadline : config.scan_period) =
-        std::chrono::milliseconds(number);
+    found->second.set(config, number);
   } else {
-    return Fail(
-        "unknown key '{}'; use version, spool, stage, socket, index, policy, deadline_ms or "
-        "scan_period_ms",
-        Printable(key));
+    std::string known = "version";
+    for (const auto& entry : paths) known += ", " + entry.first;
+    for (const auto& entry : numbers) known += ", " + entry.first;
+    return Fail("unknown key '{}'; use one of {}", Printable(key), known);
   }
   return {};
 }
 
 }  // namespace
+
+bool SiteConfig::SwitchedOff() const {
+  std::error_code ignored;
+  return std::filesystem::exists(kill_switch, ignored);
+}
 
 Path SiteConfigPath() {
   if (const char* path = std::getenv("SADVISE_CONF")) return path;
@@ -56,7 +76,7 @@ Path SiteConfigPath() {
 }
 
 Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
-  SiteConfig config;
+  SiteConfig config{.kill_switch = path.parent_path() / "sadvise.off"};
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view whole = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(whole.size());

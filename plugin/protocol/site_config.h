@@ -15,6 +15,14 @@ struct SiteConfig {
   Path policy;  // empty: the built-in one, which has no routes
   std::chrono::milliseconds deadline{20};
   std::chrono::milliseconds scan_period{2000};
+  std::chrono::microseconds refresh_wait{500};
+  Path audit;  // empty: `audit`, beside the index
+  Path kill_switch = "/etc/slurm/sadvise.off";
+  std::chrono::days keep{180};
+  std::size_t keep_jobs = 50'000;  // of each user
+
+  Path AuditFolder() const { return audit.empty() ? index.parent_path() / "audit" : audit; }
+  bool SwitchedOff() const;
 };
 
 // $SADVISE_CONF; else sadvise.conf beside $SLURM_CONF; else /etc/slurm/sadvise.conf.

@@ -38,9 +38,9 @@ int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
   return LogAndContinue("init", [&] { return RegisterOptions(spank).and_then(NoteEnclosingJob); });
 }
 
-int slurm_spank_init_post_opt(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
-  if (spank_context() != S_CTX_ALLOCATOR) return ESPANK_SUCCESS;
-  return LogAndContinue("init_post_opt", DropInheritedChoice);
+int slurm_spank_init_post_opt(spank_t spank, int /*argc*/, char** /*argv*/) {
+  if (!InSubmitter()) return ESPANK_SUCCESS;
+  return LogAndContinue("init_post_opt", [&] { return PrepareSubmission(spank); });
 }
 
 int slurm_spank_local_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
@@ -49,6 +49,10 @@ int slurm_spank_local_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
 
 int slurm_spank_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
   return LogAndContinue("user_init", [&] { return StartStep(SpankJob(spank)); });
+}
+
+int slurm_spank_task_init(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
+  return LogAndContinue("task_init", StartTask);
 }
 
 int slurm_spank_task_exit(spank_t spank, int /*argc*/, char** /*argv*/) {

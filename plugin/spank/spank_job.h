@@ -14,8 +14,18 @@ extern "C" {  // spank.h declares the hooks outside its own extern "C"
 
 namespace sadvise {
 
+// The environment of a job step, or of this process.
+class Variables {
+ public:
+  virtual ~Variables() = default;
+  virtual std::vector<std::string> Environment() const = 0;
+  virtual std::string Get(const std::string& name) const = 0;  // "" if it is not set
+  virtual void Set(const std::string& name, const std::string& value) const = 0;
+  virtual void Unset(const std::string& name) const = 0;
+};
+
 // A job step, as slurmstepd sees it.
-class SpankJob {
+class SpankJob : public Variables {
  public:
   explicit SpankJob(spank_t spank) : spank_(spank) {}
 
@@ -26,10 +36,10 @@ class SpankJob {
     return value;
   }
 
-  std::vector<std::string> Environment() const;
-  std::string Get(const std::string& name) const;  // "" if it is not set
-  void Set(const std::string& name, const std::string& value) const;
-  void Unset(const std::string& name) const;
+  std::vector<std::string> Environment() const override;
+  std::string Get(const std::string& name) const override;
+  void Set(const std::string& name, const std::string& value) const override;
+  void Unset(const std::string& name) const override;
   Identity User() const;
 
  private:

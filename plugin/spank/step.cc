@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "plugin/protocol/site_config.h"
+#include "plugin/spank/choice.h"
+#include "plugin/spank/controller.h"
 #include "profiler/format/clock.h"
 
 namespace sadvise {
@@ -17,6 +19,8 @@ constexpr auto kSamplerPatience = 300ms;
 constexpr auto kFinishPatience = 10s;
 
 struct Step {
+  std::uint32_t job = 0;
+  Path stage;
   Identity user;
   std::vector<std::string> environment;  // for the helpers
   std::vector<std::string> finish_command;
@@ -37,28 +41,6 @@ Result<JobOptions> OptionsOf(const SpankJob& job) {
     if (!copy.empty()) texts.emplace(spec.name, copy);
   }
   return ParseJobOptions(texts);
-}
-
-// As `scontrol update` can do to a job that waits.
-bool IsBackOnGpus(const SpankJob& job) {
-  const std::string target = job.Get(kMovedToVariable);
-  return !target.empty() && target != job.Get("SLURM_JOB_PARTITION") &&
-         !job.Get("SLURM_JOB_GPUS").empty();
-}
-
-void HandOverChoice(const SpankJob& job) {
-  if (IsBackOnGpus(job)) {
-    job.Unset(Format("{}{}", kCarriedPrefix, kModeVariable));
-    for (const char* name : {kModeVariable, kMovedToVariable, kTicketVariable}) job.Unset(name);
-  }
-  for (const char* name : {kModeVariable, kBatchVariable}) {
-    const std::string carried = job.Get(Format("{}{}", kCarriedPrefix, name));
-    if (!carried.empty() && job.Get(name).empty()) job.Set(name, carried);
-  }
-  if (job.Get(kMovedToVariable).empty()) return;
-  for (const char* name : kGpuRequestVariables) job.Unset(name);
-  // It came from a job that submitted this one, and srun refuses the two together.
-  if (!job.Get("SLURM_MEM_PER_NODE").empty()) job.Unset("SLURM_MEM_PER_CPU");
 }
 
 // The job's other variables, LD_PRELOAD for one, could break a helper.
@@ -82,9 +64,18 @@ Result<> Finish() {
   if (ended.sampler) static_cast<void>(std::move(*ended.sampler).Finish(kSamplerPatience));
   auto helper = Child::Start(ended.finish_command, ended.environment, ended.user);
   if (!helper) return Pass(helper);
-  return std::move(*helper).Finish(kFinishPatience).map([&](const std::string& output) {
-    if (ended.is_batch) advice = output;
-  });
+  const auto output = std::move(*helper).Finish(kFinishPatience);
+  if (!output) return Pass(output);
+  if (!ended.is_batch) return {};
+  if (*output != kRequeueWord) {
+    advice = *output;
+    return {};
+  }
+  Result<> requeued = RequeueIfRunning(ended.job);
+  advice = requeued ? "sadvise: the trial failed; the job starts again as it was submitted"
+                    : "sadvise: the trial failed, and the job cannot start again: " +
+                          requeued.error().message;
+  return requeued;
 }
 
 }  // namespace
@@ -92,18 +83,23 @@ Result<> Finish() {
 Result<> StartStep(const SpankJob& job) {
   const std::uint32_t step_id = job.Item(S_JOB_STEPID);
   if (step_id == SLURM_EXTERN_CONT) return {};
-  HandOverChoice(job);  // first: a moved job needs it whatever fails below
+  const bool is_batch = step_id == SLURM_BATCH_SCRIPT;
+  // First: a moved job needs it whatever fails below.
+  const bool taken_back = is_batch && TakeBackChoice(job);
+  HandOverChoice(job);
   const auto options = OptionsOf(job);
   if (!options) return Pass(options);
   const EnvironmentLookup lookup = [&](const char* name) { return job.Get(name); };
   for (const std::string& name : InheritedArming(lookup)) job.Unset(name);
-  if (options->offload == Offload::kOff) return {};
+  if (options->offload == Offload::kOff || !job.Get(kOffVariable).empty()) return {};
 
   const Path config_path = SiteConfigPath();
-  const auto stage = LoadSiteConfig(config_path).and_then([&](const SiteConfig& config) {
-    return MakeStage(config.stage, std::to_string(job.Item(S_JOB_ID)));
+  const auto config = LoadSiteConfig(config_path);
+  if (config && config->SwitchedOff()) return {};
+  const auto stage = config.and_then([&](const SiteConfig& site) {
+    return MakeStage(site.stage, std::to_string(job.Item(S_JOB_ID)));
   });
-  if (!stage && step_id == SLURM_BATCH_SCRIPT) {
+  if (!stage && is_batch && job.Get(kQuietVariable).empty()) {
     advice = "sadvise: this job was not profiled: " + Printable(stage.error().message);
   }
   if (!stage) return Pass(stage);
@@ -112,12 +108,15 @@ Result<> StartStep(const SpankJob& job) {
       ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace);
   const Arming arming = Arm(installation, *stage, trace, lookup);
   for (const auto& [name, value] : arming.variables) job.Set(name, value);
+  if (is_batch) job.Set(kProgressVariable, *stage / kProgressFile);
 
   step.emplace();
+  step->job = job.Item(S_JOB_ID);
+  step->stage = *stage;
   step->user = job.User();
   step->environment = HelperEnvironment(job, config_path);
   step->tasks_left = job.Item(S_JOB_LOCAL_TASK_COUNT);
-  step->is_batch = step_id == SLURM_BATCH_SCRIPT;
+  step->is_batch = is_batch;
   step->finish_command = {installation.Program("sadvise"),
                           "finish",
                           Format("--stage={}", stage->string()),
@@ -128,11 +127,24 @@ Result<> StartStep(const SpankJob& job) {
                           Format("--start-ns={}", UnixNs()),
                           "--note",
                           arming.note};
+  if (taken_back) step->finish_command.emplace_back("--taken-back");
   auto sampler = Child::Start({installation.Program("sadvise-node"), *stage,
                                std::to_string(getpid()), job.Get("CUDA_VISIBLE_DEVICES")},
                               step->environment, step->user);
   if (!sampler) return Pass(sampler);
   step->sampler = std::move(*sampler);
+  return {};
+}
+
+Result<> StartTask() {
+  if (!step || !step->is_batch) return {};
+  int descriptor = STDOUT_FILENO;
+  for (const char* link : kOutputLinks) {
+    std::error_code ignored;
+    const Path file =
+        std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor++), ignored);
+    std::filesystem::create_symlink(file, step->stage / link, ignored);
+  }
   return {};
 }
 

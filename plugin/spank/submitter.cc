@@ -1,34 +1,67 @@
 #include "plugin/spank/submitter.h"
 
+#include <pthread.h>
+
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+
+#include "plugin/protocol/messages.h"
+#include "plugin/spank/choice.h"
+#include "plugin/spank/controller.h"
 
 namespace sadvise {
 namespace {
 
 using namespace std::chrono_literals;
 
+class OwnVariables : public Variables {
+ public:
+  std::vector<std::string> Environment() const override { return CurrentEnvironment(); }
+  std::string Get(const std::string& name) const override { return Variable(name.c_str()); }
+  void Set(const std::string& name, const std::string& value) const override {
+    setenv(name.c_str(), value.c_str(), 1);
+  }
+  void Unset(const std::string& name) const override { unsetenv(name.c_str()); }
+};
+
 std::string enclosing_job;
 bool enclosing_job_reports = false;
 std::string own_job;
+bool awaits_choice = false;
+
+void HearChoice(const std::string& job) {
+  if (job.empty() || job == enclosing_job || !std::exchange(awaits_choice, false)) return;
+  const auto comment = CommentOf(ParseNumber<std::uint32_t>(job).value_or(0));
+  if (!comment) slurm_error("sadvise: %s", comment.error().message.c_str());
+  const OwnVariables variables;
+  for (const auto& [name, value] : VariablesInComment(comment.value_or(""))) {
+    variables.Set(name, value);
+  }
+  HandOverChoice(variables);
+}
+
+// salloc has no hook between the allocation and its command, but it forks for that command.
+void BeforeFork() noexcept {
+  try {
+    HearChoice(Variable("SLURM_JOB_ID"));
+  } catch (...) {
+    slurm_error("sadvise: internal error; the job is not told of a change");
+  }
+}
 
 }  // namespace
 
-Result<> DropInheritedChoice() {
-  if (!Variable(kMovedToVariable).empty()) {
-    // The move may have brought these, and they would mislead an srun in the new job.
-    for (const char* name :
-         {"SLURM_CPUS_PER_TASK", "SLURM_MEM_PER_NODE", "SLURM_NPROCS", "SLURM_NTASKS"})
-      unsetenv(name);
-  }
-  for (const char* name : {kModeVariable, kBatchVariable}) {
-    const std::string carried = Format("{}{}", kCarriedPrefix, name);
-    if (!Variable(carried.c_str()).empty()) unsetenv(name);
-    unsetenv(carried.c_str());
-  }
-  for (const std::string& name : InheritedArming(Variable)) unsetenv(name.c_str());
-  for (const char* name : {kTicketVariable, kMovedToVariable, kCarriedTraceVariable})
-    unsetenv(name);
+Result<> PrepareSubmission(spank_t spank) {
+  const bool is_srun = spank_context() == S_CTX_LOCAL;
+  if (is_srun && !enclosing_job.empty()) return {};  // a step, not a job
+  DropInheritedChoice(OwnVariables());
+  const Offload offload = ParseJobOptions(GivenOptions()).value_or(JobOptions{}).offload;
+  const bool is_salloc = std::string_view(program_invocation_short_name) == "salloc";
+  if (offload == Offload::kOff || offload == Offload::kAdvise || !(is_srun || is_salloc)) return {};
+  if (is_salloc && !awaits_choice && pthread_atfork(BeforeFork, nullptr, nullptr) != 0) return {};
+  awaits_choice = true;
+  spank_job_control_setenv(spank, kClientVariable, is_srun ? "srun" : "salloc", 1);
   return {};
 }
 
@@ -45,6 +78,7 @@ Result<> NoteEnclosingJob() {
 
 Result<> NoteOwnJob(const SpankJob& job) {
   own_job = std::to_string(job.Item(S_JOB_ID));
+  HearChoice(own_job);
   return {};
 }
 
@@ -55,7 +89,7 @@ Result<> ReportOwnJob() {
   if (!options || options->offload == Offload::kOff || own_job.empty()) return {};
   if (own_job == enclosing_job && (enclosing_job_reports || spank_context() == S_CTX_ALLOCATOR))
     return {};
-  auto child = Child::Start({ThisInstallation().Program("sadvise"), "report", "--brief", own_job},
+  auto child = Child::Start({ThisInstallation().Program("sadvise"), "finish-allocation", own_job},
                             CurrentEnvironment());
   // A job with no step has left nothing to report on.
   if (child) std::fputs(std::move(*child).Finish(10s).value_or("").c_str(), stderr);

@@ -5,8 +5,9 @@
 
 namespace sadvise {
 
-// In sbatch and salloc: keeps a job from inheriting the choice made for the job that submits it.
-Result<> DropInheritedChoice();
+// Once the options are read: keeps a job from inheriting the choice made for the job that submits
+// it, and readies srun and salloc to hear of their own.
+Result<> PrepareSubmission(spank_t spank);
 
 // Before the options are read: notes whether we are inside a job. A new job must not take over that
 // job's options, which speak of another program.

@@ -67,11 +67,11 @@ Result<> WriteFile(const Path& path, std::string_view content, mode_t mode) {
               path.string(), reason);
 }
 
-std::vector<Path> ListFolder(const Path& folder, std::string_view prefix) {
+std::vector<Path> ListFolder(const Path& folder, std::string_view prefix, std::size_t most) {
   std::vector<Path> entries;
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
+  for (std::filesystem::directory_iterator entry(folder, error), end;
+       !error && entry != end && most-- > 0; entry.increment(error)) {
     if (entry->path().filename().string().starts_with(prefix)) entries.push_back(entry->path());
   }
   std::sort(entries.begin(), entries.end());

@@ -41,7 +41,9 @@ Result<std::string> ReadFile(const Path& path, std::size_t max_bytes,
 // Readers see the old file or all of the new one. `mode` is not subject to the umask.
 Result<> WriteFile(const Path& path, std::string_view content, mode_t mode = 0640);
 
-// The entries of `folder` whose names start with `prefix`, sorted; none if it cannot be read.
-std::vector<Path> ListFolder(const Path& folder, std::string_view prefix = "");
+// The entries of `folder` whose names start with `prefix`, sorted; none if it cannot be read. Only
+// the first `most` entries are looked at.
+std::vector<Path> ListFolder(const Path& folder, std::string_view prefix = "",
+                             std::size_t most = 1'000'000);
 
 }  // namespace sadvise

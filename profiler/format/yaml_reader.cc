@@ -10,6 +10,7 @@ namespace {
 
 // Also bounds what aliases can multiply.
 constexpr std::size_t kMaxItems = 1000;
+constexpr std::size_t kMaxLineBytes = 500;
 
 struct Refusal {
   int line;
@@ -48,6 +49,11 @@ std::vector<YamlValue> YamlValue::Items() const {
   return items;
 }
 
+std::vector<YamlValue> YamlValue::ItemsAt(std::string_view key) const {
+  const auto list = Find(key);
+  return list ? list->Items() : std::vector<YamlValue>{};
+}
+
 void YamlValue::AllowOnly(Keys keys) const {
   for (const YamlValue& entry : Entries()) {
     if (std::find(keys.begin(), keys.end(), Lowercase(entry.key_)) != keys.end()) continue;
@@ -75,6 +81,40 @@ std::string YamlValue::Text() const {
     Refuse(Format("{} needs one value; write it after the colon", key_));
   }
   return std::string(Trim(node_.Scalar()));
+}
+
+std::string YamlValue::Line() const {
+  const std::string text = Text();
+  std::string line;
+  for (const std::string_view word : Split(text, " \t\r\n")) {
+    line += Format("{}{}", line.empty() ? "" : " ", word);
+  }
+  if (line.size() > kMaxLineBytes || line != Printable(line)) {
+    Refuse(Format("{} is too long or holds a control character; use up to {} bytes of text", key_,
+                  kMaxLineBytes));
+  }
+  return line;
+}
+
+std::vector<std::string> YamlValue::Lines(std::size_t least) const {
+  std::vector<std::string> lines;
+  for (const YamlValue& item : node_.IsScalar() ? std::vector{*this} : Items()) {
+    lines.push_back(item.Line());
+    // Read as one name, "a, b" would quietly match nobody.
+    if (lines.back().find(',') != std::string::npos) {
+      item.Refuse(Format("{} is '{}'; write a list as [a, b]", item.key_, lines.back()));
+    }
+  }
+  if (lines.size() < least) Refuse(Format("{} is empty; give a value, or remove it", key_));
+  return lines;
+}
+
+bool YamlValue::Flag() const {
+  bool flag = false;
+  if (!YAML::convert<bool>::decode(YAML::Node(Lowercase(Text())), flag)) {
+    Refuse(Format("{} is '{}'; use true or false", key_, Text()));
+  }
+  return flag;
 }
 
 double YamlValue::Number(double lowest, double highest) const {

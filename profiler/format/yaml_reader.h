@@ -28,11 +28,15 @@ class YamlValue {
   void AllowOnly(Keys keys) const;
   std::optional<YamlValue> Find(std::string_view key) const;
   YamlValue Get(std::string_view key) const;
-  std::vector<YamlValue> Entries() const;  // of a mapping
-  std::vector<YamlValue> Items() const;    // of a list
+  std::vector<YamlValue> Entries() const;                      // of a mapping
+  std::vector<YamlValue> Items() const;                        // of a list
+  std::vector<YamlValue> ItemsAt(std::string_view key) const;  // none if the key is absent
 
   const std::string& key() const { return key_; }
   std::string Text() const;
+  std::string Line() const;  // up to 500 bytes, with any run of blanks and line ends as one blank
+  std::vector<std::string> Lines(std::size_t least = 1) const;  // of a list, or one value
+  bool Flag() const;
   double Number(double lowest, double highest) const;  // "20%" reads as 0.2
   std::uint64_t Count(std::uint64_t lowest, std::uint64_t highest) const;
 

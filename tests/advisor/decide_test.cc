@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "advisor/decide/conclusion.h"
+#include "advisor/decide/queue.h"
 #include "tests/advisor/site.h"
 
 namespace sadvise {
@@ -9,21 +11,24 @@ namespace {
 
 using testing::HasSubstr;
 
-Estimate Taking(double seconds, Basis basis = Basis::kMeasured) {
-  return {seconds, seconds, seconds, basis, seconds};
-}
-
-// A job whose first run took 100 s, and predicted 10 s for batching and 20 s on CPUs.
-class Deciding : public testing::Test {
+class Deciding : public testing::Test, protected Scene {
  protected:
-  void Add(Way way, double seconds, Outcome outcome = Outcome::kCompleted) {
-    records_.push_back({.job = 42, .way = way, .outcome = outcome, .measured = Taking(seconds)});
+  RunRecord& Add(Way way, double seconds, Outcome outcome = Outcome::kCompleted) {
+    return now.records.emplace_back(
+        RunRecord{.job = 42, .way = way, .outcome = outcome, .measured = Taking(seconds)});
   }
+  RunRecord& First() { return now.records.front(); }
 
-  Decision Decided() const {
-    return Decide(request_, ParseJobOptions(request_.options).value(), {},
-                  {RoutedPolicy(), TwoPartitions(), Evidence(records_, now_), outage_,
-                   trial_under_way_, "token"});
+  // The tasks 1, 2, ... of an array of `count`.
+  void AddTasks(Way way, const std::vector<double>& seconds, std::uint64_t count) {
+    const std::string token = std::to_string(now.records.size());
+    for (std::uint32_t i = 0; i < seconds.size(); ++i) {
+      RunRecord& task = Add(way, seconds[i]);
+      task.token = token;
+      task.cpu = Taking(seconds[i] / 5, Basis::kModelled);
+      task.submission.array_tasks = count;
+      task.ending = {.array_job = 40, .array_task = i + 1};
+    }
   }
 
   void ExpectUnchanged(const std::string& reason) const {
@@ -32,16 +37,6 @@ class Deciding : public testing::Test {
     EXPECT_EQ(decision.edit.move.partition, "");
     EXPECT_FALSE(decision.edit.environment.contains(kModeVariable));
   }
-
-  Request request_ = GpuJob();
-  std::vector<RunRecord> records_{{.job = 41,
-                                   .measured = Taking(100),
-                                   .batch = Taking(10, Basis::kModelled),
-                                   .cpu = Taking(20, Basis::kModelled),
-                                   .batch_size = 256}};
-  std::int64_t now_ = 0;
-  std::string outage_;
-  bool trial_under_way_ = false;
 };
 
 TEST_F(Deciding, APredictionEarnsATrialAndOnlyAMeasurementSticks) {
@@ -55,16 +50,16 @@ TEST_F(Deciding, APredictionEarnsATrialAndOnlyAMeasurementSticks) {
 }
 
 TEST_F(Deciding, OnlyDeclaredPathsAreTaken) {
-  request_.options["offload-paths"] = "cpu,batch";
+  request.options["offload-paths"] = "cpu,batch";
   EXPECT_EQ(Decided().edit.environment.at(kModeVariable), "batch");
   EXPECT_EQ(Decided().edit.environment.at(kBatchVariable), "256");
   EXPECT_EQ(Decided().edit.move.partition, "");
-  request_.options.erase("offload-paths");
+  request.options.erase("offload-paths");
   ExpectUnchanged("no path that it declares");
 }
 
 TEST_F(Deciding, ThereIsOneTrialAtATime) {
-  trial_under_way_ = true;
+  now.trial_under_way = true;
   ExpectUnchanged("under way");
 }
 
@@ -87,36 +82,171 @@ TEST_F(Deciding, ACancelledTrialProvesNothingUnlessItHadAlreadyLost) {
 }
 
 TEST_F(Deciding, EvidenceExpires) {
-  now_ = kEvidenceLifeSeconds + 1;
+  now.unix_seconds = 30 * 86'400 + 1;
   ExpectUnchanged("first run");
 }
 
-TEST_F(Deciding, AdviceArraysInteractiveJobsAndOutagesChangeNothing) {
-  request_.options["offload"] = "advise";
+TEST_F(Deciding, AdviceUnreachableJobsAndOutagesChangeNothing) {
+  request.options["offload"] = "advise";
   ExpectUnchanged("advice only");
-  request_ = GpuJob();
-  request_.array = "1-500";
-  ExpectUnchanged("arrays");
-  request_ = GpuJob();
-  request_.script.clear();
+  request = GpuJob();
+  request.script.clear();
   ExpectUnchanged("only sbatch");
-  request_ = GpuJob();
-  request_.options["offload"] = "cpu";
-  outage_ = "the spool is not writable";
-  ExpectUnchanged(outage_);
+  request = GpuJob();
+  request.options["offload"] = "cpu";
+  now.outage = "the spool is not writable";
+  ExpectUnchanged(now.outage);
 }
 
 TEST_F(Deciding, ASettledJobIsTracedOneRunInEightOrWhenAsked) {
-  request_.options.erase("offload-paths");
+  request.options.erase("offload-paths");
   const auto traced = [&] { return !Decided().edit.environment.contains(kCarriedTraceVariable); };
   EXPECT_TRUE(traced());
-  records_[0].agreeing_runs = 3;
+  First().agreeing_runs = 3;
   EXPECT_FALSE(traced());
-  records_[0].untraced_runs = 7;
+  First().untraced_runs = 7;
   EXPECT_TRUE(traced());
-  records_[0].untraced_runs = 0;
-  request_.options["offload-trace"] = "sampled";
+  First().untraced_runs = 0;
+  request.options["offload-trace"] = "sampled";
   EXPECT_TRUE(traced());
+}
+
+TEST_F(Deciding, ASuccessThatWasAlreadyUnderWayDoesNotUndoARevocation) {
+  Add(Way::kCpu, 1, Outcome::kFailed);
+  Add(Way::kCpu, 30).submission.settled = true;
+  ExpectUnchanged("cpu path failed");
+  Add(Way::kCpu, 30);  // as its owner asked
+  EXPECT_EQ(Decided().change, Change::kCpu);
+}
+
+TEST_F(Deciding, AChoiceLapsesWhenTheRequestDrifts) {
+  First().submission = {.time_limit_minutes = 60, .memory_mb = 1000};
+  request.time_limit_minutes = 90;
+  EXPECT_EQ(Decided().change, Change::kCpu);
+  request.memory_per_node_mb = 4000;
+  ExpectUnchanged("first run");
+}
+
+TEST_F(Deciding, ALongQueueTakesTheGain) {
+  EstimateWaits(
+      ParseQueue("7|1|cpu|PENDING|Priority|1000|1030|N/A\n8|1|cpu|PENDING|JobHeldUser|0|N/A|N/A"),
+      1000, cluster);
+  EXPECT_EQ(Decided().change, Change::kCpu);
+  EstimateWaits(ParseQueue("7|1|cpu|PENDING|Resources|1000|1500|N/A"), 1000, cluster);
+  ExpectUnchanged("the queue on its cpu path would take the gain");
+  EstimateWaits(ParseQueue("9|1|gpu|PENDING|Priority|400|N/A|N/A"), 1000, cluster);
+  EXPECT_EQ(Decided().change, Change::kCpu);
+}
+
+TEST_F(Deciding, TheSitesWeightsDecideWhatIsCheaper) {
+  policy.criteria.objective = Objective::kCost;
+  First().cpu = Taking(100, Basis::kModelled, 16);
+  EXPECT_EQ(Decided().change, Change::kCpu);
+  cluster.partitions["gpu"].tariff = {ParseWeights("CPU=1,GRES/gpu=8")};
+  ExpectUnchanged("no path that it declares does better");
+}
+
+TEST_F(Deciding, ALargeArrayMovesOnlyAfterAWholeTrialAndIsSizedByItsWorstTask) {
+  now.records.clear();
+  AddTasks(Way::kGpu, {10, 20, 200}, 3);
+  request.array = "1-999:2%10";
+  ExpectUnchanged("a large array moves only after a measured trial");
+  request.array = "1,2";
+  EXPECT_THAT(Decided().account, HasSubstr("predicted 40 s against 3.3 min"));
+  request.array = "1-500";
+  AddTasks(Way::kCpu, {4}, 2);
+  ExpectUnchanged("measured trial");
+  AddTasks(Way::kCpu, {4, 4}, 2);
+  EXPECT_THAT(Decided().account, HasSubstr("staying on partition cpu, 16 cores (measured 80 s"));
+  AddTasks(Way::kCpu, {4, 4}, 500);
+  now.records.back().outcome = Outcome::kFailed;
+  ExpectUnchanged("cpu path failed");
+}
+
+TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
+  request.time_limit_minutes = First().submission.time_limit_minutes = 2;
+  First().measured = Taking(125, Basis::kMeasured, 33);
+  First().outcome = Outcome::kStopped;
+  ExpectUnchanged("runs to its time limit and counts no work");
+  First().ending.work = 1000;
+  EXPECT_TRUE(Decided().starts_trial);
+  Add(Way::kCpu, 125, Outcome::kStopped).submission.time_limit_minutes = 2;
+  ExpectUnchanged("cpu path failed");
+  now.records.back().ending.work = 500;
+  ExpectUnchanged("no path that it declares does better");
+  now.records.back().ending.work = 5000;
+  EXPECT_THAT(Decided().account, HasSubstr("measured 25 s"));
+}
+
+TEST_F(Deciding, APartOfAGpuIsTheSmallestWithHeadroom) {
+  policy = PolicyWith("shared: [{from: gpu, shards: 8, memory_gb: 80}]");
+  request.options["offload-paths"] = "shared";
+  const auto part_for = [&](GpuUse use) {
+    First().gpus = use;
+    const Move move = Decided().edit.move;
+    return move.gres.empty() ? "" : move.gres.front();
+  };
+  EXPECT_EQ(part_for({1, 1, 8000, 0.05, 0.1}), "shard:1");
+  EXPECT_EQ(part_for({1, 1, 9000, 0.05, 0.1}), "shard:2");
+  EXPECT_EQ(part_for({1, 1, 8000, 0.9, 0.1}), "");
+  EXPECT_EQ(part_for({1, 1, 8000, 0.05, 0.8}), "");  // it fills the link
+  EXPECT_EQ(part_for({}), "");                       // not observed
+}
+
+TEST_F(Deciding, OnlyGpusThatWereSeenUnusedAreDroppedAndOnlyWhereThePolicyAllows) {
+  request.options.erase("offload-paths");
+  request.tres_per_node = "gres:gpu:a100:4";
+  First().measured = Taking(100, Basis::kMeasured, 129);
+  sadvise::Run run{.end_unix_ns = 100'000'000'000, .resources = {.gpus = 4}};
+  run.observed.devices = {{.device = 1}};
+  run.usage.gpus.assign(4, {.busy_share = 0});
+  const auto decided = [&] {
+    First().gpus = Conclude(run, {}, Ticket{}, policy).record.gpus;
+    return Decided();
+  };
+  EXPECT_EQ(decided().change, Change::kNone);
+  policy.otherwise.drop_unused_gpus = true;
+  EXPECT_THAT(decided().edit.move.gres, testing::ElementsAre("gpu:a100:2"));
+  run.usage.gpus.pop_back();
+  EXPECT_EQ(decided().change, Change::kNone);
+}
+
+TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
+  policy = PolicyWith(R"(rules:
+  - {name: quiet, match: {name: 'exam*'}, stage: off}
+  - {name: pilot, match: {group: users, partition: gpu}, except: {user: bob}, stage: shadow, default: auto}
+  - {name: rest, match: {user: bob}, stage: advise})");
+  ExpectUnchanged("shadow: trying partition cpu");
+  EXPECT_EQ(Decided().shadowed, Change::kCpu);
+  EXPECT_FALSE(Decided().starts_trial);
+  request.options.clear();
+  EXPECT_TRUE(Decided().edit.environment.contains(kQuietVariable));
+  EXPECT_EQ(Decided().edit.message, "");
+  person.name = "bob";
+  EXPECT_EQ(Decided().edit, Edit{});
+  request = GpuJob();
+  ExpectUnchanged("rule rest");
+  person = {};
+  EXPECT_EQ(Job().rule.name, "perhaps pilot");
+  EXPECT_EQ(Decided().change, Change::kNone);
+  request.name = "exam 1";
+  EXPECT_TRUE(Decided().edit.environment.contains(kOffVariable));
+}
+
+TEST_F(Deciding, TheFirstReleasesPluginIsSentOnlyWhatItCanApply) {
+  policy = PolicyWith("  - {from: cpu, to: gpu, gpus: 1}\ndefault: auto");
+  request.level = 0;
+  EXPECT_EQ(Decided().change, Change::kCpu);
+  request = {.options = {{"offload", "gpu"}}, .script = "run", .partition = "cpu"};
+  ExpectUnchanged("plugin is too old");
+}
+
+TEST_F(Deciding, TheSizesOfAJobReachItsConclusion) {
+  request.options["offload-size"] = "1e6";
+  now.sizes = {{.size = 10, .way = Way::kCpu, .seconds = 2}};
+  const Conclusion conclusion = Conclude({}, {}, Told(), policy);
+  EXPECT_EQ(conclusion.size, 1e6);
+  EXPECT_EQ(conclusion.sizes.at(0).seconds, 2);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <sqlite3.h>
 #include <sys/stat.h>
 
+#include "advisor/history/retention.h"
 #include "advisor/history/scanner.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
@@ -14,14 +15,15 @@ using testing::HasSubstr;
 
 class History : public testing::Test {
  protected:
-  void Publish(std::uint32_t job) const {
-    ASSERT_TRUE(spool_.Publish({.id = job}, RunRecord{.identity = identity_, .job = job}));
+  void Publish(std::uint32_t job, Way way = Way::kGpu) const {
+    ASSERT_TRUE(
+        spool_.Publish({.id = job}, RunRecord{.identity = identity_, .job = job, .way = way}));
   }
 
-  // As a service that has just started finds them.
+  // Those of the evidence, as a service that has just started finds them.
   std::vector<std::uint32_t> Jobs(uid_t uid = getuid()) {
     const auto index = Index::Open(file_).value();
-    refused_ = Scanner(spool_, *index).Scan(uid).value().size();
+    refused_ = Scanner(spool_, *index).Scan(uid).value().refused.size();
     const std::vector<RunRecord> records = index->RecordsOf(uid, identity_).value();
     std::vector<std::uint32_t> jobs(records.size());
     std::ranges::transform(records, jobs.begin(), &RunRecord::job);
@@ -44,20 +46,92 @@ class History : public testing::Test {
 
 TEST_F(History, ATrialEndsWithItsOwnersRecordOfIt) {
   const auto index = Index::Open(file_).value();
-  const RunRecord record{.identity = identity_, .token = "trial"};
+  const RunRecord record{.identity = identity_, .token = "trial", .way = Way::kCpu};
   ASSERT_TRUE(index->AddTrial(identity_, {.uid = 1, .token = "trial"}));
-  ASSERT_TRUE(index->Add(2, "1.json", record));
+  ASSERT_TRUE(index->Add(2, {{"1.json", record}}) && index->Refresh(2));
   EXPECT_EQ(index->TrialToken(1, identity_), "trial");
-  ASSERT_TRUE(index->Add(1, "1.json", record));
+  ASSERT_TRUE(index->Add(1, {{"1.json", record}}) && index->Refresh(1));
   EXPECT_EQ(index->TrialToken(1, identity_), "");
 }
 
 TEST_F(History, TheIndexFollowsTheSpool) {
+  Publish(8, Way::kCpu);
   Publish(9);
   Publish(10);
-  EXPECT_THAT(Jobs(), ElementsAre(9, 10));
-  std::filesystem::remove(spool_.RecordFolder(getuid()) / "9.0.json");
-  EXPECT_THAT(Jobs(), ElementsAre(10));
+  EXPECT_THAT(Jobs(), ElementsAre(10, 8));
+  std::filesystem::remove(spool_.RecordFolder(getuid()) / "10.0.json");
+  EXPECT_THAT(Jobs(), ElementsAre(9, 8));
+}
+
+TEST_F(History, AScanThatWasKilledHalfWayIsFinishedByTheNext) {
+  Publish(3);
+  ASSERT_TRUE(Index::Open(file_).value()->Add(
+      getuid(), {{"3.0.json", RunRecord{.identity = identity_, .job = 3}}}));
+  EXPECT_THAT(Jobs(), ElementsAre(3));
+}
+
+TEST_F(History, TheFirstReleasesIndexKeepsItsTrialsAndItsRecordsStillCount) {
+  Execute(
+      "PRAGMA application_id = 1935762550; PRAGMA user_version = 1;"
+      "CREATE TABLE runs (uid INTEGER, file TEXT, key TEXT, shape TEXT, way TEXT, ended INTEGER,"
+      " job INTEGER, record TEXT, PRIMARY KEY (uid, file));"
+      "CREATE INDEX runs_of_job ON runs (uid, key, shape, way, ended, job);"
+      "CREATE TABLE trials (uid INTEGER, key TEXT, shape TEXT, token TEXT, submitted INTEGER,"
+      " PRIMARY KEY (uid, key, shape)); INSERT INTO trials VALUES (7, 'k', 's', 'open', 1)");
+  scratch_.Write(Format("{}/runs/2.0.json", getuid()),
+                 R"({"format":"sadvise-record","version":1,"identity":{"key":"k","shape":"s"},
+                     "job":2,"way":"cpu","outcome":"completed","measured":{"seconds":3}})");
+  identity_ = {"k", "s"};
+  EXPECT_THAT(Jobs(), ElementsAre(2));
+  const auto index = Index::Open(file_).value();
+  EXPECT_EQ(index->TrialToken(7, identity_), "open");
+  EXPECT_EQ(index->RecordsOf(getuid(), identity_).value().at(0).Applied(), Change::kCpu);
+}
+
+TEST_F(History, AnArrayOf500TasksIsOneRunThatOfItsWorst) {
+  for (std::uint32_t task = 1; task <= 500; ++task) {
+    ASSERT_TRUE(
+        spool_.Publish({.id = task}, RunRecord{.identity = identity_,
+                                               .token = "array",
+                                               .job = task,
+                                               .measured = {task == 77 ? 9.0 : 1.0},
+                                               .submission = {.array_tasks = 500},
+                                               .ending = {.array_job = 500, .array_task = task}}));
+  }
+  EXPECT_THAT(Jobs(), ElementsAre(77));
+}
+
+TEST_F(History, TheLastTwelveOtherSizesOfAJobAreAtHand) {
+  const auto index = Index::Open(file_).value();
+  Index::Arrivals runs;
+  for (int size = 1; size <= 14; ++size) {
+    runs[std::to_string(size)] = {.identity = {"k", std::to_string(size)},
+                                  .end_unix_seconds = size,
+                                  .measured = {10.0 * size},
+                                  .cpu = Estimate{1.0 * size},
+                                  .submission = {.family = "f", .size = size}};
+  }
+  ASSERT_TRUE(index->Add(1, runs) && index->Refresh(1));
+  const std::vector<SizedRun> sizes = index->SizesOf(1, {{"k", "14"}, "f"}, 0).value();
+  ASSERT_EQ(sizes.size(), 12);
+  EXPECT_EQ(sizes.front().size, 2);
+  EXPECT_EQ(sizes.back().seconds, 130);
+  EXPECT_EQ(sizes.back().cpu_seconds_predicted, 13);
+}
+
+TEST_F(History, RetentionDeletesTheExpiredAndThenTheOldest) {
+  const Path folder = spool_.RecordFolder(getuid());
+  for (const int job : {1, 2, 3, 4}) {
+    Publish(job);
+    ASSERT_TRUE(spool_.Publish({.id = 1}, "report.txt", ""));
+    std::filesystem::last_write_time(
+        folder / Format("{}.0.json", job),
+        std::chrono::file_clock::now() - std::chrono::days(12 - 3 * job));
+  }
+  EXPECT_EQ(Prune({.spool = scratch_.path(), .keep = std::chrono::days(7)}, Deadline::max()), 1);
+  EXPECT_EQ(Prune({.spool = scratch_.path(), .keep_jobs = 1}, Deadline::max()), 2);
+  EXPECT_THAT(ListFolder(folder), ElementsAre(folder / "4.0.json"));
+  EXPECT_EQ(spool_.JobFolders(getuid()).size(), 1);
 }
 
 TEST_F(History, AnIndexThatIsGoneOrOfAnotherVersionIsRebuilt) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "advisor/history/work_done.h"
 #include "advisor/policy/hardware.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
@@ -33,6 +34,20 @@ TEST(PolicyFile, AMistakeGetsItsLineAndARemedy) {
            {"routes:\n  - {from: gpu, cores: 4}", ":3: an item of routes has no to"},
            {"routes:\n  - {from: gpu, to: gpu, cores: 4}",
             ":3: the route leads from gpu to itself"},
+           {"rules:\n  - {name: a, match: {users: ada}}", ":3: unknown key 'users'"},
+           {"rules:\n  - name: a\n    match:\n      user: ada, bob",
+            ":5: user is 'ada, bob'; write a list"},
+           {"rules:\n  - {name: a}\n  - {name: b}", ":4: rule a takes every job that b would"},
+           {"default: cpu", ":2: default is 'cpu'; use off, advise or auto"},
+           {"paths: [cpu]", ":2: paths has 'cpu'; use batch or shared"},
+           {"drop_unused_gpus: maybe", ":2: drop_unused_gpus is 'maybe'; use true or false"},
+           {"shared: [{from: gpu, memory_gb: 8}]", "give one of mig, shards and mps"},
+           {"identities: [{name: a, pattern: 'a+'}]", ":2: pattern has no group"},
+           {"identities: [{name: a, pattern: '(a'}]", "write a POSIX extended"},
+           {R"(identities: [{name: a, pattern: '(\d+)'}])", "use a class such as [0-9]"},
+           {"applications: [{name: a, commands: a, batch_variables: {A=B: 1}}]", "cannot be set"},
+           {R"(report: {text: "\e[2J"})", "holds a control character"},
+           {"include: p.yaml", "p.yaml:2: unknown key 'include'"},
            {"machines: {gpu: absent.yaml}", "absent.yaml: No such file"},
            {"routes: [", "mend the YAML"},
            {"routes: " + std::string(100'000, '['), "nested over"},
@@ -40,6 +55,32 @@ TEST(PolicyFile, AMistakeGetsItsLineAndARemedy) {
     EXPECT_THAT(ErrorOf(Loaded("version: 1\n" + rest)), HasSubstr(error));
   }
   EXPECT_THAT(ErrorOf(Loaded("")), HasSubstr(":1: no version"));
+}
+
+TEST(PolicyFile, TheShippedOnesAreValidAndHoldToTheSchema) {
+  const Ran ran = Scratch().Shell(Format(R"(cd {}/policies && for file in *.yaml; do
+    sadvise policy check $file >/dev/null || exit; done && /usr/bin/python3 -c '
+import glob, json, jsonschema, yaml
+schema = jsonschema.Draft7Validator(json.load(open("../docs/policy.schema.json")))
+for name in glob.glob("*.yaml"): schema.validate(yaml.safe_load(open(name)))
+print(set(schema.schema["properties"]) ^ set(yaml.safe_load(open("example.yaml"))))
+print(schema.is_valid(dict(version=1, rules=[dict(name="a", stag="off")])))')",
+                                         Quoted(SourceFolder())));
+  EXPECT_EQ(ran.out, "set()\nFalse\n") << ran;
+}
+
+TEST(PolicyFile, TheShippedPatternsCountTheStepsOfGromacsAndNamd) {
+  const Policy policy = LoadPolicy(SourceFolder() / "policies/cautious.yaml").value();
+  const Scratch stage;
+  stage.Write("stdout",
+              "TIMING: 500  CPU: 9, 0.01/step\nENERGY: 900\nTIMING: 2000  CPU: 30, 0.01/step\n");
+  stage.Write("stderr",
+              "\rstep 100, will finish Mon\rstep 700, remaining wall clock time:     9 s");
+  EXPECT_EQ(WorkDone(stage.path(), policy.ApplicationNamed("namd")->progress), 1500);
+  EXPECT_EQ(WorkDone(stage.path(), policy.ApplicationNamed("gromacs")->progress), 600);
+  EXPECT_EQ(WorkDone(stage.path(), std::nullopt), 0);
+  stage.Write("progress", "\xEF\xBB\xBF 1\r\n2.5e3\r\n\r\n");
+  EXPECT_EQ(WorkDone(stage.path(), std::nullopt), 2500);
 }
 
 TEST(PolicyFile, AReportSaysWhenItRestsOnAnotherMachinesProfile) {

@@ -1,13 +1,20 @@
 // A site with a route from GPUs to CPUs, and a job that could take it.
 #pragma once
 
-#include "advisor/decide/cluster.h"
-#include "advisor/policy/policy.h"
-#include "plugin/protocol/messages.h"
+#include "advisor/decide/decide.h"
+#include "advisor/policy/policy_file.h"
 
 namespace sadvise {
 
 inline Policy RoutedPolicy() { return {.routes = {{"gpu", "cpu", 16}}}; }
+
+// `rest` is what follows the version and the route.
+inline Policy PolicyWith(const std::string& rest) {
+  const auto policy =
+      ParsePolicy("version: 1\nroutes:\n  - {from: gpu, to: cpu, cores: 16}\n" + rest, "p.yaml");
+  if (!policy) throw std::runtime_error(policy.error().message);
+  return *policy;
+}
 
 // `cpu_settings` and `cpu_state` are as scontrol prints them.
 inline Cluster TwoPartitions(const std::string& cpu_settings = "",
@@ -16,8 +23,9 @@ inline Cluster TwoPartitions(const std::string& cpu_settings = "",
       "DefMemPerCPU            = 1000\n",
       "PartitionName=gpu Default=YES DefaultTime=01:00:00 MaxTime=2-00:00:00\nPartitionName=cpu " +
           cpu_settings + " State=UP MaxTime=UNLIMITED\n",
-      "NodeName=g1 CPUTot=8 RealMemory=256000 State=IDLE Partitions=gpu\n"
-      "NodeName=c1 CPUTot=32 RealMemory=64000 State=" +
+      "NodeName=g1 CPUTot=8 RealMemory=256000 Gres=gpu:a100:4(S:0,1),shard:32 State=IDLE "
+      "Partitions=gpu\n"
+      "NodeName=c1 CPUTot=32 RealMemory=64000 Gres=(null) State=" +
           cpu_state + " Partitions=cpu\n");
 }
 
@@ -25,7 +33,33 @@ inline Request GpuJob() {
   return {.uid = 1000,
           .options = {{"offload", "auto"}, {"offload-paths", "cpu"}},
           .script = "#!/bin/sh\n#SBATCH --gres=gpu:1\nsrun ./heat\n",
-          .tres_per_node = "gres:gpu:1"};
+          .tres_per_node = "gres:gpu:1",
+          .level = kAdapterLevel};
 }
+
+inline Estimate Taking(double seconds, Basis basis = Basis::kMeasured, double billing = 1) {
+  return {seconds, seconds, seconds, basis, billing * seconds / 3600};
+}
+
+// A submission, which tests change to suit.
+struct Scene {
+  Dossier Job() const { return OpenDossier(request, {policy, cluster, person}).value(); }
+  Decision Decided() const { return Decide(Job(), now); }
+  Ticket Told() const {
+    return ParseTicket(Decided().edit.environment.at(kTicketVariable), "").value();
+  }
+
+  Request request = GpuJob();
+  Policy policy = RoutedPolicy();
+  Cluster cluster = TwoPartitions();
+  Person person{"ada", {"users"}};
+  // Its first run took 100 s, and predicted 10 s for batching and 20 s on CPUs.
+  Circumstances now{.records = {{.job = 41,
+                                 .measured = Taking(100, Basis::kMeasured, 33),
+                                 .batch = Taking(10, Basis::kModelled, 33),
+                                 .cpu = Taking(20, Basis::kModelled, 16),
+                                 .batch_size = 256}},
+                    .token = "token"};
+};
 
 }  // namespace sadvise

@@ -1,5 +1,7 @@
 // Whatever part of sadvise is broken, a job runs as it was submitted.
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/mount.h>
 
 #include <csignal>
 
@@ -34,9 +36,13 @@ TEST_F(Outage, TheSpoolIsUnwritable) {
   EXPECT_THAT(ExpectAsSubmitted("the spool is not writable").output, HasSubstr("not on record"));
 }
 
-TEST_F(Outage, ThePolicyIsBrokenAndThenMended) {
+TEST_F(Outage, ABrokenPolicyLeavesTheLastGoodOneInForceUntilTheServiceRestarts) {
   const std::string good = TextOf(SiteFile("policy.yaml"));
-  ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), "routes: ["));
+  SetPolicy("routes: [");
+  EXPECT_EQ(RunJob("--gres=gpu:1 --offload=cpu", "true").Field("Partition"), "cpu");
+  EXPECT_THAT(TextOf(SiteFile("log/sadvise.log")), HasSubstr("last good policy stays in force"));
+  Service("stop");
+  Service("start");
   EXPECT_THAT(ExpectAsSubmitted("policy file is broken").output, HasSubstr("policy.yaml:1: "));
   ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), good));
   EXPECT_EQ(RunJob("--gres=gpu:1 --offload=cpu", "true").Field("Partition"), "cpu");
@@ -54,6 +60,35 @@ TEST_F(Outage, TheStageIsGone) {
   std::filesystem::rename(SiteFile("stage.away"), SiteFile("stage"));
   EXPECT_EQ(job.Field("JobState"), "COMPLETED");
   EXPECT_THAT(job.output, testing::StartsWith("done\nsadvise: this job was not profiled: "));
+}
+
+TEST_F(Outage, TheKillSwitchStopsChangesAndProfiling) {
+  ASSERT_TRUE(WriteFile(SiteFile("sadvise.off"), ""));
+  EXPECT_EQ(ExpectAsSubmitted("rule kill switch").output, "mode=.\n");
+  EXPECT_EQ(InCluster("srun --offload=advise printenv SADVISE_STAGE").out, "");
+}
+
+TEST_F(Outage, TheAuditLogIsUnwritable) {
+  std::filesystem::remove_all(SiteFile("audit"));
+  ASSERT_TRUE(WriteFile(SiteFile("audit"), "not a folder"));
+  ExpectAsSubmitted("cannot write its audit log");
+  std::filesystem::remove(SiteFile("audit"));
+}
+
+// A file system whose server never answers, until its descriptor is closed.
+TEST_F(Outage, AHungSpoolDelaysTheEndOfAJobByABoundedTime) {
+  const Path spool = SiteFile("spool");
+  Descriptor server(open("/dev/fuse", O_RDWR | O_CLOEXEC));
+  const std::string options = Format("fd={},rootmode=40000,user_id=0,group_id=0", server.get());
+  if (mount("hung", spool.c_str(), "fuse", 0, options.c_str()) != 0) {
+    GTEST_SKIP() << "needs root and /dev/fuse";
+  }
+  const Job job = RunJob("--gres=gpu:1 --offload=advise", "echo done");
+  server = Descriptor();
+  EXPECT_EQ(umount2(spool.c_str(), MNT_DETACH), 0);
+  EXPECT_EQ(job.Field("JobState"), "COMPLETED");
+  EXPECT_EQ(job.output, "done\n");
+  EXPECT_EQ(InCluster("sinfo --noheader --list-reasons").out, "");
 }
 
 // A cluster of its own: the plugin leaves a late service alone for a while afterwards.

@@ -36,7 +36,7 @@ TEST_F(Submission, EveryWayOfAskingForAGpuMovesToCpusWithSrunIntact) {
   for (const char* request :
        {"--gres=gpu:1", "--gres=gpu", "-G1", "--gpus-per-node=1", "-n1 --gpus-per-task=1",
         "--gpus=1 --cpus-per-gpu=4 --mem-per-gpu=2G", "--gres=gpu:1 --gpu-bind=closest -c2",
-        "--gres=gpu:1 --export=NONE"}) {
+        "--gres=gpu:1 --export=NONE", "-N1 --gpus=1 --ntasks-per-gpu=1", "-p gpu --exclusive"}) {
     jobs.emplace_back(request, Submit(Format("--offload=cpu {}", request), kShowMode));
   }
   for (const auto& [request, submitted] : jobs) {

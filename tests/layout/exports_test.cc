@@ -48,6 +48,7 @@ TEST_P(GuestLibrary, NeedsOnlyGlibc) {
 
 INSTANTIATE_TEST_SUITE_P(Exports, GuestLibrary,
                          testing::Values(Guest{"libsadvise_inject.so", "profiler/inject"},
+                                         Guest{"slurm/sadvise_lua.so", "plugin/lua"},
                                          Guest{"slurm/spank_sadvise.so", "plugin/spank"},
                                          Guest{"slurm/job_submit_sadvise.so",
                                                "plugin/job_submit"}));

@@ -51,7 +51,7 @@ TEST(Includes, DataMovesOneWay) {
   ExpectOursOnlyFrom("advisor/model", {"advisor/model/", "profiler/format/", "profiler/reduce/"});
   ExpectOursOnlyFrom("advisor/decide",
                      {"advisor/decide/", "advisor/model/", "advisor/policy/policy.h",
-                      "plugin/protocol/", "profiler/format/"});
+                      "advisor/policy/pattern.h", "plugin/protocol/", "profiler/format/"});
 }
 
 TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {

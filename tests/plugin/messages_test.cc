@@ -47,6 +47,10 @@ TEST(Messages, NothingIsSaidWhereAScriptReadsTheJobId) {
   EXPECT_EQ(MessageFor(request, "moved"), "sadvise: moved");
   request.submit_line = "sbatch --parsable job.sh";
   EXPECT_EQ(MessageFor(request, "moved"), "");
+  request.submit_line = "sbatch job.sh";
+  request.script = "#SBATCH -n1  --parsa\n";
+  EXPECT_EQ(MessageFor(request, "moved"), "");
+  EXPECT_EQ(MessageFor({}, "moved"), "");
 }
 
 }  // namespace

@@ -6,11 +6,13 @@ namespace sadvise {
 namespace {
 
 std::optional<Scratch> home;
+std::string cluster_kind;
 std::string first_policy;
 
 std::string ClusterCommand(const std::string& arguments) {
-  return Format("SADVISE_CLUSTER={}/cluster {} {}", home.value().path().string(),
-                Quoted(SourceFolder() / "scripts/cluster"), arguments);
+  return Format("SADVISE_CLUSTER_KIND={} SADVISE_CLUSTER={}/cluster {} {}", cluster_kind,
+                home.value().path().string(), Quoted(SourceFolder() / "scripts/cluster"),
+                arguments);
 }
 
 void Control(const std::string& arguments) {
@@ -27,8 +29,9 @@ std::string Job::Field(const std::string& name) const {
   return record.substr(start, record.find_first_of(" \n", start) - start);
 }
 
-void SlurmTest::SetUpTestSuite() {
+void SlurmTest::Start(const std::string& kind) {
   home.emplace();
+  cluster_kind = kind;
   Control("start");
   first_policy = TextOf(SiteFile("policy.yaml"));
 }
@@ -39,13 +42,19 @@ void SlurmTest::TearDownTestSuite() {
 }
 
 void SlurmTest::SetUp() {
-  const Ran reset = InCluster(
-      Format("scancel -p cpu; scancel -p gpu; until [ -z \"$(squeue -h)\" ]; do sleep 0.05; done; "
-             "rm -rf {0} && mkdir -m 3773 {0}",
-             SiteFile("spool").string()));
+  const Ran reset = InCluster(Format(
+      "squeue -ho %F | xargs -r scancel -Q; until [ -z \"$(squeue -h)\" ]; do sleep 0.05; done; "
+      "rm -rf {0} {2} && mkdir -m 3773 {0} && chown --reference={1} {0}",
+      SiteFile("spool").string(), SiteFile("state").string(), SiteFile("sadvise.off").string()));
   ASSERT_EQ(reset.exit_code, 0) << reset;
-  ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), first_policy, 0644));
   Service("start");
+  SetPolicy(first_policy);
+}
+
+void SlurmTest::SetPolicy(const std::string& text) const {
+  ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), text, 0644));
+  ASSERT_TRUE(Eventually(
+      [&] { return InCluster("sadvise policy explain -- --wrap true").exit_code == 0; }));
 }
 
 Path SlurmTest::SiteFile(const std::string& name) {

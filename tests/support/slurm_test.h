@@ -21,13 +21,16 @@ struct Job {
 
 class SlurmTest : public testing::Test {
  protected:
-  static void SetUpTestSuite();
+  static void Start(const std::string& kind);  // as scripts/cluster-kind names it, or none
+  static void SetUpTestSuite() { Start(""); }
   static void TearDownTestSuite();
   void SetUp() override;
 
   // Of the cluster: its policy, spool and logs.
   static Path SiteFile(const std::string& name);
   static void Service(const std::string& start_or_stop);
+  // Returns once the service has read it.
+  void SetPolicy(const std::string& text) const;
 
   Ran InCluster(const std::string& command) const;
 

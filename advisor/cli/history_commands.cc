@@ -1,0 +1,127 @@
+// `sadvise history`, `forget` and `prune`. They need only the spool, so they work on a login node.
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "advisor/cli/show.h"
+#include "advisor/cli/site_commands.h"
+#include "advisor/history/retention.h"
+#include "advisor/model/quantities.h"
+#include "profiler/format/child.h"
+
+namespace sadvise {
+namespace {
+
+using namespace std::chrono_literals;
+using Runs = std::vector<std::pair<Path, RunRecord>>;
+
+constexpr std::size_t kLeastKeyLetters = 6;
+constexpr std::size_t kRunsListed = 8;  // of each job, unless one job is asked for
+
+Result<std::map<std::string, Runs>> JobsByKey(const SiteConfig& site, const std::string& wanted) {
+  if (std::error_code error; !std::filesystem::is_directory(site.spool, error)) {
+    return Fail("{}: no spool here; check `spool` in sadvise.conf", site.spool.string());
+  }
+  std::map<std::string, Runs> jobs;
+  for (auto& run : Spool(site.spool).Records(getuid())) {
+    jobs[run.second.identity.key].push_back(std::move(run));
+  }
+  if (wanted.empty()) return jobs;
+  const auto id = ParseNumber<std::uint32_t>(wanted);
+  std::erase_if(jobs, [&](const auto& job) {
+    return !(wanted.size() >= kLeastKeyLetters && job.first.starts_with(Lowercase(wanted))) &&
+           std::ranges::none_of(job.second, [&](const auto& run) { return run.second.job == id; });
+  });
+  if (jobs.size() == 1) return jobs;
+  return Fail("'{}' names {} of your jobs; give a job id or a key that `sadvise history` lists",
+              wanted, jobs.empty() ? "none" : "several");
+}
+
+// An array is one line, that of its worst task.
+std::vector<std::string> LinesOf(const Runs& runs) {
+  std::vector<std::pair<const RunRecord*, std::size_t>> worst;
+  std::map<std::uint32_t, std::size_t> places;
+  for (const auto& [file, run] : runs) {
+    const std::uint32_t array = run.ending.array_job;
+    if (array == 0 || places.emplace(array, worst.size()).second) worst.emplace_back(&run, 0);
+    auto& [record, tasks] = array == 0 ? worst.back() : worst[places[array]];
+    const auto rank = [](const RunRecord& one) {
+      return std::pair(one.outcome == Outcome::kFailed, one.measured.seconds);
+    };
+    if (rank(run) > rank(*record)) record = &run;
+    ++tasks;
+  }
+  std::vector<std::string> lines;
+  lines.reserve(worst.size());
+  for (const auto& [run, tasks] : worst) {
+    lines.push_back(
+        Format("  {:<9} {}  {:<10} {:<9} {:<8} {}{}", run->job, SayTime(run->end_unix_seconds),
+               Name(run->Applied()), Name(run->outcome), SayDuration(run->measured.seconds),
+               tasks > 1 ? Format("worst of {} tasks; ", tasks) : "", run->submission.reason));
+  }
+  return lines;
+}
+
+}  // namespace
+
+Result<> ShowHistory(const SiteConfig& site, const std::string& job, OutputFormat format) {
+  const auto jobs = JobsByKey(site, job);
+  if (!jobs) return Pass(jobs);
+  Json list = Json::array();
+  std::string text = jobs->empty()
+                         ? "No run of yours is on record.\n"
+                         : "  job       ended             applied    outcome   time     why\n";
+  for (const auto& [key, runs] : *jobs) {
+    const std::string& name = runs.back().second.submission.name;
+    list.push_back({{"key", key}, {"name", name}, {"runs", Json::array()}});
+    for (const auto& [file, run] : runs) {
+      if (format != OutputFormat::kJson) break;
+      list.back()["runs"].emplace_back(Json::parse(ToJson(run)))["applied"] = run.Applied();
+    }
+    const std::vector<std::string> lines = LinesOf(runs);
+    const std::size_t hidden = job.empty() ? lines.size() - std::min(lines.size(), kRunsListed) : 0;
+    text += Printable(Format("{}  {}{}", key, name,
+                             hidden > 0 ? Format("  ({} earlier runs not shown)", hidden) : "")) +
+            "\n";
+    for (std::size_t i = hidden; i < lines.size(); ++i) text += Printable(lines[i]) + "\n";
+  }
+  return Show(format, {{"jobs", list}}, text);
+}
+
+Result<> ForgetJob(const SiteConfig& site, const std::string& job, OutputFormat format) {
+  const auto jobs = JobsByKey(site, job);
+  if (!jobs) return Pass(jobs);
+  std::size_t forgotten = 0;
+  for (const auto& [key, runs] : *jobs) {
+    for (const auto& [file, run] : runs) {
+      if (unlink(file.c_str()) != 0) {
+        return Fail("{}: {}; check the spool's permissions", file.string(), LastSystemError());
+      }
+      ++forgotten;
+    }
+  }
+  return Show(format, {{"forgotten", forgotten}}, Format("Runs forgotten: {}\n", forgotten));
+}
+
+Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format) {
+  if (all_users && getuid() != 0) return Fail("--all needs root; without it, your own are pruned");
+  std::size_t removed = all_users ? 0 : Prune(site, Deadline::max());
+  Result<> outcome;
+  for (const uid_t uid : all_users ? Spool(site.spool).Users() : std::vector<uid_t>{}) {
+    // As that user, who controls these paths. It also works where the spool squashes root.
+    const passwd* entry = getpwuid(uid);
+    const auto output =
+        Child::Start({ThisInstallation().Program("sadvise"), "prune", "--format=json"},
+                     {"SADVISE_CONF=" + std::filesystem::absolute(SiteConfigPath()).string()},
+                     Identity{uid, entry != nullptr ? entry->pw_gid : 65534, {}})
+            .and_then([](Child child) { return std::move(child).Finish(10min); });
+    if (!output) outcome = Fail("uid {}: {}; run it as that user", uid, output.error().message);
+    const Json result = Json::parse(output.value_or(""), nullptr, false);
+    if (result.is_object()) removed += result.value("removed", std::size_t{0});
+  }
+  return Show(format, {{"removed", removed}}, Format("Profiles and records removed: {}\n", removed))
+      .and_then([&] { return outcome; });
+}
+
+}  // namespace sadvise

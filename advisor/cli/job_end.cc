@@ -1,0 +1,127 @@
+#include "advisor/cli/job_end.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "advisor/cli/adviser.h"
+#include "advisor/history/array_roll.h"
+#include "advisor/history/parts.h"
+#include "advisor/history/retention.h"
+#include "advisor/model/quantities.h"
+#include "advisor/policy/policy_file.h"
+#include "profiler/format/summary_io.h"
+
+namespace sadvise {
+namespace {
+
+Result<> MergeJob(const Spool& spool, std::uint32_t job, RunMerger& merger) {
+  return spool.FindJob(job).and_then(
+      [&](const Path& folder) { return MergeParts(folder, merger); });
+}
+
+Result<> PutOnRecord(const Spool& spool, const JobStep& job, const Report& report) {
+  const RunRecord& record = report.conclusion.record;
+  return (record.token.empty() ? Result<>{} : spool.Publish(job, record))
+      .and_then([&] { return spool.Publish(job, "report.txt", FullText(report)); })
+      .and_then([&] { return spool.Publish(job, "report.json", ReportJson(report)); });
+}
+
+Result<std::string> ReportOnArray(const Spool& spool, const Adviser& adviser,
+                                  const RunRecord& own) {
+  const RunEnd& ending = own.ending;
+  const auto tasks =
+      SignOff(spool, ending.array_job,
+              {ending.array_task, own.job, own.measured.seconds, own.outcome == Outcome::kFailed},
+              own.submission.array_tasks);
+  if (!tasks || tasks->empty())
+    return tasks.map([](const auto& /*none*/) { return std::string(); });
+  RunMerger merger;
+  if (const auto merged = MergeJob(spool, tasks->back().job, merger); !merged) return Pass(merged);
+  Report report = adviser.Advise(std::move(merger).Finish());
+  const auto [least, most] = std::ranges::minmax(*tasks, {}, &ArrayTask::seconds);
+  report.notes.insert(
+      report.notes.begin(),
+      Format("Array {}: {} tasks took {} to {}, and {} failed. This is the worst, "
+             "task {}.",
+             ending.array_job, SayCount(tasks->size()), SayDuration(least.seconds),
+             SayDuration(most.seconds), std::ranges::count(*tasks, true, &ArrayTask::failed),
+             tasks->back().task));
+  return BriefText(report);
+}
+
+// The ticket of srun or salloc had no room for the job's past, which its owner can read.
+Result<> CompleteTicket(const Spool& spool, const Path& file, std::uint32_t evidence_days) {
+  auto part = ReadFile(file, kMaxSummaryBytes).and_then([&](const std::string& text) {
+    return ParseNodeSummary(text, file.string());
+  });
+  if (!part || !part->job || part->job->step == kBatchStep) return {};
+  auto ticket = ParseTicket(part->job->ticket, "");
+  if (!ticket) return {};
+  std::vector<RunRecord> records;
+  for (auto& [path, record] : spool.Records(getuid())) {
+    if (record.identity == ticket->identity && record.token != ticket->token) {
+      records.push_back(std::move(record));
+    }
+  }
+  ticket->earlier = StillValid(Evidence(records).Records(), ticket->submission, evidence_days);
+  if (!ticket->submission.applied.gres.empty()) ticket->gpu_offers = {ticket->submission.applied};
+  part->job->ticket = ToJson(*ticket);
+  return WriteFile(file, ToJson(*part));
+}
+
+}  // namespace
+
+Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
+  const Spool spool(site.spool);
+  const JobStep& job = end.part.job.value();
+  RunMerger merger;
+  merger.Add(end.part);
+  Result<> published = end.published.and_then([&] { return MergeJob(spool, job.id, merger); });
+  const auto adviser = Adviser::Load({});
+  if (!adviser) return Pass(adviser);
+  Report report = adviser->Advise(std::move(merger).Finish());
+  RunRecord& record = report.conclusion.record;
+  record.requeued = end.may_requeue && record.outcome == Outcome::kFailed && job.restart == 0;
+  published = published.and_then([&] { return PutOnRecord(spool, job, report); });
+  if (!published) {
+    report.notes.insert(report.notes.begin(),
+                        "This run is not on record, and its srun steps may be missing: " +
+                            published.error().message);
+    report.conclusion.next.clear();
+    return end.quiet ? "" : BriefText(report);
+  }
+  PruneNowAndThen(site);
+  if (record.requeued) return std::string(kRequeueWord);
+  if (end.quiet) return "";
+  if (record.ending.array_job == 0) return BriefText(report);
+  return ReportOnArray(spool, *adviser, record).value_or(BriefText(report));
+}
+
+Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
+  const Spool spool(site.spool);
+  const auto folder = spool.FindJob(job);
+  if (!folder) return Pass(folder);
+  const auto adviser = Adviser::Load({});
+  if (!adviser) return Pass(adviser);
+  const std::uint32_t days = LoadPolicy(site.policy).value_or(Policy{}).evidence_days;
+  // A merge takes its ticket from the first part.
+  Result<> published = CompleteTicket(spool, PartsIn(*folder).at(0), days);
+  RunMerger merger;
+  if (const auto merged = MergeParts(*folder, merger); !merged) return Pass(merged);
+  Report report = adviser->Advise(std::move(merger).Finish());
+  const JobStep step = report.run.job.value_or(JobStep{});
+  // An srun with the option, in a batch job without it, reports on a job that is not its own.
+  if (step.step != kBatchStep && !report.conclusion.record.token.empty()) {
+    published = published.and_then([&] { return PutOnRecord(spool, step, report); });
+    // The ticket does not tell which GPUs there are to try.
+    const Ticket ticket = ParseTicket(step.ticket, "").value_or(Ticket{});
+    const bool unsure = ticket.gpu_offers.empty() &&
+                        (ticket.paths.contains(Way::kGpu) || ticket.paths.contains(Way::kShared));
+    if (!published || unsure) report.conclusion.next.clear();
+  }
+  PruneNowAndThen(site);
+  return BriefText(report);
+}
+
+}  // namespace sadvise

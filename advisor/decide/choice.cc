@@ -1,0 +1,98 @@
+#include "advisor/decide/choice.h"
+
+#include "advisor/model/quantities.h"
+
+namespace sadvise {
+namespace {
+
+std::string Describe(const Offer& offer, const Moves& moves) {
+  if (offer.change == Change::kBatch) return Format("{}=batch", kModeVariable);
+  const Move& move = moves.at({offer.change, offer.gres});
+  return Format("partition {}, {}", move.partition,
+                offer.gres.empty() ? SayCores(move.tasks * move.cpus_per_task) : offer.gres);
+}
+
+Choice Explain(const Plan& plan, const Evidence& evidence, const Moves& moves) {
+  const RunRecord& baseline = *evidence.Baseline();
+  const std::string expected = plan.expected
+                                   ? Format("{} {}", plan.trial ? "predicted" : "measured",
+                                            SayDuration(plan.expected->seconds))
+                                   : "its declared gpu path";
+  return {plan, !plan.trial,
+          Format("{} {} ({} against {}; evidence: job {})", plan.trial ? "trying" : "staying on",
+                 Describe(plan.offer, moves), expected, SayDuration(baseline.measured.seconds),
+                 plan.trial ? baseline.job : evidence.Last(plan.change())->job)};
+}
+
+}  // namespace
+
+Choice AsSubmitted(std::string_view why) {
+  return {.account = Format("running as submitted: {}", why)};
+}
+
+std::string WhatHinders(const Evidence& evidence, const Ticket& ticket, const Policy& policy) {
+  if (std::string why = WhyIncomparable(evidence); !why.empty()) return why;
+  const auto best = [&](const std::vector<Offer>& offers) {
+    return ChoosePlan(evidence, offers, ticket, policy.criteria, true).change();
+  };
+  std::vector<Offer> offers = OpenOffers(ticket);
+  if (ticket.too_large_to_try && best(offers) != Change::kNone) {
+    return Format(
+        "a large array moves only after a measured trial: submit it once with at most "
+        "{} of its tasks",
+        policy.trial_tasks);
+  }
+  if (best(offers) != Change::kNone) return "";
+  for (Offer& offer : offers) offer.wait_seconds = 0;
+  if (const Change change = best(offers); change != Change::kNone) {
+    return Format("the queue on its {} path would take the gain", Name(change));
+  }
+  Offer cpus = ticket.cpu;
+  cpus.change = Change::kCpu;
+  if (ticket.paths.contains(Way::kCpu) && best({cpus}) == Change::kCpu) return ticket.cpu_obstacle;
+  return ticket.gpu_obstacle;
+}
+
+Choice Chooser::ByName(Way way) const {
+  const auto as_asked = [&](const Offer& offer) {
+    return Choice{{offer}, false, Format("{}, as asked", Describe(offer, moves))};
+  };
+  if (way == Way::kBatch) return as_asked({.change = Change::kBatch, .billing = ticket.billing});
+  if (way == Way::kCpu) {
+    return ticket.cpu_obstacle.empty() ? as_asked(ticket.cpu) : AsSubmitted(ticket.cpu_obstacle);
+  }
+  std::vector<Offer> offers = ticket.gpu_offers;
+  if (ticket.submission.on_cpus) {
+    return offers.empty() ? AsSubmitted(ticket.gpu_obstacle) : as_asked(offers.front());
+  }
+  std::erase_if(offers, [](const Offer& offer) { return offer.change != Change::kFewerGpus; });
+  const Plan plan = ChoosePlan(evidence, offers, ticket, policy.criteria,
+                               !trial_under_way && !ticket.too_large_to_try);
+  if (plan.change() != Change::kNone) return Explain(plan, evidence, moves);
+  return {.account = Format("{}=gpu, as asked", kModeVariable)};
+}
+
+Choice Chooser::ByEvidence() const {
+  if (evidence.Baseline() == nullptr) {
+    return {.account = "first run of this job: profiling it as submitted"};
+  }
+  const auto choose = [&](bool may_try) {
+    return ChoosePlan(evidence, OpenOffers(ticket), ticket, policy.criteria,
+                      may_try && !ticket.too_large_to_try);
+  };
+  const Plan plan = choose(!trial_under_way);
+  if (plan.change() != Change::kNone) return Explain(plan, evidence, moves);
+  if (choose(true).trial) return AsSubmitted("a trial of this job is under way");
+  for (const Change change : Enumerators<Change>()) {
+    if (!evidence.Failed(change)) continue;
+    return AsSubmitted(
+        Format("its {} path failed in job {}", Name(change), evidence.Last(change)->job));
+  }
+  if (const std::string why = WhatHinders(evidence, ticket, policy); !why.empty()) {
+    return AsSubmitted(why);
+  }
+  return AsSubmitted(
+      Format("no path that it declares does better (evidence: job {})", evidence.Baseline()->job));
+}
+
+}  // namespace sadvise

@@ -1,0 +1,27 @@
+// Whether a job's request can safely be rewritten, and how. A wrong rewrite would reject the job,
+// or leave it pending for ever, so any doubt is a refusal. No move lowers a job's time limit,
+// memory or cores. An error is a clause for the user, such as "it may span several nodes".
+#pragma once
+
+#include "advisor/decide/dossier.h"
+
+namespace sadvise {
+
+// The policy's route for this job, to GPUs or to CPUs; null if there is none.
+const Route* RouteOf(const Dossier& job, bool to_gpus);
+
+Result<Move> MoveToCpus(const Dossier& job);
+Result<Move> MoveToGpus(const Dossier& job);
+Result<Move> MoveToSlice(const Dossier& job, const Slice& slice);
+Result<Move> MoveToFewerGpus(const Dossier& job, std::uint32_t gpus);
+
+// What the job holds after `move`.
+Tres TresOf(const Move& move, const Dossier& job);
+
+// The job as submitted, to which `move` can be turned back while the job waits.
+Move MoveBack(const Move& move, const Dossier& job);
+
+// The limit that the job gets as submitted.
+std::uint32_t MinutesOf(const Dossier& job);
+
+}  // namespace sadvise

@@ -1,0 +1,84 @@
+#include "advisor/decide/run_record.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "advisor/decide/plan.h"
+
+namespace sadvise {
+namespace {
+
+// Assumed: a run that differs by this factor from the one before may have changed, and is no longer
+// settled.
+constexpr double kDrift = 1.25;
+// Assumed: well under what a CUDA context takes.
+constexpr std::uint64_t kIdleMemoryBytes = std::uint64_t{64} << 20;
+
+Outcome OutcomeOf(const Run& run) {
+  if (run.usage.told_to_stop || run.exit_code == 128 + SIGTERM) return Outcome::kStopped;
+  if (run.exit_code != 0) return Outcome::kFailed;
+  return run.job && run.job->restart > 0 ? Outcome::kStopped : Outcome::kCompleted;
+}
+
+GpuUse GpuUseOf(const Run& run, const Analysis& analysis) {
+  GpuUse use{.held = run.resources.gpus};
+  if (analysis.unseen.empty() && run.WallSeconds() > 0) {
+    use.copy_share = analysis.split.copy / run.WallSeconds();
+  }
+  const auto& gpus = run.usage.gpus;
+  if (gpus.empty() || gpus.size() != use.held ||
+      !std::ranges::all_of(gpus, [](const GpuReading& gpu) { return gpu.busy_share.has_value(); }))
+    return use;
+  use.busy_share = 0;
+  std::uint32_t touched = 0;
+  for (const GpuReading& gpu : gpus) {
+    use.peak_memory_mb = std::max(use.peak_memory_mb, gpu.peak_memory_bytes >> 20);
+    use.busy_share = std::max(use.busy_share, *gpu.busy_share);
+    touched += *gpu.busy_share > 0 || gpu.peak_memory_bytes > kIdleMemoryBytes ? 1 : 0;
+  }
+  // A program that works on its third GPU alone still needs three.
+  for (const DeviceGroup& group : run.observed.devices) {
+    use.needed = std::max({use.needed, touched, group.device + 1});
+  }
+  return use;
+}
+
+void Inherit(RunRecord& record, const RunRecord& before) {
+  const double ratio =
+      before.measured.seconds > 0 ? record.measured.seconds / before.measured.seconds : 1;
+  if (before.batch) record.batch = Scaled(*before.batch, ratio);
+  if (before.cpu) record.cpu = Scaled(*before.cpu, ratio);
+  record.findings = before.findings;
+  record.batch_size = before.batch_size;
+  record.gpus.copy_share = before.gpus.copy_share;
+  record.untraced_runs = before.untraced_runs + 1;
+  record.agreeing_runs = std::max(ratio, 1 / ratio) < kDrift ? before.agreeing_runs : 0;
+}
+
+}  // namespace
+
+RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticket,
+                   const RunRecord* before) {
+  const std::optional<double> billing = ticket.submission.applied.billing;
+  RunRecord record{.identity = ticket.identity,
+                   .token = ticket.token,
+                   .job = run.job ? run.job->id : 0,
+                   .end_unix_seconds = static_cast<std::int64_t>(run.end_unix_ns / 1'000'000'000),
+                   .way = ticket.way,
+                   .outcome = OutcomeOf(run),
+                   .failed_steps = run.failed_steps,
+                   .measured = Billed(analysis.measured, billing),
+                   .submission = ticket.submission,
+                   .ending = ticket.ending,
+                   .gpus = GpuUseOf(run, analysis)};
+  if (ticket.way == Way::kGpu) {
+    if (analysis.batch) record.batch = Billed(*analysis.batch, billing);
+    if (analysis.cpu) record.cpu = Billed(*analysis.cpu, ticket.cpu.billing);
+    record.findings = analysis.findings;
+    record.batch_size = analysis.batch_size;
+  }
+  if (ticket.untraced && before != nullptr) Inherit(record, *before);
+  return record;
+}
+
+}  // namespace sadvise

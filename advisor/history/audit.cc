@@ -1,0 +1,104 @@
+#include "advisor/history/audit.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <fstream>
+
+#include "profiler/format/json.h"
+
+namespace sadvise {
+
+SADVISE_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
+             tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
+             mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
+             memory_per_cpu_mb, array, ties, level, client, name, comment, folder, constraint,
+             tasks_per_node, tasks_per_gpu, switches, exclusive, no_requeue)
+SADVISE_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
+             memory_per_cpu_mb, gres, constraint, account, qos)
+SADVISE_JSON(Ruling, key, shape, basis, application, rule, stage, offload, change, shadowed, trial,
+             move, reason)
+SADVISE_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
+
+namespace {
+
+constexpr DocumentType kEntry{"sadvise-audit", 1};
+constexpr DocumentType kRuling{"sadvise-ruling", 1};
+constexpr std::string_view kFilePrefix = "audit.";
+
+// These sort by day.
+Path FileOf(const Path& folder, std::time_t unix_seconds) {
+  std::tm day{};
+  gmtime_r(&unix_seconds, &day);
+  return folder / Format("{}{:04}-{:02}-{:02}.jsonl", kFilePrefix, day.tm_year + 1900,
+                         day.tm_mon + 1, day.tm_mday);
+}
+
+}  // namespace
+
+Ruling RulingOf(const Dossier& job, const Decision& decision) {
+  return {.key = job.job.identity.key,
+          .shape = job.job.identity.shape,
+          .basis = job.job.basis,
+          .application = job.application != nullptr ? job.application->name : "",
+          .rule = job.rule.name,
+          .stage = job.rule.stage,
+          .offload = job.options.offload,
+          .change = decision.change,
+          .shadowed = decision.shadowed,
+          .trial = decision.starts_trial,
+          .move = decision.edit.move,
+          .reason = decision.account};
+}
+
+std::string ToJson(const Ruling& ruling) { return Encode(ruling, kRuling); }
+
+Result<Ruling> ParseRuling(std::string_view text) {
+  return Decode<Ruling>(text, kRuling, "the service's answer");
+}
+
+Result<> AppendToAudit(const Path& folder, AuditEntry entry) {
+  std::string& script = entry.request.script;
+  entry.script_cut = script.size() > kMaxAuditedScriptBytes;
+  if (entry.script_cut) script.resize(kMaxAuditedScriptBytes);
+  const std::string line = Encode(entry, kEntry) + "\n";
+  const Path path = FileOf(folder, entry.unix_seconds);
+  mkdir(folder.c_str(), 0700);
+  const Descriptor file(
+      open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+  if (file && write(file.get(), line.data(), line.size()) == static_cast<ssize_t>(line.size())) {
+    return {};
+  }
+  return Fail("{}: cannot write it: {}; check `audit` in sadvise.conf, and the free space",
+              path.string(), LastSystemError());
+}
+
+Result<std::size_t> ReadAudit(const Path& folder, std::int64_t since_unix_seconds,
+                              const std::function<void(AuditEntry)>& take) {
+  if (access(folder.c_str(), R_OK | X_OK) != 0) {
+    return Fail("{}: {}; read the audit log on the controller, as the service's user",
+                folder.string(), LastSystemError());
+  }
+  std::size_t unread = 0;
+  for (const Path& file : ListFolder(folder, kFilePrefix)) {
+    if (file < FileOf(folder, since_unix_seconds) || file.extension() != ".jsonl") continue;
+    std::ifstream stream(file);
+    if (!stream) return Fail("{}: {}; check its permissions", file.string(), LastSystemError());
+    for (std::string line; std::getline(stream, line);) {
+      auto entry = Decode<AuditEntry>(line, kEntry, "");
+      unread += entry ? 0 : 1;
+      if (entry && entry->unix_seconds >= since_unix_seconds) take(std::move(*entry));
+    }
+  }
+  return unread;
+}
+
+void PruneAudit(const Path& folder, std::int64_t before_unix_seconds) {
+  for (const Path& file : ListFolder(folder, kFilePrefix)) {
+    if (file < FileOf(folder, before_unix_seconds)) unlink(file.c_str());
+  }
+}
+
+}  // namespace sadvise

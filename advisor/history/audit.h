@@ -1,0 +1,49 @@
+// The audit log: every request that sadvise watches or changes, as it was submitted, and what was
+// decided. One file a day, of one JSON document a line, which only the service's user can read.
+#pragma once
+
+#include <functional>
+
+#include "advisor/decide/decide.h"
+#include "profiler/format/files.h"
+
+namespace sadvise {
+
+struct Ruling {
+  std::string key;
+  std::string shape;
+  std::string basis;  // of the key
+  std::string application;
+  std::string rule;
+  Stage stage = Stage::kApply;
+  Offload offload = Offload::kOff;
+  Change change = Change::kNone;
+  Change shadowed = Change::kNone;
+  bool trial = false;
+  Move move;
+  std::string reason;
+};
+
+struct AuditEntry {
+  std::int64_t unix_seconds = 0;
+  std::string token;  // that of the run's record
+  Request request;
+  bool script_cut = false;
+  Ruling ruling;
+};
+
+inline constexpr std::size_t kMaxAuditedScriptBytes = std::size_t{64} << 10;
+
+Ruling RulingOf(const Dossier& job, const Decision& decision);
+std::string ToJson(const Ruling& ruling);
+Result<Ruling> ParseRuling(std::string_view text);
+
+Result<> AppendToAudit(const Path& folder, AuditEntry entry);
+
+// Oldest first. Returns how many lines could not be read.
+Result<std::size_t> ReadAudit(const Path& folder, std::int64_t since_unix_seconds,
+                              const std::function<void(AuditEntry)>& take);
+
+void PruneAudit(const Path& folder, std::int64_t before_unix_seconds);
+
+}  // namespace sadvise

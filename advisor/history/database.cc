@@ -1,0 +1,57 @@
+#include "advisor/history/database.h"
+
+#include <sqlite3.h>
+
+namespace sadvise {
+
+Database::Database(Path file) : file_(std::move(file)) {
+  sqlite3* connection = nullptr;
+  sqlite3_open(file_.c_str(), &connection);
+  connection_.reset(connection, sqlite3_close);
+}
+
+Result<std::vector<Database::Row>> Database::Query(const char* sql, const Row& parameters) {
+  const std::lock_guard lock(mutex_);
+  sqlite3_stmt* statement = nullptr;
+  int status = sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr);
+  const std::shared_ptr<sqlite3_stmt> finalise(statement, sqlite3_finalize);
+  int number = 0;
+  for (const std::string& parameter : parameters) {
+    sqlite3_bind_text64(statement, ++number, parameter.data(), parameter.size(), nullptr,
+                        SQLITE_UTF8);
+  }
+  std::vector<Row> rows;
+  while (statement != nullptr && (status = sqlite3_step(statement)) == SQLITE_ROW) {
+    Row& row = rows.emplace_back();
+    for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
+      row.emplace_back(text != nullptr ? text : "", sqlite3_column_bytes(statement, column));
+    }
+  }
+  if (status != SQLITE_DONE) return Fail("{}: {}", file_.string(), sqlite3_errstr(status));
+  return rows;
+}
+
+Result<std::vector<std::string>> Database::Column(const char* sql, const Row& parameters) {
+  return Query(sql, parameters).map([](std::vector<Row> rows) {
+    std::vector<std::string> column;
+    column.reserve(rows.size());
+    for (Row& row : rows) column.push_back(std::move(row.at(0)));
+    return column;
+  });
+}
+
+Result<> Database::Run(const char* sql, const Row& parameters) {
+  return Query(sql, parameters).map([](const auto& /*rows*/) {});
+}
+
+Result<> Database::Transact(const std::function<Result<>()>& work) {
+  const std::lock_guard lock(mutex_);
+  Result<> done = Run("BEGIN").and_then(work).and_then([&] { return Run("COMMIT"); });
+  if (!done) static_cast<void>(Run("ROLLBACK"));
+  return done;
+}
+
+bool Database::IsCorrupt() const { return sqlite3_errcode(connection_.get()) == SQLITE_CORRUPT; }
+
+}  // namespace sadvise

@@ -1,0 +1,36 @@
+// One SQLite connection.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "profiler/format/files.h"
+
+struct sqlite3;
+
+namespace sadvise {
+
+// Thread-safe.
+class Database {
+ public:
+  using Row = std::vector<std::string>;
+
+  // A failure shows in the first query.
+  explicit Database(Path file);
+
+  Result<std::vector<Row>> Query(const char* sql, const Row& parameters = {});
+  Result<std::vector<std::string>> Column(const char* sql, const Row& parameters = {});
+  Result<> Run(const char* sql, const Row& parameters = {});
+  // All or nothing, even if the process is killed.
+  Result<> Transact(const std::function<Result<>()>& work);
+
+  bool IsCorrupt() const;  // as the last query found
+
+ private:
+  std::recursive_mutex mutex_;
+  Path file_;
+  std::shared_ptr<sqlite3> connection_;
+};
+
+}  // namespace sadvise

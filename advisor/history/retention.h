@@ -1,0 +1,18 @@
+// Keeps a user's part of the spool within the site's limits. Only its owner can: the service has
+// neither root nor leave to write there.
+#pragma once
+
+#include "advisor/history/spool.h"
+#include "plugin/protocol/site_config.h"
+#include "profiler/format/socket_io.h"
+
+namespace sadvise {
+
+// Deletes those of the caller's profiles and records that are older than `keep`, and the oldest
+// beyond `keep_jobs`, until `deadline`. Returns how many files and folders went.
+std::size_t Prune(const SiteConfig& site, Deadline deadline);
+
+// The same as a job ends: once an hour at most, and for a second at most.
+void PruneNowAndThen(const SiteConfig& site);
+
+}  // namespace sadvise

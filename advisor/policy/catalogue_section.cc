@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "advisor/policy/sections.h"
+
+namespace sadvise {
+namespace {
+
+Pattern ReadPattern(const YamlValue& value, bool needs_group) {
+  const auto pattern = Pattern::Compile(value.Line());
+  if (!pattern) value.Refuse(Format("{}: {}", value.key(), pattern.error().message));
+  if (needs_group && !pattern->HasGroup()) {
+    value.Refuse(Format("{} has no group; put ( ) around the part that counts", value.key()));
+  }
+  return *pattern;
+}
+
+IdentityPattern ReadIdentity(const YamlValue& item) {
+  item.AllowOnly({"name", "field", "pattern", "commands", "per_folder", "anonymous"});
+  IdentityPattern identity{.name = item.Get("name").Line()};
+  if (const auto value = item.Find("field")) identity.field = value->Word<IdentityField>();
+  if (const auto value = item.Find("commands")) identity.commands = value->Lines();
+  if (const auto value = item.Find("per_folder")) identity.per_folder = value->Flag();
+  if (const auto value = item.Find("anonymous")) identity.anonymous = value->Flag();
+  identity.pattern = ReadPattern(item.Get("pattern"), !identity.anonymous);
+  return identity;
+}
+
+bool IsVariableName(const std::string& name) {
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
+Application ReadApplication(const YamlValue& item) {
+  item.AllowOnly({"name", "commands", "batch_variables", "progress", "advice", "link"});
+  Application application{item.Get("name").Line(), item.Get("commands").Lines()};
+  if (const auto variables = item.Find("batch_variables")) {
+    for (const YamlValue& entry : variables->Entries()) {
+      if (!IsVariableName(entry.key()) || entry.key().starts_with("SLURM")) {
+        entry.Refuse(Format("'{}' cannot be set; use letters, digits and _, and none of Slurm's",
+                            entry.key()));
+      }
+      application.batch_variables[entry.key()] = entry.Line();
+    }
+  }
+  if (const auto value = item.Find("progress")) application.progress = ReadPattern(*value, true);
+  if (const auto value = item.Find("advice")) application.advice = value->Line();
+  if (const auto value = item.Find("link")) application.link = value->Line();
+  return application;
+}
+
+}  // namespace
+
+void ReadCatalogue(const YamlValue& root, Policy& policy) {
+  for (const YamlValue& item : root.ItemsAt("identities")) {
+    policy.identities.push_back(ReadIdentity(item));
+  }
+  for (const YamlValue& item : root.ItemsAt("applications")) {
+    policy.applications.push_back(ReadApplication(item));
+  }
+}
+
+}  // namespace sadvise

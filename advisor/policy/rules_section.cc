@@ -1,0 +1,65 @@
+#include "advisor/policy/sections.h"
+
+namespace sadvise {
+namespace {
+
+Selector ReadSelector(const YamlValue& value) {
+  value.AllowOnly({"user", "group", "account", "partition", "qos", "name"});
+  Selector selector;
+  for (const YamlValue& entry : value.Entries()) {
+    selector[ParseName<Trait>(entry.key()).value()] = entry.Lines();
+  }
+  return selector;
+}
+
+void ReadSettings(const YamlValue& item, Rule& rule) {
+  if (const auto value = item.Find("stage")) rule.stage = value->Word<Stage>();
+  if (const auto value = item.Find("default")) {
+    rule.offload = ParseName<Offload>(value->Text()).value_or(Offload::kGpu);
+    if (rule.offload > Offload::kAuto) {
+      value->Refuse(Format("default is '{}'; use off, advise or auto", value->Text()));
+    }
+  }
+  if (const auto value = item.Find("paths")) {
+    rule.paths.clear();
+    for (const std::string& word : value->Lines(0)) {
+      const Way way = ParseName<Way>(word).value_or(Way::kCpu);
+      if (way != Way::kBatch && way != Way::kShared) {
+        value->Refuse(
+            Format("paths has '{}'; use batch or shared: only a job's owner can declare "
+                   "that it runs on another processor",
+                   word));
+      }
+      rule.paths.insert(way);
+    }
+  }
+  if (const auto value = item.Find("drop_unused_gpus")) rule.drop_unused_gpus = value->Flag();
+  if (const auto value = item.Find("requeue_failed_trials")) {
+    rule.requeue_failed_trials = value->Flag();
+  }
+}
+
+}  // namespace
+
+void ReadRules(const YamlValue& root, Policy& policy) {
+  ReadSettings(root, policy.otherwise);
+  for (const YamlValue& item : root.ItemsAt("rules")) {
+    item.AllowOnly({"name", "match", "except", "stage", "default", "paths", "drop_unused_gpus",
+                    "requeue_failed_trials"});
+    Rule rule = policy.otherwise;
+    rule.name = item.Get("name").Line();
+    if (const auto value = item.Find("match")) rule.match = ReadSelector(*value);
+    if (const auto value = item.Find("except")) rule.except = ReadSelector(*value);
+    ReadSettings(item, rule);
+    for (const Rule& other : policy.rules) {
+      if (other.name == rule.name) item.Refuse(Format("a second rule {}; rename one", rule.name));
+      if (other.except.empty() && (other.match.empty() || other.match == rule.match)) {
+        item.Refuse(Format("rule {} takes every job that {} would; put the narrower rule first",
+                           other.name, rule.name));
+      }
+    }
+    policy.rules.push_back(rule);
+  }
+}
+
+}  // namespace sadvise

@@ -1,0 +1,18 @@
+// The readers of the parts of a policy file. They throw as YamlValue does.
+#pragma once
+
+#include "advisor/policy/policy.h"
+#include "profiler/format/yaml_reader.h"
+
+namespace sadvise {
+
+// `routes` and `shared`: where jobs may go.
+void ReadTargets(const YamlValue& root, Policy& policy);
+
+// `rules`, and the settings at the top that rules start from.
+void ReadRules(const YamlValue& root, Policy& policy);
+
+// `identities` and `applications`. Entries are added after those that `policy` has.
+void ReadCatalogue(const YamlValue& root, Policy& policy);
+
+}  // namespace sadvise

@@ -1,0 +1,222 @@
+#include "advisor/service/checks.h"
+
+#include <dlfcn.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "advisor/decide/slurm_text.h"
+#include "advisor/history/audit.h"
+#include "advisor/policy/policy_file.h"
+#include "advisor/service/slurm_commands.h"
+#include "plugin/protocol/channel.h"
+#include "plugin/protocol/site_config.h"
+
+namespace sadvise {
+namespace {
+
+struct Checks : std::vector<Check> {
+  void Expect(const char* subject, bool holds, const std::string& good, const std::string& bad,
+              Health otherwise = Health::kFault) {
+    push_back({subject, holds ? Health::kOk : otherwise, holds ? good : bad});
+  }
+};
+
+// "22.05.8", as a plugin states it.
+std::string VersionOf(const Path& plugin) {
+  void* library = dlopen(plugin.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const auto* number =
+      static_cast<std::uint32_t*>(library != nullptr ? dlsym(library, "plugin_version") : nullptr);
+  if (number == nullptr) return "no version";
+  return Format("{}.{:02}.{}", *number >> 16, *number >> 8 & 0xff, *number & 0xff);
+}
+
+void CheckSlurm(const Fields& config, const Installation& installation, Checks& checks) {
+  const std::string running = config.String("SLURM_VERSION");
+  const Path folder = installation.prefix / "lib/slurm";
+  const std::vector<std::string> plugins = config.List("JobSubmitPlugins");
+  const bool native =
+      std::ranges::count(plugins, "sadvise") + std::ranges::count(plugins, "job_submit/sadvise") >
+      0;
+  const std::string script =
+      ReadFile(Path(config.String("SLURM_CONF")).replace_filename("job_submit.lua"), 1 << 20)
+          .value_or("");
+  const bool by_lua = config.Text("JobSubmitPlugins").find("lua") != std::string::npos &&
+                      script.find("sadvise.lua") != std::string::npos;
+  checks.Expect(
+      "job_submit", native != by_lua,
+      native ? "the plugin is in use" : "job_submit.lua calls sadvise",
+      native ? "both the plugin and job_submit.lua call sadvise; keep one"
+             : "slurmctld does not call sadvise; add it to JobSubmitPlugins, or to job_submit.lua");
+  const std::string built =
+      VersionOf(folder / (native ? "job_submit_sadvise.so" : "spank_sadvise.so"));
+  const std::size_t compared = native ? std::string::npos : std::string_view("22.05").size();
+  checks.Expect("versions", built.substr(0, compared) == running.substr(0, compared),
+                Format("Slurm is {}, and the plugins are built for {}", running, built),
+                Format("Slurm is {}, but the plugins in {} are built for {}; build them again "
+                       "before slurmctld restarts",
+                       running, folder.string(), built));
+  checks.Expect("spank",
+                RunSlurm({"sbatch", "--help"}).value_or("").find("--offload") != std::string::npos,
+                "sbatch offers --offload",
+                Format("sbatch does not offer --offload; add `optional {}` to plugstack.conf",
+                       (folder / "spank_sadvise.so").string()));
+}
+
+void CheckFolders(const SiteConfig& site, const Fields& config, Checks& checks) {
+  struct stat status {};
+  const std::string spool = site.spool.string();
+  const bool exists = stat(spool.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+  const std::string_view user = config.Text("SlurmUser");  // "slurm(64030)"
+  const bool owned = user.empty() || user.ends_with(Format("({})", status.st_uid));
+  checks.Expect("spool", exists && (status.st_mode & 07773) == 03773 && owned, spool,
+                Format("{} must be a folder of SlurmUser's with mode 3773; run `install -d -m 3773 "
+                       "-o slurm -g slurm {}`",
+                       spool, spool));
+  for (const Path& folder : ListFolder(site.spool)) {
+    const auto uid = ParseNumber<uid_t>(folder.filename().string());
+    const gid_t group = status.st_gid;
+    struct stat own {};
+    if (!uid || lstat(folder.c_str(), &own) != 0) continue;
+    if (own.st_uid == *uid && own.st_gid == group && (own.st_mode & 0777) == 0750) continue;
+    checks.push_back(
+        {"spool", Health::kWarning,
+         Format("{} should belong to uid {} and group {}, with mode 2750; mend or remove it",
+                folder.string(), *uid, group)});
+  }
+  checks.Expect("stage",
+                stat(site.stage.c_str(), &status) == 0 && (status.st_mode & 01777) == 01777,
+                site.stage.string(),
+                Format("{} is not open to all; make it a folder with mode 1777 on each node",
+                       site.stage.string()));
+  checks.Expect(
+      "kill switch", !site.SwitchedOff(), "not set",
+      Format("{} exists, so sadvise does nothing; remove it to go on", site.kill_switch.string()),
+      Health::kWarning);
+}
+
+void CheckService(const SiteConfig& site, const Fields& config, Checks& checks) {
+  const std::string_view host = config.Text("SlurmctldHost[0]");  // "name(address)"
+  std::array<char, 256> here{};
+  gethostname(here.data(), here.size() - 1);
+  const std::string_view own = here.data();
+  const bool elsewhere =
+      !host.empty() && host.substr(0, host.find_first_of("(.")) != own.substr(0, own.find('.'));
+  const Path folder = site.index.parent_path();
+  if (elsewhere || (access(site.socket.c_str(), W_OK) != 0 && errno == EACCES)) {
+    checks.push_back(
+        {"service", Health::kWarning, "not checked; run this on the controller, as SlurmUser"});
+    return;
+  }
+  const auto answer = ServiceClient(site.socket, std::chrono::seconds(2))
+                          .Ask({.uid = getuid(), .explain = true})
+                          .and_then([](const Edit& edit) { return ParseRuling(edit.message); });
+  checks.Expect(
+      "service", answer.has_value(), "it answers at " + site.socket.string(),
+      Format("{}; start `sadvise serve` of this version", answer ? "" : answer.error().message));
+  struct stat status {};
+  if (stat(site.socket.c_str(), &status) == 0) {
+    const std::string_view user = config.Text("SlurmUser");
+    checks.Expect("socket",
+                  (status.st_mode & S_IWOTH) == 0 &&
+                      (user.empty() || user.ends_with(Format("({})", status.st_uid))),
+                  "only SlurmUser and its group can use it",
+                  "it is open to all, or not SlurmUser's; run the service as SlurmUser");
+  }
+  constexpr std::array<std::int64_t, 3> kShared{NFS_SUPER_MAGIC, 0x0bd00bd0,
+                                                0x47504653};  // Lustre, GPFS
+  struct statfs disk {};
+  checks.Expect(
+      "index", statfs(folder.c_str(), &disk) == 0 && std::ranges::count(kShared, disk.f_type) == 0,
+      site.index.string(),
+      Format("{} is missing, or on a network file system; put `index` on the controller's own disk",
+             folder.string()));
+  const Path audit = site.AuditFolder();
+  checks.Expect(
+      "audit",
+      access(audit.c_str(), W_OK) == 0 ||
+          (errno == ENOENT && access(audit.parent_path().c_str(), W_OK) == 0),
+      audit.string(),
+      Format("{} is not writable, so no job is changed; make it SlurmUser's", audit.string()));
+}
+
+void CheckTargets(const Policy& policy, const Cluster& cluster, Checks& checks) {
+  std::set<std::string> sources;
+  const auto check = [&](const std::string& from, const std::string& to, const Tres& needed,
+                         const std::string& what) {
+    std::string fault;
+    if (!cluster.partitions.contains(from) || !cluster.partitions.contains(to)) {
+      fault = "Slurm lacks one of the two; mend the policy";
+    } else if (const Partition& target = cluster.partitions.at(to); !target.restriction.empty()) {
+      fault = Format("{} has {}; lift that, or mend the policy", to, target.restriction);
+    } else if (std::ranges::any_of(
+                   needed, [&](auto& need) { return target.Largest(need.first) < need.second; })) {
+      fault = "no node that is up has that; mend the policy";
+    }
+    const std::string route = Format("{} to {}, {}", from, to, what);
+    checks.Expect("route", fault.empty(), route, Format("{}: {}", route, fault));
+    sources.insert({from, to});
+  };
+  for (const Route& route : policy.routes) {
+    const std::string gpu =
+        "gres/gpu" + (route.gpu_type.empty() ? "" : ":" + Lowercase(route.gpu_type));
+    check(route.from, route.to, {{"cpu", route.cores}, {gpu, route.gpus}},
+          Format("{}: {}", route.gpus > 0 ? "GPUs" : "cores", route.cores + route.gpus));
+  }
+  for (const Slice& slice : policy.slices) {
+    Tres needed;
+    AddGres(slice.gres, needed);
+    check(slice.from, slice.to, needed, slice.gres);
+  }
+  for (const auto& [name, partition] : cluster.partitions) {
+    const bool has_gpus = partition.Largest("gres/gpu") > 0;
+    if (!has_gpus && !sources.contains(name)) continue;
+    const auto machine = policy.machines.find(name);
+    checks.Expect(
+        "calibration", machine != policy.machines.end() && (machine->second.gpu || !has_gpus),
+        "partition " + name,
+        Format("partition {} has no profile of its own; run `sadvise calibrate -o FILE` on one "
+               "of its nodes, and name that under `machines`",
+               name),
+        Health::kWarning);
+  }
+}
+
+}  // namespace
+
+std::vector<Check> CheckInstallation(const Installation& installation) {
+  Checks checks;
+  const auto note = [&](const char* subject, const auto& result, const std::string& good) {
+    checks.Expect(subject, result.has_value(), good, result ? "" : result.error().message);
+    return result.has_value();
+  };
+  const auto site = LoadSiteConfig(SiteConfigPath());
+  if (!note("settings", site, SiteConfigPath())) return checks;
+  const auto policy = LoadPolicy(site->policy);
+  note("policy", policy, site->policy.empty() ? "none: no job moves" : site->policy.string());
+  const auto cluster = AskForCluster().map_error([](const Error& error) {
+    return Error{error.message + "; put Slurm's commands on the PATH, and start slurmctld"};
+  });
+  const std::string text = cluster ? RunSlurm({"scontrol", "show", "config"}).value_or("") : "";
+  const Fields config(text, "\n");
+  if (note("slurm", cluster, "it answers")) {
+    CheckSlurm(config, installation, checks);
+    note("accounts", AskForAccounts(*cluster).map_error([](const Error& error) {
+      return Error{error.message + "; no job moves until sacctmgr answers"};
+    }),
+         cluster->keeps_accounts ? "their limits can be read" : "Slurm keeps none");
+    if (policy) CheckTargets(*policy, *cluster, checks);
+  }
+  CheckFolders(*site, config, checks);
+  CheckService(*site, config, checks);
+  checks.Expect("profiler", access(installation.InjectionLibrary().c_str(), R_OK) == 0,
+                installation.InjectionLibrary(),
+                "this build cannot trace CUDA; build the one for GPU nodes with a CUDA toolkit",
+                Health::kWarning);
+  return checks;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,20 @@
+// What `sadvise doctor` looks at.
+#pragma once
+
+#include "profiler/format/stage.h"
+
+namespace sadvise {
+
+enum class Health : std::uint8_t { kOk, kWarning, kFault };
+constexpr auto NamesOf(Health /*tag*/) { return Names("ok", "warning", "fault"); }
+
+struct Check {
+  std::string subject;
+  Health state = Health::kOk;
+  std::string text;  // with the remedy, if it is not ok
+};
+
+// Changes nothing. On a host other than the controller's, the service is not checked.
+std::vector<Check> CheckInstallation(const Installation& installation);
+
+}  // namespace sadvise

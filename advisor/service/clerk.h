@@ -1,0 +1,32 @@
+// Answers one request at a time, and keeps the books on what it answered.
+#pragma once
+
+#include <random>
+
+#include "advisor/decide/decide.h"
+#include "advisor/service/keeper.h"
+#include "advisor/service/slurm_watch.h"
+
+namespace sadvise {
+
+class Clerk {
+ public:
+  Clerk(const SiteConfig& config, Index& index);
+
+  // No change is sent before the request is in the audit log.
+  Result<> Attend(const Descriptor& client);
+
+ private:
+  Circumstances Recall(const Dossier& job, const std::string& outage);
+  void NoteTrial(const Dossier& job, const Decision& decision, std::int64_t unix_seconds);
+
+  const SiteConfig config_;
+  Index& index_;
+  Condition index_condition_{"index"};
+  Condition audit_condition_{"audit log"};
+  std::random_device random_;
+  Keeper keeper_;
+  SlurmWatch slurm_;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,88 @@
+#include "plugin/spank/choice.h"
+
+#include <map>
+
+namespace sadvise {
+namespace {
+
+std::string Carried(const char* name) { return Format("{}{}", kCarriedPrefix, name); }
+
+std::vector<std::string> NamesStartingWith(const Variables& job, std::string_view prefix) {
+  std::vector<std::string> names;
+  for (const std::string& entry : job.Environment()) {
+    if (entry.starts_with(prefix)) names.push_back(entry.substr(0, entry.find('=')));
+  }
+  return names;
+}
+
+// The name of each carried copy, by the name under which the job reads it.
+std::map<std::string, std::string> Copies(const Variables& job) {
+  std::map<std::string, std::string> copies;
+  for (const char* name : {kModeVariable, kBatchVariable}) copies[name] = Carried(name);
+  for (const std::string& name : NamesStartingWith(job, kCarriedSettingPrefix)) {
+    copies[name.substr(kCarriedSettingPrefix.size())] = name;
+  }
+  return copies;
+}
+
+void Forget(const Variables& job) {
+  for (const auto& [name, copy] : Copies(job)) {
+    const std::string value = job.Get(copy);
+    if (!value.empty() && job.Get(name) == value) job.Unset(name);
+    job.Unset(copy);
+  }
+  for (const char* name :
+       {kTicketVariable, kMovedToVariable, kCarriedTraceVariable, kRequeueVariable})
+    job.Unset(name);
+}
+
+bool HasGpus(const Variables& job) { return !job.Get("SLURM_JOB_GPUS").empty(); }
+
+}  // namespace
+
+void HandOverChoice(const Variables& job) {
+  for (const auto& [name, copy] : Copies(job)) {
+    const std::string value = job.Get(copy);
+    if (!value.empty() && job.Get(name).empty()) job.Set(name, value);
+  }
+  if (job.Get(kMovedToVariable).empty()) return;
+  for (const char* name : kGpuRequestVariables) job.Unset(name);
+  // It came from a job that submitted this one, and srun refuses the two together.
+  if (!job.Get("SLURM_MEM_PER_NODE").empty()) job.Unset("SLURM_MEM_PER_CPU");
+}
+
+bool TakeBackChoice(const Variables& job) {
+  const std::string target = job.Get(kMovedToVariable);
+  const std::string mode = job.Get(Carried(kModeVariable));
+  const bool elsewhere = !target.empty() && target != job.Get("SLURM_JOB_PARTITION");
+  const bool second_start =
+      !job.Get(kRequeueVariable).empty() && !job.Get("SLURM_RESTART_COUNT").empty();
+  // A job on CPUs needs its mode for as long as it has no GPU.
+  const bool back = mode == Name(Way::kCpu)
+                        ? elsewhere && (HasGpus(job) || second_start)
+                        : second_start || (elsewhere && mode == Name(Way::kGpu) && !HasGpus(job));
+  if (!back) return false;
+  Forget(job);
+  if (target.empty()) return true;
+  // What it asked for each GPU or task, it now has for the node.
+  for (const char* name :
+       {"SLURM_MEM_PER_GPU", "SLURM_CPUS_PER_GPU", "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES"})
+    job.Unset(name);
+  if (!job.Get("SLURM_MEM_PER_NODE").empty()) job.Unset("SLURM_MEM_PER_CPU");
+  return true;
+}
+
+void DropInheritedChoice(const Variables& submitter) {
+  if (!submitter.Get(kMovedToVariable).empty()) {
+    // The move may have brought these, and they would mislead an srun in the new job.
+    for (const char* name :
+         {"SLURM_CPUS_PER_TASK", "SLURM_MEM_PER_NODE", "SLURM_NPROCS", "SLURM_NTASKS"})
+      submitter.Unset(name);
+  }
+  Forget(submitter);
+  const EnvironmentLookup lookup = [&](const char* name) { return submitter.Get(name); };
+  for (const std::string& name : InheritedArming(lookup)) submitter.Unset(name);
+  for (const char* name : {kOffVariable, kQuietVariable, kProgressVariable}) submitter.Unset(name);
+}
+
+}  // namespace sadvise

@@ -1,0 +1,27 @@
+# yaml-language-server: $schema=../docs/policy.schema.json
+# Every GPU batch job is watched. Without asking, it may lose GPUs that it never used, or get a part
+# of one. It moves to CPUs only if its owner declares that path. Run it with `stage: shadow` first.
+version: 1
+include: [pipelines.yaml, applications.yaml]
+
+objective: cost
+min_saving: 25%
+max_slowdown: 1.5
+
+default: auto
+paths: [shared]
+drop_unused_gpus: true
+requeue_failed_trials: true
+
+routes:
+  - {from: gpu, to: cpu, cores: 16}
+
+shared:
+  - {from: gpu, to: mig, mig: 1g.10gb, memory_gb: 9.5, share: 0.12}
+  - {from: gpu, to: mig, mig: 3g.40gb, memory_gb: 39, share: 0.42}
+
+rules:
+  # Those who time their programs need the machine that they asked for.
+  - name: benchmarks
+    match: {name: ['bench*']}
+    default: off

@@ -1,0 +1,141 @@
+#include "advisor/decide/move.h"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "tests/advisor/site.h"
+#include "tests/support/errors.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+
+Result<Move> Planned(const Request& request, const Cluster& cluster = TwoPartitions()) {
+  return MoveToCpus(Scene{.request = request, .cluster = cluster}.Job());
+}
+
+TEST(CpuMove, KeepsTheTimeAndMemoryThatTheJobWouldHaveHad) {
+  const Move move = Planned(GpuJob()).value();
+  EXPECT_EQ(move.partition, "cpu");
+  EXPECT_EQ(move.cpus_per_task, 16);
+  EXPECT_EQ(move.time_limit_minutes, 60);
+  EXPECT_EQ(move.memory_per_cpu_mb, 1000);
+  EXPECT_EQ(Planned(GpuJob(), TwoPartitions("MaxMemPerNode=4000"))->memory_per_node_mb, 1000);
+}
+
+TEST(CpuMove, TheOptionsOfTheProgramAreNotThoseOfSrun) {
+  Request request = GpuJob();
+  request.script = "srun --cpus-per-task=$SLURM_CPUS_PER_TASK python3 train.py -c config.yaml";
+  EXPECT_EQ(ErrorOf(Planned(request)), "no error");
+}
+
+TEST(CpuMove, TurnsWhatWasAskedForEachGpuIntoTotals) {
+  Request request = GpuJob();
+  request.tres_per_node = "gres/gpu:a100=2";
+  request.cpus_per_tres = "gres:gpu:12";
+  request.mem_per_tres = "gres:gpu:20000";
+  EXPECT_EQ(Planned(request)->cpus_per_task, 24);
+  EXPECT_EQ(Planned(request)->memory_per_node_mb, 40000);
+}
+
+TEST(CpuMove, IsRefusedForAJobThatMightNotRunThere) {
+  using Change = std::function<void(Request&)>;
+  for (const auto& [change, reason] : std::vector<std::pair<Change, std::string>>{
+           {[](Request& job) { job.nodes = 2; }, "several nodes"},
+           {[](Request& job) { job.tasks = 4; }, "several nodes"},
+           {[](Request& job) { job.script += "srun -N 1 -c 4 ./cool"; }, "see --ntasks"},
+           {[](Request& job) { job.memory_per_cpu_mb = 8000; }, "no node"},
+           {[](Request& job) { job.ties = {kConstraintTie}, job.constraint = "ib"; },
+            "--constraint"},
+           {[](Request& job) { job.ties = {"--reservation"}; }, "--reservation"},
+           {[](Request& job) { job.script = "", job.client = "srun"; }, "see salloc"},
+           {[](Request& job) { job.partition = "gpu,big"; }, "no route"},
+           {[](Request& job) { job.tres_per_node += ",gres:nvme:1"; }, "16 cores, nvme:1"},
+           {[](Request& job) { job.memory_per_node_mb = 100'000; }, "no node"},
+           {[](Request& job) { job.script += "srun \\\n  -G1 ./cool\n"; }, "a command inside"}}) {
+    Request request = GpuJob();
+    change(request);
+    EXPECT_THAT(ErrorOf(Planned(request)), HasSubstr(reason));
+  }
+}
+
+TEST(CpuMove, IsRefusedWhereThePartitionCouldRejectItOrLeaveItPending) {
+  for (const auto& [settings, reason] : {std::pair{"AllowAccounts=physics", "open to its account"},
+                                         {"AllowGroups=staff", "not open to its owner's groups"},
+                                         {"MaxTime=00:30:00", "time limit"},
+                                         {"State=DOWN", "State=DOWN"},
+                                         {"MaxCPUsPerNode=8", "no node"},
+                                         {"MaxMemPerNode=500", "no node"}}) {
+    EXPECT_THAT(ErrorOf(Planned(GpuJob(), TwoPartitions(settings))), HasSubstr(reason));
+  }
+  EXPECT_THAT(ErrorOf(Planned(GpuJob(), TwoPartitions("", "IDLE+DRAIN"))), HasSubstr("no node"));
+  EXPECT_THAT(ErrorOf(Planned(GpuJob(), {})), HasSubstr("cannot read"));
+}
+
+TEST(CpuMove, ReadsTheFormsOfNewerVersions) {
+  Request request = GpuJob();
+  request.tres_per_node = "";
+  request.tres_per_task = "cpu=2,gres/gpu=1";
+  request.nodes = 1;
+  request.tasks = 2;
+  EXPECT_EQ(Planned(request).value().cpus_per_task, 8);
+  EXPECT_EQ(Scene{request}.Job().demand.gpus, 2);
+}
+
+TEST(CpuMove, TakesTheFirstRouteForItsAccountAndQos) {
+  Scene scene;
+  scene.policy.routes.insert(scene.policy.routes.begin(), {"gpu", "cpu", 4, {"phys*"}, {"low"}});
+  scene.request.account = "Physics";
+  EXPECT_EQ(MoveToCpus(scene.Job()).value().cpus_per_task, 16);
+  scene.request.qos = "low";
+  EXPECT_EQ(MoveToCpus(scene.Job()).value().cpus_per_task, 4);
+}
+
+// `cells` are the limits of the job's QOS, or of the target partition's, by sacctmgr's columns.
+std::string ErrorUnder(const std::map<std::string_view, std::string>& cells, bool of_partition) {
+  std::string row;
+  for (const std::string_view column : Split(kQosColumns, ",")) {
+    if (column != "Name") row += "|" + (cells.contains(column) ? cells.at(column) : "");
+  }
+  Scene scene{.cluster = TwoPartitions(of_partition ? "QoS=limited" : "")};
+  scene.request.time_limit_minutes = 60;
+  scene.cluster.keeps_accounts = true;
+  scene.cluster.accounts =
+      std::make_shared<Accounts>(ParseAccounts("ada|physics", "physics|ada|||normal|||||||||||||",
+                                               (of_partition ? "limited" : "normal") + row));
+  return ErrorOf(MoveToCpus(scene.Job()));
+}
+
+TEST(CpuMove, KeepsToTheLimitsOfAQos) {
+  EXPECT_EQ(ErrorUnder({{"MaxTRES", "cpu=16,mem=16G"}}, true), "no error");
+  EXPECT_EQ(ErrorUnder({{"MaxTRESPU", "mem=8G"}}, true), "QOS limited has a limit of mem=8192");
+  EXPECT_THAT(ErrorUnder({{"MaxWall", "00:30:00"}}, true), HasSubstr("a lower time limit"));
+  EXPECT_THAT(ErrorUnder({{"MinTRES", "gres/gpu=1"}}, false), HasSubstr("a minimum of gres/gpu"));
+}
+
+TEST(CpuMove, IsUnsureOfALimitThatDependsOnOtherJobsUnlessItDrawsNoMoreOnIt) {
+  EXPECT_EQ(ErrorUnder({{"MaxSubmitPU", "5"}, {"GrpTRESMins", "gres/gpu=9"}}, false), "no error");
+  EXPECT_THAT(ErrorUnder({{"MaxSubmitPU", "5"}}, true), HasSubstr("might exceed"));
+  EXPECT_THAT(ErrorUnder({{"GrpTRESMins", "cpu=9000"}}, false), HasSubstr("budget of cpu"));
+  Scene unread;
+  unread.cluster.keeps_accounts = true;
+  EXPECT_THAT(ErrorOf(MoveToCpus(unread.Job())), HasSubstr("cannot read the limits"));
+}
+
+TEST(Billing, IsTheSumOrTheLargestOfTheSitesWeights) {
+  Tariff tariff{ParseWeights("CPU=1.0,Mem=0.25G,GRES/gpu:a100=8")};
+  Tres job = ParseTres("cpu=4,mem=8G");
+  AddGres("gpu:a100:2", job);
+  EXPECT_DOUBLE_EQ(tariff.Billing(job), 4 + 2 + 16);
+  tariff.largest = true;
+  EXPECT_DOUBLE_EQ(tariff.Billing(job), 16);
+  EXPECT_DOUBLE_EQ(Tariff{}.Billing(job), 4 + 64);
+  EXPECT_TRUE(ParseCluster("PriorityFlags = SMALL_RELATIVE_TO_TIME,MAX_TRES", "PartitionName=p", "")
+                  .partitions.at("p")
+                  .tariff.largest);
+}
+
+}  // namespace
+}  // namespace sadvise

@@ -1,0 +1,44 @@
+// A cluster with several kinds of GPU, accounts and an unprivileged SlurmUser.
+#pragma once
+
+#include "advisor/decide/record.h"
+#include "advisor/history/spool.h"
+#include "tests/support/slurm_test.h"
+
+namespace sadvise {
+
+class SiteTest : public SlurmTest {
+ protected:
+  static void SetUpTestSuite() { Start("site"); }
+
+  // `rest` is what follows the version and the route to CPUs.
+  void SetRules(const std::string& rest) const {
+    SetPolicy("version: 1\nroutes:\n  - {from: gpu, to: cpu, cores: 16}\n" + rest);
+  }
+
+  static bool SiteHas(const std::string& setting) {
+    return TextOf(SiteFile("slurm.conf")).find(setting) != std::string::npos;
+  }
+
+  static Path RecordFile(const Job& job, uid_t uid = getuid()) {
+    return Spool(SiteFile("spool")).RecordFolder(uid) / (job.id + ".0.json");
+  }
+  static RunRecord RecordOf(const Job& job) {
+    return ParseRunRecord(TextOf(RecordFile(job)), "job " + job.id).value();
+  }
+
+  // Runs the job as submitted, and has its record say what a GPU run of 100 s would have, for which
+  // a fifth of that is predicted on CPUs or batched. That spares each test a replay.
+  Job RunSlowly(const std::string& options, const std::string& script) const {
+    Job job = RunJob(options, script);
+    RunRecord record = RecordOf(job);
+    record.measured = {100, 100, 100, Basis::kMeasured, 1};
+    record.cpu = record.batch = Estimate{20, 10, 30, Basis::kModelled, 0.1};
+    record.gpus = {record.gpus.held, 1, 2048, 0.05, 0.1};
+    EXPECT_TRUE(WriteFile(RecordFile(job).replace_extension("slow.json"), ToJson(record)));
+    std::filesystem::remove(RecordFile(job));
+    return job;
+  }
+};
+
+}  // namespace sadvise

@@ -1,0 +1,154 @@
+// What must hold for any request, site and history. RC_PARAMS="seed=N max_success=M" tries others.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <cstdlib>
+
+#include "advisor/decide/evidence.h"
+#include "advisor/decide/move.h"
+#include "tests/advisor/site.h"
+
+namespace sadvise {
+namespace {
+
+void Holds(void (*property)()) {
+  setenv("RC_PARAMS", "seed=1 max_success=1000", 0);
+  EXPECT_TRUE(rc::check(property));
+}
+
+std::uint32_t Below(std::uint32_t end) { return *rc::gen::resize(100, rc::gen::inRange(0U, end)); }
+bool OneIn(std::uint32_t count) { return Below(count) == 0; }
+
+template <typename T = std::string>
+T OneOf(const std::vector<T>& values) {
+  return values[Below(values.size())];
+}
+
+std::string AnyText() {
+  std::string text = *rc::gen::arbitrary<std::string>();
+  std::erase(text, '\0');
+  return text;
+}
+
+Request AnyRequest() {
+  Request request = GpuJob();
+  request.options = {{"offload", OneOf({"auto", "auto", "auto", "advise", "off", "cpu", "gpu"})},
+                     {"offload-paths", OneOf({"", "cpu", "batch", "shared", "cpu,gpu,shared"})}};
+  if (OneIn(8)) request.options.erase("offload");
+  request.tres_per_node =
+      OneOf({"gres:gpu:1", "gres:gpu:1", "gres/gpu:a100=4", "gres:shard:2", ""});
+  request.partition = request.tres_per_node.empty() ? "cpu" : "";
+  if (OneIn(6)) request.mem_per_tres = "gres:gpu:9000";
+  if (OneIn(6)) request.cpus_per_tres = "gres:gpu:2";
+  request.nodes = OneOf<std::uint32_t>({0, 1, 1, 1, 2});
+  request.tasks = OneOf<std::uint32_t>({0, 0, 1, 3});
+  request.cpus_per_task = OneOf<std::uint32_t>({0, 2, 40});
+  request.time_limit_minutes = OneOf<std::uint32_t>({0, 10, 600});
+  (OneIn(2) ? request.memory_per_cpu_mb : request.memory_per_node_mb) =
+      request.mem_per_tres.empty() ? OneOf<std::uint64_t>({0, 500, 70'000}) : 0;
+  if (OneIn(10)) request.ties = {OneOf({"--reservation", "--nodelist", kComponentsTie})};
+  if (OneIn(10)) request.array = OneOf({"1-2", "1-500"});
+  if (OneIn(4)) request.submit_line = "sbatch --parsable job.sh";
+  return request;
+}
+
+RunRecord AnyRecord() {
+  const auto way = OneOf<Way>({Way::kGpu, Way::kCpu, Way::kBatch});
+  return {.way = way,
+          .outcome = OneOf<Outcome>(
+              {Outcome::kCompleted, Outcome::kCompleted, Outcome::kFailed, Outcome::kStopped}),
+          .measured = Taking(1 + Below(200), Basis::kMeasured, way == Way::kCpu ? 16 : 129),
+          .cpu = Taking(1 + Below(200), Basis::kModelled, 16),
+          .gpus = {4, Below(4), Below(30'000), Below(30) / 100.0, Below(10) / 10.0}};
+}
+
+Scene AnyScene() {
+  static const Policy policy = PolicyWith(
+      "  - {from: cpu, to: gpu, gpus: 1}\nshared: [{from: gpu, shards: 8, memory_gb: 80}]");
+  Scene scene{
+      AnyRequest(), policy,
+      TwoPartitions(OneOf({"", "", "MaxTime=00:30:00", "MaxMemPerCPU=800", "MaxCPUsPerNode=8"}))};
+  scene.policy.criteria.objective = OneOf<Objective>({Objective::kTime, Objective::kCost});
+  scene.policy.otherwise = {
+      .stage =
+          OneIn(5) ? OneOf<Stage>({Stage::kOff, Stage::kShadow, Stage::kAdvise}) : Stage::kApply,
+      .offload = OneOf<Offload>({Offload::kOff, Offload::kAuto}),
+      .drop_unused_gpus = OneIn(2)};
+  for (std::uint32_t i = Below(4); i > 0; --i) scene.now.records.push_back(AnyRecord());
+  scene.now.trial_under_way = OneIn(6);
+  if (OneIn(12)) scene.now.outage = "broken";
+  return scene;
+}
+
+TEST(AnyDecision, LowersNoLimitAndFitsItsTarget) {
+  Holds([] {
+    const Scene scene = AnyScene();
+    const Dossier job = scene.Job();
+    const Move move = scene.Decided().edit.move;
+    RC_CLASSIFY(!move.partition.empty(), "moved");
+    if (move.partition.empty()) return;
+    const Partition& target = scene.cluster.partitions.at(move.partition);
+    const std::uint64_t cores = std::uint64_t{move.tasks} * move.cpus_per_task;
+    const std::uint64_t memory_mb = move.memory_per_node_mb + move.memory_per_cpu_mb * cores;
+    RC_ASSERT(scene.request.ties.empty() && scene.request.nodes <= 1);
+    RC_ASSERT(cores >= job.demand.cores && memory_mb >= job.demand.memory_mb);
+    RC_ASSERT(move.time_limit_minutes >= scene.request.time_limit_minutes);
+    RC_ASSERT(move.time_limit_minutes <= target.max_minutes && cores <= target.max_cores);
+    RC_ASSERT(cores <= target.Largest("cpu") && memory_mb <= target.Largest("mem"));
+    RC_ASSERT(target.max_memory.per_cpu_mb == 0 ||
+              memory_mb <= target.max_memory.per_cpu_mb * cores);
+  });
+}
+
+TEST(AnyDecision, ChangesOnlyWhatOwnerAndSiteAllow) {
+  Holds([] {
+    const Scene scene = AnyScene();
+    const Dossier job = scene.Job();
+    const Decision decision = scene.Decided();
+    const bool parsable = !scene.request.submit_line.empty();
+    RC_ASSERT(decision.edit.message.empty() || (!parsable && (job.asked || !job.watched)));
+    RC_CLASSIFY(decision.change != Change::kNone, std::string(Name(decision.change)));
+    if (decision.change == Change::kNone) {
+      RC_ASSERT(decision.edit.move.partition.empty() && !decision.starts_trial);
+      return;
+    }
+    RC_ASSERT(job.rule.stage == Stage::kApply && scene.now.outage.empty());
+    RC_ASSERT(job.options.offload >= Offload::kAuto);
+    const Way way = ParseName<Way>(Name(decision.change)).value_or(Way::kGpu);
+    RC_ASSERT((decision.change == Change::kFewerGpus ? job.rule.drop_unused_gpus
+                                                    : job.options.paths.contains(way)));
+    RC_ASSERT(!decision.starts_trial ||
+              (!scene.now.trial_under_way && scene.request.array != "1-500"));
+    RC_ASSERT(job.options.offload != Offload::kAuto ||
+              !Evidence(scene.now.records).Failed(decision.change));
+  });
+}
+
+TEST(AnyDecision, IsTheSameFromTheIndexsDigestAsFromEveryRun) {
+  Holds([] {
+    Scene scene = AnyScene();
+    const Edit edit = scene.Decided().edit;
+    scene.now.records = ParseRunRecords(ToJson(Evidence(scene.now.records).Records())).value();
+    RC_ASSERT(scene.Decided().edit == edit);
+  });
+}
+
+TEST(AnyMessage, ArrivesWholeOrNotAtAll) {
+  Holds([] {
+    Request request = AnyRequest();
+    request.script = AnyText();
+    request.arguments = {AnyText(), "end", ""};
+    request.comment = AnyText();
+    request.exclusive = OneIn(2);
+    RC_ASSERT(ParseRequest(Serialise(request)).value() == request);
+    const Edit edit{.move = {AnyText(), Below(99), Below(99), 0, 0, 0, {AnyText()}, AnyText()},
+                    .environment = {{"A", AnyText()}},
+                    .message = AnyText()};
+    const std::string sent = Serialise(edit);
+    RC_ASSERT(ParseEdit(sent).value() == edit);
+    RC_ASSERT(!ParseEdit(sent.substr(0, Below(sent.size()))));
+  });
+}
+
+}  // namespace
+}  // namespace sadvise
