@@ -1,0 +1,114 @@
+#include "profiler/format/traffic.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "profiler/format/json.h"
+
+namespace sadvise {
+
+// As a triple: an all-to-all job has one for each pair of ranks.
+void to_json(Json& node, const PeerTally& peer) { node = {peer.member, peer.bytes, peer.messages}; }
+void from_json(const Json& node, PeerTally& peer) { peer = {node.at(0), node.at(1), node.at(2)}; }
+
+SADVISE_JSON(Sender, step, group, member, rank, host, peers, collective_bytes, modelled_bytes,
+             messages_by_size)
+SADVISE_JSON(NicUse, step, host, port, sent_bytes, received_bytes, sent_packets, bytes_per_second)
+SADVISE_JSON(Traffic, senders, nics, notes)
+
+namespace {
+
+constexpr DocumentType kTraffic{"sadvise-traffic", 1};
+
+auto KeyOf(const Sender& sender) { return std::tie(sender.step, sender.group, sender.member); }
+auto KeyOf(const NicUse& nic) { return std::tie(nic.step, nic.host, nic.port); }
+
+// Counters only rise, so the larger reading is the later.
+std::uint64_t ProgressOf(const NicUse& nic) { return nic.sent_bytes + nic.received_bytes; }
+std::uint64_t ProgressOf(const Sender& sender) {
+  std::uint64_t sum = 0;
+  for (const PeerTally& peer : sender.peers) sum += peer.bytes + peer.messages;
+  return sum;
+}
+
+template <typename Record>
+std::vector<Record> Latest(std::vector<Traffic>& parts, std::vector<Record> Traffic::*records) {
+  std::map<decltype(KeyOf(Record{})), Record*> latest;
+  for (Traffic& part : parts) {
+    for (Record& record : part.*records) {
+      Record*& kept = latest[KeyOf(record)];
+      if (kept == nullptr || ProgressOf(*kept) < ProgressOf(record)) kept = &record;
+    }
+  }
+  std::vector<Record> merged;
+  merged.reserve(latest.size());
+  for (const auto& entry : latest) merged.push_back(std::move(*entry.second));
+  return merged;
+}
+
+}  // namespace
+
+Traffic Merge(std::vector<Traffic> parts) {
+  std::set<std::string> notes;
+  for (const Traffic& part : parts) notes.insert(part.notes.begin(), part.notes.end());
+  return {Latest(parts, &Traffic::senders),
+          Latest(parts, &Traffic::nics),
+          {notes.begin(), notes.end()}};
+}
+
+std::string ToJson(const Traffic& traffic) { return Encode(traffic, kTraffic); }
+
+Result<Traffic> ParseTraffic(std::string_view text, const std::string& place) {
+  auto traffic = Decode<Traffic>(text, kTraffic, place);
+  if (!traffic) return traffic;
+  for (const Sender& sender : traffic->senders) {
+    std::uint32_t highest = sender.rank;
+    for (const PeerTally& peer : sender.peers) highest = std::max(highest, peer.member);
+    if (highest >= kMaxRanks) {
+      return Fail("{}: past the limit of {} ranks; profile the job again", place, kMaxRanks);
+    }
+  }
+  return traffic;
+}
+
+void SumPairs(std::vector<Flow>& flows) {
+  const auto pair_of = [](const Flow& flow) { return std::uint64_t{flow.from} << 32 | flow.to; };
+  if (!std::ranges::is_sorted(flows, {}, pair_of)) std::ranges::sort(flows, {}, pair_of);
+  std::size_t kept = 0;
+  for (const Flow& flow : flows) {
+    if (kept > 0 && pair_of(flows[kept - 1]) == pair_of(flow)) {
+      flows[kept - 1].bytes += flow.bytes;
+      flows[kept - 1].messages += flow.messages;
+    } else {
+      flows[kept++] = flow;
+    }
+  }
+  flows.resize(kept);
+}
+
+TrafficMatrix MatrixOf(const Traffic& traffic) {
+  std::map<decltype(KeyOf(Sender{})), std::uint32_t> rank_of;
+  for (const Sender& sender : traffic.senders) rank_of[KeyOf(sender)] = sender.rank;
+  TrafficMatrix matrix;
+  for (const Sender& sender : traffic.senders) {
+    matrix.ranks = std::max(matrix.ranks, sender.rank + 1);
+    for (const PeerTally& peer : sender.peers) {
+      std::uint32_t to = peer.member;
+      if (sender.group != kMpiWorld) {
+        const auto known = rank_of.find({sender.step, sender.group, peer.member});
+        if (known == rank_of.end()) {
+          matrix.dropped_bytes += peer.bytes;
+          continue;
+        }
+        to = known->second;
+      }
+      matrix.ranks = std::max(matrix.ranks, to + 1);
+      matrix.flows.push_back({sender.rank, to, 1.0 * peer.bytes, 1.0 * peer.messages});
+    }
+  }
+  SumPairs(matrix.flows);
+  return matrix;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,18 @@
+// Gathers what a step's ranks left on one node.
+#pragma once
+
+#include "profiler/format/files.h"
+#include "profiler/format/traffic.h"
+
+namespace sadvise {
+
+// One rank's file from Open MPI's monitoring. Counts point-to-point messages, those that carry
+// collectives, and one-sided puts and gets: a get counts for the rank that asked. Open MPI 4.1
+// leaves out persistent sends.
+Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank, const std::string& place);
+
+// Open MPI's files and the NCCL plugin's, stamped with `step` and `host`. Whatever cannot be read
+// becomes a note.
+Traffic CollectTraffic(const Path& stage, const std::string& step, const std::string& host);
+
+}  // namespace sadvise
