@@ -1,0 +1,128 @@
+#include "advisor/fabric/compact_hint.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "advisor/fabric/transfer_time.h"
+#include "advisor/model/quantities.h"
+
+namespace sadvise {
+namespace {
+
+constexpr double kScatter = 4;     // assumed of a busy machine: one node in so many is free
+constexpr double kModelError = 2;  // assumed, as a factor either way
+
+// How many of `nodes` each leaf switch or block has, most first.
+std::vector<std::uint32_t> CountsByLeaf(const Topology& topology,
+                                        const std::vector<Vertex>& nodes) {
+  std::vector<std::uint32_t> counts(topology.names.size() - topology.nodes);
+  for (const Vertex node : nodes) {
+    for (const Vertex leaf : topology.graph.Neighbours(node)) ++counts[leaf - topology.nodes];
+  }
+  std::ranges::sort(counts, std::greater());
+  return counts;
+}
+
+PlacementHint None(std::string reason) { return {.reason = std::move(reason)}; }
+
+PlacementHint SwitchesHint(const Topology& topology, const HintRequest& request) {
+  PlacementHint hint;
+  std::uint32_t held = 0;
+  for (const std::uint32_t count : CountsByLeaf(topology, NodesInTreeOrder(topology))) {
+    if (held >= request.nodes) break;
+    held += count;
+    ++hint.switches;
+  }
+  if (topology.group_switches > 0 && hint.switches > 1)
+    return None("on a dragonfly Slurm can ask only for one switch");
+  return hint;
+}
+
+PlacementHint SegmentHint(const Topology& topology, const HintRequest& request) {
+  if (request.nodes <= topology.block_nodes)
+    return None("Slurm keeps a job of this size in one block unasked");
+  const auto idle = CountsByLeaf(topology, request.idle);
+  for (std::uint32_t segment = topology.block_nodes; segment > 1; --segment) {
+    std::uint32_t held = 0;
+    for (const std::uint32_t count : idle) held += count / segment * segment;
+    if (request.nodes % segment == 0 && held >= request.nodes) return {.segment = segment};
+  }
+  return None("the idle nodes hold no equal segments of it");
+}
+
+// The smallest region that can hold the job now, or else the smallest that ever can.
+PlacementHint RegionHint(const Fabric& fabric, const HintRequest& request) {
+  std::vector<bool> idle(fabric.topology.nodes);
+  for (const Vertex node : request.idle) idle[node] = true;
+  std::optional<std::tuple<bool, std::size_t, std::string>> best;
+  for (const Region& region : fabric.regions) {
+    if (region.nodes.size() < request.nodes) continue;
+    const bool full = std::ranges::count_if(region.nodes, [&](Vertex node) { return idle[node]; }) <
+                      request.nodes;
+    const std::tuple choice(full, region.nodes.size(), region.feature);
+    if (!best || choice < *best) best = choice;
+  }
+  return best ? PlacementHint{.prefer = std::get<2>(*best)}
+              : None("no region is large enough for it");
+}
+
+}  // namespace
+
+CompactGain PredictCompactGain(const Topology& topology, const PastRun& run) {
+  if (run.nodes.size() < 2 || run.wall_seconds <= 0) return {};
+  const auto islands = Islands(topology);
+  const std::vector<Vertex>& island = *std::ranges::find_if(
+      islands, [&](const auto& nodes) { return std::ranges::binary_search(nodes, run.nodes[0]); });
+  if (island.size() < run.nodes.size()) return {};
+  const std::vector<std::uint32_t> order = CompactOrder(topology, island);
+  const auto seconds_on = [&](double stride) {
+    std::vector<Vertex> nodes;
+    for (std::size_t i = 0; i < run.nodes.size(); ++i) nodes.push_back(island[order[i * stride]]);
+    if (topology.lattice) std::ranges::sort(nodes);  // as Slurm fills them
+    return TransferSeconds(topology, nodes, run.seating, run.traffic);
+  };
+  const double as_run = TransferSeconds(topology, run.nodes, run.seating, run.traffic);
+  if (as_run == 0) return {};
+  const double scattered =
+      std::max(as_run, seconds_on(std::min(kScatter, 1.0 * island.size() / run.nodes.size())));
+  const double compact = std::min(as_run, seconds_on(1));
+
+  // Transfers that overlapped work, or that the model overrates, cannot have cost more than the
+  // wait.
+  const double waited = std::min(run.waiting_seconds.value_or(as_run), run.wall_seconds);
+  const double high = (scattered - compact) * waited / as_run;
+  const double low = std::min(high, scattered - compact);
+  const bool rated = !topology.rates.tier_bytes_per_second.empty();
+  const double spared = (scattered - as_run) * std::min(1.0, waited / as_run);
+  return {(waited + spared) / (run.wall_seconds + spared),
+          {std::sqrt(low * high), low / kModelError, high * kModelError,
+           rated ? Basis::kModelled : Basis::kAssumed}};
+}
+
+PlacementHint ChooseHint(const Fabric& fabric, const CompactGain& gain, const HintRequest& request,
+                         const HintRules& rules) {
+  const Topology& topology = fabric.topology;
+  if (request.has_own_placement) return None("the job has placement options of its own");
+  if (request.nodes < 2 || request.nodes >= topology.nodes)
+    return None("its size leaves no choice");
+  if (gain.communication_share < rules.least_communication_share)
+    return None("it hardly communicates");
+  if (gain.saving.seconds < rules.least_saving * request.wall_seconds || gain.saving.low < 1) {
+    return None("a compact allocation gains it too little");
+  }
+  PlacementHint hint = topology.names.size() == topology.nodes ? RegionHint(fabric, request)
+                       : topology.block_nodes > 0              ? SegmentHint(topology, request)
+                                                               : SwitchesHint(topology, request);
+  if (!hint.Any()) return hint;
+  if (hint.prefer.empty()) {
+    hint.wait_seconds = std::min<double>(gain.saving.low, rules.max_wait_seconds);
+    // To Slurm, a wait of 0 means its own default.
+    if (hint.wait_seconds == 0) return None("the site allows no wait");
+  }
+  hint.reason = Format("{} of its time is communication; a compact allocation saves {} ({})",
+                       SayShare(gain.communication_share), SayDuration(gain.saving.seconds),
+                       Name(gain.saving.basis));
+  return hint;
+}
+
+}  // namespace sadvise

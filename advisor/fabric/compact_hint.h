@@ -1,0 +1,62 @@
+// What a compact allocation gains, and how to ask Slurm for one without risk of waiting for ever.
+#pragma once
+
+#include "advisor/fabric/allocation.h"
+#include "advisor/fabric/fabric.h"
+#include "advisor/model/options.h"
+#include "profiler/format/traffic.h"
+
+namespace sadvise {
+
+struct PastRun {
+  double wall_seconds = 0;
+  std::optional<double> waiting_seconds;  // in communication, if that was measured
+  std::vector<Vertex> nodes;
+  Seating seating;  // one for each rank of `traffic`
+  TrafficMatrix traffic;
+};
+
+struct CompactGain {
+  double communication_share = 0;  // of the past run, had it been scattered
+  Estimate saving;
+};
+
+// TransferSeconds on scattered nodes, less that on adjacent ones. Scattered is the worse of where
+// the job ran and one node in every four; so a job that was placed well keeps its gain. A measured
+// wait scales the result, but may be load imbalance that no placement mends: the low end leaves it
+// out. The basis is `assumed` where the fabric has no link speeds.
+CompactGain PredictCompactGain(const Topology& topology, const PastRun& run);
+
+struct HintRequest {
+  std::uint32_t nodes = 0;
+  double wall_seconds = 0;
+  // Any of --switches, --segment, --prefer, --constraint, --nodelist, --exclude, --contiguous,
+  // --spread-job or a reservation. --prefer would override a constraint.
+  bool has_own_placement = false;
+  std::vector<Vertex> idle;  // nodes that it could have now
+};
+
+struct HintRules {
+  double least_communication_share = 0.05;
+  double least_saving = 0.02;            // of the run
+  std::uint32_t max_wait_seconds = 300;  // Slurm's default for max_switch_wait
+};
+
+// At most one of the three is set.
+struct PlacementHint {
+  std::uint32_t switches = 0;  // --switches=N@wait
+  std::uint32_t wait_seconds = 0;
+  std::uint32_t segment = 0;  // --segment
+  std::string prefer;         // --prefer
+  std::string reason;         // for the hint, or for there being none
+
+  bool Any() const { return switches > 0 || segment > 0 || !prefer.empty(); }
+};
+
+// The wait is no longer than the low end of the gain. --prefer falls back at once. --segment has no
+// wait of its own, so it is given only if the idle nodes can hold the segments now; should another
+// job take them first, the caller must lift it once `wait_seconds` have passed.
+PlacementHint ChooseHint(const Fabric& fabric, const CompactGain& gain, const HintRequest& request,
+                         const HintRules& rules = {});
+
+}  // namespace sadvise

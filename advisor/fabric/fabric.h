@@ -1,0 +1,63 @@
+// What a site says of its interconnect: the topology, and what its parts offer.
+#pragma once
+
+#include "advisor/fabric/slurm_layout.h"
+#include "advisor/fabric/topology.h"
+
+namespace sadvise {
+
+class YamlValue;
+
+// Nodes that lie close together, and carry one Slurm feature.
+struct Region {
+  std::string feature;
+  std::vector<Vertex> nodes;
+};
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  double Middle() const { return (low + high) / 2; }
+};
+
+// GPU to GPU with no copy through a host: GPUDirect RDMA, or a hub such as PEACH2.
+struct DirectTransfer {
+  double latency_seconds = 0;  // between neighbours
+  Interval bytes_per_second;
+  Interval hop_seconds;               // for each further link
+  double staged_latency_seconds = 0;  // of the way through the hosts, copies included
+};
+
+// Work that a switch does on data as it streams through: SHARP, or an FPGA.
+struct SwitchCompute {
+  double bytes_per_second = 0;
+  double latency_seconds = 0;
+  double speedup = 1;  // of the work itself, against a host's CPU
+};
+
+struct Offer {
+  std::string feature;          // that the nodes carry in Slurm
+  std::uint32_t max_nodes = 0;  // that one job can span with it
+  std::optional<DirectTransfer> direct;
+  std::optional<SwitchCompute> in_switch;
+};
+
+struct Fabric {
+  Topology topology;
+  std::vector<Region> regions;
+  std::vector<Offer> offers;
+};
+
+// Reads the mapping that docs/interconnect.md describes, from inside ReadYaml. `path` is the file
+// that holds it: a `file` key is relative to that.
+Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileReader& read);
+
+// Reads a file of ours or any of Slurm's, and tells them apart by their first line. `name` picks a
+// topology from topology.yaml, and may be empty.
+Result<Fabric> LoadFabric(const std::string& path, const std::string& name, const FileReader& read);
+
+// The nodes that a hostlist names, in its order. The caller adds the place to a message.
+Result<std::vector<Vertex>> FindNodes(const Topology& topology, std::string_view hostlist);
+
+}  // namespace sadvise

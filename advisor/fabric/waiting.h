@@ -1,0 +1,23 @@
+// Time spent waiting in communication, apart from compute.
+#pragma once
+
+#include "advisor/fabric/fabric.h"
+#include "profiler/format/trace.h"
+
+namespace sadvise {
+
+// An NCCL kernel holds its GPU while it waits for peers, and looks like work.
+bool IsCommunicationKernel(std::string_view name);
+
+// Of the time in which some kernel ran.
+struct KernelTimeSplit {
+  double compute_seconds = 0;
+  // In which only communication ran. The low end is exact if compute kernels never overlap each
+  // other, and `compute_seconds` is the rest; the high end holds if communication overlaps nothing.
+  Interval waiting_seconds;
+};
+
+// Sees only the trace's top kernels. MPI's monitoring gives no times: TransferSeconds models those.
+KernelTimeSplit SplitKernelTime(const Trace& trace);
+
+}  // namespace sadvise
