@@ -106,8 +106,9 @@ Result<std::vector<std::string>> ExpandHostlist(std::string_view list) {
 }
 
 std::string Excerpt(std::string_view text) {
-  constexpr std::size_t kBytes = 60;
-  return Printable(text.substr(0, kBytes)) + (text.size() > kBytes ? "..." : "");
+  std::size_t end = 60;
+  while (end > 0 && end < text.size() && (text[end] & 0xc0) == 0x80) --end;  // within a letter
+  return Printable(text.substr(0, end)) + (text.size() > end ? "..." : "");
 }
 
 }  // namespace sadvise

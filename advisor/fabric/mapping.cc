@@ -9,7 +9,7 @@ namespace sadvise {
 namespace {
 
 // Together they keep 4,096 ranks near a second.
-constexpr double kEffort = 6e7;
+constexpr double kEffort = 4e7;
 constexpr std::size_t kScotchPartners = 50'000;
 constexpr double kWarm = 1;
 constexpr double kHot = 3;                          // about where a seating melts
@@ -83,7 +83,8 @@ class Mapper {
     for (const auto& each : searched) partners += each.size();
     std::optional<Start> best;
     for (int attempt = std::clamp<int>(kScotchPartners / partners, 1, 8); attempt-- > 0;) {
-      auto seating = SeatByScotch(topology_, compact.part.allocation, searched, attempt);
+      auto seating = SeatByScotch(topology_, compact.part.allocation, compact.arena->distances,
+                                  searched, attempt);
       if (!seating) break;
       Start start = Seated(compact, std::move(*seating));
       if (!best || start.hop_bytes < best->hop_bytes) best = std::move(start);

@@ -8,10 +8,10 @@
 namespace sadvise {
 namespace {
 
-using Hops = std::vector<std::uint32_t>;
+using HopCounts = std::vector<std::uint32_t>;
 
 constexpr std::size_t kLandmarks = 32;
-constexpr int kRestarts = 40;
+constexpr int kSurveys = 40;
 constexpr int kRounds = 6;
 constexpr int kPriceRounds = 40;
 constexpr std::size_t kMaxLandmarkFits = 300'000;
@@ -19,8 +19,8 @@ constexpr std::size_t kMaxFitsForARank = 250;
 constexpr int kDraws = 24;  // of a node to descend from
 
 // `order` gets the ranks that were reached, nearest first.
-Hops HopsFrom(const TrafficGraph& graph, Rank source, std::vector<Rank>& order) {
-  Hops hops(graph.size(), kUnreachable);
+HopCounts HopsFrom(const TrafficGraph& graph, Rank source, std::vector<Rank>& order) {
+  HopCounts hops(graph.size(), kUnreachable);
   hops[source] = 0;
   order = {source};
   for (std::size_t i = 0; i < order.size(); ++i) {
@@ -40,11 +40,11 @@ class Survey {
 
   // Each landmark is as far as can be from those before it. False if the ranks fall apart.
   bool ChooseLandmarks() {
-    Hops nearest = HopsFrom(graph_, 0, order_);
+    HopCounts nearest = HopsFrom(graph_, 0, order_);
     if (order_.size() < graph_.size()) return false;
     while (landmarks_.size() < std::min(kLandmarks, graph_.size())) {
       landmarks_.push_back(std::ranges::max_element(nearest) - nearest.begin());
-      const Hops& hops = hops_.emplace_back(HopsFrom(graph_, landmarks_.back(), order_));
+      const HopCounts& hops = hops_.emplace_back(HopsFrom(graph_, landmarks_.back(), order_));
       for (Rank rank = 0; rank < graph_.size(); ++rank)
         nearest[rank] = std::min(nearest[rank], hops[rank]);
     }
@@ -53,7 +53,7 @@ class Survey {
     double between_ranks = 0;
     std::vector<Rank> unused;
     for (std::size_t i = 0; i < kLandmarks; ++i) {
-      const Hops hops = HopsFrom(graph_, dice_.Below(graph_.size()), unused);
+      const HopCounts hops = HopsFrom(graph_, dice_.Below(graph_.size()), unused);
       for (int pair = 0; pair < kPairs; ++pair) {
         between_ranks += hops[dice_.Below(graph_.size())];
         const std::uint32_t node = AnyNode();
@@ -66,7 +66,7 @@ class Survey {
 
   void PlaceLandmarks() {
     std::pair<double, Seating> best{1e300, {}};
-    for (int restart = 0; restart < kRestarts && fits_ < kMaxLandmarkFits; ++restart) {
+    for (int restart = 0; restart < kSurveys && fits_ < kMaxLandmarkFits; ++restart) {
       nodes_.clear();
       for (const Rank rank : landmarks_) nodes_.push_back(Find(rank, AnyNode(), kDraws).second);
       double misfit = 0;
@@ -85,7 +85,7 @@ class Survey {
 
   Seating PlaceRanks() {
     Seating seating(graph_.size(), nodes_.back());
-    const Hops& hops = hops_.back();
+    const HopCounts& hops = hops_.back();
     for (const Rank rank : order_) {
       const Rank placed =
           std::ranges::min(graph_[rank], {}, [&](auto& each) { return hops[each.rank]; }).rank;
@@ -136,9 +136,9 @@ class Survey {
   std::vector<double> prices_;
   Dice dice_;
   std::vector<Rank> landmarks_;
-  std::vector<Hops> hops_;   // from each landmark
-  Seating nodes_;            // of the landmarks placed so far
-  std::vector<Rank> order_;  // outwards from the last landmark
+  std::vector<HopCounts> hops_;  // from each landmark
+  Seating nodes_;                // of the landmarks placed so far
+  std::vector<Rank> order_;      // outwards from the last landmark
   double scale_ = 1;
   std::size_t fits_ = 0;
 };

@@ -27,7 +27,8 @@ class Dice {
 // its own seed, and they use the default and the quality strategy by turns.
 // The allocation is in compact order.
 std::optional<Seating> SeatByScotch(const Topology& topology, const Allocation& allocation,
-                                    const TrafficGraph& graph, int attempt);
+                                    const Distances& distances, const TrafficGraph& graph,
+                                    int attempt);
 
 // Cuts a grid into equal tiles, and folds its axes onto those of the lattice, or onto the levels of
 // the tree. Nothing where the sizes do not divide. The allocation is in compact order.

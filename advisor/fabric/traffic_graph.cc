@@ -72,7 +72,8 @@ TrafficGraph Thinned(const TrafficGraph& graph, std::size_t most) {
   }
   for (auto& partners : thin) {
     std::ranges::sort(partners, {}, &Partner::rank);
-    partners.erase(std::ranges::unique(partners, {}, &Partner::rank).begin(), partners.end());
+    const auto same = [](const Partner& a, const Partner& b) { return a.rank == b.rank; };
+    partners.erase(std::unique(partners.begin(), partners.end(), same), partners.end());
   }
   return thin;
 }

@@ -44,7 +44,7 @@ def shuffled(flows: Flows) -> Flows:
 def timed(*arguments: str) -> tuple[dict[str, Any], float]:
     """What a command prints, and its CPU seconds."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    printed = subprocess.check_output([SADVISE, *arguments, "--format", "json"])
+    printed = subprocess.check_output([SADVISE, *arguments, "--format", "json"], timeout=60)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return json.loads(printed), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
