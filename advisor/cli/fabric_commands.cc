@@ -1,5 +1,6 @@
 // The commands that describe an interconnect, and map ranks onto it.
 #include <algorithm>
+#include <cstdio>
 
 #include "advisor/cli/commands.h"
 #include "advisor/cli/fabric_views.h"
@@ -38,14 +39,23 @@ struct MapArguments {
   OutputFormat format = OutputFormat::kText;
 };
 
+Result<std::string> ReadStandardInput() {
+  std::string text(kMaxTopologyBytes + 1, '\0');
+  text.resize(std::fread(text.data(), 1, text.size(), stdin));
+  if (text.size() <= kMaxTopologyBytes) return text;
+  return Fail("-: past the limit of {} MiB; check what is piped in", kMaxTopologyBytes >> 20);
+}
+
 Result<Topology> Load(const Source& source) {
   if (std::error_code ignored;
       !std::filesystem::is_regular_file(source.text, ignored) && LooksLikeShape(source.text)) {
     return MakeShape(source.text);
   }
-  auto fabric = LoadFabric(source.text, source.name, [](const std::string& path) {
-    return ReadFile(path, kMaxTopologyBytes);
-  });
+  const auto read = [&](const std::string& path) {
+    return path == "-" && path == source.text ? ReadStandardInput()
+                                              : ReadFile(path, kMaxTopologyBytes);
+  };
+  auto fabric = LoadFabric(source.text, source.name, read);
   if (!fabric) return Pass(fabric);
   return std::move(fabric->topology);
 }
@@ -155,7 +165,8 @@ Command::Reader Positive(Number& target) {
 }
 
 constexpr const char* kSourceHelp =
-    "topology.conf, topology.yaml, saved `scontrol show topology`, a fabric file, or a shape";
+    "topology.conf, topology.yaml, `scontrol show topology` (- for a pipe), a fabric file, or a "
+    "shape";
 constexpr const char* kNameHelp =
     "Which topology of a topology.yaml; the cluster's default if not given";
 constexpr const char* kShapeHelp =

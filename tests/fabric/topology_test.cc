@@ -198,6 +198,7 @@ TEST(TopoCommand, GivesThePathAndBytesPerFlopOfANamedShape) {
       CheckJson(scratch, "sadvise topo f.yaml --path n1 n8", "topo.schema.json",
                 "r['path'] == ['n1', 'n2', 'n8'] and r['node_bytes_per_second'] == 12e9");
   EXPECT_EQ(ran.exit_code, 0) << ran;
+  EXPECT_TRUE(Holds(scratch.Shell("cat f.yaml | sadvise topo -").out, "torus: 8 nodes"));
   EXPECT_EQ(scratch.Shell("sadvise topo f.yaml --path n1 n9").exit_code, 1);
   EXPECT_EQ(scratch.Shell("sadvise topo f.yaml --node-gflops nan").exit_code, 2);
 }

@@ -1,4 +1,4 @@
-"""Quality and speed of `sadvise map`, and speed of `sadvise topo`. Exits 1 if a target is missed."""
+"""Quality and speed of `sadvise map`, and speed of `sadvise topo`. Exits 1 on a missed target."""
 
 import random
 import sys
