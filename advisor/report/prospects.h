@@ -1,7 +1,7 @@
 // What a report says beyond the run as it was: its efficiency, other machines and other sizes.
 #pragma once
 
-#include "advisor/decide/record.h"
+#include "advisor/decide/conclusion.h"
 #include "advisor/model/efficiency.h"
 #include "advisor/model/sizes.h"
 #include "advisor/model/what_if.h"
@@ -23,5 +23,11 @@ struct Prospects {
   std::vector<RunRecord> runs;  // the earlier ones that count as evidence, then this one
   GpuProfile gpu;               // on which the estimates rest
 };
+
+std::vector<SizePoint> PointsOf(const std::vector<SizedRun>& runs);
+
+// All but `runs`. Only a traced run on the GPU can answer `questions`.
+Prospects LookAhead(const Baseline& baseline, const WallSplit& split, const Conclusion& conclusion,
+                    const Questions& questions);
 
 }  // namespace sadvise
