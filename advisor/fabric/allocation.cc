@@ -36,11 +36,11 @@ std::vector<std::uint32_t> CompactOrder(const Topology& topology,
   return order;
 }
 
-std::vector<Level> LevelsOf(const Topology& topology, const std::vector<Vertex>& nodes) {
+std::vector<TreeLevel> LevelsOf(const Topology& topology, const std::vector<Vertex>& nodes) {
   const Graph& graph = topology.graph;
   std::vector<std::uint32_t> hops(graph.vertices(), kUnreachable);
   graph.Search(graph.Anchor(nodes[0]), hops);
-  std::vector<Level> levels;
+  std::vector<TreeLevel> levels;
   std::uint32_t below = 1;
   std::uint32_t farthest = 0;
   for (std::uint32_t i = 1; i <= nodes.size(); ++i) {

@@ -21,13 +21,13 @@ Seating BlockOrder(const Allocation& allocation, std::uint32_t ranks);
 std::vector<std::uint32_t> CompactOrder(const Topology& topology, const std::vector<Vertex>& nodes);
 
 // One level of the hierarchy that nodes seem to form, seen from the first of them.
-struct Level {
+struct TreeLevel {
   std::uint32_t children = 0;
   std::uint32_t hops = 0;  // between nodes that part here
 };
 
 // Lowest first. `nodes` are in compact order, and the last of them may be left over.
-std::vector<Level> LevelsOf(const Topology& topology, const std::vector<Vertex>& nodes);
+std::vector<TreeLevel> LevelsOf(const Topology& topology, const std::vector<Vertex>& nodes);
 
 // Hops between some nodes, by their index, in constant time.
 class Distances {
@@ -48,7 +48,7 @@ class Distances {
  private:
   // One long axis of a lattice; or, as a table, a few short ones or the core of a graph.
   struct Part {
-    Axis axis;
+    LatticeAxis axis;
     std::vector<std::uint32_t> index;
     std::vector<std::uint16_t> table;
   };

@@ -55,7 +55,7 @@ PlacementHint RegionHint(const Fabric& fabric, const HintRequest& request) {
   std::vector<bool> idle(fabric.topology.nodes);
   for (const Vertex node : request.idle) idle[node] = true;
   std::optional<std::tuple<bool, std::size_t, std::string>> best;
-  for (const Region& region : fabric.regions) {
+  for (const NodeRegion& region : fabric.regions) {
     if (region.nodes.size() < request.nodes) continue;
     const bool full = std::ranges::count_if(region.nodes, [&](Vertex node) { return idle[node]; }) <
                       request.nodes;

@@ -41,9 +41,9 @@ T OrRefuse(Result<T> result, const YamlValue& at) {
 double Gigabytes(const YamlValue& value) { return value.Number(0.001, 1e6) * 1e9; }
 double Microseconds(const YamlValue& value) { return value.Number(0, 1e6) * 1e-6; }
 
-Interval ReadInterval(const YamlValue& value, double (*read)(const YamlValue&)) {
+LowHigh ReadLowHigh(const YamlValue& value, double (*read)(const YamlValue&)) {
   value.AllowOnly({"low", "high"});
-  const Interval interval{read(value.Get("low")), read(value.Get("high"))};
+  const LowHigh interval{read(value.Get("low")), read(value.Get("high"))};
   if (interval.low > interval.high) value.Refuse("low is above high; swap them");
   return interval;
 }
@@ -82,7 +82,7 @@ Topology ReadTopology(const YamlValue& mapping, const std::string& path, const F
 }
 
 void ReadRates(const YamlValue& mapping, Topology& topology) {
-  Rates& rates = topology.rates;
+  FabricRates& rates = topology.rates;
   const auto link = mapping.Find("link_gb_per_s");
   if (link) rates.tier_bytes_per_second = {Gigabytes(*link)};
   if (const auto tiers = mapping.Find("tier_gb_per_s")) {
@@ -99,15 +99,15 @@ void ReadRates(const YamlValue& mapping, Topology& topology) {
     rates.node_flops = peak->Number(0.001, 1e12) * 1e9;
 }
 
-Offer ReadOffer(const YamlValue& item) {
+NetworkOffer ReadOffer(const YamlValue& item) {
   item.AllowOnly({"feature", "max_nodes", "direct", "in_switch"});
-  Offer offer{item.Get("feature").Text(), kMaxNodes};
+  NetworkOffer offer{item.Get("feature").Text(), kMaxNodes};
   if (const auto most = item.Find("max_nodes")) offer.max_nodes = most->Count(2, kMaxNodes);
   if (const auto direct = item.Find("direct")) {
     direct->AllowOnly({"latency_us", "gb_per_s", "hop_us", "staged_latency_us"});
     offer.direct = {Microseconds(direct->Get("latency_us")),
-                    ReadInterval(direct->Get("gb_per_s"), Gigabytes),
-                    ReadInterval(direct->Get("hop_us"), Microseconds),
+                    ReadLowHigh(direct->Get("gb_per_s"), Gigabytes),
+                    ReadLowHigh(direct->Get("hop_us"), Microseconds),
                     Microseconds(direct->Get("staged_latency_us"))};
   }
   if (const auto compute = item.Find("in_switch")) {

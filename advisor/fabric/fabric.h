@@ -9,12 +9,12 @@ namespace sadvise {
 class YamlValue;
 
 // Nodes that lie close together, and carry one Slurm feature.
-struct Region {
+struct NodeRegion {
   std::string feature;
   std::vector<Vertex> nodes;
 };
 
-struct Interval {
+struct LowHigh {
   double low = 0;
   double high = 0;
 
@@ -24,8 +24,8 @@ struct Interval {
 // GPU to GPU with no copy through a host: GPUDirect RDMA, or a hub such as PEACH2.
 struct DirectTransfer {
   double latency_seconds = 0;  // between neighbours
-  Interval bytes_per_second;
-  Interval hop_seconds;               // for each further link
+  LowHigh bytes_per_second;
+  LowHigh hop_seconds;                // for each further link
   double staged_latency_seconds = 0;  // of the way through the hosts, copies included
 };
 
@@ -36,7 +36,7 @@ struct SwitchCompute {
   double speedup = 1;  // of the work itself, against a host's CPU
 };
 
-struct Offer {
+struct NetworkOffer {
   std::string feature;          // that the nodes carry in Slurm
   std::uint32_t max_nodes = 0;  // that one job can span with it
   std::optional<DirectTransfer> direct;
@@ -45,8 +45,8 @@ struct Offer {
 
 struct Fabric {
   Topology topology;
-  std::vector<Region> regions;
-  std::vector<Offer> offers;
+  std::vector<NodeRegion> regions;
+  std::vector<NetworkOffer> offers;
 };
 
 // Reads the mapping that docs/interconnect.md describes, from inside ReadYaml. `path` is the file

@@ -126,7 +126,7 @@ std::uint64_t Connectivity(const Topology& topology) {
 }
 
 std::optional<double> NodeBytesPerSecond(const Topology& topology) {
-  const Rates& rates = topology.rates;
+  const FabricRates& rates = topology.rates;
   if (rates.tier_bytes_per_second.empty()) return std::nullopt;
   double sum = 0;
   if (topology.lattice) {

@@ -70,9 +70,9 @@ std::optional<Grid> Factor(const Skeleton& skeleton) {
       placed[*rank] = true;
       cells.push_back(*rank);
     }
-    grid.lattice.axes.insert(
-        grid.lattice.axes.begin(),
-        {static_cast<std::uint32_t>(row.size()), closes ? Axis::Kind::kRing : Axis::Kind::kLine});
+    grid.lattice.axes.insert(grid.lattice.axes.begin(),
+                             {static_cast<std::uint32_t>(row.size()),
+                              closes ? LatticeAxis::Kind::kRing : LatticeAxis::Kind::kLine});
   }
   if (cells.size() < skeleton.size() || grid.lattice.axes.empty()) return std::nullopt;
   return grid;

@@ -66,16 +66,16 @@ Estimate SwitchComputeGain(const HostWork& work, const SwitchCompute& compute) {
   return {pipelined, spare - streaming - computing, pipelined, Basis::kModelled};
 }
 
-std::optional<ChosenOffer> ChooseOffer(const std::vector<Offer>& offers, const JobOnNetwork& job,
-                                       double least_share) {
+std::optional<ChosenOffer> ChooseOffer(const std::vector<NetworkOffer>& offers,
+                                       const JobOnNetwork& job, double least_share) {
   std::optional<ChosenOffer> best;
-  const auto consider = [&](const Offer& offer, const Estimate& gain) {
+  const auto consider = [&](const NetworkOffer& offer, const Estimate& gain) {
     if (gain.low > least_share * job.wall_seconds && (!best || gain.seconds > best->gain.seconds)) {
       best = {offer.feature, gain};
     }
   };
   // The two gains remove the same copies, so they do not add up.
-  for (const Offer& offer : offers) {
+  for (const NetworkOffer& offer : offers) {
     if (job.nodes < 2 || job.nodes > offer.max_nodes) continue;
     if (offer.direct) {
       consider(offer, DirectTransferGain(job.staged, *offer.direct, job.network_bytes_per_second,

@@ -57,7 +57,7 @@ struct ChosenOffer {
 };
 
 // The offer that saves most, if even its low end saves `least_share` of the run.
-std::optional<ChosenOffer> ChooseOffer(const std::vector<Offer>& offers, const JobOnNetwork& job,
-                                       double least_share);
+std::optional<ChosenOffer> ChooseOffer(const std::vector<NetworkOffer>& offers,
+                                       const JobOnNetwork& job, double least_share);
 
 }  // namespace sadvise

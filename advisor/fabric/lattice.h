@@ -9,7 +9,7 @@ namespace sadvise {
 
 using Vertex = std::uint32_t;
 
-struct Axis {
+struct LatticeAxis {
   enum class Kind : std::uint8_t { kLine, kRing, kClique };
 
   std::uint32_t size = 1;
@@ -17,7 +17,7 @@ struct Axis {
 
   bool Wraps() const { return kind == Kind::kRing && size > 2; }
   std::uint32_t Hops(std::uint32_t from, std::uint32_t to) const;
-  bool operator==(const Axis&) const = default;
+  bool operator==(const LatticeAxis&) const = default;
 };
 
 // The fewest links whose loss leaves two halves of the nodes, with switches on either side.
@@ -28,7 +28,7 @@ struct Bisection {
 
 // Cells are numbered with the last axis fastest.
 struct Lattice {
-  std::vector<Axis> axes;
+  std::vector<LatticeAxis> axes;
 
   Vertex Cells() const;
   std::uint64_t Links() const;

@@ -8,7 +8,7 @@ namespace sadvise {
 
 struct Mapping {
   Seating seating;
-  Pattern pattern = Pattern::kNone;
+  TrafficPattern pattern = TrafficPattern::kNone;
   double hop_bytes = 0;
   double default_hop_bytes = 0;            // of block order
   std::optional<double> scotch_hop_bytes;  // of Scotch alone, once no node is overfull

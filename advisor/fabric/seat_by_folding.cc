@@ -21,9 +21,9 @@ constexpr std::uint32_t kSampledSteps = 1024;
 // Axis 0 is the slots of a node. The rest are those of a box in a lattice, or the levels of a tree.
 struct Machine {
   Numbers sizes;
-  std::vector<Axis> axes;
+  std::vector<LatticeAxis> axes;
   std::vector<Numbers> coordinates;  // of the box, along each axis
-  std::vector<Level> levels;
+  std::vector<TreeLevel> levels;
   Numbers node_at;  // with axis 1 fastest
 
   std::uint32_t Hops(const Numbers& a, const Numbers& b) const {
@@ -43,13 +43,13 @@ std::optional<Machine> MachineOf(const Topology& topology, const Allocation& all
   std::iota(machine.node_at.begin(), machine.node_at.end(), 0);
   if (!topology.lattice) {
     machine.levels = LevelsOf(topology, nodes);
-    for (const Level& level : machine.levels) machine.sizes.push_back(level.children);
+    for (const TreeLevel& level : machine.levels) machine.sizes.push_back(level.children);
     return machine;
   }
   machine.axes.assign(topology.lattice->axes.rbegin(), topology.lattice->axes.rend());
   std::size_t cells = 1;
   Vertex stride = 1;
-  for (const Axis& axis : machine.axes) {
+  for (const LatticeAxis& axis : machine.axes) {
     std::vector<bool> used(axis.size);
     for (const Vertex node : nodes) used[node / stride % axis.size] = true;
     Numbers& along = machine.coordinates.emplace_back();

@@ -68,13 +68,14 @@ int MakeGrid(SCOTCH_Arch* arch, ScotchNumbers sizes, bool wraps) {
 std::optional<ScotchNumbers> MakeLattice(SCOTCH_Arch* arch, const Lattice& lattice,
                                          const std::vector<Vertex>& nodes) {
   ScotchNumbers sizes;  // Scotch counts the first axis fastest
-  for (const Axis& axis : lattice.axes) {
+  for (const LatticeAxis& axis : lattice.axes) {
     if (axis.size > 1) sizes.insert(sizes.begin(), axis.size);
   }
   const bool cube = std::ranges::max(sizes) == 2;
   for (; !cube && sizes.size() > kMaxScotchAxes; sizes.erase(sizes.begin())) sizes[1] *= sizes[0];
-  const int failed = cube ? SCOTCH_archHcub(arch, sizes.size())
-                          : MakeGrid(arch, sizes, std::ranges::any_of(lattice.axes, &Axis::Wraps));
+  const int failed =
+      cube ? SCOTCH_archHcub(arch, sizes.size())
+           : MakeGrid(arch, sizes, std::ranges::any_of(lattice.axes, &LatticeAxis::Wraps));
   return failed == 0 ? std::optional(ScotchNumbers(nodes.begin(), nodes.end())) : std::nullopt;
 }
 
@@ -140,7 +141,8 @@ std::optional<Seating> SeatByScotch(const Topology& topology, const Allocation& 
   const std::size_t nodes = allocation.nodes.size();
   ScotchArch whole;
   ScotchArch part;
-  const bool grid = topology.lattice && topology.lattice->axes[0].kind != Axis::Kind::kClique;
+  const bool grid =
+      topology.lattice && topology.lattice->axes[0].kind != LatticeAxis::Kind::kClique;
   const auto terminal_of = grid ? MakeLattice(whole.get(), *topology.lattice, allocation.nodes)
                                 : MakeTree(whole.get(), distances, nodes);
   if (!terminal_of) return std::nullopt;

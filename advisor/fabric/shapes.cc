@@ -11,7 +11,7 @@ namespace sadvise {
 namespace {
 
 using Sizes = std::vector<std::uint32_t>;
-using enum Axis::Kind;
+using enum LatticeAxis::Kind;
 
 constexpr std::size_t kMaxSizes = 32;
 
@@ -51,7 +51,7 @@ Topology Wired(Topology topology, std::vector<Link> links) {
   return topology;
 }
 
-template <Axis::Kind kKind>
+template <LatticeAxis::Kind kKind>
 Result<Topology> Regular(const Sizes& sizes) {
   if (const auto fits = CheckLimits(Product(sizes)); !fits) return Pass(fits);
   Topology topology = Numbered(Product(sizes));

@@ -212,7 +212,7 @@ class Builder {
       const auto [width, depth, height] = units_[i].sizes;
       Lattice lattice;
       for (const Vertex size : rings ? Vertices(1, cells.size()) : Vertices{height, depth, width}) {
-        lattice.axes.push_back({size, Axis::Kind::kRing});
+        lattice.axes.push_back({size, LatticeAxis::Kind::kRing});
       }
       if (units_.size() == 1 && cells.size() == topology_.nodes &&
           std::ranges::count(cells, kUnreachable) == 0) {

@@ -50,7 +50,7 @@ std::vector<Vertex> Graph::Search(Vertex source, std::vector<std::uint32_t>& hop
   return reached;
 }
 
-std::optional<double> Rates::LinkBytesPerSecond(std::size_t tier) const {
+std::optional<double> FabricRates::LinkBytesPerSecond(std::size_t tier) const {
   if (tier_bytes_per_second.empty()) return std::nullopt;
   return tier_bytes_per_second[std::min(tier, tier_bytes_per_second.size() - 1)];
 }

@@ -53,7 +53,7 @@ class Graph {
 };
 
 // Whatever is not known is empty or 0.
-struct Rates {
+struct FabricRates {
   std::vector<double> tier_bytes_per_second;  // one way; the last stands for all further tiers
   double hop_seconds = 0;
   double node_flops = 0;
@@ -68,7 +68,7 @@ struct Topology {
   std::vector<std::uint32_t> levels;  // of each vertex: nodes are 0 and leaf switches 1
   std::optional<Lattice> lattice;     // if there is one, `graph` is empty
   Graph graph;
-  Rates rates;
+  FabricRates rates;
   std::uint32_t block_nodes = 0;                 // of a block topology: Slurm's base block size
   std::uint32_t group_switches = 0;              // of a dragonfly
   std::optional<std::uint64_t> known_bisection;  // where the shape has a theorem

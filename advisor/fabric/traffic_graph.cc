@@ -78,7 +78,7 @@ TrafficGraph Thinned(const TrafficGraph& graph, std::size_t most) {
   return thin;
 }
 
-Pattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>& grid) {
+TrafficPattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>& grid) {
   double total = 0;  // each pair counts twice
   double busiest = 0;
   for (const auto& partners : graph) {
@@ -87,20 +87,20 @@ Pattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>& grid) 
     total += bytes;
     busiest = std::max(busiest, bytes);
   }
-  if (total == 0) return Pattern::kNone;
+  if (total == 0) return TrafficPattern::kNone;
   const double ranks = graph.size();
   const double even_share = total / (ranks * (ranks - 1));
   double even = 0;
   for (const auto& partners : graph) {
     for (const Partner& partner : partners) even += std::min(partner.bytes, even_share);
   }
-  if (even >= kMostBytes * total) return Pattern::kAllToAll;
-  if (2 * busiest >= kMostBytes * total) return Pattern::kMasterWorkers;
-  if (!grid || TouchingBytes(graph, *grid) < kMostBytes * total) return Pattern::kIrregular;
+  if (even >= kMostBytes * total) return TrafficPattern::kAllToAll;
+  if (2 * busiest >= kMostBytes * total) return TrafficPattern::kMasterWorkers;
+  if (!grid || TouchingBytes(graph, *grid) < kMostBytes * total) return TrafficPattern::kIrregular;
   const auto& axes = grid->lattice.axes;
   return (axes.size() == 1 && axes[0].Wraps()) || (axes.size() == 2 && graph.size() == 4)
-             ? Pattern::kRing
-             : Pattern::kStencil;
+             ? TrafficPattern::kRing
+             : TrafficPattern::kStencil;
 }
 
 }  // namespace sadvise

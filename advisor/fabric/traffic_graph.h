@@ -34,12 +34,19 @@ struct Grid {
 // Finds it however the ranks are numbered, also among diagonal partners and lighter traffic.
 std::optional<Grid> FindGrid(const TrafficGraph& graph);
 
-enum class Pattern : std::uint8_t { kNone, kRing, kStencil, kAllToAll, kMasterWorkers, kIrregular };
-constexpr auto NamesOf(Pattern /*tag*/) {
+enum class TrafficPattern : std::uint8_t {
+  kNone,
+  kRing,
+  kStencil,
+  kAllToAll,
+  kMasterWorkers,
+  kIrregular
+};
+constexpr auto NamesOf(TrafficPattern /*tag*/) {
   return Names("none", "ring", "stencil", "all_to_all", "master_workers", "irregular");
 }
 
 // The pattern that carries at least three quarters of the bytes.
-Pattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>& grid);
+TrafficPattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>& grid);
 
 }  // namespace sadvise

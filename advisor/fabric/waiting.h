@@ -14,7 +14,7 @@ struct KernelTimeSplit {
   double compute_seconds = 0;
   // In which only communication ran. The low end is exact if compute kernels never overlap each
   // other, and `compute_seconds` is the rest; the high end holds if communication overlaps nothing.
-  Interval waiting_seconds;
+  LowHigh waiting_seconds;
 };
 
 // Sees only the trace's top kernels. MPI's monitoring gives no times: TransferSeconds models those.

@@ -66,7 +66,7 @@ double HopBytesOn(const char* shape, std::uint32_t slots, const TrafficMatrix& t
       .hop_bytes;
 }
 
-Pattern PatternOf(const TrafficMatrix& matrix) {
+TrafficPattern PatternOf(const TrafficMatrix& matrix) {
   const TrafficGraph graph = GraphOf(matrix);
   return NamePattern(graph, FindGrid(graph));
 }
@@ -105,22 +105,22 @@ TEST(Mapping, LeavesBlockOrderAloneWhereNothingIsBetter) {
   const Allocation allocation{{0, 1, 2, 3, 4, 5}, {2, 2, 2, 2, 2, 2}};
   const Mapping mapping = Checked(*MakeShape("tree:2x3"), allocation, everyone);
   EXPECT_EQ(mapping.seating, BlockOrder(allocation, 12));
-  EXPECT_EQ(mapping.pattern, Pattern::kAllToAll);
+  EXPECT_EQ(mapping.pattern, TrafficPattern::kAllToAll);
 }
 
 TEST(Patterns, AreNamedWhateverTheNumbering) {
-  EXPECT_EQ(PatternOf(Stencil("ring:24")), Pattern::kRing);
-  EXPECT_EQ(PatternOf(Stencil("torus:4x5x6")), Pattern::kStencil);
-  EXPECT_EQ(PatternOf(Stencil("mesh:6x7", 1000)), Pattern::kStencil);
-  EXPECT_EQ(PatternOf(Stencil("torus:6x7", 10)), Pattern::kStencil);
-  EXPECT_EQ(PatternOf(Random(64, 300, 1)), Pattern::kIrregular);
-  EXPECT_EQ(PatternOf({8}), Pattern::kNone);
+  EXPECT_EQ(PatternOf(Stencil("ring:24")), TrafficPattern::kRing);
+  EXPECT_EQ(PatternOf(Stencil("torus:4x5x6")), TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(Stencil("mesh:6x7", 1000)), TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(Stencil("torus:6x7", 10)), TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(Random(64, 300, 1)), TrafficPattern::kIrregular);
+  EXPECT_EQ(PatternOf({8}), TrafficPattern::kNone);
   TrafficMatrix farm{16};
   for (Rank worker = 0; worker < 16; ++worker) farm.flows.push_back({5, worker, 100.0 + worker});
-  EXPECT_EQ(PatternOf(farm), Pattern::kMasterWorkers);
+  EXPECT_EQ(PatternOf(farm), TrafficPattern::kMasterWorkers);
   TrafficMatrix noisy = Stencil("mesh:8x8");
   for (const Flow& flow : Random(64, 300, 2).flows) noisy.flows.push_back({flow.from, flow.to, 8});
-  EXPECT_EQ(PatternOf(noisy), Pattern::kStencil);
+  EXPECT_EQ(PatternOf(noisy), TrafficPattern::kStencil);
 }
 
 TEST(TransferTime, IsTheBusiestLinkPlusLatency) {
