@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
-# Every GPU batch job is watched. Without asking, it may lose GPUs that it never used, or get a part
-# of one. It moves to CPUs only if its owner declares that path. Run it with `stage: shadow` first.
+# Every GPU batch job is watched. Without asking, it may lose GPUs that it never used. It moves to
+# CPUs, or to a part of a GPU, if its owner declares that path. Run it with `stage: shadow` first.
 version: 1
 include: [pipelines.yaml, applications.yaml]
 
@@ -9,7 +9,6 @@ min_saving: 25%
 max_slowdown: 1.5
 
 default: auto
-paths: [shared]
 drop_unused_gpus: true
 requeue_failed_trials: true
 

@@ -41,7 +41,7 @@ Resources AllocatedResources() {
 
 // With what the batch step knows of the job's end.
 std::string CompletedTicket(const FinishArguments& step, const Path& policy_file) {
-  std::string text = Variable(kTicketVariable);
+  std::string text = step.taken_back ? "" : Variable(kTicketVariable);
   if (step.job.step != kBatchStep) return text;
   auto ticket = ParseTicket(text, kTicketVariable);
   if (!ticket) return text;
@@ -57,7 +57,11 @@ std::string CompletedTicket(const FinishArguments& step, const Path& policy_file
 }
 
 NodeSummary Gather(FinishArguments& step, const Path& policy_file) {
-  step.job.restart = Number(Variable("SLURM_RESTART_COUNT"));
+  std::error_code ignored;
+  const Path stage = step.stage;
+  step.job.restart = Number(std::filesystem::read_symlink(stage / kRestartsLink, ignored).string(),
+                            Number(Variable(kRestartsVariable)));
+  step.taken_back = std::filesystem::is_symlink(stage / kTakenBackLink, ignored);
   step.job.partition = Variable("SLURM_JOB_PARTITION");
   step.job.resources = AllocatedResources();
   step.job.ticket = CompletedTicket(step, policy_file);
@@ -95,7 +99,7 @@ Result<> FinishCommand(FinishArguments step) {
 
   BatchEnd end{.part = part,
                .published = published,
-               .may_requeue = !Variable(kRequeueVariable).empty(),
+               .may_requeue = !step.taken_back && !Variable(kRequeueVariable).empty(),
                .quiet = !Variable(kQuietVariable).empty()};
   return EndBatchJob(*site, end).and_then(Print);
 }
@@ -114,8 +118,7 @@ void AddFinishCommand(Command& root) {
       .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
       .Option({"--exit-code"}, step->summary.exit_code)
       .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
-      .Option({"--trace"}, step->summary.trace_mode)
-      .Flag("--taken-back", "", step->taken_back);
+      .Option({"--trace"}, step->summary.trace_mode);
   root.Add(
           "finish-allocation", "",
           [=] {

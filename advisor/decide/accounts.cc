@@ -8,7 +8,7 @@
 namespace sadvise {
 namespace {
 
-Limits ReadLimits(const Fields& row) {
+Limits ReadLimits(const SlurmFields& row) {
   Limits limits{.least = ParseTres(row.Text("MinTRES"))};
   if (const auto minutes = row.Minutes("MaxWall")) limits.most_minutes = *minutes;
   for (const auto& [column, value] : row.values()) {
@@ -53,14 +53,14 @@ std::vector<std::string> Accounts::Lineage(const std::string& account) const {
 Accounts ParseAccounts(std::string_view users, std::string_view associations,
                        std::string_view qos) {
   Accounts accounts;
-  for (const Fields& row : Fields::Rows(users, kUserColumns)) {
+  for (const SlurmFields& row : SlurmFields::Rows(users, kUserColumns)) {
     accounts.default_account[row.String("User")] = row.Text("DefaultAccount");
   }
-  for (const Fields& row : Fields::Rows(associations, kAssociationColumns)) {
+  for (const SlurmFields& row : SlurmFields::Rows(associations, kAssociationColumns)) {
     accounts.associations[{row.String("Account"), row.String("User"), row.String("Partition")}] = {
         row.String("ParentName"), row.List("QOS"), row.String("DefaultQOS"), ReadLimits(row)};
   }
-  for (const Fields& row : Fields::Rows(qos, kQosColumns)) {
+  for (const SlurmFields& row : SlurmFields::Rows(qos, kQosColumns)) {
     accounts.qos[row.String("Name")] = ReadLimits(row);
   }
   return accounts;

@@ -5,7 +5,7 @@
 namespace sadvise {
 namespace {
 
-std::string Describe(const Offer& offer, const Moves& moves) {
+std::string Describe(const ChangeOffer& offer, const Moves& moves) {
   if (offer.change == Change::kBatch) return Format("{}=batch", kModeVariable);
   const Move& move = moves.at({offer.change, offer.gres});
   return Format("partition {}, {}", move.partition,
@@ -32,10 +32,10 @@ Choice AsSubmitted(std::string_view why) {
 
 std::string WhatHinders(const Evidence& evidence, const Ticket& ticket, const Policy& policy) {
   if (std::string why = WhyIncomparable(evidence); !why.empty()) return why;
-  const auto best = [&](const std::vector<Offer>& offers) {
+  const auto best = [&](const std::vector<ChangeOffer>& offers) {
     return ChoosePlan(evidence, offers, ticket, policy.criteria, true).change();
   };
-  std::vector<Offer> offers = OpenOffers(ticket);
+  std::vector<ChangeOffer> offers = OpenOffers(ticket);
   if (ticket.too_large_to_try && best(offers) != Change::kNone) {
     return Format(
         "a large array moves only after a measured trial: submit it once with at most "
@@ -43,29 +43,30 @@ std::string WhatHinders(const Evidence& evidence, const Ticket& ticket, const Po
         policy.trial_tasks);
   }
   if (best(offers) != Change::kNone) return "";
-  for (Offer& offer : offers) offer.wait_seconds = 0;
+  for (ChangeOffer& offer : offers) offer.wait_seconds = 0;
   if (const Change change = best(offers); change != Change::kNone) {
     return Format("the queue on its {} path would take the gain", Name(change));
   }
-  Offer cpus = ticket.cpu;
+  ChangeOffer cpus = ticket.cpu;
   cpus.change = Change::kCpu;
   if (ticket.paths.contains(Way::kCpu) && best({cpus}) == Change::kCpu) return ticket.cpu_obstacle;
   return ticket.gpu_obstacle;
 }
 
 Choice Chooser::ByName(Way way) const {
-  const auto as_asked = [&](const Offer& offer) {
+  const auto as_asked = [&](const ChangeOffer& offer) {
     return Choice{{offer}, false, Format("{}, as asked", Describe(offer, moves))};
   };
   if (way == Way::kBatch) return as_asked({.change = Change::kBatch, .billing = ticket.billing});
   if (way == Way::kCpu) {
     return ticket.cpu_obstacle.empty() ? as_asked(ticket.cpu) : AsSubmitted(ticket.cpu_obstacle);
   }
-  std::vector<Offer> offers = ticket.gpu_offers;
+  std::vector<ChangeOffer> offers = ticket.gpu_offers;
   if (ticket.submission.on_cpus) {
     return offers.empty() ? AsSubmitted(ticket.gpu_obstacle) : as_asked(offers.front());
   }
-  std::erase_if(offers, [](const Offer& offer) { return offer.change != Change::kFewerGpus; });
+  std::erase_if(offers,
+                [](const ChangeOffer& offer) { return offer.change != Change::kFewerGpus; });
   const Plan plan = ChoosePlan(evidence, offers, ticket, policy.criteria,
                                !trial_under_way && !ticket.too_large_to_try);
   if (plan.change() != Change::kNone) return Explain(plan, evidence, moves);

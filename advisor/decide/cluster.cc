@@ -10,15 +10,15 @@
 namespace sadvise {
 namespace {
 
-MemoryRule Memory(const std::string& prefix, const Fields& own, const Fields& config) {
-  for (const Fields* fields : {&own, &config}) {
+MemoryRule Memory(const std::string& prefix, const SlurmFields& own, const SlurmFields& config) {
+  for (const SlurmFields* fields : {&own, &config}) {
     const MemoryRule rule{fields->Number(prefix + "PerNode"), fields->Number(prefix + "PerCPU")};
     if (rule.Megabytes(1) > 0) return rule;
   }
   return {};
 }
 
-std::string Restriction(const Fields& fields) {
+std::string Restriction(const SlurmFields& fields) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kOpen{
       {{"State", "UP"},
        {"AllocNodes", "ALL"},
@@ -33,17 +33,17 @@ std::string Restriction(const Fields& fields) {
   return fields.Number("MinNodes") > 1 ? Format("MinNodes={}", fields.Text("MinNodes")) : "";
 }
 
-Gate ReadGate(const Fields& fields, const std::string& what) {
+Gate ReadGate(const SlurmFields& fields, const std::string& what) {
   Gate gate{fields.List("Allow" + what), fields.List("Deny" + what)};
   if (fields.Text("Allow" + what) == "ALL") gate.allowed.clear();
   return gate;
 }
 
-bool Has(const Fields& fields, std::string_view name, std::string_view word) {
+bool Has(const SlurmFields& fields, std::string_view name, std::string_view word) {
   return Lowercase(fields.Text(name)).find(word) != std::string::npos;
 }
 
-Partition ReadPartition(const Fields& fields, const Fields& config) {
+Partition ReadPartition(const SlurmFields& fields, const SlurmFields& config) {
   Partition partition;
   partition.restriction = Restriction(fields);
   partition.max_minutes = fields.Minutes("MaxTime").value_or(kNoTimeLimit);
@@ -59,8 +59,8 @@ Partition ReadPartition(const Fields& fields, const Fields& config) {
   partition.max_cores = fields.Number("MaxCPUsPerNode", partition.max_cores);
   partition.default_memory = Memory("DefMem", fields, config);
   partition.max_memory = Memory("MaxMem", fields, config);
-  const Fields own(fields.Text("JobDefaults"), ",");
-  const Fields site(config.Text("JobDefaults"), ",");
+  const SlurmFields own(fields.Text("JobDefaults"), ",");
+  const SlurmFields site(config.Text("JobDefaults"), ",");
   partition.default_cores_per_gpu = own.Number("DefCpuPerGPU", site.Number("DefCpuPerGPU"));
   partition.default_mb_per_gpu = own.Number("DefMemPerGPU", site.Number("DefMemPerGPU"));
   return partition;
@@ -86,19 +86,19 @@ double Partition::Largest(std::string_view resource) const {
 
 Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes) {
   Cluster cluster;
-  const Fields settings(config, "\n");
+  const SlurmFields settings(config, "\n");
   cluster.name = settings.Text("ClusterName");
   cluster.keeps_accounts = Has(settings, "AccountingStorageType", "slurmdbd");
   cluster.needs_association = Has(settings, "AccountingStorageEnforce", "associations");
   for (const std::string_view line : Split(partitions, "\n")) {
-    const Fields fields(line, " ");
+    const SlurmFields fields(line, " ");
     const std::string name(fields.Text("PartitionName"));
     if (name.empty()) continue;
     cluster.partitions[name] = ReadPartition(fields, settings);
     if (fields.Text("Default") == "YES") cluster.default_partition = name;
   }
   for (const std::string_view line : Split(nodes, "\n")) {
-    const Fields fields(line, " ");
+    const SlurmFields fields(line, " ");
     if (!InService(fields.Text("State"))) continue;
     const std::uint32_t memory_mb = fields.Number("RealMemory");
     Tres node{{"cpu", fields.Number("CPUEfctv", fields.Number("CPUTot"))},

@@ -36,7 +36,7 @@ std::string WhyAsSubmitted(const Ticket& ticket, const Evidence& evidence, const
   return "";
 }
 
-std::string SayWhere(const Offer& offer) {
+std::string SayWhere(const ChangeOffer& offer) {
   if (offer.change == Change::kCpu) return "on CPUs";
   if (offer.change == Change::kBatch) return "on the GPU with SADVISE_MODE=batch";
   return Format("on {}", offer.gres);

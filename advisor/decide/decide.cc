@@ -82,9 +82,11 @@ void ApplyChoice(const Dossier& job, const Choice& choice, const Moves& moves, T
     edit.environment[kMovedToVariable] = edit.move.partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
   }
-  // Slurm cannot take GPUs from a job that waits.
+  // Slurm can give a waiting job GPUs, or more of them, but neither take them nor change their
+  // kind.
   const Request& request = job.request;
-  if (choice.plan.trial && job.rule.requeue_failed_trials && change != Change::kToGpu &&
+  const bool can_go_back = change != Change::kToGpu && change != Change::kShared;
+  if (choice.plan.trial && job.rule.requeue_failed_trials && can_go_back &&
       !request.script.empty() && request.array.empty() && !request.no_requeue) {
     decision.way_back = change == Change::kBatch ? Move{} : MoveBack(edit.move, job);
     edit.environment[kRequeueVariable] = "1";
@@ -120,11 +122,10 @@ std::string CommentFor(const Ticket& whole, Variables variables) {
 
 Decision Unwatched(const Dossier& job) {
   const bool off = job.rule.stage == Stage::kOff && job.options.offload != Offload::kOff;
-  Decision decision{
-      .account =
-          off ? Format("the site has turned sadvise off for this job (rule {})", job.rule.name)
-              : "its options have no effect without --offload"};
-  if (job.asked && !off) decision.account = "it has --offload=off";
+  Decision decision{.account = "its options have no effect without --offload"};
+  if (job.request.options.empty()) decision.account = "it gives no --offload, and gets no default";
+  if (job.asked) decision.account = "it has --offload=off";
+  if (off) decision.account = Format("the site has turned sadvise off (rule {})", job.rule.name);
   if (off && job.asked) decision.edit.environment[kOffVariable] = "1";
   decision.edit.message = MessageFor(job.request, decision.account);
   return decision;

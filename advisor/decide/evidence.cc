@@ -8,7 +8,7 @@ namespace {
 // The default of max_slowdown: a run that has lasted this much longer has lost, however it ends.
 constexpr double kLostAt = 1.5;
 // A failure takes a moment to reach the service, which may place further runs meanwhile.
-constexpr std::int64_t kNewsDelaySeconds = 300;
+constexpr double kNewsDelaySeconds = 300;
 
 bool Drifted(double before, double now) {
   return before > 0 && now > 0 && std::max(before, now) > 2 * std::min(before, now);
@@ -67,7 +67,6 @@ void Evidence::Add(RunRecord record) {
     return;
   }
   if (timed_out) record.failed_steps = false;
-  record.findings.clear();
   last_[change] = std::move(record);
 }
 

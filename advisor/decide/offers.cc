@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::uint32_t kMostGpusOffered = 16;
 
-Offer OfferOf(Change change, const Move& move, const Dossier& job) {
+ChangeOffer OfferOf(Change change, const Move& move, const Dossier& job) {
   const Partition& source = SourceOf(job.request, job.site.cluster);
   const Partition& target = job.site.cluster.partitions.at(move.partition);
   const Tres tres = TresOf(move, job);
@@ -52,12 +52,12 @@ void OfferCpus(const Dossier& job, Ticket& ticket, Moves& moves) {
 Moves MakeOffers(const Dossier& job, Ticket& ticket) {
   Moves moves;
   OfferCpus(job, ticket, moves);
-  const auto add = [&](Change change, const Result<Move>& move) -> Offer* {
+  const auto add = [&](Change change, const Result<Move>& move) -> ChangeOffer* {
     if (!move) {
       if (change != Change::kFewerGpus) ticket.gpu_obstacle = move.error().message;
       return nullptr;
     }
-    Offer& offer = ticket.gpu_offers.emplace_back(OfferOf(change, *move, job));
+    ChangeOffer& offer = ticket.gpu_offers.emplace_back(OfferOf(change, *move, job));
     moves[{change, offer.gres}] = *move;
     return &offer;
   };
@@ -69,7 +69,7 @@ Moves MakeOffers(const Dossier& job, Ticket& ticket) {
     for (const Slice& slice : job.site.policy.slices) {
       if (slice.from != job.standing.partition || moves.contains({Change::kShared, slice.gres}))
         continue;
-      Offer* offer = add(Change::kShared, MoveToSlice(job, slice));
+      ChangeOffer* offer = add(Change::kShared, MoveToSlice(job, slice));
       if (offer == nullptr) continue;
       offer->gpu_memory_mb = slice.memory_mb;
       offer->share = slice.share;

@@ -6,14 +6,14 @@ namespace {
 constexpr double kHeadroom = 1.25;
 constexpr double kMostCopyShare = 0.5;
 
-bool Holds(const Offer& offer, const GpuUse& use) {
+bool Holds(const ChangeOffer& offer, const GpuUse& use) {
   if (offer.change == Change::kFewerGpus) return use.needed > 0 && offer.gpus >= use.needed;
   if (offer.change != Change::kShared) return true;
   return use.peak_memory_mb > 0 && use.peak_memory_mb * kHeadroom <= offer.gpu_memory_mb &&
          use.busy_share * kHeadroom <= offer.share && use.copy_share < kMostCopyShare;
 }
 
-std::optional<Estimate> Predict(const Offer& offer, const RunRecord& baseline) {
+std::optional<Estimate> Predict(const ChangeOffer& offer, const RunRecord& baseline) {
   if (offer.change == Change::kBatch) return baseline.batch;
   if (offer.change == Change::kCpu) return baseline.cpu;
   if (offer.change == Change::kToGpu) return std::nullopt;
@@ -42,9 +42,9 @@ Options Billed(Options options, const Ticket& ticket) {
   return options;
 }
 
-std::vector<Offer> OpenOffers(const Ticket& ticket) {
+std::vector<ChangeOffer> OpenOffers(const Ticket& ticket) {
   if (!ticket.obstacle.empty()) return {};
-  std::vector<Offer> offers = ticket.gpu_offers;
+  std::vector<ChangeOffer> offers = ticket.gpu_offers;
   if (ticket.paths.contains(Way::kBatch) && !ticket.submission.on_cpus) {
     offers.push_back({.change = Change::kBatch, .billing = ticket.billing});
   }
@@ -60,14 +60,14 @@ std::string WhyIncomparable(const Evidence& evidence) {
   return Format("it runs to its time limit and counts no work (see {})", kProgressVariable);
 }
 
-Plan ChoosePlan(const Evidence& evidence, const std::vector<Offer>& offers, const Ticket& ticket,
-                const Criteria& criteria, bool may_try) {
+Plan ChoosePlan(const Evidence& evidence, const std::vector<ChangeOffer>& offers,
+                const Ticket& ticket, const Criteria& criteria, bool may_try) {
   const RunRecord* baseline = evidence.Baseline();
   if (baseline == nullptr || !WhyIncomparable(evidence).empty()) return {};
   const double limit_seconds = ticket.submission.time_limit_minutes * 60.0;
   std::vector<Plan> plans;
   std::vector<Estimate> with_waits;
-  for (const Offer& offer : offers) {
+  for (const ChangeOffer& offer : offers) {
     // Once one size has been tried, trying others would never end.
     const RunRecord* tried = evidence.Last(offer.change);
     if (tried != nullptr ? tried->submission.applied.gres != offer.gres : !may_try) continue;

@@ -6,7 +6,7 @@
 namespace sadvise {
 
 struct Plan {
-  Offer offer;                       // its change may be none
+  ChangeOffer offer;                 // its change may be none
   bool trial = false;                // it rests on a prediction
   std::optional<Estimate> expected;  // nothing predicts a CPU job's time on GPUs
 
@@ -14,7 +14,7 @@ struct Plan {
 };
 
 // The offers on the ticket's paths that nothing stands in the way of.
-std::vector<Offer> OpenOffers(const Ticket& ticket);
+std::vector<ChangeOffer> OpenOffers(const Ticket& ticket);
 
 // The best of `offers`. Without `may_try`, only what has been measured.
 //
@@ -22,8 +22,8 @@ std::vector<Offer> OpenOffers(const Ticket& ticket);
 // job must spend under half its time on the host link. Its kernels are assumed to take twice as
 // long there, and at worst longer by the inverse of the part's share. No change may come within a
 // tenth of the time limit, and a longer queue counts as time.
-Plan ChoosePlan(const Evidence& evidence, const std::vector<Offer>& offers, const Ticket& ticket,
-                const Criteria& criteria, bool may_try);
+Plan ChoosePlan(const Evidence& evidence, const std::vector<ChangeOffer>& offers,
+                const Ticket& ticket, const Criteria& criteria, bool may_try);
 
 // Why no change can be judged for this job, if so: the clock ends it, and it counts no work.
 std::string WhyIncomparable(const Evidence& evidence);

@@ -8,7 +8,8 @@ namespace sadvise {
 
 std::vector<QueuedJob> ParseQueue(std::string_view text) {
   std::vector<QueuedJob> queue;
-  for (const Fields& row : Fields::Rows(text, "id,uid,partitions,state,reason,submit,start,end")) {
+  for (const SlurmFields& row :
+       SlurmFields::Rows(text, "id,uid,partitions,state,reason,submit,start,end")) {
     queue.push_back({row.Number("id"), row.Number("uid"), row.List("partitions"),
                      row.String("state"), row.String("reason"), row.Number("submit"),
                      row.Number("start"), row.Number("end")});

@@ -5,7 +5,7 @@
 namespace sadvise {
 
 SADVISE_JSON(JobIdentity, key, shape)
-SADVISE_JSON(Offer, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share)
+SADVISE_JSON(ChangeOffer, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share)
 SADVISE_JSON(Submission, unix_seconds, name, account, partition, application, family, size,
              time_limit_minutes, memory_mb, gpus, on_cpus, array_tasks, applied, trial, settled,
              reason, expected, baseline)

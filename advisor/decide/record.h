@@ -20,7 +20,7 @@ constexpr auto NamesOf(Change /*tag*/) {
 }
 
 // A change that Slurm would accept.
-struct Offer {
+struct ChangeOffer {
   Change change = Change::kNone;
   std::string gres;               // the GPUs, or the part of one, that the job would get
   std::optional<double> billing;  // for each hour; nothing: as the analysis prices it
@@ -44,7 +44,7 @@ struct Submission {
   std::uint32_t gpus = 0;                // as submitted
   bool on_cpus = false;                  // as submitted
   std::uint64_t array_tasks = 0;
-  Offer applied;
+  ChangeOffer applied;
   bool trial = false;    // it rests on a prediction
   bool settled = false;  // it rests on a measurement
   std::string reason;
@@ -118,13 +118,13 @@ struct Ticket {
   Submission submission;  // with the job's own size
   std::vector<SizedRun> sizes;
   std::optional<double> billing;  // for each hour as submitted, by the site's weights
-  Offer cpu;                      // priced even where there is an obstacle
+  ChangeOffer cpu;                // priced even where there is an obstacle
   std::string cpu_partition;      // of its route
   std::uint32_t cpu_cores = 0;
-  std::vector<Offer> gpu_offers;  // of other GPUs, or parts of one
-  std::string gpu_obstacle;       // why there are none on a path that it declares, if so
-  bool too_large_to_try = false;  // an array
-  RunEnd ending;                  // filled in on the node
+  std::vector<ChangeOffer> gpu_offers;  // of other GPUs, or parts of one
+  std::string gpu_obstacle;             // why there are none on a path that it declares, if so
+  bool too_large_to_try = false;        // an array
+  RunEnd ending;                        // filled in on the node
 };
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{32} << 10;

@@ -6,7 +6,7 @@
 
 namespace sadvise {
 
-Fields::Fields(std::string_view text, std::string_view separators) {
+SlurmFields::SlurmFields(std::string_view text, std::string_view separators) {
   for (const std::string_view piece : Split(text, separators)) {
     const std::size_t equals = piece.find('=');
     if (equals != piece.npos)
@@ -14,12 +14,12 @@ Fields::Fields(std::string_view text, std::string_view separators) {
   }
 }
 
-std::vector<Fields> Fields::Rows(std::string_view table, std::string_view columns) {
+std::vector<SlurmFields> SlurmFields::Rows(std::string_view table, std::string_view columns) {
   const std::vector<std::string_view> names = Split(columns, ",");
-  std::vector<Fields> rows;
+  std::vector<SlurmFields> rows;
   for (std::string_view line : Split(table, "\n")) {
     if (std::ranges::count(line, '|') + std::size_t{1} != names.size()) continue;
-    Fields row;
+    SlurmFields row;
     for (const std::string_view name : names) {
       const std::size_t end = std::min(line.find('|'), line.size());
       if (end > 0) row.values_[name] = Trim(line.substr(0, end));
@@ -30,21 +30,21 @@ std::vector<Fields> Fields::Rows(std::string_view table, std::string_view column
   return rows;
 }
 
-std::string_view Fields::Text(std::string_view name) const {
+std::string_view SlurmFields::Text(std::string_view name) const {
   const auto found = values_.find(name);
   return found != values_.end() ? found->second : "";
 }
 
-std::vector<std::string> Fields::List(std::string_view name) const {
+std::vector<std::string> SlurmFields::List(std::string_view name) const {
   const std::vector<std::string_view> words = Split(Text(name), ",");
   return {words.begin(), words.end()};
 }
 
-std::uint32_t Fields::Number(std::string_view name, std::uint32_t otherwise) const {
+std::uint32_t SlurmFields::Number(std::string_view name, std::uint32_t otherwise) const {
   return ParseNumber<std::uint32_t>(Text(name)).value_or(otherwise);
 }
 
-std::optional<std::uint32_t> Fields::Minutes(std::string_view name) const {
+std::optional<std::uint32_t> SlurmFields::Minutes(std::string_view name) const {
   const auto parts = Split(Text(name), "-:");
   if (parts.size() < 3) return std::nullopt;
   const auto from_end = [&](std::size_t back) {

@@ -10,14 +10,14 @@
 namespace sadvise {
 
 // Named values. It refers to the text that it was made from.
-class Fields {
+class SlurmFields {
  public:
   using Values = std::map<std::string_view, std::string_view>;
 
   // Of `Name=value` pieces between `separators`. The first of a name counts: free text comes last.
-  Fields(std::string_view text, std::string_view separators);
+  SlurmFields(std::string_view text, std::string_view separators);
   // One for each line of `table` that has a cell, between bars, for each of `columns` ("A,B").
-  static std::vector<Fields> Rows(std::string_view table, std::string_view columns);
+  static std::vector<SlurmFields> Rows(std::string_view table, std::string_view columns);
 
   std::string_view Text(std::string_view name) const;  // empty if there is none
   std::string String(std::string_view name) const { return std::string(Text(name)); }
@@ -28,7 +28,7 @@ class Fields {
   const Values& values() const { return values_; }
 
  private:
-  Fields() = default;
+  SlurmFields() = default;
   Values values_;
 };
 

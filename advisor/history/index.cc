@@ -63,20 +63,20 @@ Result<> Index::Add(uid_t uid, const Arrivals& files) {
 }
 
 Result<> Index::Remove(uid_t uid, const std::string& file) {
-  const Database::Row which{std::to_string(uid), file};
+  const SqlFile::Row which{std::to_string(uid), file};
   return writer_->Run(kMarkStale, which).and_then([&] {
     return writer_->Run("DELETE FROM runs WHERE uid = ? AND file = ?", which);
   });
 }
 
-Result<> Index::RefreshJob(const Database::Row& job) {
+Result<> Index::RefreshJob(const SqlFile::Row& job) {
   std::map<std::string, RunRecord> by_file;
-  const auto gather = [&](const char* sql, const Database::Row& more) -> Result<> {
-    Database::Row parameters = job;
+  const auto gather = [&](const char* sql, const SqlFile::Row& more) -> Result<> {
+    SqlFile::Row parameters = job;
     parameters.insert(parameters.end(), more.begin(), more.end());
     const auto rows = scout_->Query(sql, parameters);
     if (!rows) return Pass(rows);
-    for (const Database::Row& row : *rows) {
+    for (const SqlFile::Row& row : *rows) {
       if (auto record = ParseRunRecord(row[1], row[0])) by_file[row[0]] = std::move(*record);
     }
     return {};
@@ -84,7 +84,7 @@ Result<> Index::RefreshJob(const Database::Row& job) {
   const auto kinds = scout_->Query(
       "SELECT DISTINCT change, outcome FROM runs WHERE uid = ? AND key = ? AND shape = ?", job);
   if (!kinds) return Pass(kinds);
-  for (const Database::Row& kind : *kinds) {
+  for (const SqlFile::Row& kind : *kinds) {
     if (auto done = gather(kLastRuns, kind); !done) return done;
   }
   if (std::ranges::any_of(by_file,
@@ -129,7 +129,7 @@ Result<> Index::Refresh(uid_t uid) {
   const auto jobs = scout_->Query("SELECT uid, key, shape FROM jobs WHERE uid = ? AND stale = 1",
                                   {std::to_string(uid)});
   if (!jobs) return Pass(jobs);
-  for (const Database::Row& job : *jobs) {
+  for (const SqlFile::Row& job : *jobs) {
     if (auto done = RefreshJob(job); !done) return done;
   }
   return {};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "advisor/decide/record.h"
-#include "advisor/history/database.h"
+#include "advisor/history/sql_file.h"
 
 namespace sadvise {
 
@@ -55,11 +55,11 @@ class Index {
 
  private:
   Result<> Prepare(const Path& file);
-  Result<> RefreshJob(const Database::Row& job);
+  Result<> RefreshJob(const SqlFile::Row& job);
 
-  std::optional<Database> writer_;
-  std::optional<Database> scout_;   // for the long reads of a scan
-  std::optional<Database> reader_;  // for submissions
+  std::optional<SqlFile> writer_;
+  std::optional<SqlFile> scout_;   // for the long reads of a scan
+  std::optional<SqlFile> reader_;  // for submissions
   bool disposable_ = false;
 };
 

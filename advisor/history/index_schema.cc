@@ -45,7 +45,7 @@ Result<std::unique_ptr<Index>> Index::Open(const Path& file) {
 }
 
 Result<> Index::Prepare(const Path& file) {
-  Database& database = writer_.emplace(file);
+  SqlFile& database = writer_.emplace(file);
   const auto application = database.Column("PRAGMA application_id");
   disposable_ = application ? application->at(0) == kApplicationId : database.IsCorrupt();
   const auto tables = database.Column("SELECT name FROM sqlite_master");

@@ -15,7 +15,7 @@ std::vector<std::string> FromLines(const std::string& lines) {
   return {words.begin(), words.end()};
 }
 
-Trial TrialIn(const Database::Row& row) {
+Trial TrialIn(const SqlFile::Row& row) {
   return {ParseNumber<uid_t>(row[0]).value_or(0), row[1],
           ParseNumber<std::int64_t>(row[2]).value_or(0)};
 }
@@ -37,7 +37,7 @@ Result<std::vector<Trial>> Index::Trials() {
   return writer_->Query("SELECT uid, token, submitted FROM trials").map([](const auto& rows) {
     std::vector<Trial> trials;
     trials.reserve(rows.size());
-    for (const Database::Row& row : rows) trials.push_back(TrialIn(row));
+    for (const SqlFile::Row& row : rows) trials.push_back(TrialIn(row));
     return trials;
   });
 }
@@ -72,7 +72,7 @@ Result<std::vector<Rescue>> Index::DueRescues() {
       .map([](const auto& rows) {
         std::vector<Rescue> rescues;
         rescues.reserve(rows.size());
-        for (const Database::Row& row : rows) {
+        for (const SqlFile::Row& row : rows) {
           rescues.push_back({TrialIn(row), FromLines(row[3]), FromLines(row[4]),
                              ParseNumber<std::uint32_t>(row[5]).value_or(0)});
         }

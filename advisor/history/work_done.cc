@@ -24,7 +24,7 @@ std::string EndOf(const Path& path, bool last) {
 }
 
 // Without a pattern, a line is a number.
-std::optional<double> CountAt(const Path& file, bool last, const std::optional<Pattern>& counter) {
+std::optional<double> CountAt(const Path& file, bool last, const std::optional<Regex>& counter) {
   const std::string text = EndOf(file, last);
   std::vector<std::string_view> lines = Split(text, "\r\n");
   if (last) std::ranges::reverse(lines);
@@ -38,7 +38,7 @@ std::optional<double> CountAt(const Path& file, bool last, const std::optional<P
 
 }  // namespace
 
-double WorkDone(const Path& stage, const std::optional<Pattern>& counter) {
+double WorkDone(const Path& stage, const std::optional<Regex>& counter) {
   if (const auto stated = CountAt(stage / kProgressFile, true, std::nullopt)) return *stated;
   if (!counter) return 0;
   for (const char* link : kOutputLinks) {

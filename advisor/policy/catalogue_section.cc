@@ -5,8 +5,8 @@
 namespace sadvise {
 namespace {
 
-Pattern ReadPattern(const YamlValue& value, bool needs_group) {
-  const auto pattern = Pattern::Compile(value.Line());
+Regex ReadPattern(const YamlValue& value, bool needs_group) {
+  const auto pattern = Regex::Compile(value.Line());
   if (!pattern) value.Refuse(Format("{}: {}", value.key(), pattern.error().message));
   if (needs_group && !pattern->HasGroup()) {
     value.Refuse(Format("{} has no group; put ( ) around the part that counts", value.key()));

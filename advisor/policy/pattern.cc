@@ -13,12 +13,12 @@ bool MatchesAny(const Globs& globs, const std::string& text) {
       globs, [&](const std::string& glob) { return fnmatch(glob.c_str(), text.c_str(), 0) == 0; });
 }
 
-struct Pattern::Compiled {
+struct Regex::Compiled {
   regex_t regex{};
   ~Compiled() { regfree(&regex); }
 };
 
-Result<Pattern> Pattern::Compile(const std::string& expression) {
+Result<Regex> Regex::Compile(const std::string& expression) {
   if (expression.size() > kMaxBytes) return Fail("it is over {} bytes long; shorten it", kMaxBytes);
   constexpr std::string_view kRepeats = "*+?";
   int groups = 0;
@@ -42,14 +42,14 @@ Result<Pattern> Pattern::Compile(const std::string& expression) {
     regerror(fault, nullptr, text.data(), text.size());
     return Fail("{}; write a POSIX extended regular expression", text.data());
   }
-  Pattern pattern;
+  Regex pattern;
   pattern.compiled_ = compiled;
   return pattern;
 }
 
-bool Pattern::HasGroup() const { return compiled_ && compiled_->regex.re_nsub > 0; }
+bool Regex::HasGroup() const { return compiled_ && compiled_->regex.re_nsub > 0; }
 
-std::optional<std::string> Pattern::Find(std::string_view text) const {
+std::optional<std::string> Regex::Find(std::string_view text) const {
   const std::string start(text.substr(0, kMaxBytes));
   std::array<regmatch_t, 2> found{};
   if (!compiled_ || regexec(&compiled_->regex, start.c_str(), found.size(), found.data(), 0) != 0) {

@@ -15,12 +15,12 @@ using Globs = std::vector<std::string>;
 bool MatchesAny(const Globs& globs, const std::string& text);
 
 // A POSIX extended regular expression. Thread-safe.
-class Pattern {
+class Regex {
  public:
   static constexpr std::size_t kMaxBytes = 256;  // of the expression, and of the text looked at
 
   // Refuses back-references and counted repeats, with which matching may take very long.
-  static Result<Pattern> Compile(const std::string& expression);
+  static Result<Regex> Compile(const std::string& expression);
 
   bool HasGroup() const;
   // What its first group matched; empty if it has none.

@@ -63,8 +63,8 @@ constexpr auto NamesOf(IdentityField /*tag*/) { return Names("name", "comment");
 struct IdentityPattern {
   std::string name;
   IdentityField field = IdentityField::kName;
-  Pattern pattern;  // its group is the job's key
-  Globs commands;   // if any, the script must name one
+  Regex pattern;   // its group is the job's key
+  Globs commands;  // if any, the script must name one
   bool per_folder = false;
   bool anonymous = false;  // such jobs cannot be told apart
 };
@@ -73,8 +73,8 @@ struct Application {
   std::string name;
   Globs commands;
   std::map<std::string, std::string> batch_variables;
-  std::optional<Pattern> progress;  // its group counts the work done, in a line of output
-  std::string advice;               // where the verdict is to batch
+  std::optional<Regex> progress;  // its group counts the work done, in a line of output
+  std::string advice;             // where the verdict is to batch
   std::string link;
 };
 

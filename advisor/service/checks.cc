@@ -34,7 +34,7 @@ std::string VersionOf(const Path& plugin) {
   return Format("{}.{:02}.{}", *number >> 16, *number >> 8 & 0xff, *number & 0xff);
 }
 
-void CheckSlurm(const Fields& config, const Installation& installation, Checks& checks) {
+void CheckSlurm(const SlurmFields& config, const Installation& installation, Checks& checks) {
   const std::string running = config.String("SLURM_VERSION");
   const Path folder = installation.prefix / "lib/slurm";
   const std::vector<std::string> plugins = config.List("JobSubmitPlugins");
@@ -66,7 +66,7 @@ void CheckSlurm(const Fields& config, const Installation& installation, Checks& 
                        (folder / "spank_sadvise.so").string()));
 }
 
-void CheckFolders(const SiteConfig& site, const Fields& config, Checks& checks) {
+void CheckFolders(const SiteConfig& site, const SlurmFields& config, Checks& checks) {
   struct stat status {};
   const std::string spool = site.spool.string();
   const bool exists = stat(spool.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
@@ -98,7 +98,7 @@ void CheckFolders(const SiteConfig& site, const Fields& config, Checks& checks) 
       Health::kWarning);
 }
 
-void CheckService(const SiteConfig& site, const Fields& config, Checks& checks) {
+void CheckService(const SiteConfig& site, const SlurmFields& config, Checks& checks) {
   const std::string_view host = config.Text("SlurmctldHost[0]");  // "name(address)"
   std::array<char, 256> here{};
   gethostname(here.data(), here.size() - 1);
@@ -201,7 +201,7 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
     return Error{error.message + "; put Slurm's commands on the PATH, and start slurmctld"};
   });
   const std::string text = cluster ? RunSlurm({"scontrol", "show", "config"}).value_or("") : "";
-  const Fields config(text, "\n");
+  const SlurmFields config(text, "\n");
   if (note("slurm", cluster, "it answers")) {
     CheckSlurm(config, installation, checks);
     note("accounts", AskForAccounts(*cluster).map_error([](const Error& error) {

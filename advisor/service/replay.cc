@@ -30,8 +30,8 @@ struct UserPast {
 
 }  // namespace
 
-Result<Replay> ReplayAudit(const SiteConfig& site, const Policy& policy,
-                           std::int64_t since_unix_seconds) {
+Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const Policy& policy,
+                                 std::int64_t since_unix_seconds) {
   auto cluster = AskForCluster().and_then([](Cluster found) {
     return AskForAccounts(found).map([&](auto accounts) {
       found.accounts = std::move(accounts);
@@ -39,7 +39,7 @@ Result<Replay> ReplayAudit(const SiteConfig& site, const Policy& policy,
     });
   });
   if (!cluster) return Fail("{}; a replay needs Slurm's commands", cluster.error().message);
-  Replay replay;
+  PolicyReplay replay;
   std::map<uid_t, UserPast> users;
   const auto take = [&](const AuditEntry& entry) {
     const Request& request = entry.request;

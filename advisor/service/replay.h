@@ -21,12 +21,12 @@ struct Replayed {
   double saved_cost = 0;
 };
 
-struct Replay {
+struct PolicyReplay {
   std::vector<Replayed> jobs;
   std::size_t left_out = 0;
 };
 
-Result<Replay> ReplayAudit(const SiteConfig& site, const Policy& policy,
-                           std::int64_t since_unix_seconds);
+Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const Policy& policy,
+                                 std::int64_t since_unix_seconds);
 
 }  // namespace sadvise

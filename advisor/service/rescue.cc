@@ -33,10 +33,12 @@ Result<bool> Attempt(const Rescue& rescue, const std::vector<QueuedJob>& queue) 
     return true;
   }
   if (job->state != "PENDING") return false;
-  // Apart, so that it never starts half restored.
-  for (const std::vector<std::string>& settings : {rescue.settings, {"StartTime=now"}}) {
+  // Apart, so that it never starts half restored. Not at once: a node refuses a start in the second
+  // in which it ended the last. As its owner, since an operator's change lifts limits.
+  for (const std::vector<std::string>& settings : {rescue.settings, {"StartTime=now+3"}}) {
     if (settings.empty()) continue;
-    std::vector<std::string> command{"scontrol", "update", Format("JobId={}", rescue.job)};
+    std::vector<std::string> command{"scontrol", Format("--uid={}", rescue.trial.uid), "update",
+                                     Format("JobId={}", rescue.job)};
     command.insert(command.end(), settings.begin(), settings.end());
     if (const auto done = RunSlurm(command); !done) {
       return Fail("job {}: cannot put it back as submitted: {}", rescue.job, done.error().message);

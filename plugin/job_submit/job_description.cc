@@ -181,6 +181,7 @@ void Apply(const Edit& edit, job_desc_msg_t& job) {
   for (const auto& [name, value] : edit.environment)
     variables.push_back(Format("{}={}", name, value));
   const std::string token = Format("{}={}", kTokenVariable, edit.token);
+  const std::string no_restarts = Format("{}=", kRestartsVariable);
   const std::string tres = TresOf(edit.move.gres);
 
   if (!edit.move.partition.empty()) Rewrite(edit.move, tres, job);
@@ -191,6 +192,8 @@ void Apply(const Edit& edit, job_desc_msg_t& job) {
   }
   if (!edit.token.empty()) Set(job.spank_job_env, job.spank_job_env_size, token);
   if (job.script == nullptr) return;  // srun and salloc keep their environment to themselves
+  // That of the job that submitted this one would make its first start look like a second.
+  if (!edit.token.empty()) Set(job.environment, job.env_size, no_restarts, false);
   for (const std::string& entry : variables) Set(job.environment, job.env_size, entry);
 }
 

@@ -77,6 +77,10 @@ inline constexpr const char* kClientVariable = "SADVISE_CLIENT";
 // In a batch step's stage: the job's progress file, and links to its standard output and error.
 inline constexpr const char* kProgressFile = "progress";
 inline constexpr std::array kOutputLinks{"stdout", "stderr"};
+// Links whose targets are notes from the task: Slurm's count, and that it lost its choice.
+inline constexpr const char* kRestartsLink = "restarts";
+inline constexpr const char* kTakenBackLink = "taken-back";
+inline constexpr const char* kRestartsVariable = "SLURM_RESTART_COUNT";
 // What `sadvise finish` prints in place of a report, to have the job requeued.
 inline constexpr std::string_view kRequeueWord = "requeue";
 

@@ -56,7 +56,7 @@ bool TakeBackChoice(const Variables& job) {
   const std::string mode = job.Get(Carried(kModeVariable));
   const bool elsewhere = !target.empty() && target != job.Get("SLURM_JOB_PARTITION");
   const bool second_start =
-      !job.Get(kRequeueVariable).empty() && !job.Get("SLURM_RESTART_COUNT").empty();
+      !job.Get(kRequeueVariable).empty() && !job.Get(kRestartsVariable).empty();
   // A job on CPUs needs its mode for as long as it has no GPU.
   const bool back = mode == Name(Way::kCpu)
                         ? elsewhere && (HasGpus(job) || second_start)

@@ -12,6 +12,7 @@ namespace {
 
 struct JobState {
   std::uint32_t state;
+  std::uint32_t restarts;
   std::string comment;
 };
 
@@ -23,7 +24,7 @@ Result<JobState> Load(std::uint32_t job) {
   const std::shared_ptr<job_info_msg_t> owner(answer, slurm_free_job_info_msg);
   for (const slurm_job_info_t& info : std::span(answer->job_array, answer->record_count)) {
     if (info.job_id != job) continue;
-    return JobState{info.job_state, info.comment != nullptr ? info.comment : ""};
+    return JobState{info.job_state, info.restart_cnt, info.comment != nullptr ? info.comment : ""};
   }
   return Fail("Slurm does not know job {}", job);
 }
@@ -38,6 +39,7 @@ Result<> RequeueIfRunning(std::uint32_t job) {
   const auto loaded = Load(job);
   if (!loaded) return Pass(loaded);
   if ((loaded->state & JOB_STATE_BASE) != JOB_RUNNING) return Fail("it has been ended");
+  if (loaded->restarts > 0) return Fail("it has started twice already");
   if (slurm_requeue(job, 0) != SLURM_SUCCESS) return Fail("{}", slurm_strerror(errno));
   return {};
 }

@@ -10,8 +10,8 @@ namespace sadvise {
 
 Result<std::string> CommentOf(std::uint32_t job);
 
-// Slurm would also requeue a job that has been cancelled. It is not held: Slurm keeps it waiting
-// for about two minutes, in which the service restores its request and starts it.
+// Once only, and not a job that has been cancelled, as Slurm would. It is not held: Slurm keeps it
+// waiting for about two minutes, in which the service restores its request and starts it.
 Result<> RequeueIfRunning(std::uint32_t job);
 
 }  // namespace sadvise

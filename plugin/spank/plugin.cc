@@ -51,8 +51,8 @@ int slurm_spank_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
   return LogAndContinue("user_init", [&] { return StartStep(SpankJob(spank)); });
 }
 
-int slurm_spank_task_init(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
-  return LogAndContinue("task_init", StartTask);
+int slurm_spank_task_init(spank_t spank, int /*argc*/, char** /*argv*/) {
+  return LogAndContinue("task_init", [&] { return StartTask(SpankJob(spank)); });
 }
 
 int slurm_spank_task_exit(spank_t spank, int /*argc*/, char** /*argv*/) {

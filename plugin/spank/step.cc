@@ -28,6 +28,7 @@ struct Step {
   std::uint32_t tasks_left = 0;
   int exit_code = 0;
   bool is_batch = false;
+  bool taken_back = false;
 };
 
 std::optional<Step> step;
@@ -127,7 +128,7 @@ Result<> StartStep(const SpankJob& job) {
                           Format("--start-ns={}", UnixNs()),
                           "--note",
                           arming.note};
-  if (taken_back) step->finish_command.emplace_back("--taken-back");
+  step->taken_back = taken_back;
   auto sampler = Child::Start({installation.Program("sadvise-node"), *stage,
                                std::to_string(getpid()), job.Get("CUDA_VISIBLE_DEVICES")},
                               step->environment, step->user);
@@ -136,14 +137,21 @@ Result<> StartStep(const SpankJob& job) {
   return {};
 }
 
-Result<> StartTask() {
-  if (!step || !step->is_batch) return {};
+Result<> StartTask(const SpankJob& job) {
+  if (job.Item(S_JOB_STEPID) != SLURM_BATCH_SCRIPT) return {};
+  // Only here does Slurm tell of a second start. This is a fork, so `finish` hears by files.
+  const bool taken_back = TakeBackChoice(job);
+  if (!step) return {};
+  const auto note = [](const char* name, const std::string& text) {
+    std::error_code ignored;  // a link needs no space, and no file size limit applies
+    std::filesystem::create_symlink(text, step->stage / name, ignored);
+  };
+  note(kRestartsLink, job.Get(kRestartsVariable));
+  if (taken_back || step->taken_back) note(kTakenBackLink, "yes");
   int descriptor = STDOUT_FILENO;
   for (const char* link : kOutputLinks) {
     std::error_code ignored;
-    const Path file =
-        std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor++), ignored);
-    std::filesystem::create_symlink(file, step->stage / link, ignored);
+    note(link, std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor++), ignored));
   }
   return {};
 }

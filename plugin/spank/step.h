@@ -9,8 +9,9 @@ namespace sadvise {
 // user_init: hands the job its choice, injects the profiler and starts the sampler.
 Result<> StartStep(const SpankJob& job);
 
-// task_init: notes where the batch script's output goes, which may tell how much work it did.
-Result<> StartTask();
+// task_init: takes a trial's choice back at its second start, and notes where the batch script's
+// output goes, which may tell how much work it did.
+Result<> StartTask(const SpankJob& job);
 
 // task_exit: publishes the step's summary after its last task. srun has not returned yet, so the
 // batch step will find it. Requeues a failed trial, where the site wants that.

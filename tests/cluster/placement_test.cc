@@ -6,7 +6,6 @@ namespace {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
-using testing::Not;
 using testing::StartsWith;
 
 constexpr const char* kShow = "srun /bin/sh -c 'echo $SLURM_JOB_PARTITION $SADVISE_MODE.'";
@@ -146,11 +145,14 @@ TEST_F(SiteTest, AnArrayGetsOneReportAndMovesOnlyAfterASmallTrial) {
 
 TEST_F(SiteTest, AFailedTrialRunsAgainAsSubmittedWithItsDependentsEvenIfTheServiceIsKilled) {
   SetRules("requeue_failed_trials: true\ngpu_features: a100");
-  const std::string options = "-G1 -c2 -C a100 --mem-per-gpu=2G --offload=auto --offload-paths=cpu";
+  const uid_t owner = SiteHas("SlurmUser=daemon") ? 2 : getuid();  // if it can, one without rights
+  const std::string options =
+      Format("{} -G1 -c2 -C a100 --mem-per-gpu=2G --offload=auto --offload-paths=cpu",
+             owner == 2 ? "--uid=bin --gid=bin" : "");
   const std::string script =
       "srun sh -c 'echo $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE $SLURM_CPUS_PER_TASK'; [ -z "
       "\"$SADVISE_MODE\" ]";
-  RunSlowly(options, script);
+  RunSlowly(options, script, owner);
   const Job trial = Submit("-H " + options, script);
   const Job dependent = Submit("-p cpu -d afterok:" + trial.id, "true");
   ASSERT_EQ(kill(std::stoi(TextOf(SiteFile("pids/sadvise"))), SIGKILL), 0);
@@ -166,28 +168,31 @@ TEST_F(SiteTest, AFailedTrialRunsAgainAsSubmittedWithItsDependentsEvenIfTheServi
   EXPECT_THAT(Submit("-H " + options, script).message, HasSubstr("failed in job " + trial.id));
 }
 
-TEST_F(SiteTest, EveryKindOfTrialOnAGpuIsRequeuedOnceAndACancelledOneNever) {
-  SetRules("requeue_failed_trials: true\nshared: [{from: gpu, shards: 8, memory_gb: 80}]");
+TEST_F(SiteTest, ATrialIsRequeuedOnceButNotIfItIsCancelledOrCannotGoBack) {
+  SetRules(
+      "requeue_failed_trials: true\ndrop_unused_gpus: true\n"
+      "shared: [{from: gpu, shards: 8, memory_gb: 80}]");
   const std::string script =
       "[ -e go ] || exit 0; srun printenv SLURM_GPUS_ON_NODE; echo $SADVISE_MODE.; exit 3";
-  const std::string waits =
-      "[ -z \"$SADVISE_MODE\" ] || { trap 'exit 1' TERM; touch up; sleep 100 & wait; }";
   const auto on = [](const char* path) {
     return Format("-G1 --offload=auto --offload-paths={0} --offload-tag={0}", path);
   };
-  for (const char* path : {"batch", "shared", "cpu"}) RunSlowly(on(path), script);
+  const std::string many = "--gres=gpu:3 --offload=auto";
+  for (const std::string& job : {on("batch"), on("shared"), on("cpu"), many})
+    RunSlowly(job, script);
   scratch_.Write("go", "");
-  const std::array trials{Submit(on("batch"), script), Submit(on("shared"), script)};
-  EXPECT_THAT(trials[1].message, HasSubstr("trying partition gpu, shard:1"));
-  const Job cancelled = Submit(on("cpu"), waits);
+  const std::array trials{std::pair{Submit(on("batch"), script), "1\n.\n"},
+                          std::pair{Submit(many, script), "3\n.\n"}};
+  const Job shared = Submit(on("shared"), script);
+  const Job cancelled = Submit(on("cpu"), "trap 'exit 1' TERM; touch up; sleep 100 & wait");
   ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
   InCluster("scancel " + cancelled.id);
-  for (const Job& trial : trials) {
+  for (const auto& [trial, output] : trials) {
     const Job job = Await(trial);
-    EXPECT_THAT(job.output, StartsWith("1\n.\n"));
+    EXPECT_THAT(job.output, StartsWith(output));
     EXPECT_EQ(job.Field("Restarts") + " " + job.Field("ExitCode"), "1 3:0");
-    EXPECT_THAT(job.record, Not(HasSubstr("shard")));
   }
+  EXPECT_THAT(Await(shared).record, ContainsRegex("Restarts=0 .*ExitCode=3:0.*shard:1"));
   EXPECT_EQ(Await(cancelled).Field("Restarts"), "0");
   EXPECT_EQ(RecordOf(cancelled).outcome, Outcome::kStopped);
 }

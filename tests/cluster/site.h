@@ -23,20 +23,25 @@ class SiteTest : public SlurmTest {
   static Path RecordFile(const Job& job, uid_t uid = getuid()) {
     return Spool(SiteFile("spool")).RecordFolder(uid) / (job.id + ".0.json");
   }
-  static RunRecord RecordOf(const Job& job) {
-    return ParseRunRecord(TextOf(RecordFile(job)), "job " + job.id).value();
+  static RunRecord RecordOf(const Job& job, uid_t uid = getuid()) {
+    return ParseRunRecord(TextOf(RecordFile(job, uid)), "job " + job.id).value();
   }
 
   // Runs the job as submitted, and has its record say what a GPU run of 100 s would have, for which
   // a fifth of that is predicted on CPUs or batched. That spares each test a replay.
-  Job RunSlowly(const std::string& options, const std::string& script) const {
+  Job RunSlowly(const std::string& options, const std::string& script, uid_t uid = getuid()) const {
     Job job = RunJob(options, script);
-    RunRecord record = RecordOf(job);
+    RunRecord record = RecordOf(job, uid);
     record.measured = {100, 100, 100, Basis::kMeasured, 1};
     record.cpu = record.batch = Estimate{20, 10, 30, Basis::kModelled, 0.1};
     record.gpus = {record.gpus.held, 1, 2048, 0.05, 0.1};
-    EXPECT_TRUE(WriteFile(RecordFile(job).replace_extension("slow.json"), ToJson(record)));
-    std::filesystem::remove(RecordFile(job));
+    const Path file = RecordFile(job, uid).replace_extension("slow.json");
+    EXPECT_TRUE(WriteFile(scratch_.path() / "slow.json", ToJson(record), 0644));
+    EXPECT_EQ(scratch_
+                  .Shell(Format("chown {} slow.json && mv slow.json {} && rm {}", uid,
+                                file.string(), RecordFile(job, uid).string()))
+                  .exit_code,
+              0);
     return job;
   }
 };

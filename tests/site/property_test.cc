@@ -116,7 +116,7 @@ TEST(AnyDecision, ChangesOnlyWhatOwnerAndSiteAllow) {
     RC_ASSERT(job.options.offload >= Offload::kAuto);
     const Way way = ParseName<Way>(Name(decision.change)).value_or(Way::kGpu);
     RC_ASSERT((decision.change == Change::kFewerGpus ? job.rule.drop_unused_gpus
-                                                    : job.options.paths.contains(way)));
+                                                     : job.options.paths.contains(way)));
     RC_ASSERT(!decision.starts_trial ||
               (!scene.now.trial_under_way && scene.request.array != "1-500"));
     RC_ASSERT(job.options.offload != Offload::kAuto ||

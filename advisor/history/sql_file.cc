@@ -1,16 +1,16 @@
-#include "advisor/history/database.h"
+#include "advisor/history/sql_file.h"
 
 #include <sqlite3.h>
 
 namespace sadvise {
 
-Database::Database(Path file) : file_(std::move(file)) {
+SqlFile::SqlFile(Path file) : file_(std::move(file)) {
   sqlite3* connection = nullptr;
   sqlite3_open(file_.c_str(), &connection);
   connection_.reset(connection, sqlite3_close);
 }
 
-Result<std::vector<Database::Row>> Database::Query(const char* sql, const Row& parameters) {
+Result<std::vector<SqlFile::Row>> SqlFile::Query(const char* sql, const Row& parameters) {
   const std::lock_guard lock(mutex_);
   sqlite3_stmt* statement = nullptr;
   int status = sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr);
@@ -32,7 +32,7 @@ Result<std::vector<Database::Row>> Database::Query(const char* sql, const Row& p
   return rows;
 }
 
-Result<std::vector<std::string>> Database::Column(const char* sql, const Row& parameters) {
+Result<std::vector<std::string>> SqlFile::Column(const char* sql, const Row& parameters) {
   return Query(sql, parameters).map([](std::vector<Row> rows) {
     std::vector<std::string> column;
     column.reserve(rows.size());
@@ -41,17 +41,17 @@ Result<std::vector<std::string>> Database::Column(const char* sql, const Row& pa
   });
 }
 
-Result<> Database::Run(const char* sql, const Row& parameters) {
+Result<> SqlFile::Run(const char* sql, const Row& parameters) {
   return Query(sql, parameters).map([](const auto& /*rows*/) {});
 }
 
-Result<> Database::Transact(const std::function<Result<>()>& work) {
+Result<> SqlFile::Transact(const std::function<Result<>()>& work) {
   const std::lock_guard lock(mutex_);
   Result<> done = Run("BEGIN").and_then(work).and_then([&] { return Run("COMMIT"); });
   if (!done) static_cast<void>(Run("ROLLBACK"));
   return done;
 }
 
-bool Database::IsCorrupt() const { return sqlite3_errcode(connection_.get()) == SQLITE_CORRUPT; }
+bool SqlFile::IsCorrupt() const { return sqlite3_errcode(connection_.get()) == SQLITE_CORRUPT; }
 
 }  // namespace sadvise

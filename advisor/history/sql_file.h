@@ -12,12 +12,12 @@ struct sqlite3;
 namespace sadvise {
 
 // Thread-safe.
-class Database {
+class SqlFile {
  public:
   using Row = std::vector<std::string>;
 
   // A failure shows in the first query.
-  explicit Database(Path file);
+  explicit SqlFile(Path file);
 
   Result<std::vector<Row>> Query(const char* sql, const Row& parameters = {});
   Result<std::vector<std::string>> Column(const char* sql, const Row& parameters = {});

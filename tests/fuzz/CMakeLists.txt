@@ -1,0 +1,11 @@
+# scripts/fuzz builds this for libFuzzer. Otherwise it is a test, which runs each target on its seeds.
+option(SADVISE_FUZZ "Link the fuzz targets with libFuzzer; needs clang" OFF)
+add_executable(fuzz_test targets.cc $<$<NOT:$<BOOL:${SADVISE_FUZZ}>>:run_seeds.cc>)
+target_link_libraries(fuzz_test PRIVATE sadvise_advisor)
+if(SADVISE_FUZZ)
+  target_link_options(fuzz_test PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(fuzz_test PRIVATE -O0)
+  file(COPY seeds DESTINATION ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME fuzz COMMAND fuzz_test)
+endif()

@@ -1,0 +1,106 @@
+#include "tests/fuzz/targets.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "advisor/decide/conclusion.h"
+#include "advisor/decide/queue.h"
+#include "plugin/protocol/site_config.h"
+#include "tests/advisor/site.h"
+
+namespace sadvise {
+namespace {
+
+void Require(bool holds) {
+  if (!holds) std::abort();
+}
+
+// What is read is also decided on, as the service would.
+void Use(Scene scene) {
+  const auto job = OpenDossier(scene.request, {scene.policy, scene.cluster, scene.person});
+  if (!job) return;
+  const Edit edit = Decide(*job, scene.now).edit;
+  Require(edit.message == Printable(edit.message) && edit.comment.size() <= kMaxCommentBytes);
+  Require(ParseEdit(Serialise(edit)).has_value());
+}
+
+Scene RichScene() {
+  static const Scene scene{.policy = PolicyWith(R"(  - {from: cpu, to: gpu, gpus: 1}
+shared: [{from: gpu, shards: 4, memory_gb: 80}]
+drop_unused_gpus: true
+requeue_failed_trials: true
+gpu_features: a100
+identities: [{name: a, field: comment, pattern: '^rule_(.+)'}]
+applications: [{name: a, commands: gmx}])")};
+  return scene;
+}
+
+// Seeds are text, with ~ for a zero byte. It covers options, scripts, GRES and array ranges too.
+bool Message(const std::string& input) {
+  std::string text = input;
+  std::ranges::replace(text, '~', '\0');
+  if (const auto edit = ParseEdit(text)) VariablesInComment(edit->comment);
+  const auto request = ParseRequest(text);
+  if (!request) return false;
+  Require(ParseRequest(Serialise(*request)).value() == *request);
+  Scene scene = RichScene();
+  scene.request = *request;
+  Use(scene);
+  return true;
+}
+
+bool PolicyFile(const std::string& input) {
+  // These two would have the fuzzer open files.
+  const std::string lower = Lowercase(input);
+  if (lower.find("include") != lower.npos || lower.find("machines") != lower.npos) return false;
+  const auto policy = ParsePolicy(input, "/nonexistent/policy.yaml");
+  if (policy) Use({.policy = *policy});
+  return policy.has_value();
+}
+
+bool Settings(const std::string& input) {
+  return ParseSiteConfig(input, "sadvise.conf").has_value();
+}
+
+// The one text stands for the output of every command.
+bool SlurmText(const std::string& input) {
+  Scene scene = RichScene();
+  scene.cluster = ParseCluster(input, input, input);
+  scene.cluster.accounts = std::make_shared<Accounts>(ParseAccounts(input, input, input));
+  EstimateWaits(ParseQueue(input), 1000, scene.cluster);
+  Use(scene);
+  return scene.Decided().change == Change::kCpu;
+}
+
+// Users write these, and the service reads them.
+bool Records(const std::string& input) {
+  Scene scene = RichScene();
+  scene.request.options["offload-paths"] = "cpu,batch,shared";
+  for (const std::string_view line : Split(input, "\n")) {
+    if (const auto record = ParseRunRecord(line, "")) scene.now.records.push_back(*record);
+    if (const auto ticket = ParseTicket(line, "")) Conclude({}, {}, *ticket, scene.policy);
+  }
+  Use(scene);
+  return scene.now.records.size() > 1;
+}
+
+}  // namespace
+
+const std::map<std::string, FuzzTarget>& FuzzTargets() {
+  static const std::map<std::string, FuzzTarget> targets{{"message", Message},
+                                                         {"policy", PolicyFile},
+                                                         {"records", Records},
+                                                         {"settings", Settings},
+                                                         {"slurm", SlurmText}};
+  return targets;
+}
+
+}  // namespace sadvise
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const char* const name = std::getenv("FUZZ_TARGET");
+  static const sadvise::FuzzTarget target = sadvise::FuzzTargets().at(name != nullptr ? name : "");
+  target({data, size});
+  return 0;
+}
