@@ -15,4 +15,5 @@ target_link_libraries(sadvise_advisor PUBLIC sadvise_protocol sadvise_reduce sad
 add_executable(sadvise ${commands})
 target_compile_definitions(sadvise PRIVATE SADVISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sadvise PRIVATE sadvise_advisor)
+sadvise_compile_by_folder(sadvise_advisor sadvise)
 sadvise_add_subfolders()

@@ -40,3 +40,21 @@ function(sadvise_add_subfolders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# Compiles the sources of each folder as one unit. Reading the headers costs most files more than
+# their own code does, and costs clang-tidy as much again. So private names must differ within a
+# folder. -DSADVISE_UNITY=OFF makes small rebuilds quicker.
+option(SADVISE_UNITY "Compile each folder as one unit" ON)
+function(sadvise_compile_by_folder)
+  foreach(target ${ARGN})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${SADVISE_UNITY} UNITY_BUILD_MODE GROUP
+      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+    get_target_property(sources ${target} SOURCES)
+    foreach(source ${sources})
+      cmake_path(ABSOLUTE_PATH source)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+endfunction()

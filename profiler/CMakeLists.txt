@@ -10,6 +10,7 @@ add_library(sadvise_reduce STATIC
   reduce/call_sequence.cc reduce/gap_filler.cc reduce/recent_events.cc reduce/reducer.cc
   reduce/relay_tracker.cc reduce/repeat_tracker.cc reduce/time_splitter.cc)
 target_link_libraries(sadvise_reduce PUBLIC sadvise_format)
+sadvise_compile_by_folder(sadvise_reduce)
 
 add_library(sadvise_nvml STATIC node/nvml.cc)
 target_link_libraries(sadvise_nvml PUBLIC sadvise_format ${CMAKE_DL_LIBS})
@@ -32,6 +33,7 @@ if(HAVE_CUDA)
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
   target_compile_definitions(sadvise_tracer PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")
   target_link_libraries(sadvise_tracer PUBLIC sadvise_reduce sadvise_nvml Threads::Threads)
+  sadvise_compile_by_folder(sadvise_tracer)
 
   sadvise_guest_library(sadvise_inject inject inject/entry.cc)
   target_link_libraries(sadvise_inject PRIVATE sadvise_tracer)

@@ -10,12 +10,14 @@ add_library(test_support STATIC support/profiled.cc support/shell.cc support/slu
 file(RELATIVE_PATH build_to_source ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE SADVISE_BUILD_TO_SOURCE="${build_to_source}")
 target_link_libraries(test_support PUBLIC sadvise_advisor GTest::gmock)
+sadvise_compile_by_folder(test_support)
 
 # One program, named FOLDER_test, of all the sources in a folder.
 function(sadvise_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE test_support ${ARGN})
+  sadvise_compile_by_folder(${folder}_test)
   add_test(NAME ${folder} COMMAND ${folder}_test)
   set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()

@@ -10,7 +10,8 @@
 namespace sadvise {
 namespace {
 
-constexpr std::size_t kMaxBytes = std::size_t{4} << 20;  // yaml-cpp reads about 2 MB a second
+constexpr std::size_t kMaxSlurmYamlBytes = std::size_t{4}
+                                           << 20;  // yaml-cpp reads about 2 MB a second
 constexpr std::size_t kMaxKeys = 32;
 
 class YamlReader {
@@ -153,8 +154,9 @@ class YamlReader {
 
 Result<SlurmLayout> ReadSlurmYaml(const std::string& text, const std::string& path,
                                   const std::string& name) {
-  if (text.size() > kMaxBytes) {
-    return Fail("{}: past the limit of {} MiB of YAML; use hostlist ranges", path, kMaxBytes >> 20);
+  if (text.size() > kMaxSlurmYamlBytes) {
+    return Fail("{}: past the limit of {} MiB of YAML; use hostlist ranges", path,
+                kMaxSlurmYamlBytes >> 20);
   }
   try {
     return YamlReader(path).Read(YAML::Load(text), name);

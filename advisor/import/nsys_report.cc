@@ -19,9 +19,11 @@ std::string ShellWord(const Path& file) {
   return word + "'";
 }
 
-bool Recognises(std::string_view head) { return head.starts_with("NVIDIA Tegra Profiler Report"); }
+bool IsNsysReport(std::string_view head) {
+  return head.starts_with("NVIDIA Tegra Profiler Report");
+}
 
-Result<ImportedTrace> Read(const Path& file, const Progress& /*progress*/) {
+Result<ImportedTrace> RefuseNsysReport(const Path& file, const Progress& /*progress*/) {
   return Fail(
       "{}: only Nsight Systems can read its own report; run `nsys export --type sqlite "
       "--output {} {}`, then `sadvise report {}`",
@@ -31,6 +33,6 @@ Result<ImportedTrace> Read(const Path& file, const Progress& /*progress*/) {
 
 }  // namespace
 
-const Importer kNsysReport{"", Recognises, Read};
+const Importer kNsysReport{"", IsNsysReport, RefuseNsysReport};
 
 }  // namespace sadvise

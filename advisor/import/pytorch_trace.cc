@@ -39,9 +39,9 @@ constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Direction>>({
 
 bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
-class Reader : public ChromeTraceSink {
+class PytorchReader : public ChromeTraceSink {
  public:
-  explicit Reader(const Path& file) : log_(file) {}
+  explicit PytorchReader(const Path& file) : log_(file) {}
 
   Result<> OnEvent(const ChromeEvent& event) override {
     if (event.phase != 'X') return {};
@@ -161,14 +161,14 @@ class Reader : public ChromeTraceSink {
 };
 
 // Any JSON object, since the events may follow megabytes of metadata; but not a log's "[rank0]".
-bool Recognises(std::string_view head) {
+bool IsPytorchTrace(std::string_view head) {
   head = Trim(head);
   if (!head.starts_with('[')) return head.starts_with('{');
   return Trim(head.substr(1)).find_first_of("{[]") == 0;
 }
 
-Result<ImportedTrace> Read(const Path& file, const Progress& progress) {
-  Reader reader(file);
+Result<ImportedTrace> ReadPytorchTrace(const Path& file, const Progress& progress) {
+  PytorchReader reader(file);
   return ReadChromeTrace(file, progress, reader).and_then([&](const ChromeTraceState& state) {
     return std::move(reader).Finish(state);
   });
@@ -176,6 +176,6 @@ Result<ImportedTrace> Read(const Path& file, const Progress& progress) {
 
 }  // namespace
 
-const Importer kPyTorchTrace{"a PyTorch trace", Recognises, Read};
+const Importer kPyTorchTrace{"a PyTorch trace", IsPytorchTrace, ReadPytorchTrace};
 
 }  // namespace sadvise

@@ -20,6 +20,7 @@ struct Estimate {
   double cost = 0;  // billing x hours
   double joules = 0;
   std::uint32_t cores = 0;
+  double correction = 1;  // by which runs at other sizes have scaled the model's time
 };
 
 struct Options {

@@ -45,6 +45,7 @@ Estimate NarrowBySizes(const Estimate& cpu, double size, const std::vector<SizeP
        {&Estimate::seconds, &Estimate::low, &Estimate::high, &Estimate::cost, &Estimate::joules}) {
     narrowed.*member *= correction->factor;
   }
+  narrowed.correction = correction->factor;
   return narrowed;
 }
 

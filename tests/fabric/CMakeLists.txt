@@ -2,9 +2,7 @@ add_compile_options(-O0)  # compiling the tests takes longer than running them
 
 add_executable(fabric_test advice_test.cc mapping_test.cc topology_test.cc traffic_test.cc)
 target_link_libraries(fabric_test PRIVATE test_support sadvise_traffic GTest::gtest_main)
-# As one unit, so that GoogleTest's headers are read once.
-set_target_properties(fabric_test PROPERTIES UNITY_BUILD ON
-  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+sadvise_compile_by_folder(fabric_test)
 add_dependencies(fabric_test sadvise sadvise_nccl)
 add_test(NAME fabric COMMAND fabric_test)
 

@@ -5,20 +5,20 @@
 namespace sadvise {
 namespace {
 
-constexpr std::uint64_t kSecond = 1'000'000'000;
+constexpr std::uint64_t kNsPerSecond = 1'000'000'000;
 
 NodeSummary Part(const std::string& host, const std::string& step, std::uint64_t start,
                  std::uint64_t end, std::uint64_t kernel_seconds) {
   NodeSummary part{.host = host,
                    .job = JobStep{.id = 1, .step = step},
-                   .start_unix_ns = start * kSecond,
-                   .end_unix_ns = end * kSecond};
+                   .start_unix_ns = start * kNsPerSecond,
+                   .end_unix_ns = end * kNsPerSecond};
   if (kernel_seconds == 0) return part;
   ProcessSummary process{
       .start_unix_ns = part.start_unix_ns, .end_unix_ns = part.end_unix_ns, .complete = true};
-  process.observed.span_ns = (end - start) * kSecond;
-  process.observed.kernels = {1, 0, kernel_seconds * kSecond};
-  process.observed.split.kernel_ns = kernel_seconds * kSecond;
+  process.observed.span_ns = (end - start) * kNsPerSecond;
+  process.observed.kernels = {1, 0, kernel_seconds * kNsPerSecond};
+  process.observed.split.kernel_ns = kernel_seconds * kNsPerSecond;
   part.processes.push_back(process);
   return part;
 }
@@ -38,8 +38,8 @@ TEST(Merging, RanksCountByTheSlowestAndStepsAddUpInAnyOrder) {
   do {
     const auto run = Merged(parts);
     EXPECT_DOUBLE_EQ(run.WallSeconds(), 20);
-    EXPECT_EQ(run.observed.kernels.ns, 10 * kSecond);
-    EXPECT_EQ(run.critical.split.kernel_ns, 7 * kSecond);
+    EXPECT_EQ(run.observed.kernels.ns, 10 * kNsPerSecond);
+    EXPECT_EQ(run.critical.split.kernel_ns, 7 * kNsPerSecond);
   } while (std::next_permutation(parts.begin(), parts.end(), by_name));
 }
 

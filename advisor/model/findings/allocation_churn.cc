@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint64_t kFewestReallocations = 20;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kChurnRemedy{
     .cuda = "Allocate once before the loop, or from a pool with cudaMallocAsync.",
     .pytorch = "Do not call torch.cuda.empty_cache() in the loop, and keep tensors' shapes steady.",
     .cupy = "Leave CuPy's memory pool on, and do not call free_all_blocks() in the loop.",
@@ -24,7 +24,7 @@ Finding ReuseAllocations(const Situation& situation, Ledger& ledger) {
       .kind = "allocation_churn",
       .evidence = Format("Memory is freed and allocated again {} times", SayCount(again.count)),
       .place = situation.PlaceOf(CallKind::kAllocation),
-      .remedy = kRemedy.For(situation.framework)};
+      .remedy = kChurnRemedy.For(situation.framework)};
   const double all_seconds = Seconds(CallTotal(situation.trace, CallKind::kAllocation).ns);
   if (again.count < kFewestReallocations || all_seconds <= 0) return finding;
   finding.saving_seconds = Take(ledger.allocation, Seconds(again.ns) / all_seconds);

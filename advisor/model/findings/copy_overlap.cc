@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t kFewestCopies = 16;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kOverlapRemedy{
     .cuda =
         "Give each piece a stream of its own and use cudaMemcpyAsync, so that one is copied while "
         "another is computed.",
@@ -51,7 +51,7 @@ Finding OverlapCopies(const Situation& situation, Ledger& ledger) {
       .evidence = Format("Copies ({}) and kernels ({}) take turns, where they could run together",
                          SayDuration(up + down), SayDuration(ledger.kernel)),
       .place = situation.PlaceOf(CallKind::kCopy),
-      .remedy = kRemedy.For(situation.framework)};
+      .remedy = kOverlapRemedy.For(situation.framework)};
   const std::uint64_t copies =
       CopyTotal(trace, Direction::kH2d).count + CopyTotal(trace, Direction::kD2h).count;
   if (copies < kFewestCopies || up + down <= 0 || OverlapsAlready(trace)) return finding;

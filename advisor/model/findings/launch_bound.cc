@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t kFewestLaunches = 1000;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kGraphRemedy{
     .cuda = "Capture many steps in a CUDA graph and launch that, or fuse the kernels.",
     .pytorch =
         "Use torch.compile(mode=\"reduce-overhead\") or torch.cuda.graph, or a larger batch.",
@@ -27,7 +27,7 @@ Finding UseGraphs(const Situation& situation, Ledger& ledger) {
       trace.kernels.count - std::min(trace.graph_kernels.count, trace.kernels.count);
   Finding finding{.kind = "launch_bound",
                   .place = situation.PlaceOf(CallKind::kLaunch),
-                  .remedy = kRemedy.For(situation.framework)};
+                  .remedy = kGraphRemedy.For(situation.framework)};
   if (launches < kFewestLaunches) return finding;
   const auto count = static_cast<double>(launches);
   const double mean_seconds = Seconds(trace.kernels.ns - trace.graph_kernels.ns) / count;

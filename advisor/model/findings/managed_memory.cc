@@ -8,7 +8,7 @@
 namespace sadvise {
 namespace {
 
-constexpr Wordings kRemedy{
+constexpr Wordings kManagedRemedy{
     .cuda =
         "Do the host's loop over that memory in a kernel; or move it in one piece with "
         "cudaMemPrefetchAsync.",
@@ -25,7 +25,7 @@ Finding SettleManagedMemory(const Situation& situation, Ledger& ledger) {
   const UnifiedMemory& unified = situation.trace.unified;
   Finding finding{.kind = "unified_memory_thrashing",
                   .place = situation.PlaceOf(CallKind::kWait),
-                  .remedy = kRemedy.For(situation.framework)};
+                  .remedy = kManagedRemedy.For(situation.framework)};
   const auto both_ways = static_cast<double>(std::min(unified.h2d.bytes, unified.d2h.bytes));
   const auto allocated =
       static_cast<double>(CallTotal(situation.trace, CallKind::kAllocation).bytes -

@@ -7,7 +7,7 @@
 namespace sadvise {
 namespace {
 
-constexpr Wordings kRemedy{
+constexpr Wordings kWaitRemedy{
     .cuda =
         "Take out cudaDeviceSynchronize and cudaStreamSynchronize between kernels: a stream keeps "
         "their order.",
@@ -35,7 +35,7 @@ Finding DropNeedlessWaits(const Situation& situation, Ledger& ledger) {
       .evidence = Format("The host waits for the GPU {} times, only to launch the next kernel",
                          SayCount(needless)),
       .place = situation.PlaceOf(CallKind::kWait),
-      .remedy = kRemedy.For(situation.framework)};
+      .remedy = kWaitRemedy.For(situation.framework)};
   if (needless == 0 || trace.kernels.count == 0) return finding;
   finding.saving_seconds =
       Take(ledger.host.waiting, static_cast<double>(needless) / static_cast<double>(before.count));

@@ -6,7 +6,7 @@
 namespace sadvise {
 namespace {
 
-constexpr Wordings kRemedy{
+constexpr Wordings kPinningRemedy{
     .cuda =
         "Allocate those host buffers with cudaMallocHost: the GPU then reads and writes them "
         "directly, without a stop on the way.",
@@ -29,7 +29,7 @@ constexpr Wordings kRemedy{
 Finding PinPageableCopies(const Situation& situation, Ledger& ledger) {
   Finding finding{.kind = "pageable_copies",
                   .place = situation.PlaceOf(CallKind::kCopy),
-                  .remedy = kRemedy.For(situation.framework)};
+                  .remedy = kPinningRemedy.For(situation.framework)};
   double count = 0;
   double bytes = 0;
   for (CopyLoad& load : ledger.loads) {

@@ -8,11 +8,11 @@
 namespace sadvise {
 namespace {
 
-constexpr double kFewestCopies = 100;
+constexpr double kFewestToMerge = 100;
 // Of a merged copy's time.
 constexpr double kTolerableLatency = 0.1;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kMergingRemedy{
     .cuda = "Pack them into one buffer, and copy that",
     .pytorch =
         "Stack them before .to(), and gather results on the GPU rather than calling .item() on "
@@ -40,7 +40,7 @@ Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
   double all_count = 0;
   double all_bytes = 0;
   for (CopyLoad& load : ledger.loads) {
-    if (!load.CrossesTheLink() || load.count < kFewestCopies || load.mean_bytes <= 0) continue;
+    if (!load.CrossesTheLink() || load.count < kFewestToMerge || load.mean_bytes <= 0) continue;
     const auto seconds = [&](double bytes) {
       return CopySeconds(situation.gpu, load.direction, load.host_memory, bytes);
     };
@@ -58,7 +58,7 @@ Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
     if (saved <= most_seconds) continue;
     most_seconds = saved;
     finding.remedy =
-        Format("{}: {} at a time ({}) pays.", kRemedy.For(situation.framework),
+        Format("{}: {} at a time ({}) pays.", kMergingRemedy.For(situation.framework),
                SayCount(static_cast<std::uint64_t>(together)), SayBytes(load.mean_bytes));
   }
   if (all_count == 0) return finding;

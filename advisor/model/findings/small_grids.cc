@@ -15,7 +15,7 @@ constexpr std::uint64_t kFewestKernels = 16;
 // A shorter kernel is mostly latency, as in the small steps of any long chain.
 constexpr double kLongKernelSeconds = 20e-6;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kGridRemedy{
     .cuda =
         "If they do not depend on each other, launch them as one grid, or call the library's "
         "batched form.",
@@ -43,7 +43,7 @@ Finding WidenSmallGrids(const Situation& situation, Ledger& ledger) {
   const std::uint32_t multiprocessors = MultiprocessorsOf(situation.run, situation.gpu);
   Finding finding{.kind = "small_grids",
                   .place = LongestSmallKernel(trace, multiprocessors),
-                  .remedy = kRemedy.For(situation.framework)};
+                  .remedy = kGridRemedy.For(situation.framework)};
   if (trace.kernels.ns == 0) return finding;
   const bool short_ones_too = ledger.merged_copies || situation.outlook == Outlook::kHopeful;
   Tally small;

@@ -8,7 +8,7 @@ namespace {
 // Of the wall time.
 constexpr double kStarvedShare = 0.3;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kStarvedRemedy{
     .cuda =
         "Prepare the next piece on more threads while the GPU works, or move that work to the GPU.",
     .pytorch =
@@ -28,7 +28,7 @@ std::optional<Finding> FindStarvedGpu(const Situation& situation, const Ledger& 
                  .evidence = Format("The GPU idles for {} while the host works between its steps",
                                     SayDuration(ledger.host.between)),
                  .place = situation.PlaceOf(CallKind::kLaunch),
-                 .remedy = kRemedy.For(situation.framework)};
+                 .remedy = kStarvedRemedy.For(situation.framework)};
 }
 
 }  // namespace sadvise

@@ -10,7 +10,7 @@ namespace {
 // A context alone takes hundreds of MiB.
 constexpr std::uint64_t kEmptyDeviceBytes = std::uint64_t{32} << 20;
 
-constexpr Wordings kRemedy{
+constexpr Wordings kUnusedRemedy{
     .cuda = "Ask for fewer, or start one task for each with --gpus-per-task=1.",
     .pytorch = "Ask for fewer, or train with torchrun and DistributedDataParallel.",
     .cupy = "Ask for fewer, or spread the work with cupy.cuda.Device.",
@@ -31,7 +31,7 @@ std::optional<Finding> FindUnusedGpus(const Situation& situation, const Ledger& 
   return Finding{.kind = "unused_gpus",
                  .evidence = Format("{} of its {} GPUs {} never used", unused,
                                     run.usage.gpus.size(), unused == 1 ? "was" : "were"),
-                 .remedy = kRemedy.For(situation.framework)};
+                 .remedy = kUnusedRemedy.For(situation.framework)};
 }
 
 }  // namespace sadvise

@@ -15,11 +15,11 @@ constexpr int kTop = 10;
 constexpr int kBottom = 24;
 constexpr int kMostTicks = 9;
 
-Html Words(Point at, std::string_view anchor, std::string_view text) {
+Html Caption(Point at, std::string_view anchor, std::string_view text) {
   return Tag(Format(R"(text x="{:.0f}" y="{:.0f}" text-anchor="{}")", at.x, at.y, anchor), text);
 }
 
-Html Rule(Point from, Point to) {
+Html GridLine(Point from, Point to) {
   return {Format(R"(<path class="grid" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", from.x, from.y, to.x,
                  to.y)};
 }
@@ -66,11 +66,11 @@ Plot::Plot(Axis x, Axis y, int height, int left_margin)
     : x_(std::move(x)), y_(std::move(y)), height_(height), left_(left_margin) {
   for (const double tick : x_.Ticks()) {
     const Point foot = Pixel({tick, y_.low});
-    marks_ += Rule(foot, Pixel({tick, y_.high}));
-    marks_ += Words({foot.x, foot.y + 16}, "middle", x_.say(tick));
+    marks_ += GridLine(foot, Pixel({tick, y_.high}));
+    marks_ += Caption({foot.x, foot.y + 16}, "middle", x_.say(tick));
   }
   for (const double tick : y_.Ticks()) {
-    marks_ += Rule(Pixel({x_.low, tick}), Pixel({x_.high, tick}));
+    marks_ += GridLine(Pixel({x_.low, tick}), Pixel({x_.high, tick}));
     Label(tick, y_.say(tick));
   }
 }
@@ -108,7 +108,7 @@ void Plot::Box(Point from, Point to, int colour, std::string_view hint, double o
 }
 
 void Plot::Label(double y, std::string_view text) {
-  marks_ += Words({left_ - 8.0, Pixel({x_.low, y}).y + 4}, "end", text);
+  marks_ += Caption({left_ - 8.0, Pixel({x_.low, y}).y + 4}, "end", text);
 }
 
 Html Plot::Draw(std::string_view title) const {
