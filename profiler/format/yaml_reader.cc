@@ -139,7 +139,9 @@ std::uint64_t YamlValue::Count(std::uint64_t lowest, std::uint64_t highest) cons
 Result<> ReadYaml(const std::string& text, const std::string& place, int newest_version,
                   const std::function<void(const YamlValue&)>& read) {
   try {
-    const YamlValue root(YAML::Load(text), "the file", 1);
+    std::string lines = text;  // yaml-cpp takes no carriage return alone for a line's end
+    if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+    const YamlValue root(YAML::Load(lines), "the file", 1);
     if (!root.Find("version")) root.Refuse("no version; start the file with `version: 1`");
     const YamlValue version = root.Get("version");
     if (const int number = ParseNumber<int>(version.Text()).value_or(0);

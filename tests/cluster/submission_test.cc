@@ -102,8 +102,9 @@ TEST_F(Submission, AMovedJobRunsItsProgramOnceAndKeepsItsMemoryForEachCore) {
 TEST_F(Submission, AMoveThatTheUserUndoesIsForgotten) {
   const Job job =
       Submit("--hold --offload=cpu --gres=gpu:1", "srun sh -c 'echo mode=$SADVISE_MODE.'");
-  InCluster(
-      Format("scontrol update job={0} partition=gpu gres=gpu:1; scontrol release {0}", job.id));
+  const std::string undo =
+      Format("scontrol update job={0} partition=gpu gres=gpu:1 && scontrol release {0}", job.id);
+  ASSERT_TRUE(Eventually([&] { return InCluster(undo).exit_code == 0; }));  // Slurm may be busy
   EXPECT_THAT(Await(job).output, StartsWith("mode=.\n"));
   EXPECT_FALSE(std::filesystem::exists(SiteFile("spool") / std::to_string(getuid()) / "runs"));
 }
