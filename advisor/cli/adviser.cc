@@ -55,7 +55,7 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
 
 Report Adviser::Advise(Run run) const {
   if (!note_.empty()) run.notes.insert(run.notes.begin(), note_);
-  return MakeReport(std::move(run), policy_, machine_);
+  return MakeReport(std::move(run), policy_, machine_, questions_);
 }
 
 std::string Adviser::Render(const Report& report) const {

@@ -8,12 +8,14 @@ namespace {
 
 // A measured batch run corrects the savings that were predicted.
 std::vector<Finding> Rescaled(std::vector<Finding> findings, const Options& options) {
-  if (!options.gpu || !options.batch || options.batch->seconds >= options.gpu->seconds) return {};
   double predicted = 0;
   for (const Finding& finding : findings) predicted += finding.saving_seconds;
-  if (predicted <= 0) return {};
+  const double saved =
+      options.gpu && options.batch ? options.gpu->seconds - options.batch->seconds : 0;
+  if (saved <= 0)
+    std::erase_if(findings, [](const Finding& finding) { return finding.saving_seconds > 0; });
   for (Finding& finding : findings) {
-    finding.saving_seconds *= (options.gpu->seconds - options.batch->seconds) / predicted;
+    if (finding.saving_seconds > 0) finding.saving_seconds *= saved / predicted;
   }
   return findings;
 }
@@ -96,6 +98,7 @@ Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optiona
     result.doubt = "There is no run as submitted to compare this one with.";
   } else if (record.way == Way::kGpu && !analysis.unseen.empty() && record.untraced_runs == 0) {
     result.doubt = analysis.unseen;
+    result.findings = analysis.findings;
     if (run.resources.gpus == 0) result.options = {.cpu = record.measured};
   } else {
     result.findings = Rescaled(baseline->findings, result.options);

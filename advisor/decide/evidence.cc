@@ -94,7 +94,7 @@ std::vector<SizedRun> Evidence::SizedRuns() const {
     const bool on_cpus = change == Change::kNone && record.submission.on_cpus;
     SizedRun& run = runs.emplace_back(SizedRun{
         *record.submission.size, on_cpus ? Way::kCpu : record.way, record.measured.seconds});
-    if (record.cpu) run.cpu_seconds_predicted = record.cpu->seconds;
+    if (record.cpu) run.cpu_seconds_predicted = record.cpu->seconds / record.cpu->correction;
     if (record.batch) run.batch_seconds_predicted = record.batch->seconds;
   }
   return runs;

@@ -7,7 +7,7 @@
 
 namespace sadvise {
 
-SADVISE_JSON(Estimate, seconds, low, high, basis, cost, joules, cores)
+SADVISE_JSON(Estimate, seconds, low, high, basis, cost, joules, cores, correction)
 SADVISE_JSON(Finding, kind, saving_seconds, evidence, place, remedy)
 
 }  // namespace sadvise

@@ -1,5 +1,7 @@
 #include "advisor/report/report.h"
 
+#include <algorithm>
+
 #include "advisor/model/quantities.h"
 #include "advisor/policy/hardware.h"
 
@@ -16,15 +18,6 @@ std::vector<std::string> NotesOn(const Run& run) {
   } else if (run.exit_code != 0) {
     notes.push_back(
         Format("It ended with exit code {}; the figures go only as far as it got.", run.exit_code));
-  }
-  for (const GpuReading& gpu : run.usage.gpus) {
-    if (!gpu.link || (gpu.link->generation >= gpu.link_limit.generation &&
-                      gpu.link->width >= gpu.link_limit.width)) {
-      continue;
-    }
-    notes.push_back(Format(
-        "The link of {} ran at PCIe {} x{}, below its {} x{}; tell your administrator.", gpu.uuid,
-        gpu.link->generation, gpu.link->width, gpu.link_limit.generation, gpu.link_limit.width));
   }
   notes.insert(notes.end(), run.notes.begin(), run.notes.end());
   return notes;
@@ -59,7 +52,8 @@ void AddSiteWords(const Policy& policy, Report& report) {
 
 }  // namespace
 
-Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine) {
+Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine,
+                  const Questions& questions) {
   Report report{.objective = policy.criteria.objective, .notes = NotesOn(run)};
   std::optional<Ticket> ticket;
   std::string partition = run.job ? run.job->partition : "";
@@ -76,9 +70,20 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
     routed.routes = {{partition, ticket->cpu_partition, ticket->cpu_cores}};
   }
   const HardwareChoice choice = ChooseHardware(run, partition, routed, machine);
-  const Analysis analysis = Analyse(run, choice.hardware);
+  Analysis analysis = Analyse(run, choice.hardware);
+  if (ticket && ticket->submission.size && analysis.cpu) {
+    analysis.cpu = NarrowBySizes(*analysis.cpu, *ticket->submission.size, PointsOf(ticket->sizes));
+  }
   report.split = analysis.split;
   report.conclusion = Conclude(run, analysis, ticket, policy);
+  report.prospects = LookAhead({run, choice.hardware, report.conclusion.options, policy.criteria},
+                               analysis.split, report.conclusion, questions);
+  if (ticket) report.prospects.runs = ticket->earlier;
+  report.prospects.runs.push_back(report.conclusion.record);
+  std::ranges::stable_sort(report.prospects.runs, {}, &RunRecord::end_unix_seconds);
+  if (report.prospects.what_ifs.size() < questions.links.size() + questions.machines.size()) {
+    report.notes.emplace_back("A what-if needs a run on the GPU, as submitted and traced.");
+  }
   if (const std::string doubt = WhyNotCpus(report.conclusion, policy.criteria); !doubt.empty()) {
     report.notes.insert(report.notes.begin() + (run.replayed ? 1 : 0), doubt);
   }

@@ -18,7 +18,8 @@ struct Report {
 };
 
 // `machine`, if given, stands in for the policy's profiles.
-Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine);
+Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine,
+                  const Questions& questions = {});
 
 // For the end of a job's output: at most 15 lines.
 std::string BriefText(const Report& report);

@@ -82,23 +82,56 @@ TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {
   EXPECT_THAT(Reported("--brief", "train"), HasSubstr("CPUs are ruled out"));
 }
 
+TEST(Reports, AnswerEachWhatIf) {
+  const Json report = Json::parse(
+      Reported(Format("--format json --link-speed pcie3 --link-speed NVLink-C2C --on-machine {}",
+                      Quoted(Fixture("suite/machine.yaml"))),
+               "suite/channels"));
+  const auto seconds = [](const Json& of) {
+    return of.at("options").at("gpu").at("seconds").get<double>();
+  };
+  const Json& what_ifs = report.at("what_ifs");
+  EXPECT_GT(seconds(what_ifs.at(0)), 2 * seconds(report));
+  EXPECT_LT(seconds(what_ifs.at(1)), 0.7 * seconds(report));
+  EXPECT_NEAR(seconds(what_ifs.at(2)), seconds(report), 1e-3);
+  EXPECT_EQ(Scratch().Shell("sadvise report --link-speed fast x").exit_code, 2);
+}
+
+TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
+  RunMerger merger;
+  merger.Add(ParseNodeSummary(TextOf(Fixture("suite/large_products.json")), "").value());
+  sadvise::Run run = std::move(merger).Finish();
+  const Estimate alone = MakeReport(run, {}, std::nullopt).conclusion.options.cpu.value();
+  run.job = JobStep{
+      .ticket = ToJson(Ticket{.submission = {.size = 8192},
+                              .sizes = {{512, Way::kGpu, 0.5, 0.2}, {512, Way::kCpu, 0.1}}})};
+  const Report report = MakeReport(run, {}, std::nullopt);
+  EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 0.5);
+  EXPECT_THAT(BriefText(report),
+              HasSubstr("Break-even size: about 1.5e+03 (modelled); above it the GPU"));
+  EXPECT_THAT(ReportHtml(report), HasSubstr("Time against problem size"));
+}
+
 TEST(Reports, SayWhoseProfileTheyRestOn) {
   EXPECT_THAT(Reported("--brief", "array_add"), HasSubstr("another machine's profile"));
 }
 
-TEST(Reports, NamesFromTheJobCannotDriveTheTerminal) {
+TEST(Reports, NamesFromTheJobCannotDriveTheTerminalOrThePage) {
   NodeSummary summary = ParseNodeSummary(TextOf(Fixture("array_add.json")), "").value();
   ProcessSummary& process = summary.processes.at(0);
   process.estimated.reset();
   process.observed.top_kernels.at(0).name = "evil\x1b[2J";
-  process.observed.repeats.at(0).site.range = "evil\x1b]0;title\a";
+  process.observed.repeats.at(0).site.range = "evil\x1b]0;title\a<script>";
+  process.timeline = {1, {"<script>", "evil\x1b\"><script>"}, {{0, 1, 0, 5}}};
   RunMerger merger;
   merger.Add(summary);
   const Report report = MakeReport(std::move(merger).Finish(), {}, std::nullopt);
-  for (const std::string& text : {FullText(report), BriefText(report), ReportJson(report)}) {
+  for (const std::string& text : {FullText(report), BriefText(report), ReportJson(report),
+                                  ReportHtml(report), ReportPerfetto(report)}) {
     EXPECT_THAT(text, HasSubstr("evil"));
     EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   }
+  EXPECT_THAT(ReportHtml(report), Not(HasSubstr("<script")));
 }
 
 TEST(Reports, ADamagedPartIsLeftOutWithANote) {

@@ -45,6 +45,14 @@ TEST(Replay, FindsTheRoundTripAndTheRepeatedUploadOfAnArrayAddition) {
   EXPECT_THAT(run.process().devices.at(0).name, HasSubstr("NVIDIA"));
 }
 
+TEST(Replay, KeepsTheLastEventsInOrder) {
+  const Timeline timeline = Profile(Replay("play")).process().timeline;
+  EXPECT_THAT(timeline.names,
+              testing::IsSupersetOf({"copy to the GPU", "launch", "host thread 1"}));
+  EXPECT_THAT(timeline.events.size(), testing::AllOf(testing::Gt(200), testing::Le(256)));
+  EXPECT_TRUE(std::ranges::is_sorted(timeline.events, {}, &TimelineEvent::start_ns));
+}
+
 TEST(Replay, CountsTheMovementsOfManagedMemory) {
   const Profiled run = Profile(Replay("rush", "managed.cupti"));
   EXPECT_GE(run.process().observed.unified.h2d.bytes, 20 * 256 * 1024);

@@ -64,7 +64,7 @@ TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {
 }
 
 TEST(Includes, TheModelsAndDecisionsTouchNoFileOrClock) {
-  for (const char* folder : {"advisor/model", "advisor/decide"}) {
+  for (const char* folder : {"advisor/model", "advisor/decide", "advisor/fabric"}) {
     ExpectNone(folder, {"chrono", "cstdio", "ctime", "filesystem", "fstream", "iostream", "random",
                         "sys/", "thread", "unistd", "plugin/protocol/channel",
                         "plugin/protocol/site_config", "profiler/format/child",
