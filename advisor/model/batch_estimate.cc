@@ -53,9 +53,10 @@ std::vector<Finding> Apply(const Run& run, const WallSplit& split, const GpuProf
     findings.push_back(std::move(finding));
     ledger = std::move(after);
   }
-  // Our own cost is no part of the batched run, and most of it goes with the calls.
-  const double saving = Saving(findings);
-  for (Finding& finding : findings) finding.saving_seconds *= 1 + split.overhead / saving;
+  // Our own cost shrinks with the run.
+  for (Finding& finding : findings) {
+    finding.saving_seconds *= run.WallSeconds() / (run.WallSeconds() - split.overhead);
+  }
   std::ranges::stable_sort(findings, std::greater(), &Finding::saving_seconds);
   for (const Diagnosis diagnosis : kDiagnoses) {
     if (auto finding = diagnosis(situation, ledger)) findings.push_back(std::move(*finding));

@@ -58,7 +58,7 @@ Html KernelsPart(const Trace& trace) {
 }
 
 Html SitesPart(const Trace& trace) {
-  std::vector<std::vector<std::string>> rows{{"place", ">calls that", ">time, sampled"}};
+  std::vector<std::vector<std::string>> rows{{"place", ">kind of call", ">time, sampled"}};
   for (const SiteGroup& group : trace.sites) {
     const std::string place = SayPlace(group.site);
     if (!place.empty())

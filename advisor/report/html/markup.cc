@@ -15,7 +15,7 @@ body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper)
 margin:2em auto;padding:0 1em;overflow-wrap:anywhere}
 h1{font-size:1.5em;margin:0}h2{font-size:1.1em;margin:2em 0 .5em}li{margin:.4em 0}
 table{border-collapse:collapse;width:100%;margin:.5em 0}
-th{color:var(--soft);font-weight:400}th,td{text-align:left;padding:.2em .6em .2em 0;border-bottom:1px solid var(--rule)}
+th{color:var(--soft);font-weight:400}th,td{text-align:left;padding:.2em .5em;border-bottom:1px solid var(--rule)}
 .n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
 .soft{color:var(--soft)}.key{margin-right:1.2em;display:inline-block}
 .key i{display:inline-block;width:.8em;height:.8em;margin-right:.35em;background:currentColor}

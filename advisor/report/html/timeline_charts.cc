@@ -58,7 +58,7 @@ Html EventsChart(const Run& run) {
   }
   const auto at = [&](std::uint64_t ns) { return Seconds(ns) - Seconds(events.front().start_ns); };
   auto y = static_cast<double>(lanes.size());
-  Plot plot({0, at(end_ns), SayDuration}, {0, y}, 24 * static_cast<int>(lanes.size()), 130);
+  Plot plot({0, at(end_ns), SayDuration}, {0, y}, 24 * static_cast<int>(lanes.size()), 150);
   for (auto& [name, lane] : lanes) plot.Label(lane = y-- - 0.5, name);
   for (const TimelineEvent& event : events) {
     const auto lane = lanes.find(timeline.names[event.lane]);
