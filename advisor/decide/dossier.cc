@@ -56,14 +56,12 @@ Rule RuleFor(const Dossier& job) {
 Result<Dossier> OpenDossier(const Request& request, const Site& site) {
   const auto options = ParseJobOptions(request.options);
   if (!options) return Pass(options);
-  Dossier job{
-      .request = request,
-      .site = site,
-      .standing = StandingOf({PartitionOf(request, site.cluster), request.account, request.qos},
-                             site.person, site.cluster),
-      .demand = ReadDemand(request, SourceOf(request, site.cluster)),
-      .options = *options,
-      .asked = request.options.contains("offload")};
+  Dossier job{request, site};
+  job.standing = StandingOf({PartitionOf(request, site.cluster), request.account, request.qos},
+                            site.person, site.cluster);
+  job.demand = ReadDemand(request, SourceOf(request, site.cluster));
+  job.options = *options;
+  job.asked = request.options.contains("offload");
   job.rule = RuleFor(job);
   if (!job.asked && !request.script.empty() && request.level > 0 &&
       std::ranges::count(request.ties, kComponentsTie) == 0 &&

@@ -16,7 +16,7 @@ void Require(bool holds) {
 }
 
 // What is read is also decided on, as the service would.
-void Use(Scene scene) {
+void Use(const Scene& scene) {
   const auto job = OpenDossier(scene.request, {scene.policy, scene.cluster, scene.person});
   if (!job) return;
   const Edit edit = Decide(*job, scene.now).edit;
