@@ -96,7 +96,7 @@ Result<> ExplainJob(const std::vector<std::string>& sbatch_arguments, OutputForm
 Result<> ReplayPolicy(const SiteConfig& site, const std::string& file, std::uint32_t days,
                       OutputFormat format) {
   const auto replay =
-      LoadPolicy(file.empty() ? site.policy : Path(file)).and_then([&](auto policy) {
+      LoadPolicy(file.empty() ? site.policy : Path(file)).and_then([&](const Policy& policy) {
         return ReplayAudit(
             site, policy,
             std::max<std::int64_t>(std::time(nullptr) - std::int64_t{days} * 86'400, 0));

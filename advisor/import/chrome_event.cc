@@ -42,7 +42,8 @@ std::optional<std::int64_t> MicrosecondsToNs(std::string_view text) {
   }
   std::int64_t fraction = 0;  // in tenths of a nanosecond
   if (next != end && *next == '.') {
-    for (std::int64_t place = 1000; ++next != end && IsDigit(*next); place /= 10) {
+    ++next;
+    for (std::int64_t place = 1000; next != end && IsDigit(*next); place /= 10, ++next) {
       fraction += place * (*next - '0');
     }
   }

@@ -17,6 +17,7 @@ inline constexpr std::size_t kMaxJsonValueBytes = std::size_t{16} << 20;
 
 // The base of what JsonCursor::Read fills. `Self` has Reset(), OnKey(text) and OnValue(text).
 template <typename Self>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): its heirs are aggregates
 struct JsonVisitor : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Self> {
   int depth = 0;  // objects and arrays that are open
 

@@ -19,16 +19,16 @@ constexpr GpuCounters kUsualOwnKernel{
 constexpr GpuCounters kUsualTunedKernel{
     .multiprocessors = 1, .memory = 0.2, .fp32 = 0.4, .tensor = 0.1};
 
-constexpr std::array kUnits{&GpuCounters::multiprocessors,
-                            &GpuCounters::memory,
-                            &GpuCounters::fp64,
-                            &GpuCounters::fp32,
-                            &GpuCounters::tensor,
-                            &GpuCounters::tensor_fp64,
-                            &GpuCounters::integer};
+constexpr std::array kCounters{&GpuCounters::multiprocessors,
+                               &GpuCounters::memory,
+                               &GpuCounters::fp64,
+                               &GpuCounters::fp32,
+                               &GpuCounters::tensor,
+                               &GpuCounters::tensor_fp64,
+                               &GpuCounters::integer};
 
 void AddTo(GpuCounters& sum, const GpuCounters& part, double weight) {
-  for (const auto unit : kUnits) sum.*unit += part.*unit * weight;
+  for (const auto unit : kCounters) sum.*unit += part.*unit * weight;
 }
 
 }  // namespace

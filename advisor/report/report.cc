@@ -84,6 +84,9 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
   if (report.prospects.what_ifs.size() < questions.links.size() + questions.machines.size()) {
     report.notes.emplace_back("A what-if needs a run on the GPU, as submitted and traced.");
   }
+  if (!report.prospects.what_ifs.empty() && run.work.unified.h2d.bytes > 0) {
+    report.notes.emplace_back("The what-ifs leave the migrations of managed memory as they are.");
+  }
   if (const std::string doubt = WhyNotCpus(report.conclusion, policy.criteria); !doubt.empty()) {
     report.notes.insert(report.notes.begin() + (run.replayed ? 1 : 0), doubt);
   }

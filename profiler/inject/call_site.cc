@@ -1,9 +1,11 @@
 #include "profiler/inject/call_site.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <unwind.h>
 
 #include <algorithm>
+#include <mutex>
 #include <span>
 
 #include "profiler/format/stage.h"
@@ -15,7 +17,21 @@ namespace {
 constexpr std::size_t kMaxUnwound = 40;
 constexpr std::size_t kMaxKept = 10;  // a statically linked CUDA runtime takes up to five
 
+// A child that is forked while we hold the loader's lock would hang at its next dlopen.
+std::timed_mutex unwinding;
+thread_local bool holds_for_fork = false;
+
+void HoldForFork() { holds_for_fork = unwinding.try_lock_for(std::chrono::seconds(1)); }
+
+void ReleaseAfterFork() {
+  if (holds_for_fork) unwinding.unlock();
+}
+
 std::vector<Frame> Unwind() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(HoldForFork, ReleaseAfterFork, ReleaseAfterFork);
+  const std::unique_lock lock(unwinding, std::chrono::milliseconds(10));
+  if (!lock) return {};
   struct Stack {
     std::array<std::uintptr_t, kMaxUnwound> addresses{};
     std::size_t size = 0;

@@ -24,14 +24,16 @@ constexpr std::uint64_t kLongestSampleNs = 500'000'000;
 constexpr std::uint64_t kWaitForSynchronisationNs = 40'000'000;
 constexpr std::uint64_t kLongestDrainNs = 300'000'000;
 constexpr std::uint64_t kWaitForOtherThreadsNs = 2'000'000;
-// In multiples of a try that failed, so that trying costs 2 % at most.
+// In multiples of a try that failed, so that trying costs little.
 constexpr std::uint64_t kTimeBetweenTries = 50;
+// After tries have failed for this long, and the budget is overrun, we give up on detaching.
+constexpr std::uint64_t kLongestFailureNs = 5'000'000'000;
 constexpr const char* kSteppedAside =
     "The job ran a profiler of its own, so sadvise stepped aside and kept what it had.";
 
 // Zero between calls. Stale if CUPTI was detached during the last one.
 thread_local std::uint64_t call_start_ns = 0;
-thread_local bool capturing = false;
+thread_local std::uint64_t capture_start_ns = 0;  // likewise
 
 std::uint32_t ThreadNumber() {
   static std::atomic<std::uint32_t> threads = 0;
@@ -89,6 +91,7 @@ void Tracer::Attach() {
 void Tracer::Enable() {
   state_ = State::kEnded;
   calls_under_way_ = 0;
+  open_captures_ = 0;
   attached_ns_ = UnixNs();
   const bool first = window_start_ns_ == 0;
   window_start_ns_ = first ? start_ns_ : UnixNs();
@@ -128,7 +131,8 @@ void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
 void Tracer::OnEnter(const CallTraits& call) {
   constexpr auto kAtEnd = [](Tracer* self) { Contained([self] { self->OnThreadEnd(); }); };
   thread_local const std::unique_ptr<Tracer, decltype(kAtEnd)> until_the_thread_ends(this);
-  if (call.effect == CallEffect::kBeginsCapture && !std::exchange(capturing, true))
+  if (call.effect == CallEffect::kBeginsCapture &&
+      std::exchange(capture_start_ns, UnixNs()) < attached_ns_)
     ++open_captures_;
   if (call.effect == CallEffect::kWaitsOnHost) waits_on_host_ = true;
   if (call.effect == CallEffect::kAllocatesManaged && !managed_memory_) OnManagedMemory();
@@ -139,7 +143,8 @@ void Tracer::OnEnter(const CallTraits& call) {
 void Tracer::OnExit(const CallTraits& call, const CUpti_CallbackData& data) {
   const std::uint64_t now_ns = UnixNs();
   const std::uint64_t start_ns = std::exchange(call_start_ns, 0);
-  if (call.effect == CallEffect::kEndsCapture && std::exchange(capturing, false)) --open_captures_;
+  if (call.effect == CallEffect::kEndsCapture && std::exchange(capture_start_ns, 0) >= attached_ns_)
+    --open_captures_;
   if (start_ns < attached_ns_) return;
   --calls_under_way_;
   if (!call.kind || *static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS) return;
@@ -151,8 +156,8 @@ void Tracer::OnExit(const CallTraits& call, const CUpti_CallbackData& data) {
                         call.effect == CallEffect::kReleases};
   collector_.AddCall(event);
   sites_.Add(event);
-  if (!capturing) copies_.Add(call, data.functionParams);
-  if ((now_ns < next_try_ns_ && !budget_.Overrun(now_ns)) || !budget_.ShouldClose(now_ns)) return;
+  if (capture_start_ns < attached_ns_) copies_.Add(call, data.functionParams);
+  if (now_ns < next_try_ns_ || !budget_.ShouldClose(now_ns)) return;
   if (call.Synchronises()) {
     DetachIfSafe(now_ns, kWaitForOtherThreadsNs);
   } else if (call.Launches() && budget_.ShouldClose(now_ns - kWaitForSynchronisationNs)) {
@@ -201,16 +206,23 @@ void Tracer::DetachIfSafe(std::uint64_t called_ns, std::uint64_t patience_ns) {
   const std::unique_lock lock(control_, std::try_to_lock);
   if (!lock || state_ != State::kAttached || open_captures_ > 0 || ending_threads_.Any()) return;
   std::uint64_t now_ns = called_ns;  // while the device is at work, the job loses nothing
-  if (drain_failed_ && (was_switched_off_ || budget_.Overrun(called_ns))) patience_ns = 0;
-  const bool idle = OthersAreQuiet() && AwaitIdleDevice(patience_ns, now_ns);
-  drain_failed_ = !idle && (drain_failed_ || now_ns - called_ns > kLongestDrainNs / 2);
+  const bool gives_up = called_ns > failing_since_ns_ &&
+                        called_ns - failing_since_ns_ > kLongestFailureNs &&
+                        budget_.Overrun(called_ns);
   const char* obstacle = ObstacleToDetaching();
-  if (obstacle == nullptr && (was_switched_off_ || (!idle && budget_.Overrun(called_ns)))) {
+  // Switching off needs no idle device: waiting only saves the records of the queued work.
+  const bool switches = obstacle != nullptr || was_switched_off_ || gives_up;
+  if (switches && (waits_on_host_ || failing_since_ns_ != kNever)) patience_ns = 0;
+  const bool idle = OthersAreQuiet() && AwaitIdleDevice(patience_ns, now_ns);
+  failing_since_ns_ = idle ? kNever : std::min(failing_since_ns_, called_ns);
+  obstacle = ObstacleToDetaching();  // the records that have just come may show one
+  if (obstacle == nullptr && (was_switched_off_ || (gives_up && !idle)))
     obstacle = "the GPU was seldom idle";
-  }
   if (!idle && (obstacle == nullptr || open_captures_ > 0)) {
     const std::uint64_t failed_ns = UnixNs();
-    if (!budget_.stress()) next_try_ns_ = failed_ns + (failed_ns - called_ns) * kTimeBetweenTries;
+    const std::uint64_t pause_ns =
+        std::min((failed_ns - called_ns) * kTimeBetweenTries, kLongestFailureNs);
+    if (!budget_.stress()) next_try_ns_ = failed_ns + pause_ns;
     now_ns = std::max(called_ns, failed_ns - kWaitForOtherThreadsNs);
   } else if (now_ns - window_start_ns_ > kLongestSampleNs || window_start_ns_ == start_ns_ ||
              (idle && !collector_.seen().device)) {
@@ -281,10 +293,10 @@ std::chrono::milliseconds Tracer::Tick() {
 
 void Tracer::StepAside() {
   const std::unique_lock lock(control_, 5s);
-  const State before = state_.exchange(State::kEnded);
-  if (before == State::kEnded) return;
+  const State was = state_.exchange(State::kEnded);
+  if (was == State::kEnded) return;
   GoBlind(kSteppedAside);
-  if (lock && before != State::kDetached) {
+  if (lock && was != State::kDetached) {
     session_->Unsubscribe();
     collector_.CloseWindow(UnixNs());
   }

@@ -37,6 +37,8 @@ class Tracer {
  private:
   enum class State : std::uint8_t { kAttached, kDetached, kSwitchedOff, kEnded };
 
+  static constexpr std::uint64_t kNever = UINT64_MAX;
+
   static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                   const void* data);
   void OnEnter(const CallTraits& call);
@@ -80,7 +82,7 @@ class Tracer {
   std::uint64_t window_start_ns_ = 0;
   std::atomic<std::uint64_t> detachments_ = 0;
   bool was_switched_off_ = false;
-  bool drain_failed_ = false;  // as it will again, if a kernel never ends
+  std::uint64_t failing_since_ns_ = kNever;  // the first of the tries that found no idle device
   std::uint64_t last_flush_ns_ = 0;
   std::uint64_t last_tick_ns_ = 0;
   std::uint64_t next_opening_ns_ = 0;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -33,8 +34,8 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const int width = argc == 4 ? std::atoi(argv[1]) : 0;
-  if (width < 1 || width * std::atoi(argv[2]) != ranks) {
+  const int width = argc == 4 ? std::stoi(argv[1]) : 0;
+  if (width < 1 || width * std::stoi(argv[2]) != ranks) {
     std::fputs("usage: mpi_stencil WIDTH HEIGHT STEPS, on WIDTH x HEIGHT ranks\n", stderr);
     MPI_Abort(MPI_COMM_WORLD, 2);
   }
@@ -47,7 +48,7 @@ int main(int argc, char** argv) {
 
   Edge heat{};
   for (int i = 0; i < kEdge; ++i) heat[i] = (tile * 37 + i) % 101;
-  for (int step = std::atoi(argv[3]); step > 0; --step) {
+  for (int step = std::stoi(argv[3]); step > 0; --step) {
     std::array<Edge, 4> halos{};
     for (int side = 0; side < 4; ++side) {
       MPI_Sendrecv(heat.data(), kEdge, MPI_DOUBLE, rank_of_tile[neighbours[side]], side,

@@ -74,10 +74,10 @@ TEST(Stress, SwitchingOffAndOnUnderThreadsAndCaptureChangesNothing) {
 }
 
 TEST(Harm, TracingStopsEvenIfTheDeviceIsNeverIdle) {
-  const Profiled run = Profile("scenes persistent 4");
+  const Profiled run = Profile("scenes persistent 10");
   EXPECT_EQ(run.ran.out, "done\n") << run.ran;
   EXPECT_THAT(run.notes(), HasSubstr("seldom idle"));
-  EXPECT_LT(run.report.at("coverage"), 0.7);
+  EXPECT_LT(run.report.at("coverage"), 0.85);
 }
 
 TEST(Stress, ThreadsAndTheProcessMayEndAtAnyMoment) {

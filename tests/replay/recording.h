@@ -10,6 +10,7 @@ namespace sadvise {
 
 inline constexpr std::string_view kRecordingHeader = "sadvise-cupti-recording 1\n";
 
+// NOLINTNEXTLINE(performance-enum-size): recordings hold four bytes
 enum class EntryType : std::uint32_t {
   kStart,      // key: CUPTI's version
   kDevice,     // key: memory bytes; payload: multiprocessors, then the name

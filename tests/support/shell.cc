@@ -66,6 +66,7 @@ Ran Scratch::Shell(const std::string& command) const {
       "cd {0} && PATH={1}/bin:{1}/tests/bin:$PATH SADVISE_CONF={0}/.conf "
       "timeout -k 5 120 bash -c {2} </dev/null >{3}.out 2>{3}.err",
       path_.string(), Quoted(BuildFolder()), Quoted(command + "\nexit $?"), log);
+  // NOLINTNEXTLINE(bugprone-command-processor): tests type as a user does
   const int status = std::system(line.c_str());
   return {ExitCodeOf(status), TextOf(log + ".out"), TextOf(log + ".err")};
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <string>
@@ -164,9 +165,7 @@ void Soak() {
     std::size_t total = 0;
     std::size_t pages = 0;
     Check(cudaMemGetInfo(&free, &total));
-    std::FILE* statm = std::fopen("/proc/self/statm", "r");
-    if (std::fscanf(statm, "%*u %zu", &pages) != 1) std::exit(1);
-    std::fclose(statm);
+    std::ifstream("/proc/self/statm") >> pages >> pages;
     std::printf("memory %zu %zu\n", pages * 4096 >> 20, (total - free) >> 20);
   }
 }

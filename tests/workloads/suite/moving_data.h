@@ -96,7 +96,8 @@ inline double Records(unsigned records, unsigned steps) {
   double sum = 0;
   for (unsigned step = 0; step < steps; ++step) {
     for (std::size_t at = 0; at < table.count; at += kValues) {
-      for (std::size_t i = at; i < at + kValues; ++i) table.host[i] = Uniform(step * 7919 + i);
+      for (std::size_t i = at; i < at + kValues; ++i)
+        table.host[i] = Uniform(std::size_t{step} * 7919 + i);
       if (on_cpu || batched) continue;
       Check(cudaMemcpy(table.data + at, table.host + at, kValues * sizeof(float),
                        cudaMemcpyHostToDevice));
