@@ -40,8 +40,9 @@ rules:
 TEST_F(SiteTest, ExplainReplayHistoryAndForgetTellTheSameStory) {
   SetRules("rules: [{name: early, match: {name: 'heat*'}, stage: advise}]");
   const std::string options = Format("{} -J $'heat\\e[2J'", kAuto);
-  const Job first = RunSlowly(options, "true");
-  const Job second = Submit(options + " -H", "true");
+  const std::string script = "true story";  // a key of its own, as trials outlive a test
+  const Job first = RunSlowly(options, script);
+  const Job second = Submit(options + " -H", script);
   const std::string key =
       ParseRunRecord(TextOf(RecordFile(first).replace_extension("slow.json")), "")
           .value()
