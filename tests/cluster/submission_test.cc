@@ -57,6 +57,8 @@ TEST_F(Submission, AJobThatCannotMoveRunsAsSubmittedAndHearsWhy) {
   const Job tied = RunJob("--offload=cpu --gres=gpu:1 --nodelist=gpu2", "true");
   EXPECT_THAT(tied.message, HasSubstr("as submitted: it has --nodelist"));
   EXPECT_EQ(tied.Field("NodeList"), "gpu2");
+  EXPECT_THAT(Submit("-H --offload=cpu -G1 -O -N1 -n4", "true").message,
+              HasSubstr("it has --overcommit"));
   const Job inner = RunJob("--offload=cpu --gres=gpu:1", "srun --gres=gpu:1 true");
   EXPECT_THAT(inner.message, HasSubstr("a command inside it asks for GPUs"));
   EXPECT_EQ(inner.Field("JobState"), "COMPLETED");
