@@ -1,6 +1,7 @@
 #include "advisor/decide/admission.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace sadvise {
 namespace {
@@ -109,13 +110,16 @@ Standing StandingOf(Standing given, const Person& person, const Cluster& cluster
   return given;
 }
 
-std::uint32_t DefaultMinutes(const Standing& standing, const Person& person,
-                             const Cluster& cluster) {
-  double minutes = cluster.partitions.at(standing.partition).default_minutes;
+std::set<std::uint32_t> DefaultMinutes(const Standing& standing, const Person& person,
+                                       const Cluster& cluster) {
+  const double plain = cluster.partitions.at(standing.partition).default_minutes;
+  std::set<std::uint32_t> minutes;
   for (const auto& [owner, limits] : LimitsOn(standing, person, cluster)) {
-    minutes = std::min(minutes, limits->most_minutes);
+    if (cluster.ignores_limits || std::isinf(limits->most_minutes)) continue;
+    minutes.insert(static_cast<std::uint32_t>(std::min(plain, limits->most_minutes)));
   }
-  return static_cast<std::uint32_t>(minutes);
+  if (minutes.empty()) minutes.insert(static_cast<std::uint32_t>(plain));
+  return minutes;
 }
 
 Result<> CheckAdmission(Bid before, Bid after, const Person& person, const Cluster& cluster) {

@@ -21,9 +21,10 @@ struct Standing {
 // With Slurm's defaults for an empty `account` or `qos`.
 Standing StandingOf(Standing given, const Person& person, const Cluster& cluster);
 
-// The time limit that a job gets there if it gives none.
-std::uint32_t DefaultMinutes(const Standing& standing, const Person& person,
-                             const Cluster& cluster);
+// The time limits that a job may get there if it gives none: several where one MaxWall overrides
+// another, and never none.
+std::set<std::uint32_t> DefaultMinutes(const Standing& standing, const Person& person,
+                                       const Cluster& cluster);
 
 struct Bid {
   Standing standing;

@@ -90,6 +90,8 @@ Cluster ParseCluster(std::string_view config, std::string_view partitions, std::
   cluster.name = settings.Text("ClusterName");
   cluster.keeps_accounts = Has(settings, "AccountingStorageType", "slurmdbd");
   cluster.needs_association = Has(settings, "AccountingStorageEnforce", "associations");
+  cluster.ignores_limits =
+      cluster.keeps_accounts && !Has(settings, "AccountingStorageEnforce", "limits");
   for (const std::string_view line : Split(partitions, "\n")) {
     const SlurmFields fields(line, " ");
     const std::string name(fields.Text("PartitionName"));
@@ -103,7 +105,7 @@ Cluster ParseCluster(std::string_view config, std::string_view partitions, std::
     const std::uint32_t memory_mb = fields.Number("RealMemory");
     Tres node{{"cpu", fields.Number("CPUEfctv", fields.Number("CPUTot"))},
               {"mem", memory_mb - std::min(memory_mb, fields.Number("MemSpecLimit"))}};
-    AddGres(fields.Text("Gres"), node);
+    AddGresAsSpelled(fields.Text("Gres"), node);
     for (const std::string& name : fields.List("Partitions")) {
       const auto found = cluster.partitions.find(name);
       if (found == cluster.partitions.end()) continue;

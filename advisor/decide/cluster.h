@@ -39,7 +39,7 @@ struct Partition {
   std::uint32_t default_cores_per_gpu = 0;
   std::uint64_t default_mb_per_gpu = 0;
   Tariff tariff;
-  std::set<Tres> nodes;       // each kind that is neither down nor drained
+  std::set<Tres> nodes;       // each kind that is neither down nor drained; types as spelled
   std::uint32_t threads = 1;  // of a core, which Slurm gives out whole
   bool full = true;           // no node has a core free
   double wait_seconds = 0;    // for a job that joins its queue now
@@ -53,6 +53,7 @@ struct Cluster {
   std::map<std::string, Partition> partitions;
   bool keeps_accounts = false;
   bool needs_association = false;
+  bool ignores_limits = false;               // it keeps them, but does not enforce them
   std::shared_ptr<const Accounts> accounts;  // null if it keeps none, or they could not be read
 };
 

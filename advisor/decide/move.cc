@@ -45,18 +45,14 @@ Result<> CheckTies(const Dossier& job, const Target& target) {
   return {};
 }
 
-Tres Holding(const Move& move, std::uint64_t cores) {
-  Tres tres{{"node", 1},
-            {"cpu", cores},
-            {"mem", move.memory_per_node_mb + move.memory_per_cpu_mb * cores}};
-  for (const std::string& gres : move.gres) AddGres(gres, tres);
-  return tres;
+Tres CoresAndMemory(const Move& move, std::uint64_t cores) {
+  return {{"cpu", cores}, {"mem", move.memory_per_node_mb + move.memory_per_cpu_mb * cores}};
 }
 
 bool Fits(const Move& move, const Partition& target) {
   const std::uint64_t cores = std::uint64_t{move.tasks} * move.cpus_per_task;
-  Tres needed = Holding(move, cores);
-  needed.erase("node");
+  Tres needed = CoresAndMemory(move, cores);
+  for (const std::string& gres : move.gres) AddGresAsSpelled(gres, needed);
   const std::uint64_t most_mb = target.max_memory.Megabytes(cores);
   if (cores > target.max_cores || (most_mb > 0 && needed["mem"] > most_mb)) return false;
   return std::ranges::any_of(target.nodes, [&](const Tres& node) {
@@ -101,6 +97,10 @@ Result<Move> MoveTo(const Dossier& job, const Target& target) {
     return Fail("Slurm lacks a partition of the route from {} to {}", job.standing.partition, to);
   }
   if (const auto loose = CheckTies(job, target); !loose) return Pass(loose);
+  if (job.request.time_limit_minutes == 0 &&
+      DefaultMinutes(job.standing, job.site.person, cluster).size() > 1) {
+    return Fail("its QOS and associations have different time limits (see --time)");
+  }
   const Partition& partition = cluster.partitions.at(to);
   Move move{.partition = to,
             .tasks = static_cast<std::uint32_t>(std::min<std::uint64_t>(job.demand.tasks, 0xffff)),
@@ -179,7 +179,9 @@ Result<Move> MoveToFewerGpus(const Dossier& job, std::uint32_t gpus) {
 Tres TresOf(const Move& move, const Dossier& job) {
   const Partition& target = job.site.cluster.partitions.at(move.partition);
   const std::uint64_t asked = std::uint64_t{move.tasks} * move.cpus_per_task;
-  Tres tres = Holding(move, (asked + target.threads - 1) / target.threads * target.threads);
+  Tres tres = CoresAndMemory(move, (asked + target.threads - 1) / target.threads * target.threads);
+  tres["node"] = 1;
+  for (const std::string& gres : move.gres) AddGres(gres, tres);
   if (job.request.exclusive || target.whole_nodes) {
     tres["cpu"] = std::max(tres["cpu"], target.Largest("cpu"));
   }
@@ -207,7 +209,7 @@ std::uint32_t MinutesOf(const Dossier& job) {
   if (!job.site.cluster.partitions.contains(job.standing.partition)) {
     return SourceOf(job.request, job.site.cluster).default_minutes;
   }
-  return DefaultMinutes(job.standing, job.site.person, job.site.cluster);
+  return *DefaultMinutes(job.standing, job.site.person, job.site.cluster).begin();
 }
 
 }  // namespace sadvise

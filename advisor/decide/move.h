@@ -21,7 +21,7 @@ Tres TresOf(const Move& move, const Dossier& job);
 // The job as submitted, to which `move` can be turned back while the job waits.
 Move MoveBack(const Move& move, const Dossier& job);
 
-// The limit that the job gets as submitted.
+// The limit that the job gets as submitted; the lowest, if that is in doubt.
 std::uint32_t MinutesOf(const Dossier& job);
 
 }  // namespace sadvise

@@ -48,10 +48,12 @@ double AmountOf(const Tres& tres, std::string_view name) {
 Tres ParseTres(std::string_view text) { return ParsePairs(text, std::multiplies{}); }
 Tres ParseWeights(std::string_view text) { return ParsePairs(text, std::divides{}); }
 
-void AddGres(std::string_view list, Tres& tres) {
+void AddGres(std::string_view list, Tres& tres) { AddGresAsSpelled(Lowercase(list), tres); }
+
+void AddGresAsSpelled(std::string_view list, Tres& tres) {
   std::string plain;
   int depth = 0;
-  for (const char letter : Lowercase(list)) {
+  for (const char letter : list) {
     depth += letter == '(' ? 1 : 0;
     if (depth == 0) plain += letter;
     depth -= letter == ')' ? 1 : 0;
@@ -60,11 +62,13 @@ void AddGres(std::string_view list, Tres& tres) {
     auto words = Split(entry, ":");
     std::erase(words, "no_consume");
     if (words.empty()) continue;
-    const auto figure = words.size() > 1 ? ReadFigure(words.back(), false) : std::nullopt;
+    const auto figure =
+        words.size() > 1 ? ReadFigure(Lowercase(words.back()), false) : std::nullopt;
     if (figure) words.pop_back();
     const double count = figure ? figure->number * figure->unit : 1;
-    tres[Format("gres/{}", words[0])] += count;
-    if (words.size() > 1) tres[Format("gres/{}:{}", words[0], words[1])] += count;
+    const std::string name = "gres/" + Lowercase(words[0]);
+    tres[name] += count;
+    if (words.size() > 1) tres[Format("{}:{}", name, words[1])] += count;
   }
 }
 

@@ -18,6 +18,9 @@ Tres ParseTres(std::string_view text);
 
 // Adds "gpu:a100:2(S:0-1),shard:8", each both with and without its type.
 void AddGres(std::string_view list, Tres& tres);
+// The same, but a type keeps its case. Slurm ignores that in limits and weights, but not when it
+// looks for a node.
+void AddGresAsSpelled(std::string_view list, Tres& tres);
 
 // A partition's TRESBillingWeights.
 struct Tariff {

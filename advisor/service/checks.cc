@@ -154,21 +154,20 @@ void CheckTargets(const Policy& policy, const Cluster& cluster, Checks& checks) 
       fault = Format("{} has {}; lift that, or mend the policy", to, target.restriction);
     } else if (std::ranges::any_of(
                    needed, [&](auto& need) { return target.Largest(need.first) < need.second; })) {
-      fault = "no node that is up has that; mend the policy";
+      fault = "no node that is up has that; mend the policy, and spell a type as Slurm does";
     }
     const std::string route = Format("{} to {}, {}", from, to, what);
     checks.Expect("route", fault.empty(), route, Format("{}: {}", route, fault));
     sources.insert({from, to});
   };
   for (const Route& route : policy.routes) {
-    const std::string gpu =
-        "gres/gpu" + (route.gpu_type.empty() ? "" : ":" + Lowercase(route.gpu_type));
+    const std::string gpu = "gres/gpu" + (route.gpu_type.empty() ? "" : ":" + route.gpu_type);
     check(route.from, route.to, {{"cpu", route.cores}, {gpu, route.gpus}},
           Format("{}: {}", route.gpus > 0 ? "GPUs" : "cores", route.cores + route.gpus));
   }
   for (const Slice& slice : policy.slices) {
     Tres needed;
-    AddGres(slice.gres, needed);
+    AddGresAsSpelled(slice.gres, needed);
     check(slice.from, slice.to, needed, slice.gres);
   }
   for (const auto& [name, partition] : cluster.partitions) {

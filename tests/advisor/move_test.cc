@@ -124,6 +124,36 @@ TEST(CpuMove, IsUnsureOfALimitThatDependsOnOtherJobsUnlessItDrawsNoMoreOnIt) {
   EXPECT_THAT(ErrorOf(MoveToCpus(unread.Job())), HasSubstr("cannot read the limits"));
 }
 
+TEST(CpuMove, NeverGuessesBetweenTimeLimitsThatOverrideEachOther) {
+  Scene scene;
+  const auto limit = [&](const char* association, const char* qos) {
+    scene.cluster.accounts = std::make_shared<Accounts>(
+        ParseAccounts("ada|physics", Format("physics|ada|||normal||{}|||||||||||", association),
+                      Format("normal||{}||||||||||||||||", qos)));
+    return MoveToCpus(scene.Job());
+  };
+  EXPECT_THAT(ErrorOf(limit("00:10:00", "01:00:00")), HasSubstr("see --time"));
+  EXPECT_EQ(limit("00:10:00", "").value().time_limit_minutes, 10);
+  EXPECT_EQ(limit("02:00:00", "03:00:00").value().time_limit_minutes, 60);
+  scene.cluster.ignores_limits = true;
+  EXPECT_FALSE(limit("00:10:00", ""));
+  scene.request.time_limit_minutes = 5;
+  EXPECT_EQ(limit("00:10:00", "01:00:00").value().time_limit_minutes, 5);
+}
+
+TEST(GpuMove, NeedsTheTypeAsTheNodesSpellIt) {
+  for (const std::string has : {"a100", "A100"}) {
+    for (const std::string asks : {"a100", "A100"}) {
+      Scene scene{
+          .cluster = ParseCluster("", "PartitionName=gpu\nPartitionName=cpu Default=YES",
+                                  Format("NodeName=g CPUTot=8 Gres=gpu:{}:4 Partitions=gpu", has))};
+      scene.request.tres_per_node = "";
+      scene.policy.routes = {{.from = "cpu", .to = "gpu", .gpus = 1, .gpu_type = asks}};
+      EXPECT_EQ(MoveToGpus(scene.Job()).has_value(), has == asks) << has << asks;
+    }
+  }
+}
+
 TEST(Billing, IsTheSumOrTheLargestOfTheSitesWeights) {
   Tariff tariff{ParseWeights("CPU=1.0,Mem=0.25G,GRES/gpu:a100=8")};
   Tres job = ParseTres("cpu=4,mem=8G");
