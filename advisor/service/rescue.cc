@@ -41,7 +41,13 @@ Result<bool> Attempt(const Rescue& rescue, const std::vector<QueuedJob>& queue) 
                                      Format("JobId={}", rescue.job)};
     command.insert(command.end(), settings.begin(), settings.end());
     if (const auto done = RunSlurm(command); !done) {
-      return Fail("job {}: cannot put it back as submitted: {}", rescue.job, done.error().message);
+      std::string typed = "scontrol update";
+      for (const std::string& setting : settings) typed += " " + setting;
+      return Fail(
+          "job {}: cannot put it back as submitted, so it may run as the trial again: {}. "
+          "Slurm or the site's job_modify may have refused; see slurmctld's log, and let a job's "
+          "owner run `{}`, or turn off requeue_failed_trials",
+          rescue.job, done.error().message, typed);
     }
   }
   LogInfo(Format("uid {}, token {}: job {} failed its trial, and starts again as submitted",
