@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 #include <fstream>
 
@@ -27,6 +28,7 @@ namespace {
 constexpr DocumentType kEntry{"sadvise-audit", 1};
 constexpr DocumentType kRuling{"sadvise-ruling", 1};
 constexpr std::string_view kFilePrefix = "audit.";
+constexpr std::size_t kTextStartBytes = 256;
 
 // These sort by day.
 Path FileOf(const Path& folder, std::time_t unix_seconds) {
@@ -59,10 +61,28 @@ Result<Ruling> ParseRuling(std::string_view text) {
   return Decode<Ruling>(text, kRuling, "the service's answer");
 }
 
-Result<> AppendToAudit(const Path& folder, AuditEntry entry) {
-  std::string& script = entry.request.script;
-  entry.script_cut = script.size() > kMaxAuditedScriptBytes;
-  if (entry.script_cut) script.resize(kMaxAuditedScriptBytes);
+AuditEntry AuditAllowance::Fit(AuditEntry entry) {
+  const std::int64_t today = entry.unix_seconds / 86'400;
+  if (std::exchange(day_, today) != today) spent_bytes_.clear();
+  const auto cut = [&](auto& sequence, std::size_t most) {
+    entry.script_cut |= sequence.size() > most;
+    sequence.resize(std::min(sequence.size(), most));
+  };
+  Request& request = entry.request;
+  cut(request.script, kMaxAuditedScriptBytes);
+  std::size_t& spent = spent_bytes_[request.uid];
+  // The submit line repeats the arguments, and the script of --wrap.
+  for (std::string* text :
+       {&request.script, &request.submit_line, &request.name, &request.comment, &request.folder}) {
+    spent += text->size();
+    if (spent > kDailyAuditedTextBytes) cut(*text, kTextStartBytes);
+  }
+  for (const std::string& argument : request.arguments) spent += argument.size() + 1;
+  if (spent > kDailyAuditedTextBytes) cut(request.arguments, 0);
+  return entry;
+}
+
+Result<> AppendToAudit(const Path& folder, const AuditEntry& entry) {
   const std::string line = Encode(entry, kEntry) + "\n";
   const Path path = FileOf(folder, entry.unix_seconds);
   mkdir(folder.c_str(), 0700);

@@ -28,17 +28,30 @@ struct AuditEntry {
   std::int64_t unix_seconds = 0;
   std::string token;  // that of the run's record
   Request request;
-  bool script_cut = false;
+  bool script_cut = false;  // or another text of the request
   Ruling ruling;
 };
 
 inline constexpr std::size_t kMaxAuditedScriptBytes = std::size_t{64} << 10;
+// Assumed: some thousands of ordinary submissions.
+inline constexpr std::size_t kDailyAuditedTextBytes = std::size_t{16} << 20;
+
+// Counts the free text that each user has put into today's log. Not thread-safe.
+class AuditAllowance {
+ public:
+  // Cuts the script to its limit. Past the day's allowance, only the start of each text is left.
+  AuditEntry Fit(AuditEntry entry);
+
+ private:
+  std::int64_t day_ = 0;
+  std::map<uid_t, std::size_t> spent_bytes_;
+};
 
 Ruling RulingOf(const Dossier& job, const Decision& decision);
 std::string ToJson(const Ruling& ruling);
 Result<Ruling> ParseRuling(std::string_view text);
 
-Result<> AppendToAudit(const Path& folder, AuditEntry entry);
+Result<> AppendToAudit(const Path& folder, const AuditEntry& entry);
 
 // Oldest first. Returns how many lines could not be read.
 Result<std::size_t> ReadAudit(const Path& folder, std::int64_t since_unix_seconds,

@@ -31,6 +31,17 @@ Result<std::set<std::string>> Index::Files(uid_t uid) {
       .map([](const auto& rows) { return std::set<std::string>(rows.begin(), rows.end()); });
 }
 
+Result<std::uint64_t> Index::Bytes(uid_t uid) {
+  return scout_
+      ->Column(
+          "SELECT sum(length(CAST(file || ifnull(record, '') AS BLOB))) FROM runs WHERE uid = ? "
+          "GROUP BY uid",
+          {std::to_string(uid)})
+      .map([](const auto& rows) {
+        return ParseNumber<std::uint64_t>(rows.empty() ? "0" : rows[0]).value_or(0);
+      });
+}
+
 Result<> Index::Add(uid_t uid, const Arrivals& files) {
   const std::string user = std::to_string(uid);
   const auto add = [&](const std::string& file, const RunRecord& record) {

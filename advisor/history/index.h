@@ -32,6 +32,8 @@ class Index {
   using Arrivals = std::map<std::string, std::optional<RunRecord>>;
   Result<std::set<std::string>> Files(uid_t uid);
   Result<> Add(uid_t uid, const Arrivals& files);
+  // Of a user's records and their files' names. It reads them all.
+  Result<std::uint64_t> Bytes(uid_t uid);
   Result<> Remove(uid_t uid, const std::string& file);
   // Brings what submissions see up to date with the files added and removed.
   Result<> Refresh(uid_t uid);

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <ctime>
 
-#include "advisor/history/audit.h"
 #include "advisor/service/rescue.h"
 #include "plugin/protocol/channel.h"
 
 namespace sadvise {
+
+bool IsTestOnly(std::string_view submit_line) {
+  const auto words = Split(submit_line, " ");
+  return words.size() > 1 && words[1] == "--test-only";
+}
 
 Clerk::Clerk(const SiteConfig& config, Index& index)
     : config_(config), index_(index), keeper_(config, index), slurm_(config.scan_period, index) {}
@@ -61,12 +65,11 @@ Result<> Clerk::Attend(const Descriptor& client) {
   Circumstances now = Recall(*job, view.outage);
   Decision decision = Decide(*job, now);
   if (request->explain) return answer({.message = ToJson(RulingOf(*job, decision))});
-  if (!job->watched || request->submit_line.find("--test-only") != std::string::npos) {
-    return answer(decision.edit);
-  }
+  if (!job->watched || IsTestOnly(request->submit_line)) return answer(decision.edit);
 
-  const auto audited = AppendToAudit(config_.AuditFolder(), {now.unix_seconds, now.token, *request,
-                                                             false, RulingOf(*job, decision)});
+  const auto audited = AppendToAudit(
+      config_.AuditFolder(),
+      allowance_.Fit({now.unix_seconds, now.token, *request, false, RulingOf(*job, decision)}));
   audit_condition_.Note(audited);
   if (!audited) {
     now.outage = "the service cannot write its audit log";

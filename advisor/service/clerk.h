@@ -4,10 +4,15 @@
 #include <random>
 
 #include "advisor/decide/decide.h"
+#include "advisor/history/audit.h"
 #include "advisor/service/keeper.h"
 #include "advisor/service/slurm_watch.h"
 
 namespace sadvise {
+
+// Whether it is certain that no job will come of it. Slurm joins the words of the submit line
+// without quotes, so any but the first may be an option's value or the script's argument.
+bool IsTestOnly(std::string_view submit_line);
 
 class Clerk {
  public:
@@ -24,6 +29,7 @@ class Clerk {
   Index& index_;
   Condition index_condition_{"index"};
   Condition audit_condition_{"audit log"};
+  AuditAllowance allowance_;
   std::random_device random_;
   Keeper keeper_;
   SlurmWatch slurm_;

@@ -71,20 +71,42 @@ void Keeper::ReloadPolicy(bool even_if_untouched) {
   last_progress_ = Clock::now();
 }
 
-void Keeper::Scan(uid_t uid) {
+void Keeper::LookUpIfDue(uid_t uid) {
   const auto known = users_.find(uid);
-  User user = known != users_.end() ? known->second : User{};
-  if (known == users_.end() || Clock::now() - user.looked_up >
-                                   (user.person.name.empty() ? kUnknownPersonLife : kPersonLife)) {
-    user = {LookUp(uid), Clock::now()};
+  if (known != users_.end() &&
+      Clock::now() - known->second.looked_up <=
+          (known->second.person.name.empty() ? kUnknownPersonLife : kPersonLife)) {
+    return;
   }
+  Person person = LookUp(uid);
+  const std::lock_guard lock(mutex_);
+  users_[uid].person = std::move(person);
+  users_[uid].looked_up = Clock::now();
+}
+
+void Keeper::LookUpWaiting() {
+  std::unique_lock lock(mutex_);
+  const std::set<uid_t> users = waiting_;
+  lock.unlock();
+  for (const uid_t uid : users) LookUpIfDue(uid);
+}
+
+void Keeper::Scan(uid_t uid) {
+  LookUpIfDue(uid);
   const Result<> usable = spool_.Usable(uid);
   spool_conditions_.try_emplace(uid, Format("spool of uid {}", uid)).first->second.Note(usable);
-  user.outage = usable ? "" : "the spool is not writable";
+  std::string outage = usable ? "" : "the spool is not writable";
   if (usable) {
-    const auto scanned = scanner_.Scan(uid);
+    const auto scanned = scanner_.Scan(uid, [this] { LookUpWaiting(); });
     index_condition_.Note(scanned);
-    if (!scanned || !scanned->complete) user.outage = "the service has not read all earlier runs";
+    if (!scanned || !scanned->complete) outage = "the service has not read all earlier runs";
+    const bool full = scanned && scanned->full;
+    if (full) outage = "its owner has more records than the service's index takes";
+    room_conditions_.try_emplace(uid, Format("records of uid {}", uid))
+        .first->second.Note(full ? Fail("over {} MiB, so no job of that user is changed; delete "
+                                        "some from {}, or lower keep_jobs",
+                                        kMostIndexedBytes >> 20, spool_.RecordFolder(uid).string())
+                                 : Result<>{});
     behind_ |= scanned && !scanned->complete;
     if (scanned && !scanned->refused.empty()) {
       LogWarning(Format("uid {}: records refused: {}; the first: {}", uid, scanned->refused.size(),
@@ -92,7 +114,7 @@ void Keeper::Scan(uid_t uid) {
     }
   }
   const std::lock_guard lock(mutex_);
-  users_[uid] = std::move(user);
+  users_[uid].outage = std::move(outage);
   last_progress_ = Clock::now();
 }
 

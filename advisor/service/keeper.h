@@ -39,6 +39,8 @@ class Keeper {
 
   void Work(const std::stop_token& stop);
   void ReloadPolicy(bool even_if_untouched);
+  void LookUpIfDue(uid_t uid);
+  void LookUpWaiting();
   void Scan(uid_t uid);
   void ServeWaiting();
 
@@ -49,6 +51,7 @@ class Keeper {
   Condition switch_condition_{"kill switch"};
   Condition index_condition_{"index"};
   std::map<uid_t, Condition> spool_conditions_;
+  std::map<uid_t, Condition> room_conditions_;
   std::filesystem::file_time_type policy_time_;
   bool has_policy_ = false;
   bool behind_ = false;  // some user has more records than one scan takes

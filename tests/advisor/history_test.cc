@@ -4,6 +4,9 @@
 
 #include "advisor/history/retention.h"
 #include "advisor/history/scanner.h"
+#include "advisor/service/clerk.h"
+#include "advisor/service/rescue.h"
+#include "profiler/format/child.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
 
@@ -160,6 +163,64 @@ TEST_F(History, BadFilesAreRefusedOnceAndHideNoGoodOne) {
   EXPECT_EQ(refused_, 4);
   EXPECT_THAT(Jobs(), ElementsAre(5));
   EXPECT_EQ(refused_, 0);
+}
+
+TEST_F(History, AUserGetsOnlySoMuchOfTheIndexUntilRecordsAreRemoved) {
+  for (std::uint32_t job = 1; job <= 100; ++job) {
+    ASSERT_TRUE(
+        spool_.Publish({.id = job}, RunRecord{.identity = identity_,
+                                              .job = job,
+                                              .submission = {.reason = std::string(30'000, 'x')}}));
+  }
+  const auto index = Index::Open(file_).value();
+  Scanner scanner(spool_, *index, 20'000);
+  int pauses = 0;
+  EXPECT_TRUE(scanner.Scan(getuid(), [&] { ++pauses; }).value().full);
+  EXPECT_EQ(pauses, 1);
+  EXPECT_TRUE(Scanner(spool_, *index, 20'000).Scan(getuid()).value().full);
+  EXPECT_LT(index->Bytes(getuid()).value(), 32 * 2000);
+  for (const Path& file : spool_.RecordFiles(getuid())) std::filesystem::remove(file);
+  Publish(101);
+  EXPECT_FALSE(scanner.Scan(getuid()).value().full);
+  EXPECT_THAT(Jobs(), ElementsAre(101));
+}
+
+TEST(Audit, KeepsOnlyTheStartOfEachTextOnceAUsersDayIsSpent) {
+  AuditAllowance allowance;
+  const std::string text(kMaxAuditedScriptBytes, 'x');
+  AuditEntry entry{.request = {.uid = 1, .script = text, .submit_line = text, .partition = "gpu"}};
+  for (std::size_t spent = 0; spent < kDailyAuditedTextBytes; spent += 2 * text.size()) {
+    ASSERT_FALSE(allowance.Fit(entry).script_cut);
+  }
+  const AuditEntry cut = allowance.Fit(entry);
+  EXPECT_TRUE(cut.script_cut);
+  EXPECT_EQ(cut.request.script.size() + cut.request.submit_line.size(), 512);
+  EXPECT_EQ(cut.request.partition, "gpu");
+  EXPECT_FALSE(allowance.Fit({.request = {.uid = 2, .script = text}}).script_cut);
+  entry.unix_seconds = 86'400;
+  EXPECT_FALSE(allowance.Fit(entry).script_cut);
+}
+
+TEST(Audit, SkipsOnlyWhatIsSurelyATest) {
+  EXPECT_TRUE(IsTestOnly("/usr/bin/sbatch --test-only -G1 t.sh"));
+  for (const char* line : {"", "sbatch -G1 t.sh --test-only", "sbatch -J --test-only t.sh",
+                           "sbatch --wrap=./check --test-only"}) {
+    EXPECT_FALSE(IsTestOnly(line)) << line;
+  }
+}
+
+TEST(Rescuing, ARefusedUpdateIsNamedWithTheRemedy) {
+  const Scratch scratch;
+  ASSERT_TRUE(WriteFile(scratch.path() / "scontrol", "#!/bin/sh\nexit 1\n", 0755));
+  const std::string path = Variable("PATH");
+  setenv("PATH", Format("{}:{}", scratch.path().string(), path).c_str(), 1);
+  QueuedJob job{};
+  job.id = 7;
+  job.state = "PENDING";
+  job.partitions = {"cpu"};
+  const auto done = Attempt({{}, {"cpu"}, {"Partition=gpu"}, 7}, {job});
+  setenv("PATH", path.c_str(), 1);
+  EXPECT_THAT(ErrorOf(done), testing::ContainsRegex("job_modify.*Partition=gpu.*requeue_failed"));
 }
 
 TEST_F(History, ARecordCountsOnlyForTheOwnerOfItsFile) {
