@@ -32,7 +32,7 @@ class SiteTest : public SlurmTest {
   Job RunSlowly(const std::string& options, const std::string& script, uid_t uid = getuid()) const {
     Job job = RunJob(options, script);
     RunRecord record = RecordOf(job, uid);
-    record.measured = {100, 100, 100, Basis::kMeasured, 1};
+    record.measured = {100, 100, 100, Basis::kMeasured, (1 + 32.0 * record.gpus.held) / 36};
     record.cpu = record.batch = Estimate{20, 10, 30, Basis::kModelled, 0.1};
     record.gpus = {record.gpus.held, 1, 2048, 0.05, 0.1};
     const Path file = RecordFile(job, uid).replace_extension("slow.json");
