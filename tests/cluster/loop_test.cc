@@ -25,7 +25,8 @@ class Loop : public SlurmTest {
 };
 
 TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
-  const std::string script = Script("srun array_add 262144 1000");
+  // On a busy machine, threads that wait for each other can lose to the recorded run.
+  const std::string script = Script("OMP_THREAD_LIMIT=1 srun array_add 262144 1000");
   const Job first = Auto("cpu", script);
   EXPECT_THAT(first.message, HasSubstr("first run of this job"));
   EXPECT_EQ(first.Field("Partition"), "gpu");
