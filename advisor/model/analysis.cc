@@ -63,8 +63,10 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   analysis.unseen = WhatIsUnseen(run);
   if (!analysis.unseen.empty()) {
     const Situation blind{run, run.critical, hardware.gpu, Framework::kCuda, Outlook::kLikely};
-    if (auto unused = FindUnusedGpus(blind, Ledger({}, {}, hardware.gpu)))
-      analysis.findings = {*unused};
+    for (const Diagnosis by_nvml : {FindUnusedGpus, FindDegradedLink}) {
+      if (auto found = by_nvml(blind, Ledger({}, {}, hardware.gpu)))
+        analysis.findings.push_back(*found);
+    }
     return analysis;
   }
 

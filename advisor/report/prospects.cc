@@ -28,15 +28,20 @@ Prospects LookAhead(const Baseline& baseline, const WallSplit& split, const Conc
                       .sizes = PointsOf(conclusion.sizes),
                       .gpu = hardware.gpu};
   if (conclusion.size && options.gpu && options.cpu) {
-    SizePoint& own = prospects.sizes.emplace_back(SizePoint{*conclusion.size, options.gpu->seconds});
+    SizePoint& own =
+        prospects.sizes.emplace_back(SizePoint{*conclusion.size, options.gpu->seconds});
     if (options.cpu->basis == Basis::kMeasured) own.cpu = options.cpu->seconds;
     if (const auto& cpu = conclusion.record.cpu) own.cpu_predicted = cpu->seconds / cpu->correction;
   }
   prospects.break_even = FindBreakEven(prospects.sizes);
-  if (conclusion.verdict == Verdict::kUnknown || conclusion.record.way != Way::kGpu || !prospects.efficiency) return prospects;
+  if (conclusion.verdict == Verdict::kUnknown || conclusion.record.way != Way::kGpu ||
+      !prospects.efficiency)
+    return prospects;
   prospects.link_sensitivity = LinkSensitivity(run, hardware.gpu);
-  for (const LinkSpeed& link : questions.links) prospects.what_ifs.push_back(OnLink(baseline, link));
-  for (const Machine& machine : questions.machines) prospects.what_ifs.push_back(OnMachine(baseline, machine));
+  for (const LinkSpeed& link : questions.links)
+    prospects.what_ifs.push_back(OnLink(baseline, link));
+  for (const Machine& machine : questions.machines)
+    prospects.what_ifs.push_back(OnMachine(baseline, machine));
   return prospects;
 }
 

@@ -22,7 +22,8 @@ constexpr std::size_t kFramesKept = 3;
 
 // A statically linked CUDA runtime, nvcc's stubs, the C library's start, or Python's interpreter.
 bool IsPlumbing(std::string_view function) {
-  return function.starts_with("cuda") || function.starts_with("__") || function == "_start" || function.starts_with("Py") || function.starts_with("_Py") ||
+  return function.starts_with("cuda") || function.starts_with("__") || function == "_start" ||
+         function.starts_with("Py") || function.starts_with("_Py") ||
          function.starts_with("libcudart");
 }
 

@@ -101,14 +101,15 @@ TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
   RunMerger merger;
   merger.Add(ParseNodeSummary(TextOf(Fixture("suite/large_products.json")), "").value());
   sadvise::Run run = std::move(merger).Finish();
+  run.job = JobStep{};
   const Estimate alone = MakeReport(run, {}, std::nullopt).conclusion.options.cpu.value();
   run.job = JobStep{
       .ticket = ToJson(Ticket{.submission = {.size = 8192},
                               .sizes = {{512, Way::kGpu, 0.5, 0.2}, {512, Way::kCpu, 0.1}}})};
   const Report report = MakeReport(run, {}, std::nullopt);
-  EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 0.5);
+  EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 1e-6);
   EXPECT_THAT(BriefText(report),
-              HasSubstr("Break-even size: about 1.5e+03 (modelled); above it the GPU"));
+              HasSubstr("Break-even size: about 1.6e+03 (modelled); above it the GPU"));
   EXPECT_THAT(ReportHtml(report), HasSubstr("Time against problem size"));
 }
 

@@ -26,7 +26,12 @@ def main() -> None:
                 raise SystemExit("the report failed")
             times = [time.monotonic() - start, usage.ru_utime + usage.ru_stime]
             cells = [f"{seconds:.1f} s" for seconds in times]
-            row(f"{nodes:,}", f"{nodes * len(text) / 1e6:.0f} MB", *cells, f"{usage.ru_maxrss / 1024:.0f} MB")
+            row(
+                f"{nodes:,}",
+                f"{nodes * len(text) / 1e6:.0f} MB",
+                *cells,
+                f"{usage.ru_maxrss / 1024:.0f} MB",
+            )
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Outcome:
     report: dict[str, Any]
 
     def regret(self) -> float:
-        """The verdict's measured time over the best. With no batched form, a program stays as is."""
+        """The verdict's measured time over the best. With no batched form, batch is as gpu."""
         return self.truth.get(self.report["verdict"], self.truth["gpu"]) / min(self.truth.values())
 
     def harmed(self) -> bool:

@@ -93,6 +93,8 @@ TEST_F(GpuLoop, RunsJobsAsSubmittedThroughEveryOutage) {
 
   SetUp();
   ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), "routes: ["));
+  Service("stop");  // a running one keeps the last good policy
+  Service("start");
   expect_as_submitted();
 }
 

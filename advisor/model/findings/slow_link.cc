@@ -45,9 +45,9 @@ std::optional<Finding> FindDegradedLink(const Situation& situation, const Ledger
                         (1 - LinkGbPerS(*gpu.link) / LinkGbPerS(gpu.link_limit));
     return Finding{
         .kind = "degraded_link",
-        .evidence = Format("The link ran at PCIe {} x{}, below its {} x{}, which cost about {}",
-                           gpu.link->generation, gpu.link->width, gpu.link_limit.generation,
-                           gpu.link_limit.width, SayDuration(lost)),
+        .evidence = Format("The link ran at PCIe {} x{}, below its {} x{}{}", gpu.link->generation,
+                           gpu.link->width, gpu.link_limit.generation, gpu.link_limit.width,
+                           lost > 0 ? ", which cost about " + SayDuration(lost) : ""),
         .place = gpu.uuid,
         .remedy = "Tell your administrator: the card or its slot may be at fault."};
   }
