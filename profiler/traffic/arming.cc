@@ -123,6 +123,12 @@ Arming ArmOpenMpi(const Path& stage, const Path& program,
       return aside(Format("Open MPI's {} list leaves out `monitoring`", framework));
     }
   }
+  // So does a component that outranks it, in four runs of ten.
+  for (const char* component : {"adapt", "basic", "cuda", "han", "hcoll", "sm", "tuned", "ucc"}) {
+    if (!parameters.Get(Format("coll_{}_priority", component)).empty()) {
+      return aside(Format("the priority of Open MPI's component `{}` is set", component));
+    }
+  }
   const std::string imports = StartOf(program);
   for (const char* call : {"mpi_intercomm_create", "mpi_comm_spawn", "mpi_comm_accept",
                            "mpi_comm_connect", "mpi_comm_join"}) {

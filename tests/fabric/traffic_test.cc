@@ -56,11 +56,19 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
   EXPECT_TRUE(Holds(mapped.out, "less than block order"));
 
   // How a gather travels is Open MPI's choice, unless it is told.
-  ASSERT_EQ(scratch.Shell(armed + "OMPI_MCA_coll_basic_priority=100 " + run).exit_code, 0);
+  armed += "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_gather_algorithm=1 ";
+  ASSERT_EQ(scratch.Shell(armed + run).exit_code, 0);
   const Traffic linear = CollectTraffic(scratch.path(), "0", "here");
   EXPECT_EQ(MatrixOf(linear).flows, expected);
   EXPECT_EQ(linear.senders[1].collective_bytes, 8);
   EXPECT_EQ(linear.senders[1].messages_by_size.at(11), 20);
+}
+
+TEST(OpenMpi, IsLeftAloneWhereAnotherComponentMayOutrankMonitoring) {
+  const Arming arming =
+      ArmOpenMpi("/stage", "/bin/true", Lookup({{"OMPI_MCA_coll_han_priority", "100"}}));
+  EXPECT_TRUE(arming.variables.empty());
+  EXPECT_TRUE(Holds(arming.note, "`han`"));
 }
 
 TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {

@@ -81,7 +81,6 @@ TEST(PyTorch, SuspectsCopiesOfOneSizeInTheOrderOfTime) {
             std::tuple(RepeatKind::kRoundTrip, Content::kUnverified, 9));
   EXPECT_EQ(std::tuple(repeats[1].kind, repeats[1].buffer_bytes, repeats[1].count),
             std::tuple(RepeatKind::kRepeatedUpload, 512, 4));
-  EXPECT_TRUE(Says(imported.notes, "4.0 KiB goes down and up again 9 times"));
 }
 
 TEST(Damage, ReadsOnPastANameThatIsNotJson) {

@@ -65,8 +65,10 @@ TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {
 
 TEST(Includes, TheModelsAndDecisionsTouchNoFileOrClock) {
   for (const char* folder : {"advisor/model", "advisor/decide", "advisor/fabric"}) {
-    ExpectNone(folder, {"chrono", "cstdio", "ctime", "filesystem", "fstream", "iostream", "random",
-                        "sys/", "thread", "unistd", "plugin/protocol/channel",
+    if (std::string_view(folder) != "advisor/fabric")
+      ExpectNone(folder, {"cstdio"});  // for scotch.h
+    ExpectNone(folder, {"chrono", "ctime", "filesystem", "fstream", "iostream", "random", "sys/",
+                        "thread", "unistd", "plugin/protocol/channel",
                         "plugin/protocol/site_config", "profiler/format/child",
                         "profiler/format/clock", "profiler/format/files", "profiler/format/stage"});
   }
