@@ -12,12 +12,23 @@ namespace {
 
 // These are fitted to the first part of the suite (docs/verdicts.md).
 constexpr double kVectorShare = 0.25;  // of the peak rate of operations, in a flat loop
-constexpr double kScalarShare = 0.035;
+constexpr double kScalarShare = 0.05;
 // A thread with more operations than these has a loop of its own, and compilers seldom vectorise
 // the loop around that.
 constexpr double kFlatOperations = 300;
 constexpr double kLoopOperations = 10'000;
-constexpr double kLeastTraffic = 0.2;  // of the device's bandwidth; its cache hides the rest
+// Long kernels that keep no unit of the device this busy branch or stride, which no CPU vectorises.
+constexpr double kRegularShare = 0.2;
+constexpr double kIrregularShare = 0.05;
+constexpr double kLongFullSeconds = 20e-6;
+constexpr double kIndexingShare =
+    0.5;  // of a flat kernel's integer work, which a loop does not need
+// Only gathers move so much for each operation. A CPU fetches 64 bytes where a GPU fetches 32.
+constexpr double kGatherBytesPerOperation = 4;
+constexpr double kCacheBytesPerCore = 2 << 20;
+constexpr double kCacheSpeedup = 3;
+constexpr double kDispatchOnCpus = 0.7;  // of an interpreter's dispatch to the GPU
+constexpr double kLeastTraffic = 0.2;    // of the device's bandwidth; its cache hides the rest
 constexpr double kForkSecondsPerDoubling = 1.5e-6;  // of the threads, for each parallel loop
 constexpr double kCountedSpread = 2;
 constexpr double kAssumedSpread = 4;
@@ -30,21 +41,39 @@ struct Job {
   KernelWork work;  // of one node
   Framework framework;
   double least_bytes;
+  double data_bytes;  // allocated on the device; 0 if unrecorded
 };
 
-// 0 for flat loops, 1 for threads with loops of their own.
-double Loopiness(const Job& job) {
-  if (IsInterpreted(job.framework) || job.work.operations <= 0) return 0;
-  if (job.work.threads <= 0) return 0.5;
-  const double each = job.work.operations / job.work.threads;
-  return std::clamp(std::log(each / kFlatOperations) / std::log(kLoopOperations / kFlatOperations),
-                    0.0, 1.0);
+// Where `value` lies from `from` (0) to `to` (1), on a logarithmic scale.
+double Ramp(double value, double from, double to) {
+  return std::clamp(std::log(std::max(value, 1e-30) / from) / std::log(to / from), 0.0, 1.0);
 }
 
-double LoopSeconds(const Job& job, const Rates& rates, double loopiness) {
+// 0 for flat loops; 1 for threads with loops of their own, or irregular ones.
+double Loopiness(const Job& job) {
+  const KernelWork& work = job.work;
+  const double operations = work.operations + work.integer_operations;
+  if (IsInterpreted(job.framework) || operations <= 0) return 0;
+  if (work.threads <= 0) return 0.5;
+  const bool long_ones = work.full_seconds > kLongFullSeconds * work.kernels;
+  return std::max(
+      Ramp(operations / work.threads, kFlatOperations, kLoopOperations),
+      long_ones ? Ramp(work.unit_seconds / work.full_seconds, kRegularShare, kIrregularShare) : 0);
+}
+
+double LoopSeconds(const Job& job, const CpuProfile& cpu, std::uint32_t cores, double loopiness) {
+  const KernelWork& work = job.work;
+  const Rates rates = RatesOn(cpu, cores);
+  const double operations =
+      work.operations + work.integer_operations * std::lerp(1 - kIndexingShare, 1.0, loopiness);
   const double share = kVectorShare * std::pow(kScalarShare / kVectorShare, loopiness);
-  return 1e-9 * std::max(std::max(job.work.bytes, job.least_bytes) / rates.memory_gb_per_s,
-                         job.work.operations / (share * rates.fp32_gflops / 2));
+  const bool gathers =
+      work.bytes > kGatherBytesPerOperation * (work.operations + work.integer_operations +
+                                               work.tuned_fp32_flops + work.tuned_fp64_flops);
+  const bool cached = job.data_bytes > 0 && job.data_bytes < kCacheBytesPerCore * cores;
+  const double bytes = std::max(work.bytes * (gathers ? 2 : 1), job.least_bytes);
+  return 1e-9 * std::hypot(bytes / rates.memory_gb_per_s / (cached ? kCacheSpeedup : 1),
+                           operations / (share * rates.fp32_gflops / 2));
 }
 
 double KernelSeconds(const Job& job, const CpuProfile& cpu, std::uint32_t cores, double loopiness) {
@@ -52,7 +81,7 @@ double KernelSeconds(const Job& job, const CpuProfile& cpu, std::uint32_t cores,
     const BlasRates blas = BlasOn(cpu, count);
     return 1e-9 * (job.work.tuned_fp32_flops / blas.fp32_gflops +
                    job.work.tuned_fp64_flops / blas.fp64_gflops) +
-           LoopSeconds(job, RatesOn(cpu, for_loops), loopiness) +
+           LoopSeconds(job, cpu, for_loops, loopiness) +
            job.work.kernels * kForkSecondsPerDoubling * std::log2(for_loops);
   };
   // Only NumPy's linear algebra has threads. Loops that are too small for threads get none.
@@ -68,15 +97,19 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
   Job job{.work = MeasureWork(run, gpu), .framework = FrameworkOf(run.work)};
   KernelWork& work = job.work;
   for (double* amount : {&work.full_seconds, &work.bytes, &work.tuned_fp32_flops,
-                         &work.tuned_fp64_flops, &work.operations, &work.threads, &work.kernels}) {
+                         &work.tuned_fp64_flops, &work.operations, &work.integer_operations,
+                         &work.unit_seconds, &work.threads, &work.kernels}) {
     *amount /= nodes;
   }
   job.least_bytes = kLeastTraffic * 1e9 * gpu.rates.memory_gb_per_s * work.full_seconds;
+  const std::uint64_t allocated = CallTotal(run.work, CallKind::kAllocation).bytes;
+  job.data_bytes =
+      static_cast<double>(allocated - std::min(allocated, run.work.reallocations.bytes)) / nodes;
 
   const HostTime host = SplitHost(run.critical, split, gpu);
-  const double own =
-      std::max(kProcessSeconds,
-               host.once + host.between + (IsInterpreted(job.framework) ? host.dispatch : 0));
+  const double own = std::max(
+      kProcessSeconds, host.once + host.between +
+                           (IsInterpreted(job.framework) ? kDispatchOnCpus * host.dispatch : 0));
   const double loopiness = Loopiness(job);
   const auto seconds_on = [&](std::uint32_t cores) {
     return own + KernelSeconds(job, cpu, cores, loopiness);

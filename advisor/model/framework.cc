@@ -27,7 +27,7 @@ constexpr std::array kKernels = std::to_array<Mark>({{"2at6native", Framework::k
 
 constexpr auto kTunedKernels =
     Names("gemm", "cutlass", "xmma", "nvjet", "cublas", "cudnn", "wgrad", "dgrad", "fmha", "flash",
-          "syrk", "trsm", "potrf", "getrf", "geqr", "_fft");
+          "syrk", "trsm", "potrf", "getrf", "geqr");
 
 bool Holds(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 

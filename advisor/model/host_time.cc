@@ -11,6 +11,8 @@ namespace {
 // PyTorch took 70 µs for each launch of a small training step. What is far above that is not the
 // interpreter's.
 constexpr double kMostDispatchSeconds = 150e-6;
+// Between two calls of a loop that does nothing else, on an H100's host.
+constexpr double kRuntimeSeconds = 0.5e-6;
 
 double DispatchSeconds(const Trace& trace) {
   const bool interpreted = IsInterpreted(FrameworkOf(trace));
@@ -19,8 +21,12 @@ double DispatchSeconds(const Trace& trace) {
            (interpreted ? group.length <= PauseLength::kShort
                         : group.length == PauseLength::kBrief && Launches(group.after));
   });
-  const auto launches = static_cast<double>(CallTotal(trace, CallKind::kLaunch).count);
-  return std::min(Seconds(pauses.ns), launches * kMostDispatchSeconds);
+  const auto launches = static_cast<double>(CallTotal(trace, CallKind::kLaunch).count +
+                                            CallTotal(trace, CallKind::kGraphLaunch).count);
+  const Tally all = PauseTotal(trace, Recurs);
+  return std::min(Seconds(pauses.ns), launches * kMostDispatchSeconds) +
+         std::min(Seconds(all.ns - pauses.ns),
+                  static_cast<double>(all.count - pauses.count) * kRuntimeSeconds);
 }
 
 // A fault is taken to cost the host as much for each byte as it costs a kernel.

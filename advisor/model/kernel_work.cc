@@ -84,8 +84,10 @@ KernelWork MeasureWork(const Run& run, const GpuProfile& gpu) {
   work.tuned_fp32_flops = fp32 * (tuned * seconds.fp32 + kTensorOverFp32 * narrow);
   work.tuned_fp64_flops = fp64 * (tuned * seconds.fp64 + kTensorOverFp64 * seconds.tensor_fp64);
   // A peak counts two flops for each operation, and there are half as many integer units.
-  work.operations =
-      (1 - tuned) * (fp32 * (seconds.fp32 / 2 + seconds.integer / 4) + fp64 * seconds.fp64);
+  work.operations = (1 - tuned) * (fp32 * seconds.fp32 / 2 + fp64 * seconds.fp64);
+  work.integer_operations = (1 - tuned) * fp32 * seconds.integer / 4;
+  work.unit_seconds =
+      std::max({seconds.memory, seconds.fp32, seconds.fp64, seconds.tensor, seconds.integer});
   return work;
 }
 

@@ -12,8 +12,10 @@ struct KernelWork {
   double bytes = 0;             // to and from device memory
   double tuned_fp32_flops = 0;  // in libraries such as cuBLAS, and in narrower types too
   double tuned_fp64_flops = 0;
-  double operations = 0;  // of all other kernels, integer ones too; one in FP64 counts twice
-  double threads = 0;     // 0 if unrecorded
+  double operations = 0;  // of all other kernels, on real numbers; one in FP64 counts twice
+  double integer_operations = 0;
+  double unit_seconds = 0;  // for which the busiest of the device's units would run at its peak
+  double threads = 0;       // 0 if unrecorded
   double kernels = 0;
   bool counted = false;  // false: the shares of the device's units are assumed
 };

@@ -41,7 +41,8 @@ double KernelSlowdown(const Run& run, const GpuProfile& from, const GpuProfile& 
   const KernelWork work = MeasureWork(run, from);
   const auto roofline = [&](const Rates& rates) {
     return std::max(work.bytes / rates.memory_gb_per_s,
-                    (work.tuned_fp32_flops + 2 * work.operations) / rates.fp32_gflops +
+                    (work.tuned_fp32_flops + 2 * (work.operations + work.integer_operations)) /
+                            rates.fp32_gflops +
                         work.tuned_fp64_flops / rates.fp64_gflops);
   };
   if (roofline(from.rates) <= 0 || run.work.kernels.ns == 0) return 1;

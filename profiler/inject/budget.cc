@@ -37,7 +37,9 @@ double Between(std::uint64_t from_ns, std::uint64_t to_ns) {
 }  // namespace
 
 void Budget::SpendSince(std::uint64_t start_ns) {
-  timed_ns_ += std::max(UnixNs(), start_ns) - start_ns;
+  const std::uint64_t now_ns = std::max(UnixNs(), start_ns);
+  timed_ns_ += now_ns - start_ns;
+  timed_in_window_ns_ += now_ns - std::clamp(window_start_ns_.load(), start_ns, now_ns);
 }
 
 void Budget::SpendOnCall() {
@@ -61,6 +63,7 @@ double Budget::BalanceForCallsNs(std::uint64_t now_ns) const {
 
 void Budget::StartWindow(std::uint64_t now_ns) {
   window_start_ns_ = now_ns;
+  timed_in_window_ns_ = 0;
   modelled_before_window_ns_ = modelled_ns_.load();
 }
 

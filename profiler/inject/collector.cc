@@ -86,6 +86,11 @@ Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
   return window;
 }
 
+Trace Collector::AsSample(Trace window) const {
+  window.span_ns -= std::min(budget_.timed_in_window_ns(), window.span_ns / 2);
+  return window;
+}
+
 FilledGap Collector::FillGapLocked(std::uint64_t now_ns, const Trace* after) const {
   Gap gap = gap_;
   gap.span_ns = Since(last_end_ns_, open_ ? open_->start_ns : now_ns);
@@ -103,9 +108,10 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
   Trace window = SnapshotLocked(now_ns);
   copies_.Restart();
   sites_.Restart();
+  Accumulate(observed_, window);
+  window = AsSample(std::move(window));
   const FilledGap filled = FillGapLocked(now_ns, &window);
   Accumulate(filled_, filled.trace);
-  Accumulate(observed_, window);
   seen_.overlapping_streams |= KernelsRunSideBySide(window);
   seen_.device = open_->facts.device ? open_->facts.device : seen_.device;
   last_ = std::move(window);
@@ -132,8 +138,9 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   summary.observed = observed_;
   Trace whole = filled_;
   if (open_) {
-    const Trace window = SnapshotLocked(now_ns);
+    Trace window = SnapshotLocked(now_ns);
     Accumulate(summary.observed, window);
+    window = AsSample(std::move(window));
     Accumulate(whole, FillGapLocked(now_ns, &window).trace);
   } else {
     Accumulate(whole, FillGapLocked(now_ns, nullptr).trace);

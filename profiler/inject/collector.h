@@ -48,6 +48,8 @@ class Collector {
 
   void ReduceCallsLocked();
   Trace SnapshotLocked(std::uint64_t now_ns);
+  // Without the time that we took from the open window, which a gap does not lose.
+  Trace AsSample(Trace window) const;
   FilledGap FillGapLocked(std::uint64_t now_ns, const Trace* after) const;
 
   CopyWatch& copies_;

@@ -9,10 +9,10 @@ namespace sadvise {
 namespace {
 
 // Measured on an H100 and an H200 with CUPTI 13.0, on loops of empty launches, 1 KiB copies and
-// graph replays. A call costs 1.5 µs in the tightest of loops, and up to 2.7 µs in others.
-constexpr double kNsPerCall = 2100;
+// graph replays. Calls that lie further apart cost up to 5 µs, but then that is a small share.
+constexpr double kNsPerCall = 1550;
 constexpr double kNsPerGraphKernel = 550;
-constexpr double kNsPerMigration = 6000;  // of managed memory, which the host pays in its faults
+constexpr double kNsPerMigration = 4600;  // of managed memory, which the host pays in its faults
 constexpr double kNsPerUntracedLaunch = 4000;
 
 // Rates closer than this are one phase, and noise would decide where the boundary goes.
@@ -36,8 +36,16 @@ double UntracedNs(const Trace& window) {
 }
 
 // Graph replays leave the launch counter alone.
+double Counted(const Trace& window) {
+  return Real(window.kernels.count) - Real(window.graph_kernels.count);
+}
+
 bool CounterDescribes(const Trace& window) {
   return window.kernels.count > 0 && window.graph_kernels.count * 10 < window.kernels.count;
+}
+
+bool AreDistinct(double one, double other) {
+  return std::max(one, other) > kDistinctRates * std::min(one, other);
 }
 
 bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 20 > window.span_ns; }
@@ -66,15 +74,19 @@ FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after) {
   // How many times each window fits in the gap, and the launches that this would make.
   const double fit_before = active_ns / UntracedNs(before);
   const double fit_next = active_ns / UntracedNs(next);
-  const double all_before = fit_before * Real(before.kernels.count);
-  const double all_next = fit_next * Real(next.kernels.count);
+  const double all_before = fit_before * Counted(before);
+  const double all_next = fit_next * Counted(next);
 
   double share_before = 0.5;
   double scale = after != nullptr ? 1 : gap.pace;
   double pace = 1;
-  if (gap.launches && CounterDescribes(before) && CounterDescribes(next) && active_ns > 0) {
-    const double launches = Real(*gap.launches);
-    if (std::max(all_before, all_next) > kDistinctRates * std::min(all_before, all_next)) {
+  const double launches = Real(gap.launches.value_or(0));
+  // Launches among graphs give the pace only if they go on steadily.
+  const bool steady =
+      launches > 0 && !AreDistinct(all_before, all_next) && !AreDistinct(launches, all_next);
+  if (gap.launches && active_ns > 0 &&
+      (steady || (CounterDescribes(before) && CounterDescribes(next)))) {
+    if (AreDistinct(all_before, all_next)) {
       share_before = std::clamp((launches - all_next) / (all_before - all_next), 0.0, 1.0);
     } else {
       pace = std::clamp(launches / all_next, 1 / kDistinctRates, kDistinctRates);

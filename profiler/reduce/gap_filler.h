@@ -32,7 +32,8 @@ double TracingCostNs(const Trace& window);
 // The part of it that is spent inside CUDA calls.
 double CostInCallsNs(const Trace& window);
 
-// `after` is null for the gap at the end of a run.
+// The windows' spans must leave out the overhead that was timed. `after` is null for the gap at the
+// end of a run.
 FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after);
 
 }  // namespace sadvise

@@ -32,6 +32,16 @@ TEST(GapFiller, TheLaunchCounterFindsWhereOnePhaseGaveWayToTheNext) {
   EXPECT_NEAR(static_cast<double>(filled.kernels.ns), 1.92e9, 1e6);
 }
 
+TEST(GapFiller, SteadyLaunchesAmongGraphsGiveThePaceAndStrayOnesDoNot) {
+  Trace window = Window(1000, 99'999);
+  window.graph_kernels.count = 900;
+  const auto kernels = [&](std::uint64_t launches) {
+    return FillGap(window, {.span_ns = kSecond, .launches = launches}, &window).trace.kernels.count;
+  };
+  EXPECT_EQ(kernels(900), 9000);
+  EXPECT_EQ(kernels(3), 10'000);
+}
+
 TEST(GapFiller, TheLastGapGoesOnAtThePaceOfTheOneBefore) {
   const Trace window = Window(100, 500'000);
   const double pace = FillGap(window, {.span_ns = kSecond, .launches = 1100}, &window).pace;

@@ -19,26 +19,47 @@ constexpr Wordings kGraphRemedy{
     .openmp = "Join the loops into fewer target regions.",
     .openacc = "Join the loops into fewer compute constructs, and give them async."};
 
+constexpr const char* kMoreSteps = "Capture many steps in each graph, in place of one.";
+constexpr Wordings kLongerGraphRemedy{
+    .cuda = kMoreSteps,
+    .pytorch = "Capture many steps in each graph, or use a larger batch.",
+    .cupy = kMoreSteps,
+    .jax = kGraphRemedy.jax,
+    .openmp = kMoreSteps,
+    .openacc = kMoreSteps};
+
 }  // namespace
 
+// A graph that is launched very often is a launch like any other: more steps belong in it.
 Finding UseGraphs(const Situation& situation, Ledger& ledger) {
   const Trace& trace = situation.trace;
-  const std::uint64_t launches =
+  const std::uint64_t singles =
       trace.kernels.count - std::min(trace.graph_kernels.count, trace.kernels.count);
-  Finding finding{.kind = "launch_bound",
-                  .place = situation.PlaceOf(CallKind::kLaunch),
-                  .remedy = kGraphRemedy.For(situation.framework)};
+  const std::uint64_t graphs = CallTotal(trace, CallKind::kGraphLaunch).count;
+  const bool of_graphs = graphs > singles;
+  Finding finding{
+      .kind = "launch_bound",
+      .place = situation.PlaceOf(of_graphs ? CallKind::kGraphLaunch : CallKind::kLaunch),
+      .remedy = (of_graphs ? kLongerGraphRemedy : kGraphRemedy).For(situation.framework)};
+  const std::uint64_t launches = std::max(singles, graphs);
   if (launches < kFewestLaunches) return finding;
-  const auto count = static_cast<double>(launches);
-  const double mean_seconds = Seconds(trace.kernels.ns - trace.graph_kernels.ns) / count;
-  const double pauses =
-      count * std::max(0.0, 1e-6 * situation.gpu.costs.graph_kernel_us - mean_seconds);
-  const double share =
-      count / (count + static_cast<double>(CallTotal(trace, CallKind::kGraphLaunch).count));
+  const double busy = Seconds(trace.kernels.ns);
+  const double pauses = std::max(
+      0.0,
+      1e-6 * situation.gpu.costs.graph_kernel_us * static_cast<double>(trace.kernels.count) - busy);
+  // Tracing slows the launch of a graph by more than an untraced one takes.
+  const double launching =
+      of_graphs
+          ? std::min(ledger.launch, 1e-6 * static_cast<double>(graphs) * situation.gpu.launch_us)
+          : ledger.launch;
+  const double share = static_cast<double>(launches) / static_cast<double>(singles + graphs);
   finding.saving_seconds =
-      TakeUpTo(ledger.launch, share * ledger.launch - pauses) + Take(ledger.host.dispatch, share);
-  finding.evidence = Format("The GPU waits for the host to launch {} kernels of about {}",
-                            SayCount(launches), SayDuration(mean_seconds));
+      TakeUpTo(ledger.launch, share * launching - pauses) + Take(ledger.host.dispatch, share);
+  const double in_graphs = Seconds(trace.graph_kernels.ns);
+  finding.evidence = Format(
+      "The GPU waits for the host to launch {} {} of about {}", SayCount(launches),
+      of_graphs ? "graphs" : "kernels",
+      SayDuration((of_graphs ? in_graphs : busy - in_graphs) / static_cast<double>(launches)));
   return finding;
 }
 
