@@ -32,7 +32,24 @@ def regression(samples: int, steps: int) -> float:
     return float(jax.jit(loss)(weights))
 
 
-PROGRAMS = {"regression": regression}
+def mean_shift(points: int, steps: int) -> float:
+    """Every point climbs the density of all, in one compiled loop. There is nothing to mend."""
+    x, y = jnp.asarray(numpy.random.default_rng(0).standard_normal((2, points), numpy.float32))
+
+    def climb(_: int, at: jax.Array) -> jax.Array:
+        weights = jnp.exp(-0.5 * ((at[0][:, None] - x) ** 2 + (at[1][:, None] - y) ** 2))
+        pulled = jnp.stack([(weights * x).sum(axis=1), (weights * y).sum(axis=1)])
+        moved: jax.Array = 0.98 * at + 0.02 * pulled / weights.sum(axis=1)
+        return moved
+
+    @jax.jit
+    def spread() -> jax.Array:
+        return (jax.lax.fori_loop(0, steps, climb, jnp.stack([x, y])) ** 2).mean()
+
+    return float(spread())
+
+
+PROGRAMS = {"regression": regression, "mean_shift": mean_shift}
 
 if __name__ == "__main__":
     jax.config.update("jax_platforms", "cpu" if MODE == "cpu" else "cuda")

@@ -2,6 +2,7 @@
 #include "tests/workloads/suite/dense.h"
 #include "tests/workloads/suite/fourier.h"
 #include "tests/workloads/suite/sparse.h"
+#include "tests/workloads/suite/tracking.h"
 
 int main(int argc, char** argv) {
   return RunProgram(argc, argv,
@@ -11,5 +12,6 @@ int main(int argc, char** argv) {
                      {"small_cholesky", SmallCholesky},
                      {"spectra", Spectra},
                      {"turbulence", Turbulence},
-                     {"conjugate_gradients", ConjugateGradients}});
+                     {"conjugate_gradients", ConjugateGradients},
+                     {"kalman", Kalman}});
 }

@@ -77,10 +77,44 @@ def inference(length: int, steps: int) -> float:
     return sum(model(tokens.to(DEVICE)).softmax(-1)[:, 0, 0].sum().item() for tokens in requests)
 
 
+@torch.no_grad()
+def rollouts(robots: int, steps: int) -> float:
+    """A policy steers a simulator on the host. Batched, it is one graph between pinned buffers."""
+    layers = [nn.Linear(12, 64), nn.Tanh(), nn.Linear(64, 64), nn.Tanh(), nn.Linear(64, 12)]
+    policy = nn.Sequential(*layers, nn.Tanh()).to(DEVICE)
+    seen, actions = (torch.zeros(robots, 12, pin_memory=MODE == "batch") for _ in range(2))
+    gusts = torch.randn(101, robots, 12).numpy()
+    state, push = seen.numpy(), actions.numpy()
+
+    def act() -> None:
+        chosen = policy(seen.to(DEVICE, non_blocking=MODE == "batch"))
+        actions.copy_(chosen, non_blocking=MODE == "batch")
+
+    decide = as_graph(act, 3) if MODE == "batch" else act
+    cost = 0.0
+    for step in range(steps):
+        decide()
+        if MODE == "batch":
+            torch.cuda.synchronize()
+        state[:] = 0.8 * state + 0.1 * push + 0.1 * gusts[step % 101]
+        cost += float((state * state).sum())
+    return cost
+
+
+@torch.no_grad()
+def neighbours(entries: int, steps: int) -> float:
+    """Finds the nearest embeddings in a table that stays on the device. Nothing needs mending."""
+    table = nn.functional.normalize(torch.randn(entries, 512).to(DEVICE))
+    queries = nn.functional.normalize(torch.randn(steps, 1024, 512).to(DEVICE), dim=2)
+    return float(sum((some @ table.T).topk(10).values.mean() for some in queries))
+
+
 PROGRAMS = {
     "mlp_training": mlp_training,
     "convnet_training": convnet_training,
     "inference": inference,
+    "rollouts": rollouts,
+    "neighbours": neighbours,
 }
 
 if __name__ == "__main__":
