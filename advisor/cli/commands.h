@@ -11,6 +11,7 @@ void AddReportCommand(Command& root);
 void AddCalibrateCommand(Command& root);
 void AddFabricCommands(Command& root);
 void AddSiteCommands(Command& root);
+void AddFleetCommands(Command& root);
 // Hidden: the SPANK plugin calls it to publish a step that has ended on this node. For the batch
 // step it also publishes the job's report, and prints the advice.
 void AddFinishCommand(Command& root);

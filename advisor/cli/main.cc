@@ -21,6 +21,7 @@ int Main(int argc, char** argv) {
     AddCalibrateCommand(root);
     AddFabricCommands(root);
     AddSiteCommands(root);
+    AddFleetCommands(root);
     AddFinishCommand(root);
   });
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "advisor/decide/evidence.h"
+#include "advisor/history/tallies.h"
 
 namespace sadvise {
 namespace {
@@ -54,6 +55,7 @@ Result<> Index::Add(uid_t uid, const Arrivals& files) {
               {user, file, record.identity.key, record.identity.shape,
                std::string(Name(record.Applied())), std::to_string(record.end_unix_seconds), job,
                record.token, std::string(Name(record.outcome)), ToJson(record)})
+        .and_then([&] { return AddTally(*writer_, uid, file, record); })
         .and_then([&] {
           return writer_->Run(kMarkStale, {user, file});
         })

@@ -1,5 +1,6 @@
 // The tables of the index, and how a file is brought to have them.
 #include "advisor/history/index.h"
+#include "advisor/history/tallies.h"
 
 namespace sadvise {
 namespace {
@@ -67,7 +68,7 @@ Result<> Index::Prepare(const Path& file) {
   return database.Transact([&] {
     Result<> done = version == Cells{"1"} ? database.Run("DROP TABLE IF EXISTS runs") : Result<>{};
     for (const char* sql : kSchema) done = done.and_then([&] { return database.Run(sql); });
-    return done;
+    return done.and_then([&] { return PrepareTallies(database); });
   });
 }
 

@@ -3,25 +3,13 @@
 #include "advisor/model/kernel_names.h"
 #include "advisor/model/quantities.h"
 #include "advisor/report/sentences.h"
+#include "advisor/report/wrap.h"
 #include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {
 
-constexpr std::size_t kColumns = 80;
 constexpr std::size_t kMostListed = 5;
-
-// Lines after the first are indented as far as `lead` is long.
-void Wrap(Lines& lines, const std::string& lead, std::string_view text) {
-  std::string line = lead;
-  for (const std::string_view word : Split(text, " ")) {
-    if (line.size() > lead.size() && line.size() + 1 + word.size() > kColumns) {
-      lines.push_back(std::exchange(line, std::string(lead.size(), ' ')));
-    }
-    line.append(line.size() > lead.size() ? " " : "").append(word);
-  }
-  if (line.size() > lead.size()) lines.push_back(line);
-}
 
 void Section(Lines& lines, const std::string& title, const Lines& body) {
   if (body.empty()) return;

@@ -69,9 +69,10 @@ Result<Child> Child::Start(const std::vector<std::string>& arguments,
   return Child(arguments.front(), pid, std::move(ours));
 }
 
-Result<std::string> Child::Finish(std::chrono::milliseconds patience) && {
-  shutdown(socket_.get(), SHUT_WR);
-  auto output = ReceiveAll(socket_, kMaxOutputBytes, std::chrono::steady_clock::now() + patience);
+Result<std::string> Child::Finish(std::chrono::milliseconds patience, std::string_view input) && {
+  const Deadline deadline = std::chrono::steady_clock::now() + patience;
+  static_cast<void>(SendAll(socket_, input, deadline));  // its exit code tells
+  auto output = ReceiveAll(socket_, kMaxOutputBytes, deadline);
   if (!output) kill(pid_, SIGKILL);  // its end of the socket is open, so the pid is still its own
   // A child stuck on a dead file system outlives even SIGKILL, so this wait is bounded too.
   int status = 0;

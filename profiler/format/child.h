@@ -24,9 +24,9 @@ class Child {
                              const std::vector<std::string>& environment,
                              const std::optional<Identity>& user = std::nullopt);
 
-  // Ends the child's standard input, and returns its standard output (up to 16 MiB) once it has
-  // exited with 0. Kills it after `patience`.
-  Result<std::string> Finish(std::chrono::milliseconds patience) &&;
+  // Ends the child's standard input, after `input`, and returns its standard output (up to 16 MiB)
+  // once it has exited with 0. Kills it after `patience`.
+  Result<std::string> Finish(std::chrono::milliseconds patience, std::string_view input = "") &&;
 
  private:
   Child(std::string name, pid_t pid, Descriptor socket)

@@ -1,0 +1,122 @@
+// `sadvise fleet` and `digest`.
+#include "advisor/cli/commands.h"
+#include "advisor/cli/show.h"
+#include "advisor/fleet/digest.h"
+#include "advisor/fleet/gather.h"
+#include "advisor/fleet/wording.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kTopForPeople = 10;
+constexpr std::size_t kTopForPrograms = 1000;
+
+struct FleetArguments {
+  std::uint32_t days = 30;
+  std::optional<std::uint32_t> top;
+  FleetFormat format = FleetFormat::kText;
+  std::string output;
+};
+
+struct DigestArguments {
+  std::uint32_t days = 7;
+  DigestRules rules;
+  OutputFormat format = OutputFormat::kText;
+};
+
+Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
+  constexpr std::array kWriters{FleetText, FleetJson, FleetCsv, FleetHtml, FleetPrometheus};
+  if (std::error_code ignored; std::filesystem::is_other(given.output, ignored))
+    return Fail("{}: not a plain file; leave out -o, and redirect the output", given.output);
+  const bool for_people = given.format == FleetFormat::kText || given.format == FleetFormat::kHtml;
+  const Period period{std::time(nullptr), given.days};
+  Survey survey(period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms));
+  const auto read = GatherRuns(site, period, [&](UserRuns user) { survey.Add(std::move(user)); });
+  if (!read) return read;
+  const Fleet fleet = std::move(survey).Finish();
+  const std::string text = kWriters.at(static_cast<std::size_t>(given.format))(fleet);
+  if (given.format == FleetFormat::kCsv) {
+    for (const std::string& gap : SayGaps(fleet.gaps)) Complain({gap});
+  }
+  // The node exporter has a user of its own.
+  const mode_t mode = given.format == FleetFormat::kPrometheus ? 0644 : 0640;
+  return given.output.empty() ? Print(text) : WriteFile(given.output, text, mode);
+}
+
+Result<> MailDigests(const SiteConfig& site, const DigestArguments& given) {
+  const Period period{std::time(nullptr), given.days};
+  auto digests = WriteDigests(site, period, given.rules);
+  if (!digests) return Pass(digests);
+  Result<> done = SendDigests(site, period, given.rules, *digests);
+  Json list = Json::array();
+  std::string text = digests->empty() ? "Nobody has lost that much.\n" : "";
+  for (const Digest& digest : *digests) {
+    list.push_back({{"uid", digest.uid},
+                    {"address", digest.address},
+                    {"lost_gpu_hours", digest.lost_gpu_hours},
+                    {"delivery", digest.delivery},
+                    {"why", digest.why},
+                    {"subject", digest.subject},
+                    {"body", digest.body}});
+    text += Printable(Trim(Format("{:<15} {} (uid {}), {} GPU-hours lost. {}",
+                                  Name(digest.delivery), digest.address, digest.uid,
+                                  SayHours(digest.lost_gpu_hours), digest.why))) +
+            "\n";
+    if (digest.delivery == Delivery::kWouldSend && given.rules.dry_run)
+      text += Format("Subject: {}\n\n{}\n", digest.subject, digest.body);
+    if (digest.delivery == Delivery::kFailed) done = Fail("{}", digest.why);
+  }
+  return Show(given.format, {{"digests", list}}, text).and_then([&] { return done; });
+}
+
+Result<> CheckFleetDays(std::uint32_t days) {
+  if (days >= 1 && days <= 36'500) return {};
+  return Fail("--days is {}; use 1 to 36500", days);
+}
+
+void AddDigestCommand(Command& root) {
+  const auto given = std::make_shared<DigestArguments>();
+  DigestRules& rules = given->rules;
+  root.Add("digest", "Mail each user who lost much the jobs to look at",
+           [=] {
+             return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+               return MailDigests(site, *given);
+             });
+           })
+      .Option({"--mail-program", "FILE", "Called as FILE -s SUBJECT ADDRESS, as /usr/bin/mail is"},
+              rules.mail_program)
+      .Option({"--domain", "NAME", "Added to each user's name"}, rules.domain)
+      .Option({"--days", "N", "How far to look back, and how often a user is mailed; 7 by default"},
+              given->days)
+      .Option({"--min-gpu-hours", "N", "The least loss that earns a mail; 10 by default"},
+              rules.least_gpu_hours)
+      .Option({"--max-mails", "N", "The most that one call sends; 50 by default"}, rules.most_mails)
+      .Flag("--dry-run", "Show the mails, and send none", rules.dry_run)
+      .FormatOption(given->format)
+      .Check([=]() -> Result<> {
+        if (given->rules.mail_program.empty() && !given->rules.dry_run)
+          return Fail("give --mail-program, or --dry-run");
+        if (!(given->rules.least_gpu_hours >= 0)) return Fail("--min-gpu-hours must be 0 or more");
+        return CheckFleetDays(given->days);
+      });
+}
+
+}  // namespace
+
+void AddFleetCommands(Command& root) {
+  const auto given = std::make_shared<FleetArguments>();
+  root.Add("fleet", "Show the GPU-hours that the site lost and saved",
+           [=] {
+             return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+               return ShowFleet(site, *given);
+             });
+           })
+      .Option({"--days", "N", "How far to look back; 30 by default"}, given->days)
+      .Option({"--top", "N", "The rows of each list; 10 in text and HTML, else 1000"}, given->top)
+      .Option({"-o,--output", "FILE", "Replace this file in one step"}, given->output)
+      .FormatOption(given->format)
+      .Check([=] { return CheckFleetDays(given->days); });
+  AddDigestCommand(root);
+}
+
+}  // namespace sadvise

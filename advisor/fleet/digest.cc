@@ -1,0 +1,139 @@
+#include "advisor/fleet/digest.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "advisor/fleet/gather.h"
+#include "advisor/fleet/wording.h"
+#include "advisor/history/sql_file.h"
+#include "advisor/report/wrap.h"
+#include "profiler/format/child.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kJobsInADigest = 3;
+// So that a weekly cron job, which never starts on the second, is not a week late.
+constexpr std::int64_t kCronSlackSeconds = 2 * 3600;
+constexpr std::chrono::minutes kMailPatience{1};
+
+// A mail program takes other words for options, files or commands.
+bool IsPlainAddress(std::string_view address) {
+  return !address.empty() && address[0] != '-' && address[0] != '+' && address[0] != '.' &&
+         std::ranges::all_of(address, [](unsigned char letter) {
+           return std::isalnum(letter) != 0 ||
+                  std::string_view("._-+@").find(letter) != std::string_view::npos;
+         });
+}
+
+// Users' text is indented: mailx may obey a line that starts with '~'.
+std::string DigestBody(const Fleet& fleet) {
+  std::vector<std::string> lines;
+  Wrap(lines, "",
+       Format("In {}, those of your jobs that sadvise watched held {} GPU-hours. By its models "
+              "they could have done without {}. These lost most:",
+              SayPeriod(fleet.period), SayHours(fleet.total.held.gpu_hours),
+              SayHours(fleet.total.lost.gpu_hours)));
+  int number = 0;
+  for (const CostlyJob& job : fleet.jobs) {
+    lines.emplace_back();
+    Wrap(lines, Format("  {}. ", ++number),
+         Printable(Format("{} lost {} GPU-hours. The main cause: {}.",
+                          job.name.empty() ? "A job" : job.name,
+                          SayHours(job.totals.lost.gpu_hours), SayCause(job.cause))));
+    lines.push_back(Format("     What to change: sadvise report {}", job.last_job));
+  }
+  if (fleet.total.saved.gpu_hours > 0) {
+    lines.insert(lines.end(), {"", Format("--offload=auto saved you {} GPU-hours, as measured.",
+                                          SayHours(fleet.total.saved.gpu_hours))});
+  }
+  std::string body;
+  for (const std::string& line : lines) body += line + "\n";
+  return body;
+}
+
+Result<> Mail(const DigestRules& rules, const Digest& digest) {
+  return Child::Start({rules.mail_program, "-s", digest.subject, digest.address},
+                      CurrentEnvironment())
+      .and_then([&](Child child) { return std::move(child).Finish(kMailPatience, digest.body); })
+      .map([](const auto& /*output*/) {});
+}
+
+// The note comes first, so that a crash costs a mail and never repeats one.
+Result<> Deliver(SqlFile& notes, Period period, const DigestRules& rules, Digest& digest) {
+  const std::string uid = std::to_string(digest.uid);
+  const std::string now = std::to_string(period.until_unix_seconds);
+  const std::string due = std::to_string(period.SinceUnixSeconds() + kCronSlackSeconds);
+  const auto claimed =
+      rules.dry_run
+          ? notes.Column("SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM sent WHERE uid = ? AND at > ?)",
+                         {uid, due})
+          : notes.Column(
+                "INSERT INTO sent VALUES (?1, ?2) ON CONFLICT DO UPDATE SET at = ?2 WHERE at <= ?3"
+                " RETURNING 1",
+                {uid, now, due});
+  if (!claimed) return Pass(claimed);
+  if (claimed->empty()) digest.delivery = Delivery::kMailedLately;
+  if (claimed->empty() || rules.dry_run) return {};
+  const Result<> mailed = Mail(rules, digest);
+  digest.delivery = mailed ? Delivery::kSent : Delivery::kFailed;
+  if (mailed) return {};
+  digest.why = mailed.error().message + "; check --mail-program";
+  return notes.Run("DELETE FROM sent WHERE uid = ?", {uid});
+}
+
+}  // namespace
+
+Result<std::vector<Digest>> WriteDigests(const SiteConfig& site, Period period,
+                                         const DigestRules& rules) {
+  std::vector<Digest> digests;
+  const auto gathered = GatherRuns(site, period, [&](UserRuns user) {
+    Digest digest{user.uid, user.name + (rules.domain.empty() ? "" : "@") + rules.domain};
+    if (user.name.empty() || !IsPlainAddress(digest.address))
+      digest.delivery = Delivery::kNoAddress;
+    Survey survey(period, kJobsInADigest);
+    survey.Add(std::move(user));
+    const Fleet fleet = std::move(survey).Finish();
+    digest.lost_gpu_hours = fleet.total.lost.gpu_hours;
+    if (!fleet.gaps.None()) {
+      digest.delivery = Delivery::kIncomplete;
+      digest.why = SayGaps(fleet.gaps).front();
+    } else if (fleet.jobs.empty() || digest.lost_gpu_hours < rules.least_gpu_hours) {
+      return;
+    } else {
+      digest.subject =
+          Format("sadvise: your jobs could free {} GPU-hours", SayHours(digest.lost_gpu_hours));
+      digest.body = DigestBody(fleet);
+    }
+    digests.push_back(std::move(digest));
+  });
+  std::ranges::stable_sort(digests, std::greater(), &Digest::lost_gpu_hours);
+  return gathered.map([&] { return std::move(digests); });
+}
+
+Result<> SendDigests(const SiteConfig& site, Period period, const DigestRules& rules,
+                     std::vector<Digest>& digests) {
+  // Apart from the index, which may be rebuilt.
+  const Path file = site.index.parent_path() / "digests.sqlite";
+  std::error_code ignored;
+  SqlFile notes(rules.dry_run && !std::filesystem::exists(file, ignored) ? ":memory:" : file);
+  Result<> done = notes.Run("PRAGMA busy_timeout = 5000").and_then([&] {
+    return notes.Run("CREATE TABLE IF NOT EXISTS sent (uid INTEGER PRIMARY KEY, at INTEGER)");
+  });
+  std::uint32_t left = rules.most_mails;
+  for (Digest& digest : digests) {
+    if (digest.delivery != Delivery::kWouldSend) continue;
+    if (!done || left == 0) {
+      digest.delivery = Delivery::kDeferred;
+      continue;
+    }
+    done = Deliver(notes, period, rules, digest);
+    if (digest.delivery != Delivery::kMailedLately) --left;
+    if (digest.delivery == Delivery::kFailed) left = 0;
+  }
+  return done.map_error([](const Error& error) {
+    return Error{error.message + "; run this on the controller as SlurmUser"};
+  });
+}
+
+}  // namespace sadvise

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <numeric>
+
+#include "advisor/fleet/wording.h"
+#include "advisor/report/wrap.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kCellGap = 2;
+constexpr std::size_t kLeastTextColumns = 8;
+
+// Text gives way until the table fits, the widest column first. Figures are never cut.
+std::vector<std::size_t> ColumnWidths(const FleetTable& table) {
+  const auto& heading = table.rows.front();
+  std::vector<std::size_t> widths(heading.size());
+  std::vector<std::size_t*> yielding;
+  for (std::size_t column = 0; column < heading.size(); ++column) {
+    const bool figure = heading[column].starts_with('>');
+    for (const auto& row : table.rows) {
+      widths[column] =
+          std::max(widths[column], row[column].size() - (figure && &row == &heading ? 1 : 0));
+    }
+    if (!figure) yielding.push_back(&widths[column]);
+  }
+  while (std::reduce(widths.begin(), widths.end()) + kCellGap * widths.size() > kColumns) {
+    std::size_t& widest = **std::ranges::max_element(yielding, {}, [](auto* one) { return *one; });
+    if (widest <= kLeastTextColumns) break;
+    --widest;
+  }
+  return widths;
+}
+
+void AddTable(std::vector<std::string>& lines, const FleetTable& table) {
+  lines.insert(lines.end(), {"", table.title});
+  const auto& heading = table.rows.front();
+  const std::vector<std::size_t> widths = ColumnWidths(table);
+  for (const auto& row : table.rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::size_t width = widths[column];
+      line.append(kCellGap, ' ');
+      line += heading[column].starts_with('>')
+                  ? Format("{:>{}}", row[column].substr(&row == &heading ? 1 : 0), width)
+                  : Format("{:<{}.{}}", Printable(row[column]), width, width);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+}
+
+}  // namespace
+
+std::string FleetText(const Fleet& fleet) {
+  std::vector<std::string> lines{"sadvise fleet: " + SayPeriod(fleet.period)};
+  for (const std::string& sentence : SayTotals(fleet)) Wrap(lines, "  ", sentence);
+  for (const std::string& gap : SayGaps(fleet.gaps)) Wrap(lines, "  Incomplete. ", gap);
+  for (const FleetTable& table : FleetTables(fleet)) AddTable(lines, table);
+  std::string text;
+  for (const std::string& line : lines) text += line + "\n";
+  return text;
+}
+
+}  // namespace sadvise

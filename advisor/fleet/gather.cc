@@ -1,0 +1,83 @@
+#include "advisor/fleet/gather.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <unordered_map>
+
+#include "advisor/history/spool.h"
+#include "advisor/history/tallies.h"
+
+namespace sadvise {
+namespace {
+
+// Only what falls into the period matters. ListFolder would take seconds for a million names.
+void CompareWithSpool(const Path& folder, std::span<const RunTally> tallies, Period period,
+                      Gaps& gaps) {
+  std::unordered_map<std::string_view, std::int64_t> unseen(tallies.size());
+  for (const RunTally& tally : tallies) unseen.emplace(tally.file, tally.run.end_unix_seconds);
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(
+      descriptor >= 0 ? fdopendir(descriptor) : nullptr, closedir);
+  if (!listing && errno != ENOENT) {
+    gaps.unlisted_users = 1;
+    return;
+  }
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (!name.ends_with(".json") || unseen.erase(name) > 0) continue;
+    struct stat status {};
+    if (fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        status.st_mtime > period.SinceUnixSeconds())
+      ++gaps.unindexed;
+  }
+  for (const auto& [file, ended] : unseen) {
+    if (ended > period.SinceUnixSeconds()) ++gaps.withdrawn;
+  }
+}
+
+UserRuns RunsOf(uid_t uid, std::span<const RunTally> tallies, const SiteConfig& site,
+                Period period) {
+  const passwd* entry = getpwuid(uid);
+  UserRuns user{uid, entry != nullptr ? entry->pw_name : ""};
+  CompareWithSpool(Spool(site.spool).RecordFolder(uid), tallies, period, user.gaps);
+  bool reaches_back = false;
+  for (const RunTally& tally : tallies) {
+    const bool earlier = tally.run.end_unix_seconds <= period.SinceUnixSeconds();
+    reaches_back |= earlier;
+    if (IsPlausible(tally.run, period.until_unix_seconds)) {
+      user.runs.push_back(&tally.run);
+    } else if (!earlier) {
+      ++user.gaps.implausible;
+    }
+  }
+  user.gaps.thinned_users = tallies.size() >= site.keep_jobs && !reaches_back ? 1 : 0;
+  user.gaps.past_retention = period.days > site.keep.count();
+  return user;
+}
+
+}  // namespace
+
+Result<> GatherRuns(const SiteConfig& site, Period period,
+                    const std::function<void(UserRuns user)>& take) {
+  if (access(site.spool.c_str(), R_OK | X_OK) != 0) {
+    return Fail("{}: {}; check `spool` in sadvise.conf, and run this as SlurmUser",
+                site.spool.string(), LastSystemError());
+  }
+  const std::vector<uid_t> users = Spool(site.spool).Users();
+  std::set<uid_t> spool_only(users.begin(), users.end());
+  return ReadTallies(site.index,
+                     [&](uid_t uid, std::span<const RunTally> tallies) {
+                       spool_only.erase(uid);
+                       take(RunsOf(uid, tallies, site, period));
+                     })
+      .map([&] {
+        for (const uid_t uid : spool_only) take(RunsOf(uid, {}, site, period));
+      });
+}
+
+}  // namespace sadvise

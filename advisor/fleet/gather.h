@@ -1,0 +1,15 @@
+// Reads the fleet's runs from the index, and holds them against the spool.
+#pragma once
+
+#include <functional>
+
+#include "advisor/fleet/survey.h"
+#include "plugin/protocol/site_config.h"
+
+namespace sadvise {
+
+// Calls `take` for each user whom either knows. The runs are valid during that call.
+Result<> GatherRuns(const SiteConfig& site, Period period,
+                    const std::function<void(UserRuns user)>& take);
+
+}  // namespace sadvise

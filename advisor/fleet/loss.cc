@@ -1,0 +1,103 @@
+#include "advisor/fleet/loss.h"
+
+#include <algorithm>
+#include <map>
+
+namespace sadvise {
+namespace {
+
+// Assumed: beyond any real run.
+constexpr double kMostRunSeconds = 366 * 86'400;
+constexpr double kMostRunBilling = 1e12;
+constexpr std::uint32_t kMostRunGpus = 200'000;
+constexpr std::int64_t kMostClockSkewSeconds = 86'400;
+
+constexpr std::string_view kUnusedGpus = "unused_gpus";
+
+// The record does not say how many were idle, so this is the least that it proves.
+double UnusedShare(const RunRecord& run) {
+  const GpuUse& gpus = run.gpus;
+  if (gpus.held == 0 || std::ranges::count(run.findings, kUnusedGpus, &Finding::kind) == 0)
+    return 0;
+  if (gpus.needed == 0 && gpus.busy_share == 0) return 1;
+  const bool counted = gpus.needed > 0 && gpus.needed < gpus.held;
+  return (counted ? gpus.held - gpus.needed : 1.0) / gpus.held;
+}
+
+}  // namespace
+
+bool IsPlausible(const RunRecord& run, std::int64_t now_unix_seconds) {
+  const auto within = [](double value, double most) { return value >= 0 && value <= most; };
+  const auto sound = [&](const std::optional<Estimate>& estimate) {
+    return !estimate ||
+           (within(estimate->seconds, 1e6 * kMostRunSeconds) &&  // a model may say anything
+            within(estimate->cost, 1e6 * kMostRunBilling));
+  };
+  return within(run.measured.seconds, kMostRunSeconds) &&
+         within(run.measured.cost, kMostRunBilling) && run.gpus.held <= kMostRunGpus &&
+         within(run.submission.applied.share, 1) && sound(run.batch) && sound(run.cpu) &&
+         sound(run.submission.expected) &&
+         run.end_unix_seconds <= now_unix_seconds + kMostClockSkewSeconds &&
+         std::ranges::all_of(run.findings, [&](const Finding& finding) {
+           return within(finding.saving_seconds, kMostRunSeconds);
+         });
+}
+
+double GpusOf(const RunRecord& run) {
+  return run.way == Way::kShared ? run.submission.applied.share : run.gpus.held;
+}
+
+Amount HeldBy(const RunRecord& run) {
+  return {GpusOf(run) * run.measured.seconds / 3600, run.measured.cost};
+}
+
+std::vector<Loss> LossesOf(const RunRecord& run) {
+  const Amount held = HeldBy(run);
+  if (run.way != Way::kGpu || held.gpu_hours <= 0) return {};
+  const bool for_cpus = run.verdict == Verdict::kCpu && run.cpu;
+  const bool batching_pays = (for_cpus || run.verdict == Verdict::kBatch) && run.batch;
+  // CPUs would have had their price too.
+  const Amount at_stake =
+      for_cpus ? held - Amount{0, std::min(run.cpu->cost, held.billing_hours)} : held;
+  const double unused = UnusedShare(run);
+  // An untraced run has the findings of an earlier one, in that one's seconds.
+  double found_seconds = 0;
+  for (const Finding& finding : run.findings) found_seconds += finding.saving_seconds;
+  const double batched =
+      batching_pays && found_seconds > 0
+          ? (1 - unused) * std::max(1 - run.batch->seconds / run.measured.seconds, 0.0)
+          : 0;
+  std::vector<Loss> losses;
+  for (const Finding& finding : run.findings) {
+    const double share = finding.kind == kUnusedGpus ? unused
+                         : batched > 0 ? batched * finding.saving_seconds / found_seconds
+                                       : 0;
+    losses.push_back({finding.kind, at_stake * share});
+  }
+  if (for_cpus) losses.push_back({kBetterOnCpus, at_stake * (1 - unused - batched)});
+  return losses;
+}
+
+std::string_view SayCause(std::string_view cause) {
+  static const std::map<std::string_view, std::string_view> kWords{
+      {kBetterOnCpus, "CPUs would do better"},
+      {kUnusedGpus, "GPUs held and never used"},
+      {"allocation_churn", "memory allocated over and over"},
+      {"copy_overlap", "copies and kernels take turns"},
+      {"degraded_link", "a PCIe link below its speed"},
+      {"launch_bound", "too many short kernels"},
+      {"link_bound", "large copies fill the link"},
+      {"needless_waits", "needless waits for the GPU"},
+      {"pageable_copies", "copies of unpinned memory"},
+      {"repeated_upload", "the same data uploaded again"},
+      {"round_trip", "data copied back and forth"},
+      {"small_copies", "many small copies"},
+      {"small_grids", "kernels too small for the GPU"},
+      {"starved_gpu", "the GPU waits for the host"},
+      {"suspected_repeats", "copies that may be repeats"},
+      {"unified_memory_thrashing", "managed memory bounces"}};
+  const auto found = kWords.find(cause);
+  return found != kWords.end() ? found->second : cause;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,102 @@
+#include "advisor/fleet/survey.h"
+
+#include <algorithm>
+
+namespace sadvise {
+namespace {
+
+Breakdown Ranked(std::string_view by, const std::unordered_map<std::string, FleetTotals>& groups,
+                 std::size_t top) {
+  Breakdown breakdown{by};
+  for (const auto& [name, totals] : groups) breakdown.groups.push_back({name, totals});
+  std::ranges::sort(breakdown.groups, [](const FleetGroup& a, const FleetGroup& b) {
+    return std::tie(b.totals.lost, b.totals.held, a.name) <
+           std::tie(a.totals.lost, a.totals.held, b.name);
+  });
+  for (; breakdown.groups.size() > top; breakdown.groups.pop_back()) {
+    ++breakdown.other_groups;
+    breakdown.others += breakdown.groups.back().totals;
+  }
+  return breakdown;
+}
+
+void AddGaps(Gaps& gaps, const Gaps& more) {
+  for (const auto count : {&Gaps::unindexed, &Gaps::withdrawn, &Gaps::implausible,
+                           &Gaps::unlisted_users, &Gaps::thinned_users})
+    gaps.*count += more.*count;
+  gaps.past_retention |= more.past_retention;
+}
+
+}  // namespace
+
+void Survey::Add(UserRuns user) {
+  AddGaps(fleet_.gaps, user.gaps);
+  std::ranges::sort(user.runs, {}, [](const RunRecord* run) {
+    return std::tie(run->identity.key, run->identity.shape, run->end_unix_seconds, run->job);
+  });
+  const std::string name = user.name.empty() ? std::to_string(user.uid) : user.name;
+  for (auto begin = user.runs.cbegin(); begin != user.runs.cend();) {
+    const auto end = std::find_if(begin, user.runs.cend(), [&](const RunRecord* run) {
+      return run->identity.key != (*begin)->identity.key;
+    });
+    AddJob(name, std::exchange(begin, end), end);
+  }
+  if (fleet_.jobs.size() / 2 > top_) KeepTopJobs();
+}
+
+void Survey::AddJob(const std::string& user, Runs begin, Runs end) {
+  FleetTotals job;
+  std::map<std::string_view, Amount> by_cause;
+  const RunRecord* last_loser = nullptr;
+  GainsMeter meter;
+  for (auto place = begin; place != end; ++place) {
+    const RunRecord& run = **place;
+    if (place != begin && run.identity.shape != place[-1]->identity.shape) meter = {};
+    const std::optional<Gains> gains = meter.Measure(run);
+    if (run.end_unix_seconds <= fleet_.period.SinceUnixSeconds()) continue;
+
+    FleetTotals totals{.runs = 1, .held = HeldBy(run)};
+    for (const Loss& loss : LossesOf(run)) {
+      causes_[std::string(loss.cause)] += {1, totals.held, loss.amount};
+      by_cause[loss.cause] += loss.amount;
+      totals.lost += loss.amount;
+    }
+    if (gains) {
+      fleet_.changes[run.Applied()] += *gains;
+      totals.saved = gains->saved;
+    }
+    if (run.verdict == Verdict::kUnknown && totals.held.gpu_hours > 0) fleet_.unjudged += totals;
+    if (totals.lost.gpu_hours > 0 &&
+        (last_loser == nullptr || last_loser->end_unix_seconds <= run.end_unix_seconds))
+      last_loser = &run;
+    accounts_[run.submission.account] += totals;
+    applications_[run.submission.application] += totals;
+    job += totals;
+  }
+  if (job.runs == 0) return;
+  users_[user] += job;
+  fleet_.total += job;
+  if (last_loser == nullptr) return;
+  const auto worst = std::ranges::max_element(by_cause, {}, [](auto& one) { return one.second; });
+  fleet_.jobs.push_back({user, last_loser->identity.key, last_loser->submission.name,
+                         last_loser->submission.account, last_loser->job, last_loser->verdict,
+                         std::string(worst->first), job});
+}
+
+void Survey::KeepTopJobs() {
+  std::ranges::sort(fleet_.jobs, [](const CostlyJob& a, const CostlyJob& b) {
+    return std::tie(b.totals.lost, a.user, a.key) < std::tie(a.totals.lost, b.user, b.key);
+  });
+  fleet_.jobs.resize(std::min(fleet_.jobs.size(), top_));
+}
+
+Fleet Survey::Finish() && {
+  KeepTopJobs();
+  fleet_.breakdowns = {Ranked("cause", causes_, top_), Ranked("user", users_, top_),
+                       Ranked("account", accounts_, top_),
+                       Ranked("application", applications_, top_)};
+  for (const auto& [change, gains] : fleet_.changes) fleet_.gains += gains;
+  return std::move(fleet_);
+}
+
+}  // namespace sadvise

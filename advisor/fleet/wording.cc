@@ -1,0 +1,130 @@
+#include "advisor/fleet/wording.h"
+
+#include <fmt/chrono.h>
+
+#include <cmath>
+
+#include "advisor/model/quantities.h"
+
+namespace sadvise {
+namespace {
+
+std::string SayPart(double part, double whole) { return whole > 0 ? SayShare(part / whole) : ""; }
+
+std::string SayAmount(const Amount& amount) {
+  return Format("{} GPU-hours and {} billing-hours", SayHours(amount.gpu_hours),
+                SayHours(amount.billing_hours));
+}
+
+FleetTable BreakdownTable(const Breakdown& breakdown) {
+  const bool by_cause = breakdown.by == "cause";
+  FleetTable table{Format("By {}", breakdown.by)};
+  const std::string by(breakdown.by);
+  table.rows.push_back({by, ">runs", ">GPU-h held", ">GPU-h lost", ">billing lost"});
+  if (!by_cause) table.rows.back().emplace_back(">GPU-h saved");
+  const auto add = [&](const std::string& name, const FleetTotals& totals) {
+    table.rows.push_back({name, SayCount(totals.runs), SayHours(totals.held.gpu_hours),
+                          SayHours(totals.lost.gpu_hours), SayHours(totals.lost.billing_hours)});
+    if (!by_cause) table.rows.back().push_back(SayHours(totals.saved.gpu_hours));
+  };
+  for (const auto& [name, totals] : breakdown.groups)
+    add(by_cause ? std::string(SayCause(name)) : name.empty() ? "(none)" : name, totals);
+  if (breakdown.other_groups > 0)
+    add(Format("({} more)", SayCount(breakdown.other_groups)), breakdown.others);
+  return table;
+}
+
+FleetTable JobsTable(const Fleet& fleet) {
+  FleetTable table{"Jobs most worth a conversation (see `sadvise report JOB`)",
+                   {{"user", "name", ">job", ">runs", ">GPU-h lost", "mostly because"}}};
+  for (const CostlyJob& job : fleet.jobs) {
+    table.rows.push_back({job.user, job.name, std::to_string(job.last_job),
+                          SayCount(job.totals.runs), SayHours(job.totals.lost.gpu_hours),
+                          std::string(SayCause(job.cause))});
+  }
+  return table;
+}
+
+FleetTable SavingsTable(const Fleet& fleet) {
+  FleetTable table{
+      "What auto saved: measured, less what its failures cost",
+      {{"change", ">runs", ">failed", ">uncompared", ">GPU-h", ">billing", ">wall hours"}}};
+  for (const auto& [change, gains] : fleet.changes) {
+    table.rows.push_back({std::string(Name(change)), SayCount(gains.runs), SayCount(gains.failed),
+                          SayCount(gains.uncompared), SayHours(gains.saved.gpu_hours),
+                          SayHours(gains.saved.billing_hours), SayHours(gains.saved_wall_hours)});
+  }
+  return table;
+}
+
+FleetTable PredictionsTable(const Fleet& fleet) {
+  FleetTable table{"How the predictions held in their trials",
+                   {{"change", ">trials", ">in interval", ">within 2x", ">billing predicted",
+                     ">billing saved"}}};
+  for (const auto& [change, gains] : fleet.changes) {
+    if (gains.predictions == 0) continue;
+    table.rows.push_back({std::string(Name(change)), SayCount(gains.predictions),
+                          SayPart(gains.within_interval, gains.predictions),
+                          SayPart(gains.within_factor_two, gains.predictions),
+                          SayHours(gains.predicted.billing_hours),
+                          SayHours(gains.delivered.billing_hours)});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string SayHours(double hours) {
+  if (hours < 0) return "-" + SayHours(-hours);
+  if (hours < 99) return hours > 0 && hours < 0.0001 ? "0" : SayPrice(hours + 0.0);
+  return hours < 1e15 ? SayCount(std::llround(hours)) : Format("{:.1e}", hours);
+}
+
+std::string SayPeriod(Period period) {
+  return Format("the {} to {:%F %R} UTC", period.days == 1 ? "day" : Format("{} days", period.days),
+                fmt::gmtime(static_cast<std::time_t>(period.until_unix_seconds)));
+}
+
+std::vector<std::string> SayTotals(const Fleet& fleet) {
+  const FleetTotals& total = fleet.total;
+  if (total.runs == 0) return {"No run is on record. A job leaves one if it has --offload."};
+  std::vector<std::string> sentences{
+      Format("Held, measured: {}, in {} run{}.", SayAmount(total.held), SayCount(total.runs),
+             total.runs == 1 ? "" : "s"),
+      Format("Lost, modelled: {}, which following the verdicts would free.", SayAmount(total.lost)),
+      Format("Saved by auto, measured: {}.", SayAmount(total.saved))};
+  if (fleet.unjudged.runs > 0) {
+    sentences.push_back(Format("Seen too little for a verdict: {} of the GPU-hours.",
+                               SayPart(fleet.unjudged.held.gpu_hours, total.held.gpu_hours)));
+  }
+  return sentences;
+}
+
+std::vector<std::string> SayGaps(const Gaps& gaps) {
+  std::vector<std::string> sentences;
+  for (const auto& [count, what, remedy] :
+       {std::tuple{gaps.unindexed, "Records in the spool that are not counted",
+                   "Let `sadvise serve` catch up; its log names any that it refuses."},
+        {gaps.withdrawn, "Runs that are counted, but gone from the spool",
+         "Let `sadvise serve` catch up, and see that the spool is mounted."},
+        {gaps.implausible, "Records left out for impossible figures",
+         "Their owners can see them with `sadvise history`."},
+        {gaps.unlisted_users, "Users whose folder cannot be listed", "Run `sadvise doctor`."},
+        {gaps.thinned_users, "Users whose oldest runs went to keep_jobs",
+         "Raise that, or give fewer --days."}}) {
+    if (count > 0) sentences.push_back(Format("{}: {}. {}", what, SayCount(count), remedy));
+  }
+  if (gaps.past_retention)
+    sentences.emplace_back("The period is longer than keep_days. Give fewer --days.");
+  return sentences;
+}
+
+std::vector<FleetTable> FleetTables(const Fleet& fleet) {
+  std::vector<FleetTable> tables;
+  for (const Breakdown& breakdown : fleet.breakdowns) tables.push_back(BreakdownTable(breakdown));
+  tables.insert(tables.end(), {JobsTable(fleet), SavingsTable(fleet), PredictionsTable(fleet)});
+  std::erase_if(tables, [](const FleetTable& table) { return table.rows.size() < 2; });
+  return tables;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,23 @@
+// The sentences and tables that the text, the HTML and the digest share.
+#pragma once
+
+#include "advisor/fleet/fleet.h"
+
+namespace sadvise {
+
+struct FleetTable {
+  std::string title;
+  // As the HTML's Table takes them: the heading comes first, and '>' sets a column to the right.
+  std::vector<std::vector<std::string>> rows;
+};
+
+std::string SayHours(double hours);  // "0.061", "12", "24,000"
+std::string SayPeriod(Period period);
+std::vector<std::string> SayTotals(const Fleet& fleet);
+// One sentence for each kind of gap, with its remedy.
+std::vector<std::string> SayGaps(const Gaps& gaps);
+
+// The breakdowns, the jobs, the savings and the predictions. Those with no rows are left out.
+std::vector<FleetTable> FleetTables(const Fleet& fleet);
+
+}  // namespace sadvise

@@ -1,0 +1,38 @@
+// The fleet of the private cluster. The GPU's part is replayed.
+#include "tests/support/slurm_test.h"
+
+namespace sadvise {
+namespace {
+
+using FleetOnSlurm = SlurmTest;
+
+TEST_F(FleetOnSlurm, ShowsWhatAJobLostAndWhatItsMoveSaved) {
+  const std::string options = "-J adder --gres=gpu:1 --offload=auto --offload-paths=cpu";
+  const std::string script = Format("[ -n \"$SADVISE_MODE\" ] || srun replay_profile {}",
+                                    Quoted(Fixture("array_add.json")));
+  const Job first = RunJob(options, script);
+  const Job second = RunJob(options, script);
+  ASSERT_EQ(second.Field("Partition"), "cpu") << second.message;
+  Json fleet;
+  ASSERT_TRUE(Eventually([&] {
+    fleet = Json::parse(InCluster("sadvise fleet --format json").out);
+    return fleet.at("complete") == true;
+  }));
+
+  const Json as_submitted = ReportOn(first)["options"]["gpu"];
+  const double gpu_hours = as_submitted["seconds"].get<double>() / 3600;
+  const double cpu_cost = ReportOn(second)["options"]["cpu"]["cost"];
+  EXPECT_EQ(fleet["total"]["runs"], 2);
+  EXPECT_NEAR(fleet["total"]["held_gpu_hours"], gpu_hours, gpu_hours / 100);
+  EXPECT_GT(fleet["total"]["lost_gpu_hours"], gpu_hours / 2);
+  EXPECT_EQ(fleet["jobs"][0]["name"], "adder");
+  EXPECT_EQ(fleet["jobs"][0]["last_job"], std::stoi(first.id));
+  EXPECT_EQ(fleet["jobs"][0]["cause"], "round_trip");
+  EXPECT_EQ(fleet["changes"][0]["name"], "cpu");
+  EXPECT_EQ(fleet["auto"]["trials"], 1);
+  EXPECT_NEAR(fleet["auto"]["saved_billing_hours"], as_submitted["cost"].get<double>() - cpu_cost,
+              1e-3);
+}
+
+}  // namespace
+}  // namespace sadvise

@@ -1,0 +1,181 @@
+// `sadvise fleet` and `digest`, on a real spool and index. The mail program writes to a file.
+#include <gmock/gmock.h>
+#include <pwd.h>
+
+#include "advisor/history/scanner.h"
+#include "profiler/format/json.h"
+#include "tests/fleet/runs.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class FleetCommand : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::filesystem::create_directory(here_ / "spool");
+    Configure("");
+    scratch_.Write("mail", "#!/bin/sh\n{ echo \"$1|$2|$3\"; cat; } >>mailbox\n");
+    std::filesystem::permissions(here_ / "mail", std::filesystem::perms{0755});
+    index_ = Index::Open(here_ / "index.sqlite").value();
+  }
+
+  void Configure(const std::string& more) const {
+    scratch_.Write("sadvise.conf", "spool = spool\nindex = index.sqlite\n" + more);
+  }
+  void Publish(const RunRecord& run) const { ASSERT_TRUE(spool_.Publish({.id = run.job}, run)); }
+  void Scan() const { ASSERT_TRUE(Scanner(spool_, *index_).Scan(getuid())); }
+  void Record(const std::vector<RunRecord>& runs) const {
+    for (const RunRecord& run : runs) Publish(run);
+    Scan();
+  }
+
+  Ran Sadvise(const std::string& words) const {
+    return scratch_.Shell("SADVISE_CONF=sadvise.conf sadvise " + words);
+  }
+  Json Figures(const std::string& options = "") const {
+    return Json::parse(Sadvise("fleet --format json " + options).out);
+  }
+  Ran Digest(const std::string& options = "") const {
+    return Sadvise("digest --mail-program ./mail " + options);
+  }
+  std::string Mailbox() const { return TextOf(here_ / "mailbox"); }
+
+  void RecordAwkwardNames() const {
+    std::vector runs{WastefulRun(1), WastefulRun(2), TrialOnCpus(3, 5)};
+    runs[0].submission.account = "a\"b\\c\n\xff";
+    runs[1].submission.account = "a\"b\\c\t\xfe";
+    runs[1].submission.name = " =1+1,\"<script>\x1b[2J\n~!x " + std::string(200, 'n');
+    Record(runs);
+  }
+
+  Scratch scratch_;
+  const Path here_ = scratch_.path();
+  const Spool spool_{here_ / "spool"};
+  std::unique_ptr<Index> index_;
+};
+
+TEST_F(FleetCommand, GivesJsonThatFitsItsSchema) {
+  RecordAwkwardNames();
+  const Json figures = Figures("--top 1");
+  EXPECT_EQ(figures.at("complete"), true);
+  EXPECT_DOUBLE_EQ(figures["total"]["lost_gpu_hours"], 16);
+  EXPECT_DOUBLE_EQ(figures["auto"]["saved_billing_hours"], 320);
+  EXPECT_EQ(figures["auto"]["trials_in_interval"], 1);
+  EXPECT_EQ(figures["users"][0]["name"], getpwuid(getuid())->pw_name);
+  scratch_.Write("fleet.json", Dump(figures));
+  const Ran checked = scratch_.Shell("/usr/bin/python3 -m jsonschema -i fleet.json " +
+                                     Quoted(SourceFolder() / "docs/fleet.schema.json"));
+  EXPECT_EQ(checked.exit_code, 0) << checked;
+}
+
+TEST_F(FleetCommand, KeepsUsersTextAsTextInEveryFormat) {
+  RecordAwkwardNames();
+  const std::string text = Sadvise("fleet").out;
+  EXPECT_THAT(text,
+              testing::AllOf(HasSubstr("data copied back and forth"), Not(HasSubstr("\x1b"))));
+  for (const std::string_view line : Split(text, "\n")) EXPECT_LE(line.size(), 80) << line;
+  EXPECT_THAT(Sadvise("fleet --format html").out,
+              testing::AllOf(HasSubstr("&#60;script&#62;"), Not(HasSubstr("<script"))));
+  EXPECT_THAT(Sadvise("fleet --format csv | /usr/bin/python3 -c 'import csv, sys\n"
+                      "for r in csv.DictReader(sys.stdin, strict=True):\n"
+                      "  if r[\"by\"] == \"job\": print(r[\"name\"][:10], r[\"lost_gpu_hours\"])'")
+                  .out,
+              "' =1+1,\"<s 16.000000\n");
+  EXPECT_EQ(Sadvise("fleet --format prometheus -o fleet.prom").out, "");
+  EXPECT_THAT(TextOf(here_ / "fleet.prom"),
+              HasSubstr("\nsadvise_fleet_account_held_gpu_seconds{account=\"a\\\"b\\\\c?\uFFFD\"} "
+                        "72000\n"));
+}
+
+TEST_F(FleetCommand, SaysWhatKeepsItsDataFromBeingComplete) {
+  RunRecord forged = WastefulRun(2);
+  forged.measured.seconds = 1e300;
+  Record({WastefulRun(1), forged, WastefulRun(3)});
+  Publish(WastefulRun(4));
+  std::filesystem::remove(spool_.RecordFolder(getuid()) / "3.0.json");
+  Configure("keep_jobs = 3\nkeep_days = 29\n");
+  EXPECT_EQ(Figures()["gaps"], Json::parse(R"({"unindexed_records": 1, "withdrawn_records": 1,
+      "implausible_records": 1, "unlisted_users": 0, "thinned_users": 1, "past_retention": 1})"));
+  EXPECT_DOUBLE_EQ(Figures()["total"]["held_gpu_hours"], 20);
+  EXPECT_THAT(Sadvise("fleet").out, HasSubstr("Incomplete. Records in the spool"));
+}
+
+TEST_F(FleetCommand, DropsWhatAUserForgets) {
+  Record({WastefulRun(1)});
+  ASSERT_EQ(Sadvise("forget --all").exit_code, 0);
+  Scan();
+  EXPECT_EQ(Figures()["complete"], true);
+  EXPECT_THAT(Sadvise("fleet").out, HasSubstr("No run is on record"));
+}
+
+TEST_F(FleetCommand, CountsTheRunsOfAnEarlierReleasesIndex) {
+  Record({WastefulRun(1)});
+  index_.reset();
+  for (const char* sql : {"DROP TRIGGER drop_tally", "DROP TABLE tallies"})
+    ASSERT_TRUE(SqlFile(here_ / "index.sqlite").Run(sql));
+  EXPECT_THAT(Sadvise("fleet").err, HasSubstr("once `sadvise serve` of this version has started"));
+  index_ = Index::Open(here_ / "index.sqlite").value();
+  Scan();
+  EXPECT_EQ(Figures()["total"]["runs"], 1);
+}
+
+TEST_F(FleetCommand, RefusesWrongUsageAndAMissingIndex) {
+  for (const char* words : {"fleet --days 0", "fleet --top -1", "fleet --format xml", "digest",
+                            "digest --dry-run --min-gpu-hours nan"})
+    EXPECT_EQ(Sadvise(words).exit_code, 2) << words;
+  Configure("index = absent.sqlite\n");
+  EXPECT_EQ(Sadvise("fleet").exit_code, 1);
+  EXPECT_FALSE(std::filesystem::exists(here_ / "absent.sqlite"));
+}
+
+TEST_F(FleetCommand, MailsAUserOnceInAPeriodAndNeverInADryRun) {
+  RecordAwkwardNames();
+  EXPECT_THAT(Digest("--dry-run").out, HasSubstr("What to change: sadvise report 2\n"));
+  EXPECT_THAT(Digest("--min-gpu-hours 17").out, HasSubstr("Nobody"));
+  EXPECT_THAT(Digest("--max-mails 0").out, HasSubstr("deferred"));
+  EXPECT_THAT(Digest("--domain 'a b'").out, HasSubstr("no_address"));
+  EXPECT_EQ(Mailbox(), "");
+
+  EXPECT_THAT(Digest("--domain example.org").out, testing::StartsWith("sent"));
+  const std::string mailed = Mailbox();
+  EXPECT_THAT(mailed,
+              testing::StartsWith(Format("-s|sadvise: your jobs could free 16 GPU-hours|{}@example."
+                                         "org\nIn the 7 days",
+                                         getpwuid(getuid())->pw_name)));
+  EXPECT_THAT(mailed, Not(HasSubstr("\n~")));
+  for (const char* options : {"", "--dry-run"})
+    EXPECT_THAT(Digest(options).out, testing::StartsWith("mailed_lately"));
+  EXPECT_EQ(Mailbox(), mailed);
+  ASSERT_TRUE(SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
+  EXPECT_THAT(Digest().out, testing::StartsWith("sent"));
+}
+
+TEST_F(FleetCommand, MailsOnceWhenSeveralRunTogether) {
+  Record({WastefulRun(1, 2)});
+  scratch_.Shell(
+      "for _ in 1 2 3 4; do SADVISE_CONF=sadvise.conf sadvise digest --mail-program ./mail & done; "
+      "wait");
+  EXPECT_EQ(scratch_.Shell("grep -c '^-s|' mailbox").out, "1\n");
+}
+
+TEST_F(FleetCommand, MailsNobodyOnIncompleteData) {
+  Record({WastefulRun(1, 2)});
+  Publish(TrialOnCpus(2, 5));
+  EXPECT_THAT(Digest().out, testing::StartsWith("incomplete_data"));
+  EXPECT_EQ(Mailbox(), "");
+}
+
+TEST_F(FleetCommand, TriesAgainAfterTheMailProgramFailed) {
+  Record({WastefulRun(1, 2)});
+  const Ran failed = Sadvise("digest --mail-program ./absent");
+  EXPECT_EQ(failed.exit_code, 1);
+  EXPECT_THAT(failed.err, HasSubstr("check --mail-program"));
+  EXPECT_THAT(Digest().out, testing::StartsWith("sent"));
+}
+
+}  // namespace
+}  // namespace sadvise
