@@ -36,14 +36,14 @@ void GainsMeter::AddToBaseline(const RunRecord& run) {
   baseline_.ran_to_limit |= run.RanToLimit();
 }
 
-std::optional<double> GainsMeter::ScaleTo(const RunRecord& run) const {
-  if (baseline_.tasks == 0) return std::nullopt;
+double GainsMeter::ScaleTo(const RunRecord& run) const {
+  if (baseline_.tasks == 0) return 0;
   if (baseline_.work > 0 && run.ending.work > 0) {
     const double ratio = run.ending.work * baseline_.tasks / baseline_.work;
-    if (!(ratio <= kMostWorkRatio && ratio >= 1 / kMostWorkRatio)) return std::nullopt;
+    if (!(ratio <= kMostWorkRatio && ratio >= 1 / kMostWorkRatio)) return 0;
     return ratio / baseline_.tasks;
   }
-  if (baseline_.ran_to_limit || run.RanToLimit()) return std::nullopt;
+  if (baseline_.ran_to_limit || run.RanToLimit()) return 0;
   return 1 / baseline_.tasks;
 }
 
@@ -60,15 +60,15 @@ std::optional<Gains> GainsMeter::Measure(const RunRecord& run) {
   const bool new_failures = run.failed_steps && !baseline_.failed_steps && !run.RanToLimit();
   const bool failed =
       completed ? new_failures : run.outcome == Outcome::kFailed || run.RanToLimit();
-  const std::optional<double> scale = completed ? ScaleTo(run) : std::nullopt;
+  const double scale = completed ? ScaleTo(run) : 0;
   if (failed) {
     gains.failed = 1;
     gains.spent_on_failures = held;
     gains.saved = Amount{} - held;
     gains.saved_wall_hours = -seconds / 3600;
-  } else if (scale) {
-    gains.saved = baseline_.held * *scale - held;
-    gains.saved_wall_hours = (baseline_.seconds * *scale - seconds) / 3600;
+  } else if (scale > 0) {
+    gains.saved = baseline_.held * scale - held;
+    gains.saved_wall_hours = (baseline_.seconds * scale - seconds) / 3600;
   } else {
     gains.uncompared = 1;
     return gains;
@@ -79,7 +79,7 @@ std::optional<Gains> GainsMeter::Measure(const RunRecord& run) {
       baseline_.tasks != 1)
     return gains;
   const Estimate& expected = *submission.expected;
-  const double work = scale.value_or(1);
+  const double work = scale > 0 ? scale : 1;
   const auto between = [&](double low, double high) {
     return !failed && seconds >= low * work && seconds <= high * work ? 1 : 0;
   };

@@ -42,8 +42,8 @@ class GainsMeter {
   };
 
   void AddToBaseline(const RunRecord& run);
-  // What turns the baseline's sums into the equal of `run`; nothing if they cannot be compared.
-  std::optional<double> ScaleTo(const RunRecord& run) const;
+  // What turns the baseline's sums into the equal of `run`; 0 if they cannot be compared.
+  double ScaleTo(const RunRecord& run) const;
 
   Baseline baseline_;
 };

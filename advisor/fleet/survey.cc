@@ -5,6 +5,10 @@
 namespace sadvise {
 namespace {
 
+// More than there are, unless a record makes some up. A run may have several, so they do not add
+// up.
+constexpr std::size_t kMostCauses = 32;
+
 Breakdown Ranked(std::string_view by, const std::unordered_map<std::string, FleetTotals>& groups,
                  std::size_t top) {
   Breakdown breakdown{by};
@@ -92,7 +96,7 @@ void Survey::KeepTopJobs() {
 
 Fleet Survey::Finish() && {
   KeepTopJobs();
-  fleet_.breakdowns = {Ranked("cause", causes_, top_), Ranked("user", users_, top_),
+  fleet_.breakdowns = {Ranked("cause", causes_, kMostCauses), Ranked("user", users_, top_),
                        Ranked("account", accounts_, top_),
                        Ranked("application", applications_, top_)};
   for (const auto& [change, gains] : fleet_.changes) fleet_.gains += gains;

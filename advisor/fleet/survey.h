@@ -17,7 +17,7 @@ struct UserRuns {
 
 class Survey {
  public:
-  // `top` bounds each list of the result.
+  // `top` bounds the lists of the result, all but the causes.
   Survey(Period period, std::size_t top) : fleet_{.period = period}, top_(top) {}
 
   void Add(UserRuns user);

@@ -35,7 +35,7 @@ FleetTable BreakdownTable(const Breakdown& breakdown) {
 }
 
 FleetTable JobsTable(const Fleet& fleet) {
-  FleetTable table{"Jobs most worth a conversation (see `sadvise report JOB`)",
+  FleetTable table{"Jobs most worth a conversation; sadvise report JOB has the details",
                    {{"user", "name", ">job", ">runs", ">GPU-h lost", "mostly because"}}};
   for (const CostlyJob& job : fleet.jobs) {
     table.rows.push_back({job.user, job.name, std::to_string(job.last_job),
@@ -122,7 +122,8 @@ std::vector<std::string> SayGaps(const Gaps& gaps) {
 std::vector<FleetTable> FleetTables(const Fleet& fleet) {
   std::vector<FleetTable> tables;
   for (const Breakdown& breakdown : fleet.breakdowns) tables.push_back(BreakdownTable(breakdown));
-  tables.insert(tables.end(), {JobsTable(fleet), SavingsTable(fleet), PredictionsTable(fleet)});
+  tables.insert(tables.begin() + 1, JobsTable(fleet));  // after the causes
+  tables.insert(tables.end(), {SavingsTable(fleet), PredictionsTable(fleet)});
   std::erase_if(tables, [](const FleetTable& table) { return table.rows.size() < 2; });
   return tables;
 }
