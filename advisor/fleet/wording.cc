@@ -1,8 +1,7 @@
 #include "advisor/fleet/wording.h"
 
-#include <fmt/chrono.h>
-
 #include <cmath>
+#include <ctime>
 
 #include "advisor/model/quantities.h"
 
@@ -81,8 +80,12 @@ std::string SayHours(double hours) {
 }
 
 std::string SayPeriod(Period period) {
-  return Format("the {} to {:%F %R} UTC", period.days == 1 ? "day" : Format("{} days", period.days),
-                fmt::gmtime(static_cast<std::time_t>(period.until_unix_seconds)));
+  const std::time_t until = period.until_unix_seconds;
+  std::tm utc{};
+  std::array<char, 32> time{};
+  std::strftime(time.data(), time.size(), "%F %R UTC", gmtime_r(&until, &utc));
+  return Format("the {} to {}", period.days == 1 ? "day" : Format("{} days", period.days),
+                time.data());
 }
 
 std::vector<std::string> SayTotals(const Fleet& fleet) {
