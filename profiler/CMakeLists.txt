@@ -1,6 +1,7 @@
 add_library(sadvise_format STATIC
   format/child.cc format/files.cc format/json.cc format/result.cc format/run.cc format/socket_io.cc
-  format/stage.cc format/summary_io.cc format/text.cc format/trace.cc)
+  format/stage.cc format/summary_io.cc format/text.cc format/trace.cc
+  format/stage_traffic.cc format/traffic.cc)
 
 # Apart, because the static yaml-cpp cannot go into a shared object.
 add_library(sadvise_yaml STATIC format/machine_io.cc format/yaml_reader.cc)
@@ -16,7 +17,7 @@ add_library(sadvise_nvml STATIC node/nvml.cc)
 target_link_libraries(sadvise_nvml PUBLIC sadvise_format ${CMAKE_DL_LIBS})
 
 add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc)
-target_link_libraries(sadvise-node PRIVATE sadvise_nvml)
+target_link_libraries(sadvise-node PRIVATE sadvise_nvml sadvise_traffic)
 
 add_executable(sadvise-calibrate calibrate/blas.cc calibrate/cpu.cc calibrate/main.cc
   $<IF:$<BOOL:${HAVE_CUDA}>,calibrate/gpu.cu,calibrate/no_gpu.cc>)

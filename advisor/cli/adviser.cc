@@ -59,7 +59,7 @@ Report Adviser::Advise(Run run) const {
 }
 
 std::string Adviser::Render(const Report& report) const {
-  constexpr std::array kRenderers{FullText, ReportJson, ReportHtml, ReportPerfetto};
+  constexpr std::array kRenderers{FullText, ReportJson, ReportHtml, ReportPerfetto, ReportMatrix};
   if (arguments_.brief && arguments_.format == ReportFormat::kText) return BriefText(report);
   return kRenderers.at(static_cast<std::size_t>(arguments_.format))(report);
 }

@@ -6,8 +6,10 @@
 
 namespace sadvise {
 
-enum class ReportFormat : std::uint8_t { kText, kJson, kHtml, kPerfetto };
-constexpr auto NamesOf(ReportFormat /*tag*/) { return Names("text", "json", "html", "perfetto"); }
+enum class ReportFormat : std::uint8_t { kText, kJson, kHtml, kPerfetto, kMtx };
+constexpr auto NamesOf(ReportFormat /*tag*/) {
+  return Names("text", "json", "html", "perfetto", "mtx");
+}
 
 struct AdviceArguments {
   std::string policy;  // empty: the site's

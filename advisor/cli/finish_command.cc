@@ -77,6 +77,15 @@ NodeSummary Gather(FinishArguments& step, const Path& policy_file) {
   return summary;
 }
 
+// With the name under which it stood in for the batch step's, for the ranks of mpirun.
+void RemoveStage(const Path& stage, std::uint32_t job) {
+  for (const Path& other : StagesOf(stage.parent_path(), std::to_string(job))) {
+    if (std::error_code ignored; std::filesystem::read_symlink(other, ignored) == stage)
+      unlink(other.c_str());
+  }
+  rmdir(stage.c_str());
+}
+
 // A cancellation or the time limit ends all steps at once, so the others may not have published
 // yet.
 void AwaitOtherSteps(const Path& stages, std::uint32_t job) {
@@ -93,7 +102,7 @@ Result<> FinishCommand(FinishArguments step) {
   if (!site) return Pass(site);
   const Spool spool(site->spool);
   Result<> published = spool.Publish(part);
-  rmdir(step.stage.c_str());
+  RemoveStage(step.stage, step.job.id);
   if (step.job.step != kBatchStep) return published;
   if (part.exit_code > 128 || part.usage.told_to_stop) AwaitOtherSteps(site->stage, step.job.id);
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "advisor/report/symbols.h"
+#include "profiler/format/stage_traffic.h"
 
 namespace sadvise {
 
@@ -34,6 +35,8 @@ void EmptyStage(const Path& stage, NodeSummary& summary) {
   CollectStage(stage, summary);
   Symbolise(summary);
   std::error_code ignored;
+  const std::string node = std::filesystem::read_symlink(stage / kNodeNameLink, ignored);
+  GatherTraffic(ThisInstallation(), stage, node.empty() ? summary.host : node, summary);
   for (const Path& file : ListFolder(stage)) std::filesystem::remove_all(file, ignored);
 }
 

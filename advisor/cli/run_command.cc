@@ -11,6 +11,7 @@
 #include "advisor/history/parts.h"
 #include "profiler/format/child.h"
 #include "profiler/format/clock.h"
+#include "profiler/format/stage_traffic.h"
 #include "profiler/format/summary_io.h"
 
 namespace sadvise {
@@ -22,6 +23,7 @@ struct RunArguments {
   std::vector<std::string> command;
   std::string output_folder;
   TraceMode trace = TraceMode::kSampled;
+  std::string traffic;
 };
 
 std::uint32_t Rank() {
@@ -42,9 +44,14 @@ Ending Profile(const RunArguments& run, const Path& stage, NodeSummary& summary)
   auto sampler = Child::Start({installation.Program("sadvise-node"), stage,
                                std::to_string(getpid()), visible != nullptr ? visible : "all"},
                               CurrentEnvironment());
-  const Arming arming = Arm(installation, stage, run.trace, Variable);
-  for (const auto& [name, value] : arming.variables) setenv(name.c_str(), value.c_str(), 1);
-  if (!arming.note.empty()) summary.notes.push_back(arming.note);
+  if (!run.traffic.empty()) setenv(kTrafficVariable, run.traffic.c_str(), 1);
+  for (const std::string& name : InheritedOpenMpiArming(Variable)) unsetenv(name.c_str());
+  for (const Arming& arming :
+       {Arm(installation, stage, run.trace, Variable),
+        ArmTraffic(installation, stage, run.command, CurrentEnvironment())}) {
+    for (const auto& [name, value] : arming.variables) setenv(name.c_str(), value.c_str(), 1);
+    if (!arming.note.empty()) summary.notes.push_back(arming.note);
+  }
 
   summary.start_unix_ns = UnixNs();
   const Ending ending = RunInForeground(run.command);
@@ -93,6 +100,15 @@ void AddRunCommand(Command& root, std::vector<std::string> words) {
                              [=] { return RunCommand(*run, *advice); });
   command.Option({"-o,--output", "DIR", "Keep the profile in this folder"}, run->output_folder)
       .Word<TraceMode>("--trace", "How much CUPTI sees", run->trace)
+      .Read({"--traffic", "LIST", "Record who sends what to whom: mpi, nccl or both"},
+            [=](const std::string& list) -> Result<> {
+              run->traffic = list;
+              for (const std::string_view word : Split(list, ",")) {
+                TrafficSource source{};
+                if (auto known = ReadValue(std::string(word), source); !known) return known;
+              }
+              return {};
+            })
       .Footer("The command follows the options: sadvise run -o profile -- python3 train.py")
       .Check([=] {
         return run->command.empty() ? Fail("A command after -- is required") : Result<>();

@@ -4,16 +4,12 @@
 
 namespace sadvise {
 
-bool IsCommunicationKernel(std::string_view name) {
-  return name.find("ncclDevKernel") != name.npos || name.find("ncclKernel") != name.npos ||
-         name.find("ncclSymk") != name.npos;
-}
-
 KernelTimeSplit SplitKernelTime(const Trace& trace) {
-  double communication = 0;
+  double listed = 0;  // an older summary has no tally of them
   for (const KernelGroup& kernel : trace.top_kernels) {
-    if (IsCommunicationKernel(kernel.name)) communication += Seconds(kernel.tally.ns);
+    if (IsCollective(kernel.name)) listed += Seconds(kernel.tally.ns);
   }
+  const double communication = std::max(listed, Seconds(trace.collectives.ns));
   const double busy = Seconds(trace.split.kernel_ns);
   const double work = Seconds(trace.kernels.ns + trace.memsets.ns) - communication;
   const double most = std::min(communication, busy);

@@ -6,9 +6,6 @@
 
 namespace sadvise {
 
-// An NCCL kernel holds its GPU while it waits for peers, and looks like work.
-bool IsCommunicationKernel(std::string_view name);
-
 // Of the time in which some kernel ran.
 struct KernelTimeSplit {
   double compute_seconds = 0;
@@ -17,7 +14,7 @@ struct KernelTimeSplit {
   LowHigh waiting_seconds;
 };
 
-// Sees only the trace's top kernels. MPI's monitoring gives no times: TransferSeconds models those.
+// An NCCL kernel holds its GPU while it waits for peers, and looks like work.
 KernelTimeSplit SplitKernelTime(const Trace& trace);
 
 }  // namespace sadvise

@@ -75,6 +75,7 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
     analysis.cpu = NarrowBySizes(*analysis.cpu, *ticket->submission.size, PointsOf(ticket->sizes));
   }
   report.split = analysis.split;
+  report.communication = CommunicationOf(run);
   report.conclusion = Conclude(run, analysis, ticket, policy);
   report.prospects = LookAhead({run, choice.hardware, report.conclusion.options, policy.criteria},
                                analysis.split, report.conclusion, questions);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advisor/decide/conclusion.h"
+#include "advisor/model/communication.h"
 #include "advisor/policy/policy.h"
 #include "advisor/report/prospects.h"
 
@@ -13,6 +14,7 @@ struct Report {
   WallSplit split;
   Conclusion conclusion;
   Prospects prospects;
+  std::optional<Communication> communication;
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
   std::vector<std::string> notes;  // whatever else limits it, the weightiest first
 };
@@ -31,5 +33,7 @@ std::string ReportJson(const Report& report);
 std::string ReportHtml(const Report& report);
 // The recorded timelines, in the JSON that Perfetto opens.
 std::string ReportPerfetto(const Report& report);
+// Bytes from rank to rank as Matrix Market, which `sadvise map` reads.
+std::string ReportMatrix(const Report& report);
 
 }  // namespace sadvise

@@ -41,6 +41,7 @@ class SpankJob : public Variables {
   void Set(const std::string& name, const std::string& value) const override;
   void Unset(const std::string& name) const override;
   Identity User() const;
+  spank_t handle() const { return spank_; }
 
  private:
   spank_t spank_;

@@ -8,6 +8,7 @@
 #include "plugin/spank/choice.h"
 #include "plugin/spank/controller.h"
 #include "profiler/format/clock.h"
+#include "profiler/format/stage_traffic.h"
 
 namespace sadvise {
 namespace {
@@ -54,6 +55,15 @@ std::vector<std::string> HelperEnvironment(const SpankJob& job, const Path& conf
   return environment;
 }
 
+std::vector<std::string> CommandOf(const SpankJob& job) {
+  int count = 0;
+  char** words = nullptr;
+  if (spank_get_item(job.handle(), S_JOB_ARGV, &count, &words) != ESPANK_SUCCESS) return {};
+  std::vector<std::string> command;
+  for (int i = 0; i < count && words[i] != nullptr; ++i) command.emplace_back(words[i]);
+  return command;
+}
+
 Result<> Finish() {
   Step ended = *std::exchange(step, std::nullopt);
   rusage tasks{};
@@ -92,6 +102,8 @@ Result<> StartStep(const SpankJob& job) {
   if (!options) return Pass(options);
   const EnvironmentLookup lookup = [&](const char* name) { return job.Get(name); };
   for (const std::string& name : InheritedArming(lookup)) job.Unset(name);
+  const std::vector<std::string> inherited = job.Environment();
+  for (const std::string& name : InheritedOpenMpiArming(lookup)) job.Unset(name);
   if (options->offload == Offload::kOff || !job.Get(kOffVariable).empty()) return {};
 
   const Path config_path = SiteConfigPath();
@@ -109,6 +121,8 @@ Result<> StartStep(const SpankJob& job) {
       ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace);
   const Arming arming = Arm(installation, *stage, trace, lookup);
   for (const auto& [name, value] : arming.variables) job.Set(name, value);
+  const Arming traffic = ArmTraffic(installation, *stage, CommandOf(job), inherited, job.User());
+  for (const auto& [name, value] : traffic.variables) job.Set(name, value);
   if (is_batch) job.Set(kProgressVariable, *stage / kProgressFile);
 
   step.emplace();
@@ -127,7 +141,7 @@ Result<> StartStep(const SpankJob& job) {
                           Format("--trace={}", Name(trace)),
                           Format("--start-ns={}", UnixNs()),
                           "--note",
-                          arming.note};
+                          std::string(Trim(Format("{} {}", arming.note, traffic.note)))};
   step->taken_back = taken_back;
   auto sampler = Child::Start({installation.Program("sadvise-node"), *stage,
                                std::to_string(getpid()), job.Get("CUDA_VISIBLE_DEVICES")},
@@ -138,14 +152,16 @@ Result<> StartStep(const SpankJob& job) {
 }
 
 Result<> StartTask(const SpankJob& job) {
-  if (job.Item(S_JOB_STEPID) != SLURM_BATCH_SCRIPT) return {};
-  // Only here does Slurm tell of a second start. This is a fork, so `finish` hears by files.
-  const bool taken_back = TakeBackChoice(job);
-  if (!step) return {};
+  // This is a fork, so `finish` hears by files.
   const auto note = [](const char* name, const std::string& text) {
     std::error_code ignored;  // a link needs no space, and no file size limit applies
-    std::filesystem::create_symlink(text, step->stage / name, ignored);
+    if (step) std::filesystem::create_symlink(text, step->stage / name, ignored);
   };
+  note(kNodeNameLink, job.Get("SLURMD_NODENAME"));
+  if (job.Item(S_JOB_STEPID) != SLURM_BATCH_SCRIPT) return {};
+  // Only here does Slurm tell of a second start.
+  const bool taken_back = TakeBackChoice(job);
+  if (!step) return {};
   note(kRestartsLink, job.Get(kRestartsVariable));
   if (taken_back || step->taken_back) note(kTakenBackLink, "yes");
   int descriptor = STDOUT_FILENO;

@@ -8,6 +8,7 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t kMaxNotes = 16;
+constexpr std::size_t kMaxPeersInRun = std::size_t{1} << 20;
 
 bool IsBatch(const std::optional<JobStep>& job) { return job && job->step == kBatchStep; }
 
@@ -41,6 +42,19 @@ void RunMerger::Add(const NodeSummary& part) {
   notes_.insert(part.notes.begin(), part.notes.end());
   for (const GpuReading& gpu : part.usage.gpus) AddGpu(gpu, part);
   for (const ProcessSummary& process : part.processes) AddProcess(process);
+  if (part.traffic) AddTraffic(*part.traffic);
+}
+
+void RunMerger::AddTraffic(const Traffic& traffic) {
+  notes_.insert(traffic.notes.begin(), traffic.notes.end());
+  if (traffic.senders.empty() && traffic.nics.empty()) return;
+  Traffic& all = run_.traffic ? *run_.traffic : run_.traffic.emplace();
+  all.senders.insert(all.senders.end(), traffic.senders.begin(), traffic.senders.end());
+  all.nics.insert(all.nics.end(), traffic.nics.begin(), traffic.nics.end());
+  for (const Sender& sender : traffic.senders) peers_since_thinning_ += sender.peers.size();
+  if (peers_since_thinning_ < kMaxPeersInRun) return;
+  Thin(all, kMaxPeersInRun);
+  peers_since_thinning_ = 0;
 }
 
 void RunMerger::AddGpu(const GpuReading& gpu, const NodeSummary& part) {
@@ -112,6 +126,10 @@ Run RunMerger::Finish() && {
   if (process_ns_ > 0) {
     run_.coverage = std::min(1.0, Seconds(run_.observed.span_ns) / Seconds(process_ns_));
     run_.blind_share = std::min(1.0, Seconds(blind_ns_) / Seconds(process_ns_));
+  }
+  if (run_.traffic) {
+    Thin(*run_.traffic, kMaxPeersInRun);
+    run_.traffic = Merge({*std::move(run_.traffic)});
   }
   run_.notes.assign(notes_.begin(), notes_.end());
   if (run_.notes.size() > kMaxNotes) run_.notes.resize(kMaxNotes);

@@ -33,6 +33,7 @@ struct Run {
   // What the wall time waited for: of processes that ran side by side, the busiest alone.
   Trace critical;
   std::vector<Timeline> timelines;  // of the first processes that have one
+  std::optional<Traffic> traffic;   // its notes are among `notes`
 
   double WallSeconds() const;
 };
@@ -57,6 +58,7 @@ class RunMerger {
   };
 
   void AddProcess(const ProcessSummary& process);
+  void AddTraffic(const Traffic& traffic);
   void AddGpu(const GpuReading& gpu, const NodeSummary& part);
 
   Run run_;
@@ -65,6 +67,7 @@ class RunMerger {
   std::map<std::string, GpuUse> gpus_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
   std::set<std::string> notes_;
+  std::size_t peers_since_thinning_ = 0;
   std::uint64_t process_ns_ = 0;
   std::uint64_t blind_ns_ = 0;
 };

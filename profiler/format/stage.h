@@ -21,6 +21,7 @@ inline constexpr std::string_view kInjectionLibrary = "libsadvise_inject.so";
 inline constexpr std::string_view kProcessFilePrefix = "process.";
 inline constexpr std::string_view kUsageFile = "usage.json";
 inline constexpr std::string_view kNodeFilePrefix = "node.";
+inline constexpr const char* kNodeNameLink = "slurm-node";  // its target is Slurm's name for it
 
 // Where sadvise's own files are.
 struct Installation {

@@ -9,6 +9,7 @@
 
 #include "profiler/format/timeline.h"
 #include "profiler/format/trace.h"
+#include "profiler/format/traffic.h"
 
 namespace sadvise {
 
@@ -122,6 +123,7 @@ struct NodeSummary {
   NodeUsage usage;
   std::vector<ProcessSummary> processes;
   std::optional<Import> imported;
+  std::optional<Traffic> traffic;  // none if no port was busy and no rank recorded any
 };
 
 }  // namespace sadvise

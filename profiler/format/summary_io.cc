@@ -1,6 +1,6 @@
 #include "profiler/format/summary_io.h"
 
-#include "profiler/format/json.h"
+#include "profiler/format/traffic_json.h"
 
 namespace sadvise {
 
@@ -57,7 +57,7 @@ SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop)
 SADVISE_JSON(Resources, nodes, cores, gpus)
 SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, exit_code, cores,
-             notes, usage, processes)
+             notes, usage, processes, traffic)
 
 namespace {
 constexpr DocumentType kProcess{"sadvise-process", 1};
@@ -82,6 +82,9 @@ Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& p
   if (summary && (summary->start_unix_ns == 0 || summary->end_unix_ns < summary->start_unix_ns)) {
     return Fail("{}: start_unix_ns and end_unix_ns are no span of time; profile the job again",
                 place);
+  }
+  if (summary && summary->traffic) {
+    if (const auto checked = CheckRanks(*summary->traffic, place); !checked) return Pass(checked);
   }
   return summary;
 }

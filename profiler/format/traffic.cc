@@ -4,19 +4,9 @@
 #include <map>
 #include <set>
 
-#include "profiler/format/json.h"
+#include "profiler/format/traffic_json.h"
 
 namespace sadvise {
-
-// As a triple: an all-to-all job has one for each pair of ranks.
-void to_json(Json& node, const PeerTally& peer) { node = {peer.member, peer.bytes, peer.messages}; }
-void from_json(const Json& node, PeerTally& peer) { peer = {node.at(0), node.at(1), node.at(2)}; }
-
-SADVISE_JSON(Sender, step, group, member, rank, host, peers, collective_bytes, modelled_bytes,
-             messages_by_size)
-SADVISE_JSON(NicUse, step, host, port, sent_bytes, received_bytes, sent_packets, bytes_per_second)
-SADVISE_JSON(Traffic, senders, nics, notes)
-
 namespace {
 
 constexpr DocumentType kTraffic{"sadvise-traffic", 1};
@@ -27,7 +17,7 @@ auto KeyOf(const NicUse& nic) { return std::tie(nic.step, nic.host, nic.port); }
 // Counters only rise, so the larger reading is the later.
 std::uint64_t ProgressOf(const NicUse& nic) { return nic.sent_bytes + nic.received_bytes; }
 std::uint64_t ProgressOf(const Sender& sender) {
-  std::uint64_t sum = 0;
+  std::uint64_t sum = sender.unlisted_bytes;
   for (const PeerTally& peer : sender.peers) sum += peer.bytes + peer.messages;
   return sum;
 }
@@ -62,14 +52,43 @@ std::string ToJson(const Traffic& traffic) { return Encode(traffic, kTraffic); }
 Result<Traffic> ParseTraffic(std::string_view text, const std::string& place) {
   auto traffic = Decode<Traffic>(text, kTraffic, place);
   if (!traffic) return traffic;
-  for (const Sender& sender : traffic->senders) {
+  if (const auto checked = CheckRanks(*traffic, place); !checked) return Pass(checked);
+  return traffic;
+}
+
+Result<> CheckRanks(const Traffic& traffic, const std::string& place) {
+  for (const Sender& sender : traffic.senders) {
     std::uint32_t highest = sender.rank;
     for (const PeerTally& peer : sender.peers) highest = std::max(highest, peer.member);
     if (highest >= kMaxRanks) {
       return Fail("{}: past the limit of {} ranks; profile the job again", place, kMaxRanks);
     }
   }
-  return traffic;
+  return {};
+}
+
+void Thin(Traffic& traffic, std::size_t most_peers) {
+  std::vector<std::size_t> counts;
+  for (const Sender& sender : traffic.senders) counts.push_back(sender.peers.size());
+  std::ranges::sort(counts);
+  // What senders with few peers leave of their share goes to the others, such as a master.
+  std::size_t each = most_peers;
+  for (std::size_t i = 0; i < counts.size(); most_peers -= counts[i++]) {
+    each = most_peers / (counts.size() - i);
+    if (counts[i] > each) break;
+  }
+  each = std::max<std::size_t>(each, 1);
+  for (Sender& sender : traffic.senders) {
+    std::vector<PeerTally>& peers = sender.peers;
+    if (peers.size() <= each) continue;
+    // Among equals the next ranks win, so that no rank becomes a hub.
+    std::ranges::sort(peers, [&](const PeerTally& a, const PeerTally& b) {
+      return a.bytes != b.bytes ? a.bytes > b.bytes
+                                : a.member - sender.member < b.member - sender.member;
+    });
+    for (; peers.size() > each; peers.pop_back()) sender.unlisted_bytes += peers.back().bytes;
+    peers.shrink_to_fit();
+  }
 }
 
 void SumPairs(std::vector<Flow>& flows) {
@@ -88,15 +107,17 @@ void SumPairs(std::vector<Flow>& flows) {
 }
 
 TrafficMatrix MatrixOf(const Traffic& traffic) {
-  std::map<decltype(KeyOf(Sender{})), std::uint32_t> rank_of;
-  for (const Sender& sender : traffic.senders) rank_of[KeyOf(sender)] = sender.rank;
+  // A communicator's name is unique, and under mpirun its members lie in two steps.
+  std::map<std::pair<std::string_view, std::uint32_t>, std::uint32_t> rank_of;
+  for (const Sender& sender : traffic.senders) rank_of[{sender.group, sender.member}] = sender.rank;
   TrafficMatrix matrix;
   for (const Sender& sender : traffic.senders) {
     matrix.ranks = std::max(matrix.ranks, sender.rank + 1);
+    matrix.dropped_bytes += sender.unlisted_bytes;
     for (const PeerTally& peer : sender.peers) {
       std::uint32_t to = peer.member;
       if (sender.group != kMpiWorld) {
-        const auto known = rank_of.find({sender.step, sender.group, peer.member});
+        const auto known = rank_of.find({sender.group, peer.member});
         if (known == rank_of.end()) {
           matrix.dropped_bytes += peer.bytes;
           continue;

@@ -11,6 +11,7 @@
 namespace sadvise {
 
 inline constexpr std::string_view kTrafficFilePrefix = "traffic.";
+inline constexpr std::string_view kOpenMpiFilePrefix = "mpi.";
 inline constexpr std::string_view kMpiWorld = "mpi";
 inline constexpr std::uint32_t kMaxRanks = 1U << 20;
 
@@ -26,11 +27,13 @@ struct Sender {
   std::string group;
   std::uint32_t member = 0;  // its number within the group, as its peers know it
   std::uint32_t rank = 0;    // its number within the step
-  std::string host;
+  std::string host;          // under Slurm, the node's name there
   std::vector<PeerTally> peers;
   std::uint64_t collective_bytes = 0;  // those of its bytes that were sent for collectives
   std::uint64_t modelled_bytes = 0;    // those whose peer is assumed: NCCL's collectives, as a ring
   std::vector<std::uint64_t> messages_by_size;  // indexed by the bits in the byte count
+  std::uint64_t collective_messages = 0;
+  std::uint64_t unlisted_bytes = 0;  // sent to the peers that Thin took out
 };
 
 // What crossed one port of a node during a step, whoever sent it.
@@ -53,8 +56,13 @@ struct Traffic {
 // A part given twice counts once, and of two checkpoints of one sender the later counts.
 Traffic Merge(std::vector<Traffic> parts);
 
+// Keeps each sender's heaviest peers, so that about `most_peers` are listed in all.
+void Thin(Traffic& traffic, std::size_t most_peers);
+
 std::string ToJson(const Traffic& traffic);
 Result<Traffic> ParseTraffic(std::string_view text, const std::string& place);
+// Fails on a rank of kMaxRanks or more.
+Result<> CheckRanks(const Traffic& traffic, const std::string& place);
 
 struct Flow {
   std::uint32_t from = 0;
@@ -68,7 +76,8 @@ struct Flow {
 struct TrafficMatrix {
   std::uint32_t ranks = 0;
   std::vector<Flow> flows;
-  double dropped_bytes = 0;  // sent to members of a communicator whose own part is missing
+  // Sent to unlisted peers, or to members of a communicator whose own part is missing.
+  double dropped_bytes = 0;
 };
 
 // Sorts by sender and receiver, and sums the flows of each pair.

@@ -1,6 +1,9 @@
 // sadvise-node STAGE PID GPUS: samples the descendants of PID, and the GPUs in the comma-separated
 // list GPUS (or `all`), until standard input ends. It may be killed at any moment, so it rewrites
 // its file in STAGE after every sample.
+//
+// sadvise-node arm STAGE COMMAND...: prints the variables that record the job's traffic, as
+// NAME=value and a NUL each. sadvise-node collect STAGE STEP NODE: prints that traffic.
 #include <poll.h>
 #include <unistd.h>
 
@@ -12,6 +15,9 @@
 #include "profiler/format/summary_io.h"
 #include "profiler/node/gpu_monitor.h"
 #include "profiler/node/process_tree.h"
+#include "profiler/traffic/arming.h"
+#include "profiler/traffic/collect.h"
+#include "profiler/traffic/nic_counters.h"
 
 namespace sadvise {
 namespace {
@@ -39,6 +45,26 @@ bool InputEndsWithin(int milliseconds) {
   return poll(&input, 1, milliseconds) > 0;
 }
 
+void Leave(const Path& stage, const char* name, const Traffic& traffic) {
+  if (traffic.nics.empty() && traffic.notes.empty()) return;
+  static_cast<void>(
+      WriteFile(stage / Format("{}{}.json", kTrafficFilePrefix, name), ToJson(traffic)));
+}
+
+int Put(const std::string& text) {
+  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() ? 0 : 1;
+}
+
+int PrintArming(const Path& stage, const std::vector<std::string>& command) {
+  std::error_code ignored;
+  const Path self = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  const Arming arming = ArmJob({self.parent_path().parent_path()}, stage, command, Variable);
+  if (!arming.note.empty()) Leave(stage, "notes", {.notes = {arming.note}});
+  std::string text;
+  for (const auto& [name, value] : arming.variables) text += Format("{}={}", name, value) + '\0';
+  return Put(text);
+}
+
 void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
   NodeUsage usage;
   std::vector<GpuMonitor> gpus;
@@ -52,29 +78,40 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     for (GpuMonitor& gpu : gpus) usage.gpus.push_back(gpu.Sample());
     static_cast<void>(WriteFile(stage / kUsageFile, ToJson(usage)));  // the next may succeed
   };
+  const std::vector<NicUse> ports = ReadNicCounters();
+  const auto sample_ports = [&] {
+    Leave(stage, "nics", {.nics = NicUseBetween(ports, ReadNicCounters(), "", "")});
+  };
   sample();  // NVML can take seconds to start
   gpus = OpenGpus(gpu_list);
   sample();
   for (int pause_ms = kFirstPauseMs; !InputEndsWithin(pause_ms);) {
     sample();
+    if (pause_ms == kLongestPauseMs) sample_ports();  // an RDMA port asks its firmware
     pause_ms = std::min(pause_ms + pause_ms / 16, kLongestPauseMs);
   }
   sample();
+  sample_ports();
 }
 
 }  // namespace
 }  // namespace sadvise
 
 int main(int argc, char** argv) {
+  // Signals for the job, as from `scancel --signal`, reach us too.
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() >= 2 && words[0] == "arm")
+    return sadvise::PrintArming(words[1], {words.begin() + 2, words.end()});
+  if (words.size() == 4 && words[0] == "collect")
+    return sadvise::Put(ToJson(sadvise::CollectTraffic(words[1], words[2], words[3])));
   const auto root = argc == 4 ? sadvise::ParseNumber<pid_t>(argv[2]) : std::nullopt;
   if (!root) {
     std::fputs("sadvise-node is started by sadvise; try `sadvise run -- COMMAND`\n", stderr);
     return 2;
   }
-  // Signals for the job, as from `scancel --signal`, reach us too.
-  sigset_t all;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, nullptr);
   sadvise::Sample(argv[1], *root, argv[3]);
   _exit(0);  // the job's end waits for us, and need not wait for NVML's
 }

@@ -1,7 +1,4 @@
-# The advisor reads traffic too, so its stored form belongs with the other formats.
-target_sources(sadvise_format PRIVATE ../format/traffic.cc)
-
-add_library(sadvise_traffic STATIC arming.cc collect.cc nic_counters.cc)
+add_library(sadvise_traffic STATIC arming.cc arm_job.cc collect.cc nic_counters.cc)
 target_link_libraries(sadvise_traffic PUBLIC sadvise_format)
 
 # In a folder of its own, under the name that NCCL looks for by itself: see ArmNccl.

@@ -8,9 +8,6 @@
 namespace sadvise {
 namespace {
 
-constexpr const char* kEnable = "OMPI_MCA_pml_monitoring_enable";
-constexpr const char* kOutput = "OMPI_MCA_pml_monitoring_enable_output";
-constexpr const char* kFileName = "OMPI_MCA_pml_monitoring_filename";
 constexpr std::string_view kNcclLibrary = "libnccl-profiler.so";
 
 // In lower case. The names that an ELF file imports and exports come near its start.
@@ -23,6 +20,13 @@ std::string StartOf(const Path& file) {
   const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   start.resize(std::max<ssize_t>(0, read(descriptor.get(), start.data(), start.size())));
   return Lowercase(start);
+}
+
+bool MayMakeIntercommunicator(const Path& program) {
+  const std::string imports = StartOf(program);
+  return std::ranges::any_of(std::array{"mpi_intercomm_create", "mpi_comm_spawn", "mpi_comm_accept",
+                                        "mpi_comm_connect", "mpi_comm_join"},
+                             [&](const char* call) { return imports.find(call) != imports.npos; });
 }
 
 // Open MPI takes a parameter from the environment, or else from the first file that gives it.
@@ -104,14 +108,14 @@ std::string OtherNcclProfiler(const Path& ours, const EnvironmentLookup& job_env
 
 }  // namespace
 
-Arming ArmOpenMpi(const Path& stage, const Path& program,
+Arming ArmOpenMpi(const Path& stage, const std::vector<Path>& programs,
                   const EnvironmentLookup& job_environment) {
   const auto aside = [](const std::string& reason) {
     return Arming{.note = Format("MPI traffic was not recorded: {}.", reason)};
   };
   const McaParameters parameters(job_environment);
   const bool inherited = !InheritedOpenMpiArming(job_environment).empty();
-  for (const char* name : {kEnable, kOutput, kFileName}) {
+  for (const char* name : {kMpiEnableVariable, kMpiOutputVariable, kMpiFileVariable}) {
     if (!inherited && !parameters.Get(std::string(name).substr(std::size("OMPI_MCA"))).empty()) {
       return aside("the job sets Open MPI's monitoring itself");
     }
@@ -129,18 +133,15 @@ Arming ArmOpenMpi(const Path& stage, const Path& program,
       return aside(Format("the priority of Open MPI's component `{}` is set", component));
     }
   }
-  const std::string imports = StartOf(program);
-  for (const char* call : {"mpi_intercomm_create", "mpi_comm_spawn", "mpi_comm_accept",
-                           "mpi_comm_connect", "mpi_comm_join"}) {
-    if (imports.find(call) != std::string::npos) {
-      return aside(
-          "the program may make an intercommunicator, which Open MPI's monitoring cannot take");
-    }
+  if (const auto found = std::ranges::find_if(programs, MayMakeIntercommunicator);
+      found != programs.end()) {
+    return aside(Format("{} may make an intercommunicator, which Open MPI's monitoring cannot take",
+                        found->filename().string()));
   }
   // 2 tells collectives from point-to-point; 3 writes a file for each rank, and adds the dot
   // itself.
   const std::string_view stem = kOpenMpiFilePrefix.substr(0, kOpenMpiFilePrefix.size() - 1);
-  return {{{kEnable, "2"}, {kOutput, "3"}, {kFileName, stage / stem}}};
+  return {{{kMpiEnableVariable, "2"}, {kMpiOutputVariable, "3"}, {kMpiFileVariable, stage / stem}}};
 }
 
 Arming ArmNccl(const Installation& installation, const Path& stage,
@@ -157,14 +158,6 @@ Arming ArmNccl(const Installation& installation, const Path& stage,
   std::string path = job_environment("LD_LIBRARY_PATH");
   if (std::ranges::count(Split(path, ":"), folder) == 0) path += (path.empty() ? "" : ":") + folder;
   return {{{kStageVariable, stage}, {"LD_LIBRARY_PATH", path}}};
-}
-
-std::vector<std::string> InheritedOpenMpiArming(const EnvironmentLookup& job_environment) {
-  const Path file = job_environment(kFileName);
-  const bool ours = file.filename().string() + '.' == kOpenMpiFilePrefix &&
-                    file.parent_path().filename().string().starts_with("sadvise.");
-  if (!ours) return {};
-  return {kEnable, kOutput, kFileName};
 }
 
 }  // namespace sadvise

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "profiler/format/text.h"
-#include "profiler/traffic/arming.h"
 
 namespace sadvise {
 namespace {
@@ -11,6 +10,8 @@ namespace {
 // Open MPI writes about 200 bytes for each peer.
 constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 constexpr std::size_t kSizeClasses = 66;
+constexpr std::size_t kMaxPeersOnNode = 32768;  // under 1 MiB of JSON
+constexpr std::size_t kMaxTrafficNotes = 4;
 
 Result<Traffic> ReadPart(const Path& file) {
   const auto text = ReadFile(file, kMaxFileBytes);
@@ -48,7 +49,10 @@ Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank,
     tally.member = *peer;
     tally.bytes += *bytes;
     if (words[0] != "R") tally.messages += *messages;  // its request is under S
-    if (words[0] == "I") sender.collective_bytes += *bytes;
+    if (words[0] == "I") {
+      sender.collective_bytes += *bytes;
+      sender.collective_messages += *messages;
+    }
     for (std::size_t bits = 0; bits + 8 < words.size(); ++bits) {
       const std::uint64_t count = ParseNumber<std::uint64_t>(words[bits + 8]).value_or(0);
       if (count == 0) continue;
@@ -73,9 +77,16 @@ Traffic CollectTraffic(const Path& stage, const std::string& step, const std::st
         sender.step = step;
         sender.host = host;
       }
+      for (NicUse& nic : parts.back().nics) {
+        nic.step = step;
+        nic.host = host;
+      }
     }
   }
-  return Merge(std::move(parts));
+  Traffic traffic = Merge(std::move(parts));
+  Thin(traffic, kMaxPeersOnNode);
+  traffic.notes.resize(std::min(traffic.notes.size(), kMaxTrafficNotes));
+  return traffic;
 }
 
 }  // namespace sadvise

@@ -11,8 +11,8 @@ namespace sadvise {
 // leaves out persistent sends.
 Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank, const std::string& place);
 
-// Open MPI's files and the NCCL plugin's, stamped with `step` and `host`. Whatever cannot be read
-// becomes a note.
+// Open MPI's files, the NCCL plugin's and the sampler's, stamped with `step` and `host` and thinned
+// to a bounded size. Whatever cannot be read becomes a note.
 Traffic CollectTraffic(const Path& stage, const std::string& step, const std::string& host);
 
 }  // namespace sadvise

@@ -80,6 +80,7 @@ struct Communicator {
     }
     Count(next, bytes, steps);
     sender.collective_bytes += bytes;
+    sender.collective_messages += steps;
     sender.modelled_bytes += bytes;
   }
 };

@@ -28,7 +28,7 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
   if (!std::filesystem::exists(program) || scratch.Shell("mpirun --version").exit_code != 0)
     GTEST_SKIP() << "no MPI";
   std::string armed;
-  for (const auto& [name, value] : ArmOpenMpi(scratch.path(), program, Lookup({})).variables) {
+  for (const auto& [name, value] : ArmOpenMpi(scratch.path(), {program}, Lookup({})).variables) {
     armed += Format("{}={} ", name, Quoted(value));
   }
   const std::string run =
@@ -65,8 +65,7 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
 }
 
 TEST(OpenMpi, IsLeftAloneWhereAnotherComponentMayOutrankMonitoring) {
-  const Arming arming =
-      ArmOpenMpi("/stage", "/bin/true", Lookup({{"OMPI_MCA_coll_han_priority", "100"}}));
+  const Arming arming = ArmOpenMpi("/stage", {}, Lookup({{"OMPI_MCA_coll_han_priority", "100"}}));
   EXPECT_TRUE(arming.variables.empty());
   EXPECT_TRUE(Holds(arming.note, "`han`"));
 }
@@ -74,7 +73,7 @@ TEST(OpenMpi, IsLeftAloneWhereAnotherComponentMayOutrankMonitoring) {
 TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {
   const Scratch scratch;
   const auto note = [&](const Variables& variables, const Path& program = "") {
-    const Arming arming = ArmOpenMpi("/tmp/sadvise.1.x", program, Lookup(variables));
+    const Arming arming = ArmOpenMpi("/tmp/sadvise.1.x", {program}, Lookup(variables));
     EXPECT_EQ(arming.variables.empty(), !arming.note.empty());
     return arming.note;
   };
@@ -86,7 +85,7 @@ TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {
       Holds(note({}, scratch.Write("program", "MPI_Init MPI_Comm_spawn")), "intercommunicator"));
   scratch.Write(".openmpi/mca-params.conf", "# mine\npml_monitoring_filename = /home/me/x\n");
   EXPECT_TRUE(Holds(note({{"HOME", scratch.path()}}), "itself"));
-  const auto outer = ArmOpenMpi("/tmp/sadvise.0.x", "", Lookup({})).variables;
+  const auto outer = ArmOpenMpi("/tmp/sadvise.0.x", {}, Lookup({})).variables;
   EXPECT_EQ(note({outer.begin(), outer.end()}), "");
 }
 

@@ -48,7 +48,8 @@ TEST(Includes, DataMovesOneWay) {
   ExpectOursOnlyFrom("plugin", {"plugin/", "profiler/format/"});
   ExpectOursOnlyFrom("advisor",
                      {"advisor/", "profiler/format/", "profiler/reduce/", "plugin/protocol/"});
-  ExpectOursOnlyFrom("advisor/model", {"advisor/model/", "profiler/format/", "profiler/reduce/"});
+  ExpectOursOnlyFrom("advisor/model",
+                     {"advisor/model/", "advisor/fabric/", "profiler/format/", "profiler/reduce/"});
   ExpectOursOnlyFrom("advisor/decide",
                      {"advisor/decide/", "advisor/model/", "advisor/policy/policy.h",
                       "advisor/policy/pattern.h", "plugin/protocol/", "profiler/format/"});
