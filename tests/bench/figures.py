@@ -16,7 +16,7 @@ class Figure:
         return Figure(self.value + other.value, math.hypot(self.margin, other.margin))
 
     def __mul__(self, factor: float) -> "Figure":
-        return Figure(self.value * factor, self.margin * factor)
+        return Figure(self.value * factor, self.margin * abs(factor))
 
     def __format__(self, form: str) -> str:
         margin = "" if math.isnan(self.margin) else f" ± {self.margin:{form}}"

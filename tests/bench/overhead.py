@@ -85,7 +85,10 @@ def measure(name: str, options: argparse.Namespace) -> None:
 
     def slowdown(mode: str) -> str:
         shares = [step_seconds(traced) / step_seconds(bare) - 1 for traced, bare in paired(mode)]
-        return f"{mean(shares) * 100:.0f} %, {lengthening(mode):.1f} s" if shares else "not run"
+        if not shares:
+            return "not run"
+        over = "over " if any(one.cut_short for one in runs[mode]) else ""
+        return f"{mean(shares) * 100:.0f} %, {over}{lengthening(mode):.1f} s"
 
     fixed = lengthening("sampled")
     step = statistics.fmean(map(step_seconds, runs["none"]))
@@ -96,7 +99,6 @@ def measure(name: str, options: argparse.Namespace) -> None:
         f"{step * 1000:.2f} ms",
         f"{fixed:.2f} s",
         f"{share:.2f} % of {elapsed(long):.0f} s",
-        f"{(step_seconds(long) / step - 1) * 100:+.1f} %",
         f"{long.process['windows']}, {long.report['coverage'] * 100:.1f} %",
         f"{(events_in_a_step(long) / events_in_a_step(runs['full'][0]) - 1) * 100:+.1f} %",
         slowdown("full"),
@@ -120,7 +122,6 @@ def main() -> None:
         "bare step",
         "sampled, short run",
         "sampled, long run",
-        "its median step",
         "its windows, coverage",
         "its estimated counts",
         "full: a step, a short run",

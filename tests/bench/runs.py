@@ -1,6 +1,8 @@
 """Runs a workload bare, under sadvise or under Nsight Systems."""
 
 import json
+import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -22,6 +24,9 @@ PREFIXES = {
     "nsys nodes": [*NSYS, "--cuda-graph-trace=node"],  # records its kernels, as sadvise does
 }
 
+# After the workload's end. On PyTorch, Nsight Systems was still at work after 80 s.
+PATIENCE_SECONDS = 15
+
 
 @dataclass
 class Run:
@@ -31,16 +36,28 @@ class Run:
     process: dict[str, Any] = field(default_factory=dict)  # sadvise's summary
     report: dict[str, Any] = field(default_factory=dict)
     summary_bytes: int = 0
+    cut_short: bool = False  # the profiler outlasted our patience
+
+
+def run_patiently(words: list[str], folder: Path) -> Run:
+    with (folder / "out").open("w") as out, (folder / "err").open("w") as err:
+        process = subprocess.Popen(words, cwd=folder, stdout=out, stderr=err, process_group=0)
+    times, cut_short = folder / "times", False
+    while process.poll() is None:
+        time.sleep(0.005)
+        if times.exists() and time.time() > times.stat().st_mtime + PATIENCE_SECONDS:
+            os.killpg(process.pid, signal.SIGKILL)
+            cut_short = process.wait() != 0
+    if process.returncode != 0 and not cut_short:
+        raise SystemExit(f"{' '.join(words)} failed:\n{(folder / 'err').read_text()}")
+    return Run((folder / "out").read_text(), time.time(), cut_short=cut_short)
 
 
 def run(mode: str, command: list[str]) -> Run:
     """A workload that times its steps writes them to the file `times`, in nanoseconds."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        done = subprocess.run(PREFIXES[mode] + command, cwd=folder, capture_output=True, text=True)
-        result = Run(done.stdout, time.time())
-        if done.returncode != 0:
-            raise SystemExit(f"{' '.join(command)} failed under {mode}:\n{done.stderr}")
+        result = run_patiently(PREFIXES[mode] + command, folder)
         for times in folder.glob("times"):
             result.times = [int(line) / 1e9 for line in times.read_text().split()]
         for summary in folder.glob("profile/*.json"):

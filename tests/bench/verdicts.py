@@ -8,6 +8,7 @@ import re
 import statistics
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from figures import heading, row
@@ -15,7 +16,8 @@ from runs import ROOT, SADVISE
 from truth import Case, cases, measure
 
 RECORDS = ROOT / "tests/fixtures/suite"
-MACHINE, TRUTH = RECORDS / "machine.yaml", RECORDS / "truth.json"
+TRUTH = RECORDS / "truth.json"
+MACHINES = {False: RECORDS / "machine.yaml", True: RECORDS / "machine-held-out.yaml"}
 PAGE = ROOT / "docs/verdicts.md"
 GENERATED = re.compile(r"(?<=<!-- verdicts.py -->\n).*(?=\n<!-- end -->)", re.DOTALL)
 
@@ -63,7 +65,7 @@ class Outcome:
 def outcomes() -> list[Outcome]:
     found = []
     for name, truth in json.loads(TRUTH.read_text()).items():
-        command = [SADVISE, "report", "--format", "json", "--machine", str(MACHINE)]
+        command: list[str | Path] = [SADVISE, "report", "--format", "json", "--machine", MACHINES[cases()[name].held_out]]
         report = subprocess.check_output([*command, RECORDS / f"{name}.json"])
         found.append(Outcome(name, cases()[name], truth, json.loads(report)))
     return found
@@ -120,7 +122,8 @@ def print_tables(everything: list[Outcome]) -> None:
 def record(names: list[str]) -> None:
     truths = json.loads(TRUTH.read_text())
     if not names:
-        subprocess.run([SADVISE, "calibrate", "-o", MACHINE], check=True)
+        subprocess.run([SADVISE, "calibrate", "-o", MACHINES[False]], check=True)
+        MACHINES[True].write_text(MACHINES[False].read_text())
     for name in names or cases():
         truths[name] = measure(cases()[name], RECORDS / f"{name}.json")
         TRUTH.write_text(json.dumps(truths, indent=1) + "\n")

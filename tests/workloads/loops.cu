@@ -1,7 +1,8 @@
-// loops launch|copies|graph STEPS [TIMES]: a loop that is all calls into the driver. The launch and
-// graph loops never wait for the device. Writes the Unix time of its start, and of the end of each
-// step, to the file TIMES, in nanoseconds.
+// loops launch|copies|graph STEPS [TIMES [PAUSE]]: a loop that is all calls into the driver. The
+// launch and graph loops never wait for the device. Writes the Unix time of its start, and of the
+// end of each step, to the file TIMES, in nanoseconds. Stops its process group after PAUSE steps.
 #include <chrono>
+#include <csignal>
 #include <fstream>
 #include <functional>
 #include <map>
@@ -32,7 +33,9 @@ int main(int argc, char** argv) {
        {150, [&] { Check(cudaMemcpy(device, host.data(), host.size(), cudaMemcpyHostToDevice)); }}},
       {"graph", {40, [&] { Check(cudaGraphLaunch(graph, stream)); }}}};
   const auto& [calls, call] = loops.at(argv[1]);
-  for (int step = std::stoi(argv[2]); step > 0; --step) {
+  const int pause = argc > 4 ? std::stoi(argv[4]) : -1;
+  for (int step = 0, steps = std::stoi(argv[2]); step < steps; ++step) {
+    if (step == pause) kill(0, SIGSTOP);
     for (int i = 0; i < calls; ++i) call();
     times.push_back(Now());
   }

@@ -1,8 +1,11 @@
-"""torch_loops.py mlp|resnet50 STEPS TIMES: training steps that never wait for the device.
+"""torch_loops.py mlp|resnet50 STEPS TIMES [PAUSE]: training steps that never wait for the device.
 
-Writes the Unix time of its first use of CUDA, and of the end of each step, in nanoseconds.
+Writes the Unix time of its first use of CUDA, and of the end of each step, in nanoseconds. Stops
+its process group after PAUSE steps.
 """
 
+import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -60,7 +63,10 @@ def main() -> None:
     times = [time.time_ns()]
     model, batch = model.cuda(), batch.cuda()
     labels = torch.zeros(len(batch), dtype=torch.long, device="cuda")
-    for _ in range(int(sys.argv[2])):
+    pause = int(sys.argv[4]) if len(sys.argv) > 4 else None
+    for step in range(int(sys.argv[2])):
+        if step == pause:
+            os.kill(0, signal.SIGSTOP)
         optimiser.zero_grad()
         nn.functional.cross_entropy(model(batch), labels).backward()
         optimiser.step()
