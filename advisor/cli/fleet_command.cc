@@ -32,7 +32,7 @@ Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
   const Period period{std::time(nullptr), given.days};
   Survey survey(period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms));
   const auto read = GatherRuns(site, period, [&](UserRuns user) { survey.Add(std::move(user)); });
-  if (!read) return read;
+  if (!read) return Pass(read);
   const Fleet fleet = std::move(survey).Finish();
   const std::string text = kWriters.at(static_cast<std::size_t>(given.format))(fleet);
   if (given.format == FleetFormat::kCsv) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kJobsInADigest = 3;
 // So that a weekly cron job, which never starts on the second, is not a week late.
-constexpr std::int64_t kCronSlackSeconds = 2 * 3600;
+constexpr std::int64_t kCronSlackSeconds = 7200;
 constexpr std::chrono::minutes kMailPatience{1};
 
 // A mail program takes other words for options, files or commands.

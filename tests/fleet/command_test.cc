@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <pwd.h>
 
+#include "advisor/fleet/digest.h"
 #include "advisor/history/scanner.h"
 #include "profiler/format/json.h"
 #include "tests/fleet/runs.h"
@@ -18,7 +19,7 @@ class FleetCommand : public testing::Test {
   void SetUp() override {
     std::filesystem::create_directory(here_ / "spool");
     Configure("");
-    scratch_.Write("mail", "#!/bin/sh\n{ echo \"$1|$2|$3\"; cat; } >>mailbox\n");
+    scratch_.Write("mail", "#!/bin/sh\n{ echo \"$1|$2|$3\"; cat; } >>\"$0box\"\n");
     std::filesystem::permissions(here_ / "mail", std::filesystem::perms{0755});
     index_ = Index::Open(here_ / "index.sqlite").value();
   }
@@ -160,6 +161,21 @@ TEST_F(FleetCommand, MailsOnceWhenSeveralRunTogether) {
       "for _ in 1 2 3 4; do SADVISE_CONF=sadvise.conf sadvise digest --mail-program ./mail & done; "
       "wait");
   EXPECT_EQ(scratch_.Shell("grep -c '^-s|' mailbox").out, "1\n");
+}
+
+TEST_F(FleetCommand, LeavesThoseBeyondTheLimitOrAFailureToTheNextCall) {
+  const auto send = [&](const Path& program) {
+    std::vector<sadvise::Digest> digests{{1, "ada"}, {2, "bob"}, {3, "cy"}};
+    EXPECT_TRUE(SendDigests({.index = here_ / "index.sqlite"}, {std::time(nullptr), 7},
+                            {.mail_program = program, .most_mails = 2}, digests));
+    std::string deliveries;
+    for (const auto& digest : digests) deliveries += Format("{} ", Name(digest.delivery));
+    return deliveries;
+  };
+  EXPECT_EQ(send(here_ / "absent"), "failed deferred deferred ");
+  EXPECT_EQ(send(here_ / "mail"), "sent sent deferred ");
+  EXPECT_EQ(send(here_ / "mail"), "mailed_lately mailed_lately sent ");
+  EXPECT_EQ(Mailbox(), "-s||ada\n-s||bob\n-s||cy\n");
 }
 
 TEST_F(FleetCommand, MailsNobodyOnIncompleteData) {
