@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(sadvise VERSION 0.1.0 LANGUAGES CXX)
+project(sadvise VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Says whether a job's GPU offload pays, and has Slurm act on it")
 
 option(SADVISE_CUDA "Build the parts that need a CUDA toolkit, if there is one" ON)
 option(SADVISE_SLURM "Build the Slurm plugins, if Slurm's headers are there" ON)
@@ -19,6 +20,7 @@ foreach(part sadvise sadvise-node sadvise-calibrate sadvise_inject spank_sadvise
     add_dependencies(product ${part})
   endif()
 endforeach()
+add_subdirectory(packaging)
 
 if(SADVISE_TESTS)
   enable_testing()

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "advisor/cli/host.h"
+#include "advisor/cli/self_description.h"
 
 namespace sadvise {
 
@@ -59,6 +60,10 @@ int RunCommandLine(int argc, char** argv, const std::function<void(Command& root
   Action chosen;
   Command root(app, chosen);
   declare(root);
+  root.Add("manual", "", [&] { return Print(ManualOf(app)); });
+  // Half a command line would not get through the parser.
+  if (argc > 1 && std::string_view(argv[1]) == "complete")
+    return Print(CompletionsOf(app, {argv + 2, argv + argc})) ? 0 : 1;
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

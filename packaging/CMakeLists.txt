@@ -1,0 +1,51 @@
+# What is installed, in the four components that become Debian packages. Everything lies below one
+# prefix, which may be moved: the parts find each other by their own paths.
+if(SADVISE_OLD_GLIBC)
+  foreach(program sadvise sadvise-calibrate)
+    target_sources(${program} PRIVATE old_glibc.cc)
+  endforeach()
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
+install(TARGETS sadvise sadvise-node sadvise-calibrate DESTINATION bin)
+install(TARGETS sadvise_nccl DESTINATION lib/nccl)
+if(HAVE_CUDA)
+  install(TARGETS sadvise_inject DESTINATION lib)
+endif()
+# Side by side, as the links between them expect. The schemas are among the docs.
+install(DIRECTORY ../docs ../policies DESTINATION share/sadvise)
+install(FILES ../README.md ../LICENSE sadvise.conf DESTINATION share/sadvise)
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME sadvise)
+# The notices of the libraries that are compiled in, as Debian gives them.
+foreach(library libbz2-dev libcli11-dev libdw-dev libexpat1-dev libexpected-dev libfmt-dev liblzma-dev
+    libscotch-dev libspdlog-dev libsqlite3-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
+    nlohmann-json3-dev rapidjson-dev zlib1g-dev)
+  install(FILES /usr/share/doc/${library}/copyright
+    DESTINATION share/sadvise/notices RENAME ${library} OPTIONAL)
+endforeach()
+
+if(HAVE_SLURM)
+  install(TARGETS spank_sadvise DESTINATION lib/slurm COMPONENT node)
+  install(FILES plugstack.conf DESTINATION share/sadvise COMPONENT node)
+  install(TARGETS sadvise_lua DESTINATION lib/slurm COMPONENT controller)
+  install(FILES ../plugin/lua/sadvise.lua DESTINATION lib/slurm COMPONENT controller)
+  install(FILES sadvise.service DESTINATION lib/systemd/system COMPONENT controller)
+  install(TARGETS job_submit_sadvise DESTINATION lib/slurm COMPONENT job-submit)
+endif()
+
+find_program(LOWDOWN lowdown)
+if(LOWDOWN)
+  set(pages man1/sadvise.1 man5/sadvise.conf.5 man5/sadvise-policy.5 man7/sadvise.7
+    man8/sadvise.8 man8/sadvise-fleet.8)
+  list(TRANSFORM pages PREPEND ${CMAKE_CURRENT_BINARY_DIR}/man/)
+  file(GLOB docs CONFIGURE_DEPENDS ../docs/*.md)
+  add_custom_command(OUTPUT ${pages} DEPENDS sadvise man-pages ${docs} VERBATIM
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man-pages $<TARGET_FILE:sadvise> ${LOWDOWN} man)
+  add_custom_target(man_pages ALL DEPENDS ${pages})
+  add_dependencies(product man_pages)
+  install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man DESTINATION share)
+else()
+  message(NOTICE "Left out, for want of lowdown: the manual pages.")
+endif()
+
+include(packages.cmake)

@@ -1,0 +1,63 @@
+// The main job, done by an installation outside the checkout: that in $SADVISE_PREFIX, or else this
+// build's Debian packages. The GPU's part is replayed.
+#include "profiler/format/child.h"
+#include "tests/package/packages.h"
+#include "tests/support/slurm_test.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+
+class Installed : public SlurmTest {
+ protected:
+  static void SetUpTestSuite() {
+    if (Variable("SADVISE_PREFIX").empty() && CanPackage()) {
+      static const Scratch kSystem;
+      const Ran installed = InstallPackages(kSystem);
+      ASSERT_EQ(installed.exit_code, 0) << installed;
+      setenv("SADVISE_PREFIX", (kSystem.path() / "root/opt/sadvise").c_str(), 1);
+    }
+    Start("");
+  }
+
+  void SetUp() override {
+    if (prefix_.empty()) GTEST_SKIP() << "there is no installation";
+    SlurmTest::SetUp();
+  }
+
+  const Path prefix_ = Variable("SADVISE_PREFIX");
+};
+
+TEST_F(Installed, ReportsOnARecordingWithTheShippedPolicy) {
+  const Ran ran = scratch_.Shell(
+      Format("{0}/bin/sadvise report {1} --policy {0}/share/sadvise/policies/shadow.yaml",
+             Quoted(prefix_), Quoted(Fixture("array_add.json"))));
+  EXPECT_THAT(ran.out, HasSubstr("goes down and up again")) << ran;
+}
+
+TEST_F(Installed, ProfilesThenTriesCpusThenStaysThere) {
+  const std::string options = "--gres=gpu:1 --offload=auto --offload-paths=cpu";
+  const std::string script = Format(
+      "[ -z \"$SADVISE_MODE\" ] || exit 0\ngrep spank_sadvise /proc/$PPID/maps\n"
+      "srun replay_profile {}",
+      Quoted(Fixture("array_add.json")));
+  const Job first = RunJob(options, script);
+  EXPECT_THAT(first.output, HasSubstr(prefix_ / "lib/slurm/spank_sadvise.so"));
+  EXPECT_THAT(first.output, HasSubstr("goes down and up again"));
+  EXPECT_THAT(RunJob(options, script).message, HasSubstr("trying partition cpu"));
+  const Job third = RunJob(options, script);
+  EXPECT_THAT(third.message, HasSubstr("staying on partition cpu"));
+  EXPECT_EQ(third.Field("Partition"), "cpu");
+
+  const auto maps_of = [&](const std::string& daemon) {
+    return scratch_
+        .Shell(Format("cat /proc/$(cut -d' ' -f1 {})/maps", Quoted(SiteFile("pids") / daemon)))
+        .out;
+  };
+  EXPECT_THAT(maps_of("slurmctld"), HasSubstr(prefix_ / "lib/slurm/job_submit_sadvise.so"));
+  EXPECT_THAT(maps_of("sadvise"), HasSubstr(prefix_ / "bin/sadvise"));
+}
+
+}  // namespace
+}  // namespace sadvise
