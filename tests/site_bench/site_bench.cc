@@ -1,16 +1,19 @@
-// site_bench fill RUNS: writes that many records into the spool of $SADVISE_CONF. It needs root.
+// site_bench fill RUNS: puts that many runs into the index and the spool of $SADVISE_CONF, as root.
 // site_bench ask RUNS:  times what the job_submit plugin does for those jobs, one after another.
 //
 // 500 users each have jobs that ran ten times: as submitted, batched and on CPUs. Each job
-// therefore has a full ticket, and none is asked about twice in a row.
+// therefore has a full ticket, and none is asked about twice in a row. Indexing them one by one
+// takes minutes, so the rows of one job are copied, and a user's files are links to one.
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 #include <random>
 #include <thread>
 
+#include "advisor/history/index.h"
 #include "advisor/history/spool.h"
 #include "plugin/protocol/channel.h"
 #include "plugin/protocol/site_config.h"
@@ -34,39 +37,84 @@ Request JobNumber(std::uint32_t job) {
   return request;
 }
 
-Result<> FillFor(const Spool& spool, std::uint32_t user, std::uint32_t jobs) {
+JobIdentity IdentityOf(std::uint32_t job) {
+  const Request request = JobNumber(job);
+  return Recognise(request, {}, WordsOf(request), {}).identity;
+}
+
+RunRecord RunNumber(std::uint32_t run) {
   const Finding finding{"round_trip", 40, std::string(70, 'e'), "step(), heat.cu:88",
                         std::string(80, 'r')};
-  for (std::uint32_t job = user; job < jobs; job += kUsers) {
-    const Request request = JobNumber(job);
-    for (std::uint32_t run = 0; run < kRunsOfAJob; ++run) {
-      const Way way = run == 0 ? Way::kGpu : run == 1 ? Way::kBatch : Way::kCpu;
-      const double seconds = way == Way::kGpu ? 100.123 : way == Way::kBatch ? 60.456 : 20.789;
-      const Estimate time{seconds,       seconds,     seconds, Basis::kMeasured,
-                          seconds / 100, seconds * 9, 1};
-      RunRecord record{Recognise(request, {}, WordsOf(request), {}).identity,
-                       Format("{:08x}{:08x}", job, run), job * kRunsOfAJob + run,
-                       std::time(nullptr) - 1000 + run, way};
-      record.measured = time;
-      if (way == Way::kGpu) {
-        record.batch = record.cpu = time;
-        record.findings = {finding, finding};
-      } else {
-        record.submission.expected = record.submission.baseline = time;
-      }
-      if (auto done = spool.Publish({.id = record.job}, record); !done) return done;
-    }
+  const Way way = run == 0 ? Way::kGpu : run == 1 ? Way::kBatch : Way::kCpu;
+  const double seconds = way == Way::kGpu ? 100.123 : way == Way::kBatch ? 60.456 : 20.789;
+  const Estimate time{seconds, seconds, seconds, Basis::kMeasured, seconds / 100, seconds * 9, 1};
+  RunRecord record{IdentityOf(0), Format("{:016x}", run), run, std::time(nullptr) - 1000 + run,
+                   way};
+  record.measured = time;
+  record.submission = {
+      record.end_unix_seconds - 100, "job.sh", "physics", "gpu", "", record.identity.key};
+  record.submission.reason = std::string(80, 'w');
+  if (way == Way::kGpu) {
+    record.batch = record.cpu = time;
+    record.findings = {finding, finding};
+  } else {
+    record.submission.expected = record.submission.baseline = time;
   }
-  return {};
+  return record;
+}
+
+Result<> IndexOneJobOfRoot(const Path& file) {
+  Index::Arrivals arrivals;
+  for (std::uint32_t run = 0; run < kRunsOfAJob; ++run)
+    arrivals[Format("{}", run)] = RunNumber(run);
+  return Index::Open(file).and_then([&](const std::unique_ptr<Index>& index) {
+    return index->Add(0, arrivals).and_then([&] { return index->Refresh(0); });
+  });
+}
+
+Result<> CopyJob(SqlFile& index, const Spool& spool, std::uint32_t job) {
+  static const std::string first_key = IdentityOf(0).key;
+  const uid_t uid = kFirstUid + job % kUsers;
+  const Path folder = spool.RecordFolder(uid);
+  const Path first = folder / Format("{}.0.json", job % kUsers * kRunsOfAJob);
+  for (std::uint32_t run = job < kUsers ? 1 : 0; run < kRunsOfAJob; ++run) {
+    const Path name = folder / Format("{}.0.json", job * kRunsOfAJob + run);
+    if (link(first.c_str(), name.c_str()) != 0) return Fail("{}", LastSystemError());
+  }
+  const SqlFile::Row copy{Format("{}", uid), IdentityOf(job).key, first_key,
+                          Format("{}", job * kRunsOfAJob)};
+  return index
+      .Run(
+          "INSERT INTO runs SELECT ?1, (job + ?4) || '.0.json', ?2, shape, change, ended, job + ?4,"
+          " token || ?4, outcome, replace(record, ?3, ?2) FROM runs WHERE uid = 0",
+          copy)
+      .and_then([&] {
+        return index.Run(
+            "INSERT INTO jobs SELECT ?1, ?2, shape, 0, family, ended, sized,"
+            " replace(records, ?3, ?2) FROM jobs WHERE uid = 0",
+            copy);
+      });
+}
+
+Result<> FillFor(SqlFile& index, const Spool& spool, std::uint32_t user, std::uint32_t jobs) {
+  if (setresuid(kFirstUid + user, kFirstUid + user, 0) != 0) return Fail("it needs root");
+  Result<> done = spool.Publish({.id = user * kRunsOfAJob}, RunNumber(0));
+  if (setresuid(0, 0, 0) != 0) return Fail("it cannot become root again");
+  for (std::uint32_t job = user; done && job < jobs; job += kUsers)
+    done = CopyJob(index, spool, job);
+  return done;
 }
 
 Result<> Fill(const SiteConfig& site, std::uint32_t jobs) {
-  for (std::uint32_t user = 0; user < kUsers; ++user) {
-    if (setresuid(kFirstUid + user, kFirstUid + user, 0) != 0) return Fail("it needs root");
-    Result<> done = FillFor(Spool(site.spool), user, jobs);
-    if (setresuid(0, 0, 0) != 0 || !done) return done;
+  Result<> done = IndexOneJobOfRoot(site.index);
+  SqlFile index(site.index);
+  for (const char* sql : {"PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF"}) {
+    done = done.and_then([&] { return index.Run(sql); });
   }
-  return {};
+  for (std::uint32_t user = 0; done && user < kUsers; ++user) {
+    done = index.Transact([&] { return FillFor(index, Spool(site.spool), user, jobs); });
+  }
+  return done;
 }
 
 Result<> Ask(const SiteConfig& site, std::uint32_t jobs) {
@@ -85,8 +133,14 @@ Result<> Ask(const SiteConfig& site, std::uint32_t jobs) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));  // 500 a second is a flood for Slurm
   }
   std::ranges::sort(times);
-  std::printf("added to a submission: median %.2f ms, p99 %.2f ms, most %.1f ms (%d of %d moved)\n",
-              times[kQuestions / 2], times[kQuestions * 99 / 100], times.back(), moved, kQuestions);
+  // The count of times below a quantile is binomial, which gives the ranks of its interval.
+  const auto quantile = [&](double share) {
+    const double spread = 1.96 * std::sqrt(kQuestions * share * (1 - share));
+    const auto at = [&](double off) { return times[std::lround(kQuestions * share + off)]; };
+    return Format("{:.2f} ms ({:.2f} to {:.2f})", at(0), at(-spread), at(spread));
+  };
+  std::printf("added to a submission: median %s, p99 %s, most %.1f ms; %d of %d moved\n",
+              quantile(0.5).c_str(), quantile(0.99).c_str(), times.back(), moved, kQuestions);
   return {};
 }
 
