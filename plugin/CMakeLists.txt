@@ -1,5 +1,6 @@
 add_library(sadvise_protocol STATIC
-  protocol/channel.cc protocol/messages.cc protocol/options.cc protocol/site_config.cc)
+  protocol/channel.cc protocol/messages.cc protocol/options.cc protocol/site_config.cc
+  protocol/step_layout.cc)
 target_link_libraries(sadvise_protocol PUBLIC sadvise_format)
 
 if(HAVE_SLURM)
@@ -8,7 +9,7 @@ if(HAVE_SLURM)
   target_link_libraries(sadvise_adapter PUBLIC sadvise_protocol)
 
   sadvise_guest_library(spank_sadvise spank spank/choice.cc spank/controller.cc spank/plugin.cc
-    spank/spank_job.cc spank/step.cc spank/submitter.cc)
+    spank/rank_map.cc spank/spank_job.cc spank/step.cc spank/submitter.cc)
   sadvise_guest_library(job_submit_sadvise job_submit job_submit/plugin.cc)
   sadvise_guest_library(sadvise_lua lua lua/module.cc)
   configure_file(lua/sadvise.lua ${PROJECT_BINARY_DIR}/lib/slurm/sadvise.lua COPYONLY)

@@ -27,7 +27,19 @@ shared:
   - {from: gpu, shards: 8, memory_gb: 80}
   - {from: gpu-long, mps: 100, memory_gb: 80}
 
-interconnect: {switches: 1, wait_seconds: 120}
+# Without `shape` or `file`, the topology is Slurm's own. fabrics/peach2.yaml describes one in full.
+interconnect:
+  fabric:
+    link_gb_per_s: 25
+    offers:  # the rates are examples: measure yours
+      - feature: gpudirect
+        direct: {latency_us: 3, gb_per_s: {low: 20, high: 24}, hop_us: {low: 0, high: 0}, staged_latency_us: 15}
+      - feature: sharp
+        in_switch: {gb_per_s: 24, latency_us: 3}
+  least_share: 5%
+  wait_seconds: 120
+  segments: false
+  switches: 1
 
 # For the jobs that no rule takes, and where a rule says nothing else.
 stage: apply
@@ -35,6 +47,9 @@ default: off
 paths: []
 drop_unused_gpus: false
 requeue_failed_trials: false
+traffic: []
+network_hints: true
+map_ranks: false
 
 rules:
   - name: pilot
@@ -43,6 +58,10 @@ rules:
     stage: shadow
     default: auto
     paths: [shared]
+  - name: climate
+    match: {account: climate}
+    traffic: [mpi]
+    map_ranks: true
   - name: courses
     match: {qos: teaching, name: 'exam*'}
     stage: off

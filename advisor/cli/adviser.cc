@@ -1,5 +1,6 @@
 #include "advisor/cli/adviser.h"
 
+#include "advisor/history/shared_topology.h"
 #include "advisor/policy/policy_file.h"
 #include "plugin/protocol/site_config.h"
 #include "profiler/format/machine_io.h"
@@ -31,7 +32,8 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
   Adviser adviser;
   adviser.arguments_ = arguments;
   const auto policy = arguments.policy.empty()
-                          ? LoadSiteConfig(SiteConfigPath()).and_then([](const SiteConfig& site) {
+                          ? LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+                              adviser.spool_ = site.spool;
                               return LoadPolicy(site.policy);
                             })
                           : LoadPolicy(arguments.policy);
@@ -55,7 +57,10 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
 
 Report Adviser::Advise(Run run) const {
   if (!note_.empty()) run.notes.insert(run.notes.begin(), note_);
-  return MakeReport(std::move(run), policy_, machine_, questions_);
+  Policy policy = policy_;
+  if (run.job && run.resources.nodes > 1 && !spool_.empty())
+    AdoptSharedTopology(spool_, policy.interconnect);
+  return MakeReport(std::move(run), policy, machine_, questions_);
 }
 
 std::string Adviser::Render(const Report& report) const {

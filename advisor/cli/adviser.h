@@ -3,6 +3,7 @@
 
 #include "advisor/cli/command.h"
 #include "advisor/report/report.h"
+#include "profiler/format/files.h"
 
 namespace sadvise {
 
@@ -34,6 +35,7 @@ class Adviser {
  private:
   AdviceArguments arguments_;
   Policy policy_;
+  Path spool_;  // empty if the policy is not the site's
   std::optional<Machine> machine_;
   Questions questions_;
   std::string note_;

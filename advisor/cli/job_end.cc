@@ -22,6 +22,9 @@ Result<> MergeJob(const Spool& spool, std::uint32_t job, RunMerger& merger) {
 
 Result<> PutOnRecord(const Spool& spool, const JobStep& job, const Report& report) {
   const RunRecord& record = report.conclusion.record;
+  if (record.network && record.network->mappable_ranks > 0) {
+    static_cast<void>(spool.Publish(job, kMatrixFile, ReportMatrix(report)));  // or there is no map
+  }
   return (record.token.empty() ? Result<>{} : spool.Publish(job, record))
       .and_then([&] { return spool.Publish(job, "report.txt", FullText(report)); })
       .and_then([&] { return spool.Publish(job, "report.json", ReportJson(report)); });

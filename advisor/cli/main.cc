@@ -20,6 +20,7 @@ int Main(int argc, char** argv) {
     AddReportCommand(root);
     AddCalibrateCommand(root);
     AddFabricCommands(root);
+    AddMapStepCommand(root);
     AddSiteCommands(root);
     AddFleetCommands(root);
     AddFinishCommand(root);

@@ -50,6 +50,16 @@ Result<> CheckPolicy(const std::string& file, OutputFormat format) {
          Format("shared from {} to {}: {}, {} MiB", slice.from, slice.to, slice.gres,
                 slice.memory_mb));
   }
+  const Fabric& fabric = *policy->interconnect.fabric;
+  const Topology& topology = fabric.topology;
+  if (topology.nodes > 0) {
+    document["topology"] = {{"kind", topology.kind}, {"nodes", topology.nodes}};
+    text += Format("  topology: {} of {} nodes\n", topology.kind, topology.nodes);
+  }
+  for (const NodeRegion& region : fabric.regions)
+    list("regions", region.feature, "region " + region.feature);
+  for (const NetworkOffer& offer : fabric.offers)
+    list("offers", offer.feature, "network offer " + offer.feature);
   std::vector<Rule> rules = policy->rules;
   rules.push_back(policy->otherwise);
   for (const Rule& rule : rules) {
@@ -83,6 +93,8 @@ Result<> ExplainJob(const std::vector<std::string>& sbatch_arguments, OutputForm
           {"application", ruling->application},
           {"rule", Format("{} (stage {})", ruling->rule, Name(ruling->stage))},
           {"offload", std::string(Name(ruling->offload))},
+          {"traffic", ruling->traffic},
+          {"hint", ruling->hint},
           {"decision", ruling->reason}}) {
       if (!value.empty()) text += Format("{:<13}{}\n", name, Printable(value));
     }

@@ -9,6 +9,8 @@ namespace sadvise {
 struct Person {
   std::string name;  // empty if it is not known
   std::vector<std::string> groups;
+
+  bool operator==(const Person&) const = default;
 };
 
 // Under whose name a job runs in a partition. What cannot be known is empty.

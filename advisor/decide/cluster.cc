@@ -4,6 +4,7 @@
 #include <array>
 
 #include "advisor/decide/slurm_text.h"
+#include "advisor/fabric/fabric.h"
 #include "profiler/format/result.h"
 #include "profiler/format/text.h"
 
@@ -76,6 +77,26 @@ bool InService(std::string_view state) {
   return true;
 }
 
+using LeavesOfNodes = std::map<std::string, std::vector<Vertex>>;
+
+LeavesOfNodes ReadLeaves(const std::string& text, Cluster& cluster) {
+  LeavesOfNodes leaves;
+  const auto topology = ReadShownTopology(text);
+  if (!topology) return leaves;
+  cluster.topology = text;
+  cluster.block_nodes = topology->block_nodes;
+  for (Vertex node = 0; node < topology->nodes && topology->names.size() > topology->nodes;
+       ++node) {
+    leaves[topology->names[node]] = topology->Neighbours(node);
+  }
+  return leaves;
+}
+
+void CountNode(const SlurmFields& node, NodeGroup& group) {
+  ++group.nodes;
+  group.idle += node.Text("State").starts_with("IDLE") ? 1 : 0;
+}
+
 }  // namespace
 
 double Partition::Largest(std::string_view resource) const {
@@ -84,7 +105,8 @@ double Partition::Largest(std::string_view resource) const {
   return largest;
 }
 
-Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes) {
+Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes,
+                     const std::string& topology) {
   Cluster cluster;
   const SlurmFields settings(config, "\n");
   cluster.name = settings.Text("ClusterName");
@@ -99,6 +121,9 @@ Cluster ParseCluster(std::string_view config, std::string_view partitions, std::
     cluster.partitions[name] = ReadPartition(fields, settings);
     if (fields.Text("Default") == "YES") cluster.default_partition = name;
   }
+  cluster.has_segments = settings.Text("SLURM_VERSION") >= "24.05";
+  LeavesOfNodes leaves_of = ReadLeaves(topology, cluster);
+  std::map<Partition*, std::map<Vertex, NodeGroup>> leaves;
   for (const std::string_view line : Split(nodes, "\n")) {
     const SlurmFields fields(line, " ");
     if (!InService(fields.Text("State"))) continue;
@@ -113,7 +138,17 @@ Cluster ParseCluster(std::string_view config, std::string_view partitions, std::
       partition.nodes.insert(node);
       partition.threads = std::max(partition.threads, fields.Number("ThreadsPerCore"));
       partition.full &= fields.Text("State").starts_with("ALLOCATED");
+      for (const std::string& feature : fields.List("ActiveFeatures")) {
+        CountNode(fields, partition.features[feature][node]);
+      }
+      for (const Vertex leaf : leaves_of[fields.String("NodeName")]) {
+        CountNode(fields, leaves[&partition][leaf]);
+      }
     }
+  }
+  for (const auto& [partition, groups] : leaves) {
+    for (const auto& [leaf, group] : groups) partition->leaves.push_back(group);
+    std::ranges::stable_sort(partition->leaves, std::greater(), &NodeGroup::nodes);
   }
   return cluster;
 }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "advisor/decide/accounts.h"
+#include "advisor/fabric/compact_hint.h"
 
 namespace sadvise {
 
@@ -39,10 +40,13 @@ struct Partition {
   std::uint32_t default_cores_per_gpu = 0;
   std::uint64_t default_mb_per_gpu = 0;
   Tariff tariff;
-  std::set<Tres> nodes;       // each kind that is neither down nor drained; types as spelled
-  std::uint32_t threads = 1;  // of a core, which Slurm gives out whole
-  bool full = true;           // no node has a core free
-  double wait_seconds = 0;    // for a job that joins its queue now
+  std::set<Tres> nodes;           // each kind that is neither down nor drained; types as spelled
+  std::uint32_t threads = 1;      // of a core, which Slurm gives out whole
+  bool full = true;               // no node has a core free
+  double wait_seconds = 0;        // for a job that joins its queue now
+  bool has_queue = false;         // some job waits for room in it
+  std::vector<NodeGroup> leaves;  // of Slurm's topology, the largest first
+  std::map<std::string, std::map<Tres, NodeGroup>> features;  // the active ones, by kind of node
 
   double Largest(std::string_view resource) const;  // over its nodes
 };
@@ -55,9 +59,14 @@ struct Cluster {
   bool needs_association = false;
   bool ignores_limits = false;               // it keeps them, but does not enforce them
   std::shared_ptr<const Accounts> accounts;  // null if it keeps none, or they could not be read
+  std::string topology;                      // as scontrol printed it; empty if we cannot read it
+  std::uint32_t block_nodes = 0;             // of a block topology
+  bool has_segments = false;
 };
 
-// From `scontrol show config`, `scontrol -ao show partition` and `scontrol -ao show node`.
-Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes);
+// From `scontrol show config`, `scontrol -ao show partition`, `scontrol -ao show node` and
+// `scontrol show topology`.
+Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes,
+                     const std::string& topology = "");
 
 }  // namespace sadvise

@@ -1,6 +1,6 @@
 #include "advisor/decide/conclusion.h"
 
-#include "advisor/decide/choice.h"
+#include "advisor/decide/hints.h"
 #include "advisor/decide/run_record.h"
 
 namespace sadvise {
@@ -49,6 +49,10 @@ void PlanNext(const Evidence& evidence, const Ticket& ticket, const Policy& poli
   const Plan plan =
       ChoosePlan(evidence, OpenOffers(ticket), ticket, policy.criteria, !ticket.too_large_to_try);
   const char* lead = ticket.offload == Offload::kAuto ? "The" : "With --offload=auto, the";
+  if (plan.change() == Change::kNone && ChooseMap(ticket, evidence, policy.interconnect, false)) {
+    result.next = Format("{} next run has its ranks mapped by their traffic.", lead);
+    return;
+  }
   if (plan.change() == Change::kNone) {
     const std::string why = WhyAsSubmitted(ticket, evidence, result, policy);
     result.next = Format("{} next run goes as submitted{}{}.", lead, why.empty() ? "" : ": ", why);
@@ -64,7 +68,7 @@ void PlanNext(const Evidence& evidence, const Ticket& ticket, const Policy& poli
 }  // namespace
 
 Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optional<Ticket>& ticket,
-                    const Policy& policy) {
+                    const Policy& policy, const std::optional<NetworkUse>& network) {
   const Ticket told = ticket.value_or(Ticket{});
   const Evidence earlier(told.earlier);
   const Change change = RunRecord{.way = told.way, .submission = told.submission}.Applied();
@@ -73,6 +77,8 @@ Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optiona
                     .size = told.submission.size,
                     .sizes = told.sizes};
   RunRecord& record = result.record;
+  record.network = network;
+  if (network && (!told.may_map || change != Change::kNone)) record.network->mappable_ranks = 0;
   const auto evidence_with = [&](RunRecord last) {
     last.ending.array_job = 0;  // a task's report takes it for the whole
     std::vector<RunRecord> records = told.earlier;

@@ -24,6 +24,6 @@ struct Conclusion {
 
 // A run outside Slurm, or one of which the service never heard, has no ticket.
 Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optional<Ticket>& ticket,
-                    const Policy& policy);
+                    const Policy& policy, const std::optional<NetworkUse>& network = {});
 
 }  // namespace sadvise

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "advisor/decide/choice.h"
+#include "advisor/decide/hints.h"
 
 namespace sadvise {
 namespace {
@@ -47,7 +47,8 @@ Ticket TicketFor(const Dossier& job, const Circumstances& now) {
                          .on_cpus = !job.demand.UsesGpu(),
                          .array_tasks = tasks},
           .sizes = now.sizes,
-          .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U)};
+          .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U),
+          .may_map = MayMap(job)};
 }
 
 void Tell(Variables& variables, const char* name, std::string_view value) {
@@ -77,7 +78,8 @@ void ApplyChoice(const Dossier& job, const Choice& choice, const Moves& moves, T
   if (change == Change::kBatch || change == Change::kCpu || change == Change::kToGpu) {
     Tell(edit.environment, kModeVariable, Name(ticket.way));
   }
-  if (change != Change::kBatch) {
+  const bool rewrites = change != Change::kBatch && change != Change::kMapped;
+  if (rewrites) {
     edit.move = moves.at({change, choice.plan.offer.gres});
     edit.environment[kMovedToVariable] = edit.move.partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
@@ -88,9 +90,21 @@ void ApplyChoice(const Dossier& job, const Choice& choice, const Moves& moves, T
   const bool can_go_back = change != Change::kToGpu && change != Change::kShared;
   if (choice.plan.trial && job.rule.requeue_failed_trials && can_go_back &&
       !request.script.empty() && request.array.empty() && !request.no_requeue) {
-    decision.way_back = change == Change::kBatch ? Move{} : MoveBack(edit.move, job);
+    decision.way_back = rewrites ? MoveBack(edit.move, job) : Move{};
     edit.environment[kRequeueVariable] = "1";
   }
+}
+
+std::string SayHint(const PlacementHint& hint) {
+  if (hint.Any()) return Format("; asking for {} ({})", hint.AsOption(), hint.reason);
+  return hint.reason.empty() ? "" : Format("; no placement hint ({})", hint.reason);
+}
+
+void ApplyHint(const PlacementHint& hint, Edit& edit) {
+  edit.switches = hint.switches;
+  edit.switch_wait_seconds = hint.wait_seconds;
+  edit.segment = hint.segment;
+  edit.prefer = hint.prefer;
 }
 
 // A variable of over 128 KiB would keep the job from starting.
@@ -114,7 +128,7 @@ std::string CommentFor(const Ticket& whole, Variables variables) {
   }
   ticket.billing = whole.billing;
   ticket.cpu.billing = whole.cpu.billing;
-  variables[kTicketVariable] = ToShortJson(ticket);
+  variables[kTicketVariable] = ToJson(ticket);
   std::erase_if(variables,
                 [](const auto& entry) { return !entry.first.starts_with(kCarriedPrefix); });
   return VariablesAsComment(variables);
@@ -153,8 +167,15 @@ Decision Decide(const Dossier& job, const Circumstances& circumstances) {
   Choice choice =
       AsSubmitted(ticket.obstacle.empty() ? "it asks for advice only" : ticket.obstacle);
   if (open) choice = way ? chooser.ByName(*way) : chooser.ByEvidence();
+  if (open && choice.plan.change() == Change::kNone) {
+    choice = ChooseMap(ticket, evidence, policy.interconnect, circumstances.trial_under_way)
+                 .value_or(choice);
+  }
+  const bool moves_away = moves.contains({choice.plan.change(), choice.plan.offer.gres});
+  const PlacementHint hint = open && !moves_away ? HintFor(job, evidence) : PlacementHint{};
+  choice.account += SayHint(hint);
 
-  Decision decision{.expected = choice.plan.expected, .account = choice.account};
+  Decision decision{.expected = choice.plan.expected, .hint = hint, .account = choice.account};
   if (decision.expected) decision.baseline = Billed(evidence.Baseline()->measured, ticket.billing);
   Variables& variables = decision.edit.environment;
   if (stage == Stage::kShadow) {
@@ -167,18 +188,17 @@ Decision Decide(const Dossier& job, const Circumstances& circumstances) {
     if (choice.plan.change() != Change::kNone) ApplyChoice(job, choice, moves, ticket, decision);
     if (decision.change == Change::kBatch) TellToBatch(job, evidence, variables);
     if (way == Way::kGpu && job.demand.UsesGpu()) Tell(variables, kModeVariable, Name(*way));
-    if (job.demand.nodes > 1 && job.demand.gpus > 0 && request.switches == 0 &&
-        policy.switches > 0) {
-      decision.edit.switches = policy.switches;
-      decision.edit.switch_wait_seconds = policy.switch_wait_seconds;
-      choice.account = decision.account += Format("; asking for --switches={}", policy.switches);
-    }
+    if (decision.change == Change::kMapped)
+      variables[kMapVariable] = std::to_string(evidence.Baseline()->job);
+    ApplyHint(hint, decision.edit);
     ticket.untraced = !way && ticket.way != Way::kCpu && !request.script.empty() &&
                       !request.options.contains("offload-trace") &&
                       !evidence.NeedsTrace(decision.change);
   }
   ticket.submission.reason = choice.account;
   if (ticket.untraced) variables[kCarriedTraceVariable] = Name(TraceMode::kNone);
+  if (!job.rule.traffic.empty())
+    variables[Format("{}{}", kCarriedSettingPrefix, kTrafficVariable)] = job.rule.traffic;
   if (!job.asked) variables[InheritedOptionVariable("offload")] = Name(ticket.offload);
 
   if (!request.script.empty()) {

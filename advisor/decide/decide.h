@@ -3,6 +3,7 @@
 
 #include "advisor/decide/dossier.h"
 #include "advisor/decide/record.h"
+#include "advisor/fabric/compact_hint.h"
 
 namespace sadvise {
 
@@ -24,6 +25,7 @@ struct Decision {
   std::optional<Move> way_back;
   std::optional<Estimate> expected;  // of the change, shadowed or not
   std::optional<Estimate> baseline;
+  PlacementHint hint;   // shadowed or not
   std::string account;  // what was done and why, also where the user is not told
 };
 

@@ -89,7 +89,7 @@ std::vector<SizedRun> Evidence::SizedRuns() const {
   std::vector<SizedRun> runs;
   for (const auto& [change, record] : last_) {
     if (!record.submission.size || Failed(change) || record.RanToLimit() ||
-        change == Change::kFewerGpus)
+        change == Change::kFewerGpus || change == Change::kMapped)
       continue;
     const bool on_cpus = change == Change::kNone && record.submission.on_cpus;
     SizedRun& run = runs.emplace_back(SizedRun{

@@ -32,6 +32,7 @@ void EstimateWaits(const std::vector<QueuedJob>& queue, std::int64_t now, Cluste
   for (auto& [name, partition] : cluster.partitions) {
     std::vector<std::int64_t>& known = waits[name];
     std::ranges::sort(known);
+    partition.has_queue = !known.empty();
     if (!known.empty()) {
       partition.wait_seconds = known[known.size() / 2];
     } else if (partition.full && !ends[name].empty()) {

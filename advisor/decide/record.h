@@ -14,9 +14,9 @@ enum class Outcome : std::uint8_t { kCompleted, kFailed, kStopped };
 constexpr auto NamesOf(Outcome /*tag*/) { return Names("completed", "failed", "stopped"); }
 
 // What sadvise did to a job.
-enum class Change : std::uint8_t { kNone, kBatch, kCpu, kShared, kToGpu, kFewerGpus };
+enum class Change : std::uint8_t { kNone, kBatch, kCpu, kShared, kToGpu, kFewerGpus, kMapped };
 constexpr auto NamesOf(Change /*tag*/) {
-  return Names("none", "batch", "cpu", "shared", "to_gpu", "fewer_gpus");
+  return Names("none", "batch", "cpu", "shared", "to_gpu", "fewer_gpus", "mapped");
 }
 
 // A change that Slurm would accept.
@@ -67,6 +67,16 @@ struct GpuUse {
   double copy_share = 1;             // of the wall time
 };
 
+// Of a run on several nodes that was seen to communicate.
+struct NetworkUse {
+  std::uint32_t nodes = 0;
+  std::uint32_t mappable_ranks = 0;  // of the matrix in its folder; 0: there is none
+  double share = 0;                  // of its time, had it been scattered
+  Estimate compact_saving;
+  std::string offer;  // the feature of the nodes whose network would save it most, if any
+  Estimate offer_saving;
+};
+
 struct RunRecord {
   JobIdentity identity;
   std::string token;
@@ -88,6 +98,7 @@ struct RunRecord {
   RunEnd ending;
   GpuUse gpus;
   bool requeued = false;  // a failed trial, which is to start again as submitted
+  std::optional<NetworkUse> network;
 
   Change Applied() const;
   // It used nine tenths of its time limit, as a program does that stops itself in time.
@@ -125,15 +136,14 @@ struct Ticket {
   std::string gpu_obstacle;             // why there are none on a path that it declares, if so
   bool too_large_to_try = false;        // an array
   RunEnd ending;                        // filled in on the node
+  bool may_map = false;
 };
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{32} << 10;
 inline constexpr std::size_t kMaxTicketBytes = std::size_t{30} << 10;
 
 std::string ToJson(const RunRecord& record);
-std::string ToJson(const Ticket& ticket);
-// Without the members that have their defaults. It takes longer to make.
-std::string ToShortJson(const Ticket& ticket);
+std::string ToJson(const Ticket& ticket);  // without the members that have their defaults
 Result<RunRecord> ParseRunRecord(std::string_view text, const std::string& place);
 Result<Ticket> ParseTicket(std::string_view text, const std::string& place);
 

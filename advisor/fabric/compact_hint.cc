@@ -12,54 +12,38 @@ namespace {
 constexpr double kScatter = 4;     // assumed of a busy machine: one node in so many is free
 constexpr double kModelError = 2;  // assumed, as a factor either way
 
-// How many of `nodes` each leaf switch or block has, most first.
-std::vector<std::uint32_t> CountsByLeaf(const Topology& topology,
-                                        const std::vector<Vertex>& nodes) {
-  std::vector<std::uint32_t> counts(topology.names.size() - topology.nodes);
-  for (const Vertex node : nodes) {
-    for (const Vertex leaf : topology.graph.Neighbours(node)) ++counts[leaf - topology.nodes];
-  }
-  std::ranges::sort(counts, std::greater());
-  return counts;
-}
-
 PlacementHint None(std::string reason) { return {.reason = std::move(reason)}; }
 
-PlacementHint SwitchesHint(const Topology& topology, const HintRequest& request) {
+PlacementHint SwitchesHint(const HintRequest& request) {
   PlacementHint hint;
-  std::uint32_t held = 0;
-  for (const std::uint32_t count : CountsByLeaf(topology, NodesInTreeOrder(topology))) {
-    if (held >= request.nodes) break;
-    held += count;
-    ++hint.switches;
+  for (std::uint32_t held = 0; held < request.nodes && hint.switches < request.leaves.size();) {
+    held += request.leaves[hint.switches++].nodes;
   }
-  if (topology.group_switches > 0 && hint.switches > 1)
+  if (hint.switches == request.leaves.size()) return None("its size leaves no choice");
+  if (request.dragonfly && hint.switches > 1)
     return None("on a dragonfly Slurm can ask only for one switch");
   return hint;
 }
 
-PlacementHint SegmentHint(const Topology& topology, const HintRequest& request) {
-  if (request.nodes <= topology.block_nodes)
+PlacementHint SegmentHint(const HintRequest& request) {
+  if (request.nodes <= request.block_nodes)
     return None("Slurm keeps a job of this size in one block unasked");
-  const auto idle = CountsByLeaf(topology, request.idle);
-  for (std::uint32_t segment = topology.block_nodes; segment > 1; --segment) {
+  if (!request.segment_obstacle.empty()) return None(request.segment_obstacle);
+  for (std::uint32_t segment = request.block_nodes; segment > 1; --segment) {
+    if (request.nodes % segment != 0) continue;
     std::uint32_t held = 0;
-    for (const std::uint32_t count : idle) held += count / segment * segment;
-    if (request.nodes % segment == 0 && held >= request.nodes) return {.segment = segment};
+    for (const NodeGroup& block : request.leaves) held += block.idle / segment * segment;
+    if (held >= request.nodes) return {.segment = segment};
   }
   return None("the idle nodes hold no equal segments of it");
 }
 
 // The smallest region that can hold the job now, or else the smallest that ever can.
-PlacementHint RegionHint(const Fabric& fabric, const HintRequest& request) {
-  std::vector<bool> idle(fabric.topology.nodes);
-  for (const Vertex node : request.idle) idle[node] = true;
+PlacementHint RegionHint(const HintRequest& request) {
   std::optional<std::tuple<bool, std::size_t, std::string>> best;
-  for (const NodeRegion& region : fabric.regions) {
-    if (region.nodes.size() < request.nodes) continue;
-    const bool full = std::ranges::count_if(region.nodes, [&](Vertex node) { return idle[node]; }) <
-                      request.nodes;
-    const std::tuple choice(full, region.nodes.size(), region.feature);
+  for (const NodeGroup& region : request.regions) {
+    if (region.nodes < request.nodes) continue;
+    const std::tuple choice(region.idle < request.nodes, region.nodes, region.feature);
     if (!best || choice < *best) best = choice;
   }
   return best ? PlacementHint{.prefer = std::get<2>(*best)}
@@ -99,27 +83,33 @@ CompactGain PredictCompactGain(const Topology& topology, const PastRun& run) {
            rated ? Basis::kModelled : Basis::kAssumed}};
 }
 
-PlacementHint ChooseHint(const Fabric& fabric, const CompactGain& gain, const HintRequest& request,
+std::string PlacementHint::AsOption() const {
+  if (switches > 0)
+    return Format("--switches={}@{}:{:02}", switches, wait_seconds / 60, wait_seconds % 60);
+  if (segment > 0) return Format("--segment={}", segment);
+  return prefer.empty() ? "" : "--prefer=" + prefer;
+}
+
+PlacementHint ChooseHint(const CompactGain& gain, const HintRequest& request,
                          const HintRules& rules) {
-  const Topology& topology = fabric.topology;
-  if (request.has_own_placement) return None("the job has placement options of its own");
-  if (request.nodes < 2 || request.nodes >= topology.nodes)
-    return None("its size leaves no choice");
+  if (request.nodes < 2) return None("its size leaves no choice");
   if (gain.communication_share < rules.least_communication_share)
     return None("it hardly communicates");
-  if (gain.saving.seconds < rules.least_saving * request.wall_seconds || gain.saving.low < 1) {
+  if (request.regions.empty() && request.leaves.empty())
+    return None("Slurm knows no switches, and the policy no regions");
+  if (gain.saving.seconds < kLeastHintSaving * request.wall_seconds || gain.saving.low < 1) {
     return None("a compact allocation gains it too little");
   }
-  PlacementHint hint = topology.names.size() == topology.nodes ? RegionHint(fabric, request)
-                       : topology.block_nodes > 0              ? SegmentHint(topology, request)
-                                                               : SwitchesHint(topology, request);
+  PlacementHint hint = !request.regions.empty()  ? RegionHint(request)
+                       : request.block_nodes > 0 ? SegmentHint(request)
+                                                 : SwitchesHint(request);
   if (!hint.Any()) return hint;
-  if (hint.prefer.empty()) {
+  if (hint.switches > 0) {
     hint.wait_seconds = std::min<double>(gain.saving.low, rules.max_wait_seconds);
     // To Slurm, a wait of 0 means its own default.
     if (hint.wait_seconds == 0) return None("the site allows no wait");
   }
-  hint.reason = Format("{} of its time is communication; a compact allocation saves {} ({})",
+  hint.reason = Format("{} of its time is communication; a compact allocation saves {}, {}",
                        SayShare(gain.communication_share), SayDuration(gain.saving.seconds),
                        Name(gain.saving.basis));
   return hint;

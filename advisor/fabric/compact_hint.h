@@ -2,7 +2,6 @@
 #pragma once
 
 #include "advisor/fabric/allocation.h"
-#include "advisor/fabric/fabric.h"
 #include "advisor/model/options.h"
 #include "profiler/format/traffic.h"
 
@@ -27,18 +26,27 @@ struct CompactGain {
 // out. The basis is `assumed` where the fabric has no link speeds.
 CompactGain PredictCompactGain(const Topology& topology, const PastRun& run);
 
+// Nodes that a job could get: those under one leaf switch, in one block or with one feature.
+struct NodeGroup {
+  std::uint32_t nodes = 0;
+  std::uint32_t idle = 0;
+  std::string feature;
+};
+
 struct HintRequest {
   std::uint32_t nodes = 0;
   double wall_seconds = 0;
-  // Any of --switches, --segment, --prefer, --constraint, --nodelist, --exclude, --contiguous,
-  // --spread-job or a reservation. --prefer would override a constraint.
-  bool has_own_placement = false;
-  std::vector<Vertex> idle;  // nodes that it could have now
+  std::span<const NodeGroup> leaves;  // as Slurm knows them, the largest first
+  std::vector<NodeGroup> regions;     // if there are any, they count instead
+  std::uint32_t block_nodes = 0;      // Slurm's base block size, if the leaves are blocks
+  std::string segment_obstacle;
+  bool dragonfly = false;
 };
+
+inline constexpr double kLeastHintSaving = 0.02;  // of the run; assumed
 
 struct HintRules {
   double least_communication_share = 0.05;
-  double least_saving = 0.02;            // of the run
   std::uint32_t max_wait_seconds = 300;  // Slurm's default for max_switch_wait
 };
 
@@ -51,12 +59,12 @@ struct PlacementHint {
   std::string reason;         // for the hint, or for there being none
 
   bool Any() const { return switches > 0 || segment > 0 || !prefer.empty(); }
+  std::string AsOption() const;  // as sbatch takes it; empty if there is none
 };
 
 // The wait is no longer than the low end of the gain. --prefer falls back at once. --segment has no
-// wait of its own, so it is given only if the idle nodes can hold the segments now; should another
-// job take them first, the caller must lift it once `wait_seconds` have passed.
-PlacementHint ChooseHint(const Fabric& fabric, const CompactGain& gain, const HintRequest& request,
+// wait of its own, so it is given only if the idle nodes can hold the segments now.
+PlacementHint ChooseHint(const CompactGain& gain, const HintRequest& request,
                          const HintRules& rules = {});
 
 }  // namespace sadvise

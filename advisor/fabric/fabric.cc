@@ -63,11 +63,13 @@ void NameNodes(const YamlValue& list, Topology& topology) {
   }
 }
 
-Topology ReadTopology(const YamlValue& mapping, const std::string& path, const FileReader& read) {
+Topology ReadTopology(const YamlValue& mapping, const std::string& path, const FileReader& read,
+                      OwnTopology own) {
   const auto shape = mapping.Find("shape");
   const auto file = mapping.Find("file");
   const auto nodes = mapping.Find("nodes");
   const auto name = mapping.Find("name");
+  if (own == OwnTopology::kOptional && !shape && !file && !nodes && !name) return {};
   if (shape.has_value() == file.has_value() || (file && nodes) || (shape && name)) {
     mapping.Refuse("give either `shape:` with its `nodes:`, or Slurm's `file:` with its `name:`");
   }
@@ -89,7 +91,7 @@ void ReadRates(const YamlValue& mapping, Topology& topology) {
     if (link) tiers->Refuse("link_gb_per_s is given too; keep one of them");
     for (const YamlValue& tier : tiers->Items())
       rates.tier_bytes_per_second.push_back(Gigabytes(tier));
-    if (rates.tier_bytes_per_second.size() != topology.Tiers()) {
+    if (topology.nodes > 0 && rates.tier_bytes_per_second.size() != topology.Tiers()) {
       tiers->Refuse(
           Format("this topology has {} tiers of links; give a speed for each", topology.Tiers()));
     }
@@ -125,12 +127,15 @@ NetworkOffer ReadOffer(const YamlValue& item) {
 
 }  // namespace
 
-Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileReader& read) {
+Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileReader& read,
+                  OwnTopology own) {
   mapping.AllowOnly({"version", "shape", "nodes", "file", "name", "link_gb_per_s", "tier_gb_per_s",
                      "hop_us", "node_gflops", "regions", "offers"});
-  Fabric fabric{ReadTopology(mapping, path, read)};
+  Fabric fabric{ReadTopology(mapping, path, read, own)};
   ReadRates(mapping, fabric.topology);
   if (const auto regions = mapping.Find("regions")) {
+    if (fabric.topology.nodes == 0)
+      regions->Refuse("regions need a topology; add `shape:` or `file:`");
     for (const YamlValue& item : regions->Items()) {
       item.AllowOnly({"feature", "nodes"});
       const YamlValue nodes = item.Get("nodes");
@@ -144,8 +149,8 @@ Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileR
   return fabric;
 }
 
-Result<Fabric> LoadFabric(const std::string& path, const std::string& name,
-                          const FileReader& read) {
+Result<Fabric> LoadFabric(const std::string& path, const std::string& name, const FileReader& read,
+                          OwnTopology own) {
   const auto text = read(path);
   if (!text) return Pass(text);
   if (text->find('\0') != text->npos) return Fail("{}: not UTF-8 text; save it as such", path);
@@ -162,10 +167,15 @@ Result<Fabric> LoadFabric(const std::string& path, const std::string& name,
     return Fail("{}: past the limit of {} MiB; use hostlist ranges", path, kMaxYamlBytes >> 20);
   }
   Fabric fabric;
-  const auto done = ReadYaml(*text, path, 1,
-                             [&](const YamlValue& root) { fabric = ReadFabric(root, path, read); });
+  const auto done = ReadYaml(
+      *text, path, 1, [&](const YamlValue& root) { fabric = ReadFabric(root, path, read, own); });
   if (!done) return Pass(done);
   return fabric;
+}
+
+Result<Topology> ReadShownTopology(const std::string& text) {
+  const FileReader none = [](const std::string& /*path*/) { return Fail("it includes no files"); };
+  return ReadSlurmConf(text, "scontrol show topology", none).and_then(BuildTopology);
 }
 
 Result<std::vector<Vertex>> FindNodes(const Topology& topology, std::string_view hostlist) {

@@ -49,13 +49,21 @@ struct Fabric {
   std::vector<NetworkOffer> offers;
 };
 
+// A policy may leave the topology to Slurm. That of its fabric then has no nodes, only rates.
+enum class OwnTopology : std::uint8_t { kRequired, kOptional };
+
 // Reads the mapping that docs/interconnect.md describes, from inside ReadYaml. `path` is the file
 // that holds it: a `file` key is relative to that.
-Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileReader& read);
+Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileReader& read,
+                  OwnTopology own);
 
 // Reads a file of ours or any of Slurm's, and tells them apart by their first line. `name` picks a
 // topology from topology.yaml, and may be empty.
-Result<Fabric> LoadFabric(const std::string& path, const std::string& name, const FileReader& read);
+Result<Fabric> LoadFabric(const std::string& path, const std::string& name, const FileReader& read,
+                          OwnTopology own = OwnTopology::kRequired);
+
+// Of what `scontrol show topology` printed.
+Result<Topology> ReadShownTopology(const std::string& text);
 
 // The nodes that a hostlist names, in its order. The caller adds the place to a message.
 Result<std::vector<Vertex>> FindNodes(const Topology& topology, std::string_view hostlist);

@@ -8,20 +8,21 @@
 #include <ctime>
 #include <fstream>
 
-#include "profiler/format/json.h"
+#include "advisor/decide/quick_json.h"
 
 namespace sadvise {
 
-SADVISE_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
-             tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
-             mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
-             memory_per_cpu_mb, array, ties, level, client, name, comment, folder, constraint,
-             tasks_per_node, tasks_per_gpu, switches, exclusive, no_requeue)
-SADVISE_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
-             memory_per_cpu_mb, gres, constraint, account, qos)
-SADVISE_JSON(Ruling, key, shape, basis, application, rule, stage, offload, change, shadowed, trial,
-             move, reason)
-SADVISE_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
+SADVISE_QUICK_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
+                   tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
+                   mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes,
+                   memory_per_node_mb, memory_per_cpu_mb, array, ties, level, client, name, comment,
+                   folder, constraint, tasks_per_node, tasks_per_gpu, switches, exclusive,
+                   no_requeue, layout, deferred)
+SADVISE_QUICK_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
+                   memory_per_cpu_mb, gres, constraint, account, qos)
+SADVISE_QUICK_JSON(Ruling, key, shape, basis, application, rule, stage, offload, change, shadowed,
+                   trial, move, reason, hint, traffic)
+SADVISE_QUICK_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
 
 namespace {
 
@@ -52,7 +53,9 @@ Ruling RulingOf(const Dossier& job, const Decision& decision) {
           .shadowed = decision.shadowed,
           .trial = decision.starts_trial,
           .move = decision.edit.move,
-          .reason = decision.account};
+          .reason = decision.account,
+          .hint = decision.hint.AsOption(),
+          .traffic = job.watched ? job.rule.traffic : ""};
 }
 
 std::string ToJson(const Ruling& ruling) { return Encode(ruling, kRuling); }
@@ -83,11 +86,15 @@ AuditEntry AuditAllowance::Fit(AuditEntry entry) {
 }
 
 Result<> AppendToAudit(const Path& folder, const AuditEntry& entry) {
-  const std::string line = Encode(entry, kEntry) + "\n";
+  const std::string line =
+      QuickWriter(QuickWriter::Defaults::kWritten).Document(entry, kEntry) + "\n";
   const Path path = FileOf(folder, entry.unix_seconds);
-  mkdir(folder.c_str(), 0700);
-  const Descriptor file(
-      open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK;
+  Descriptor file(open(path.c_str(), kFlags));
+  if (!file) {
+    mkdir(folder.c_str(), 0700);
+    file = Descriptor(open(path.c_str(), kFlags | O_CREAT, 0600));
+  }
   if (file && write(file.get(), line.data(), line.size()) == static_cast<ssize_t>(line.size())) {
     return {};
   }

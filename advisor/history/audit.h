@@ -22,6 +22,8 @@ struct Ruling {
   bool trial = false;
   Move move;
   std::string reason;
+  std::string hint;     // as an option of sbatch; in the shadow stage it is not applied
+  std::string traffic;  // the sources that the rule has recorded
 };
 
 struct AuditEntry {

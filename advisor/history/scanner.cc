@@ -37,7 +37,7 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
   const auto changed = std::filesystem::last_write_time(spool_.RecordFolder(uid), unreadable);
   Room& room = rooms_[uid];
   if (const auto last = scanned_.find(uid); last != scanned_.end() && last->second == changed) {
-    return Outcome{.full = room.full};
+    return Outcome{.full = room.full, .untouched = true};
   }
   Outcome outcome;
   const bool fresh =

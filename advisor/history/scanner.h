@@ -21,6 +21,7 @@ class Scanner {
     std::vector<Error> refused;  // what was wrong with new records
     bool complete = true;        // if not, there were too many changes for one scan
     bool full = false;           // records were left out, as the user has no room for more
+    bool untouched = false;      // the folder is as at the last scan
   };
 
   // Calls `between_batches` now and then in a long scan.

@@ -47,7 +47,7 @@ Result<> Spool::Write(const Path& folder, std::string_view name, std::string_vie
 }
 
 Result<> Spool::Publish(const JobStep& job, std::string_view name, std::string_view content) const {
-  return Write(UserFolder(getuid()) / std::to_string(job.id), name, content);
+  return Write(JobFolder(getuid(), job.id), name, content);
 }
 
 Result<> Spool::Publish(const NodeSummary& part) const {
@@ -61,7 +61,7 @@ Result<> Spool::Publish(const JobStep& job, const RunRecord& record) const {
 }
 
 Result<Path> Spool::FindJob(std::uint32_t job) const {
-  const auto folder_of = [&](uid_t uid) { return UserFolder(uid) / std::to_string(job); };
+  const auto folder_of = [&](uid_t uid) { return JobFolder(uid, job); };
   if (CheckOwner(UserFolder(getuid()), getuid()) && !PartsIn(folder_of(getuid())).empty()) {
     return folder_of(getuid());
   }

@@ -6,6 +6,9 @@
 
 namespace sadvise {
 
+// In a job's folder, if its next run may be mapped: its traffic, as Matrix Market.
+inline constexpr const char* kMatrixFile = "traffic.mtx";
+
 class Spool {
  public:
   explicit Spool(Path root) : root_(std::move(root)) {}
@@ -28,6 +31,9 @@ class Spool {
   std::vector<uid_t> Users() const;
   Path UserFolder(uid_t uid) const { return root_ / std::to_string(uid); }
   Path RecordFolder(uid_t uid) const { return UserFolder(uid) / "runs"; }
+  Path JobFolder(uid_t uid, std::uint32_t job) const {
+    return UserFolder(uid) / std::to_string(job);
+  }
   std::vector<Path> JobFolders(uid_t uid) const;
 
   // Up to 200,000.

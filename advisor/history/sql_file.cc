@@ -13,8 +13,18 @@ SqlFile::SqlFile(Path file) : file_(std::move(file)) {
 Result<std::vector<SqlFile::Row>> SqlFile::Query(const char* sql, const Row& parameters) {
   const std::lock_guard lock(mutex_);
   sqlite3_stmt* statement = nullptr;
-  int status = sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr);
-  const std::shared_ptr<sqlite3_stmt> finalise(statement, sqlite3_finalize);
+  int status = SQLITE_OK;
+  if (const auto known = statements_.find(std::string_view(sql)); known != statements_.end()) {
+    statement = known->second.get();
+  } else {
+    status = sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr);
+    if (statement != nullptr) statements_[sql].reset(statement, sqlite3_finalize);
+  }
+  const std::shared_ptr<sqlite3_stmt> reset(statement, [](sqlite3_stmt* used) {
+    if (used == nullptr) return;
+    sqlite3_reset(used);
+    sqlite3_clear_bindings(used);
+  });
   int number = 0;
   for (const std::string& parameter : parameters) {
     sqlite3_bind_text64(statement, ++number, parameter.data(), parameter.size(), nullptr,

@@ -2,16 +2,18 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 
 #include "profiler/format/files.h"
 
 struct sqlite3;
+struct sqlite3_stmt;
 
 namespace sadvise {
 
-// Thread-safe.
+// Thread-safe. It keeps each statement prepared, so values belong in parameters.
 class SqlFile {
  public:
   using Row = std::vector<std::string>;
@@ -31,6 +33,7 @@ class SqlFile {
   std::recursive_mutex mutex_;
   Path file_;
   std::shared_ptr<sqlite3> connection_;
+  std::map<std::string, std::shared_ptr<sqlite3_stmt>, std::less<>> statements_;  // end before it
 };
 
 }  // namespace sadvise

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "advisor/fabric/fabric.h"
 #include "advisor/model/verdict.h"
 #include "advisor/policy/pattern.h"
 #include "plugin/protocol/options.h"
@@ -54,6 +56,9 @@ struct Rule {
   std::set<Way> paths;              // declared on its behalf
   bool drop_unused_gpus = false;
   bool requeue_failed_trials = false;
+  std::string traffic;  // the sources to record, as a job's own variable lists them
+  bool network_hints = true;
+  bool map_ranks = false;
 };
 
 enum class IdentityField : std::uint8_t { kName, kComment };
@@ -85,6 +90,14 @@ struct SiteText {
   std::map<Verdict, std::string> verdicts;
 };
 
+struct Interconnect {
+  std::shared_ptr<const Fabric> fabric = std::make_shared<Fabric>();  // no nodes: Slurm's topology
+  double least_share = 0.05;  // of a run's time, below which it hardly communicates
+  std::uint32_t wait_seconds = 300;
+  bool segments = false;
+  std::uint32_t switches = 0;  // for GPU jobs of several nodes whose traffic decides nothing
+};
+
 struct Policy {
   Criteria criteria;
   std::map<std::string, Machine> machines;  // by partition
@@ -98,8 +111,7 @@ struct Policy {
   SiteText report;
   std::uint32_t evidence_days = 30;
   std::uint32_t trial_tasks = 4;  // the largest array that may be a trial
-  std::uint32_t switches = 0;     // asked for on behalf of GPU jobs of several nodes
-  std::uint32_t switch_wait_seconds = 300;
+  Interconnect interconnect;
 
   // The first route to CPUs, whichever accounts it is for.
   const Route* RouteFrom(std::string_view partition) const {

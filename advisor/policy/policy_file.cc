@@ -31,13 +31,32 @@ SiteText ReadSiteText(const YamlValue& section) {
   return words;
 }
 
-void ReadPolicy(const YamlValue& root, const Path& folder, Policy& policy) {
-  root.AllowOnly(
-      {"version",       "objective",   "min_saving",       "max_slowdown",          "machines",
-       "routes",        "shared",      "gpu_features",     "interconnect",          "stage",
-       "default",       "paths",       "drop_unused_gpus", "requeue_failed_trials", "rules",
-       "evidence_days", "trial_tasks", "identities",       "applications",          "include",
-       "report"});
+void ReadPolicy(const YamlValue& root, const Path& path, Policy& policy) {
+  const Path folder = path.parent_path();
+  root.AllowOnly({"version",
+                  "objective",
+                  "min_saving",
+                  "max_slowdown",
+                  "machines",
+                  "routes",
+                  "shared",
+                  "gpu_features",
+                  "interconnect",
+                  "stage",
+                  "default",
+                  "paths",
+                  "drop_unused_gpus",
+                  "requeue_failed_trials",
+                  "rules",
+                  "evidence_days",
+                  "trial_tasks",
+                  "identities",
+                  "applications",
+                  "include",
+                  "report",
+                  "traffic",
+                  "network_hints",
+                  "map_ranks"});
   Criteria& criteria = policy.criteria;
   if (const auto value = root.Find("objective")) criteria.objective = value->Word<Objective>();
   if (const auto value = root.Find("min_saving")) criteria.min_saving = value->Number(0, 0.99);
@@ -51,13 +70,8 @@ void ReadPolicy(const YamlValue& root, const Path& folder, Policy& policy) {
       policy.machines[entry.key()] = *machine;
     }
   }
-  if (const auto hint = root.Find("interconnect")) {
-    hint->AllowOnly({"switches", "wait_seconds"});
-    policy.switches = hint->Get("switches").Count(1, 1000);
-    if (const auto value = hint->Find("wait_seconds")) {
-      policy.switch_wait_seconds = value->Count(1, 86'400);
-    }
-  }
+  if (const auto value = root.Find("interconnect"))
+    ReadInterconnect(*value, path, policy.interconnect);
   ReadTargets(root, policy);
   ReadRules(root, policy);
   ReadCatalogue(root, policy);
@@ -70,7 +84,7 @@ void ReadPolicy(const YamlValue& root, const Path& folder, Policy& policy) {
 Result<Policy> ParsePolicy(const std::string& text, const Path& path) {
   Policy policy;
   return ReadYaml(text, path.string(), kVersion,
-                  [&](const YamlValue& root) { ReadPolicy(root, path.parent_path(), policy); })
+                  [&](const YamlValue& root) { ReadPolicy(root, path, policy); })
       .map([&] { return std::move(policy); });
 }
 

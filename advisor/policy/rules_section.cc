@@ -1,4 +1,5 @@
 #include "advisor/policy/sections.h"
+#include "profiler/format/stage_traffic.h"
 
 namespace sadvise {
 namespace {
@@ -10,6 +11,17 @@ Selector ReadSelector(const YamlValue& value) {
     selector[ParseName<Trait>(entry.key()).value()] = entry.Lines();
   }
   return selector;
+}
+
+std::string ReadSources(const YamlValue& value) {
+  std::string list;
+  for (const std::string& word : value.Lines(0)) {
+    const auto source = ParseName<TrafficSource>(word);
+    if (!source) value.Refuse(Format("traffic has '{}'; use {}", word, ListNames<TrafficSource>()));
+    if (source != TrafficSource::kNone)
+      list += Format("{}{}", list.empty() ? "" : ",", Name(*source));
+  }
+  return list;
 }
 
 void ReadSettings(const YamlValue& item, Rule& rule) {
@@ -37,6 +49,9 @@ void ReadSettings(const YamlValue& item, Rule& rule) {
   if (const auto value = item.Find("requeue_failed_trials")) {
     rule.requeue_failed_trials = value->Flag();
   }
+  if (const auto value = item.Find("traffic")) rule.traffic = ReadSources(*value);
+  if (const auto value = item.Find("network_hints")) rule.network_hints = value->Flag();
+  if (const auto value = item.Find("map_ranks")) rule.map_ranks = value->Flag();
 }
 
 }  // namespace
@@ -45,7 +60,7 @@ void ReadRules(const YamlValue& root, Policy& policy) {
   ReadSettings(root, policy.otherwise);
   for (const YamlValue& item : root.ItemsAt("rules")) {
     item.AllowOnly({"name", "match", "except", "stage", "default", "paths", "drop_unused_gpus",
-                    "requeue_failed_trials"});
+                    "requeue_failed_trials", "traffic", "network_hints", "map_ranks"});
     Rule rule = policy.otherwise;
     rule.name = item.Get("name").Line();
     if (const auto value = item.Find("match")) rule.match = ReadSelector(*value);

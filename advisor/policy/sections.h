@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advisor/policy/policy.h"
+#include "profiler/format/files.h"
 #include "profiler/format/yaml_reader.h"
 
 namespace sadvise {
@@ -11,6 +12,9 @@ void ReadTargets(const YamlValue& root, Policy& policy);
 
 // `rules`, and the settings at the top that rules start from.
 void ReadRules(const YamlValue& root, Policy& policy);
+
+// `interconnect`. `path` is the policy's, beside which other files lie.
+void ReadInterconnect(const YamlValue& section, const Path& path, Interconnect& interconnect);
 
 // `identities` and `applications`. Entries are added after those that `policy` has.
 void ReadCatalogue(const YamlValue& root, Policy& policy);

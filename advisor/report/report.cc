@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/decide/network.h"
 #include "advisor/model/quantities.h"
 #include "advisor/policy/hardware.h"
 
@@ -76,7 +77,10 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
   }
   report.split = analysis.split;
   report.communication = CommunicationOf(run);
-  report.conclusion = Conclude(run, analysis, ticket, policy);
+  report.conclusion =
+      Conclude(run, analysis, ticket, policy,
+               ticket ? SurveyNetwork(report.communication, run.WallSeconds(), policy.interconnect)
+                      : std::nullopt);
   report.prospects = LookAhead({run, choice.hardware, report.conclusion.options, policy.criteria},
                                analysis.split, report.conclusion, questions);
   if (ticket) report.prospects.runs = ticket->earlier;

@@ -184,6 +184,21 @@ void CheckTargets(const Policy& policy, const Cluster& cluster, Checks& checks) 
   }
 }
 
+void CheckFabric(const Fabric& fabric, const Cluster& cluster, Checks& checks) {
+  const auto check = [&](const std::string& feature) {
+    const bool known = std::ranges::any_of(cluster.partitions, [&](const auto& entry) {
+      return entry.second.features.contains(feature);
+    });
+    checks.Expect("interconnect", known, "feature " + feature,
+                  Format("no node that is up has the feature {}, so no job prefers it; add it to "
+                         "their Features in slurm.conf, or mend the policy",
+                         feature),
+                  Health::kWarning);
+  };
+  for (const NodeRegion& region : fabric.regions) check(region.feature);
+  for (const NetworkOffer& offer : fabric.offers) check(offer.feature);
+}
+
 }  // namespace
 
 std::vector<Check> CheckInstallation(const Installation& installation) {
@@ -208,6 +223,7 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
     }),
          cluster->keeps_accounts ? "their limits can be read" : "Slurm keeps none");
     if (policy) CheckTargets(*policy, *cluster, checks);
+    if (policy) CheckFabric(*policy->interconnect.fabric, *cluster, checks);
   }
   CheckFolders(*site, config, checks);
   CheckService(*site, config, checks);

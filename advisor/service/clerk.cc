@@ -14,7 +14,10 @@ bool IsTestOnly(std::string_view submit_line) {
 }
 
 Clerk::Clerk(const SiteConfig& config, Index& index)
-    : config_(config), index_(index), keeper_(config, index), slurm_(config.scan_period, index) {}
+    : config_(config),
+      index_(index),
+      slurm_(config.scan_period, index),
+      keeper_(config, index, slurm_) {}
 
 Circumstances Clerk::Recall(const Dossier& job, const std::string& outage) {
   Circumstances now{.outage = outage,
@@ -47,23 +50,39 @@ void Clerk::NoteTrial(const Dossier& job, const Decision& decision, std::int64_t
 
 Result<> Clerk::Attend(const Descriptor& client) {
   const Deadline deadline = std::chrono::steady_clock::now() + config_.deadline;
-  const auto answer = [&](const Edit& edit) { return SendAll(client, Serialise(edit), deadline); };
+  bool no_default = !HasDefault(*keeper_.policy());
+  const auto answer = [&](Edit edit) {
+    edit.no_default = no_default;
+    return SendAll(client, Serialise(edit), deadline);
+  };
   const auto request = ReceiveAll(client, kMaxMessageBytes, deadline).and_then(ParseRequest);
   if (!request) return Pass(request);
-  if (request->options.empty() && !request->explain && !HasDefault(*keeper_.policy())) {
-    return answer({});
-  }
+  if (request->options.empty() && !request->explain && no_default) return answer({});
 
-  const Keeper::View view = keeper_.ViewFor(request->uid);
   const auto cluster = slurm_.cluster();
-  auto job = OpenDossier(*request, {*view.policy, *cluster, view.person});
-  if (!job) return Pass(job);
-  if (view.switched_off) {
-    job->rule = {.name = "kill switch", .stage = Stage::kOff};
-    job->watched = false;
+  Keeper::View view = keeper_.Ask(request->uid);
+  std::optional<Dossier> job;
+  Circumstances now;
+  Decision decision;
+  const auto decide = [&] {
+    return OpenDossier(*request, {*view.policy, *cluster, view.person}).map([&](Dossier opened) {
+      job.emplace(std::move(opened));
+      if (view.switched_off) {
+        job->rule = {.name = "kill switch", .stage = Stage::kOff};
+        job->watched = false;
+      }
+      now = Recall(*job, view.outage);
+      decision = Decide(*job, now);
+    });
+  };
+  // Meanwhile the keeper looks for news, which it seldom finds.
+  Result<> decided = decide();
+  if (Keeper::View fresh = keeper_.Await(request->uid); fresh != view) {
+    view = std::move(fresh);
+    decided = decide();
   }
-  Circumstances now = Recall(*job, view.outage);
-  Decision decision = Decide(*job, now);
+  if (!decided || !job) return decided;
+  no_default = !HasDefault(*view.policy);
   if (request->explain) return answer({.message = ToJson(RulingOf(*job, decision))});
   if (!job->watched || IsTestOnly(request->submit_line)) return answer(decision.edit);
 

@@ -31,8 +31,8 @@ class Clerk {
   Condition audit_condition_{"audit log"};
   AuditAllowance allowance_;
   std::random_device random_;
-  Keeper keeper_;
   SlurmWatch slurm_;
+  Keeper keeper_;
 };
 
 }  // namespace sadvise

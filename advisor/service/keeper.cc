@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "advisor/history/audit.h"
+#include "advisor/history/shared_topology.h"
 #include "advisor/policy/policy_file.h"
 #include "advisor/service/slurm_commands.h"
 
@@ -18,8 +19,9 @@ constexpr auto kUnknownPersonLife = 10s;
 
 }  // namespace
 
-Keeper::Keeper(const SiteConfig& config, Index& index)
+Keeper::Keeper(const SiteConfig& config, Index& index, const SlurmWatch& slurm)
     : config_(config),
+      slurm_(slurm),
       spool_(config.spool),
       scanner_(spool_, index),
       thread_([this](const std::stop_token& stop) { Work(stop); }) {}
@@ -29,17 +31,30 @@ std::shared_ptr<const Policy> Keeper::policy() {
   return view_.policy;
 }
 
-Keeper::View Keeper::ViewFor(uid_t uid) {
+Keeper::View Keeper::Ask(uid_t uid) {
   std::unique_lock lock(mutex_);
   // It did not get to the last question in time, so it is unlikely to get to this one.
   const bool busy = served_ != asked_;
+  patience_end_ = Clock::now() + (busy ? 0us : config_.refresh_wait);
   waiting_.insert(uid);
   ++asked_;
+  View view = ViewFor(uid);
+  lock.unlock();  // or it would wake only to wait for the lock
   changed_.notify_all();
-  if (!busy) changed_.wait_for(lock, config_.refresh_wait, [this] { return served_ == asked_; });
+  return view;
+}
+
+Keeper::View Keeper::Await(uid_t uid) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, patience_end_, [this] { return served_ == asked_; });
+  return ViewFor(uid);
+}
+
+Keeper::View Keeper::ViewFor(uid_t uid) const {
   View view = view_;
   if (const auto user = users_.find(uid); user != users_.end()) {
     view.person = user->second.person;
+    view.scans = user->second.scans;
     if (view.outage.empty()) view.outage = user->second.outage;
   }
   if (Clock::now() - last_progress_ > config_.scan_period + kLongestSilence) {
@@ -92,13 +107,14 @@ void Keeper::LookUpWaiting() {
 }
 
 void Keeper::Scan(uid_t uid) {
-  LookUpIfDue(uid);
   const Result<> usable = spool_.Usable(uid);
   spool_conditions_.try_emplace(uid, Format("spool of uid {}", uid)).first->second.Note(usable);
   std::string outage = usable ? "" : "the spool is not writable";
+  bool untouched = true;
   if (usable) {
     const auto scanned = scanner_.Scan(uid, [this] { LookUpWaiting(); });
     index_condition_.Note(scanned);
+    untouched = scanned && scanned->untouched;
     if (!scanned || !scanned->complete) outage = "the service has not read all earlier runs";
     const bool full = scanned && scanned->full;
     if (full) outage = "its owner has more records than the service's index takes";
@@ -115,6 +131,7 @@ void Keeper::Scan(uid_t uid) {
   }
   const std::lock_guard lock(mutex_);
   users_[uid].outage = std::move(outage);
+  users_[uid].scans += untouched ? 0 : 1;
   last_progress_ = Clock::now();
 }
 
@@ -129,12 +146,15 @@ void Keeper::ServeWaiting() {
       LogWarning(Format("uid {} had taken the name of the folder of uid {}; it is set aside",
                         *squatter, uid));
     }
+    if (!users_.contains(uid)) LookUpIfDue(uid);
     Scan(uid);
   }
   ReloadPolicy(false);
   lock.lock();
   served_ = question;
+  lock.unlock();
   changed_.notify_all();
+  for (const uid_t uid : users) LookUpIfDue(uid);  // no answer waits for a renewal
 }
 
 void Keeper::Work(const std::stop_token& stop) {
@@ -142,10 +162,15 @@ void Keeper::Work(const std::stop_token& stop) {
     ReloadPolicy(true);  // the files that it names may have changed
     PruneAudit(config_.AuditFolder(),
                std::time(nullptr) - std::chrono::seconds(config_.keep).count());
+    if (const auto cluster = slurm_.cluster(); !cluster->partitions.empty()) {
+      topology_condition_.Note(ShareTopology(config_.spool, cluster->topology));
+    }
     behind_ = false;
     for (const uid_t uid : spool_.Users()) {
       ServeWaiting();
-      if (!stop.stop_requested()) Scan(uid);
+      if (stop.stop_requested()) return;
+      LookUpIfDue(uid);
+      Scan(uid);
     }
     if (!behind_ && !std::exchange(announced, true)) LogInfo("the index is up to date");
     const auto next_round = Clock::now() + config_.scan_period;

@@ -9,25 +9,31 @@
 #include "advisor/history/scanner.h"
 #include "advisor/policy/policy.h"
 #include "advisor/service/log.h"
+#include "advisor/service/slurm_watch.h"
 #include "plugin/protocol/site_config.h"
 
 namespace sadvise {
 
 class Keeper {
  public:
-  Keeper(const SiteConfig& config, Index& index);
+  Keeper(const SiteConfig& config, Index& index, const SlurmWatch& slurm);
 
   struct View {
     std::shared_ptr<const Policy> policy = std::make_shared<Policy>();  // the last good one
     std::string outage = "the service is still starting";  // why nothing may be changed, if so
     bool switched_off = false;
     Person person;
+    std::uint64_t scans = 0;  // that may have changed what the index holds of the user
+
+    bool operator==(const View&) const = default;
   };
 
   std::shared_ptr<const Policy> policy();
 
-  // Brings what concerns `uid` up to date first, unless that takes longer than `refresh_wait`.
-  View ViewFor(uid_t uid);
+  // Starts to bring what concerns `uid` up to date, and returns it as it stands.
+  View Ask(uid_t uid);
+  // The same once that is done, or `refresh_wait` after the question.
+  View Await(uid_t uid);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -35,8 +41,10 @@ class Keeper {
     Person person;
     Clock::time_point looked_up;
     std::string outage;
+    std::uint64_t scans = 0;
   };
 
+  View ViewFor(uid_t uid) const;  // under the lock
   void Work(const std::stop_token& stop);
   void ReloadPolicy(bool even_if_untouched);
   void LookUpIfDue(uid_t uid);
@@ -45,11 +53,13 @@ class Keeper {
   void ServeWaiting();
 
   const SiteConfig config_;
+  const SlurmWatch& slurm_;
   const Spool spool_;
   Scanner scanner_;
   Condition policy_condition_{"policy"};
   Condition switch_condition_{"kill switch"};
   Condition index_condition_{"index"};
+  Condition topology_condition_{"the spool's copy of the topology"};
   std::map<uid_t, Condition> spool_conditions_;
   std::map<uid_t, Condition> room_conditions_;
   std::filesystem::file_time_type policy_time_;
@@ -63,6 +73,7 @@ class Keeper {
   std::set<uid_t> waiting_;
   std::uint64_t asked_ = 0;
   std::uint64_t served_ = 0;
+  Clock::time_point patience_end_;
   Clock::time_point last_progress_ = Clock::now();
 
   std::jthread thread_;  // last, as it uses the rest

@@ -33,7 +33,11 @@ Result<Cluster> AskForCluster() {
   return RunEach({{"scontrol", "show", "config"},
                   {"scontrol", "-ao", "show", "partition"},
                   {"scontrol", "-ao", "show", "node"}})
-      .map([](const auto& text) { return ParseCluster(text[0], text[1], text[2]); });
+      .map([](const auto& text) {
+        // Without a topology plugin, some versions fail here.
+        return ParseCluster(text[0], text[1], text[2],
+                            RunSlurm({"scontrol", "show", "topology"}).value_or(""));
+      });
 }
 
 Result<std::shared_ptr<const Accounts>> AskForAccounts(const Cluster& cluster) {
@@ -58,7 +62,8 @@ Result<std::vector<QueuedJob>> AskForQueue() {
 }
 
 Person LookUp(std::uint32_t uid) {
-  std::vector<char> buffer(std::size_t{1} << 20);  // a group's entry lists its members
+  // A group's entry lists its members. Kept, since clearing it takes longer than most look-ups.
+  thread_local std::vector<char> buffer(std::size_t{1} << 20);
   passwd user{};
   passwd* found = nullptr;
   getpwuid_r(uid, &user, buffer.data(), buffer.size(), &found);

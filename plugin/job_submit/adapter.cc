@@ -43,13 +43,14 @@ void Submit(job_desc_msg_t& job, std::uint32_t submit_uid, char** message) noexc
     const Request request = ReadRequest(job, submit_uid);
     // A job without our options may still get the site's default, but never hears of us.
     const bool asked = !request.options.empty() || request.explain;
+    const bool logged_before = client->Resting();
     const auto answer = client->Ask(request);
     const Edit edit = answer ? *answer : Unanswered(request);
     const bool follows = message != nullptr && *message != nullptr;  // an earlier plugin's
     const std::string text = follows ? Format("{}\n{}", *message, edit.message) : edit.message;
     Apply(edit, job);
     if (asked && message != nullptr && !edit.message.empty()) Assign(*message, text);
-    if (asked && !answer) return Pass(answer);
+    if (asked && !answer && !logged_before) return Pass(answer);
     return {};
   });
 }

@@ -62,8 +62,18 @@ std::string TresOf(const std::vector<std::string>& gres) {
   return tres;
 }
 
+using Candidates = std::initializer_list<std::pair<const char*, bool>>;
+
+std::vector<std::string> ThoseGiven(Candidates candidates) {
+  std::vector<std::string> names;
+  for (const auto& [name, given] : candidates) {
+    if (given) names.emplace_back(name);
+  }
+  return names;
+}
+
 std::vector<std::string> Ties(const job_desc_msg_t& job) {
-  const std::initializer_list<std::pair<const char*, bool>> candidates{
+  return ThoseGiven({
       {kConstraintTie, job.features != nullptr},
       {"--batch", job.batch_features != nullptr},
       {"--prefer", job.prefer != nullptr},
@@ -84,12 +94,19 @@ std::vector<std::string> Ties(const job_desc_msg_t& job) {
                Given(job.ntasks_per_socket) + Given(job.ntasks_per_core) >
            0},
       {kComponentsTie, job.het_job_offset != NO_VAL},
-  };
-  std::vector<std::string> ties;
-  for (const auto& [name, given] : candidates) {
-    if (given) ties.emplace_back(name);
-  }
-  return ties;
+  });
+}
+
+std::vector<std::string> Layout(const job_desc_msg_t& job) {
+  const std::uint32_t distribution = Given(job.task_dist) & SLURM_DIST_STATE_BASE;
+  return ThoseGiven({
+    {"--contiguous", Given(job.contiguous) > 0}, {"--spread-job", (job.bitflags & SPREAD_JOB) != 0},
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
+        {"--segment", Given(job.segment_size) > 0},
+#endif
+        {kDistributionLayout, distribution != 0 && distribution != SLURM_DIST_UNKNOWN},
+        {kRangeLayout, Given(job.max_nodes) > Given(job.min_nodes)},
+  });
 }
 
 void Rewrite(const Move& move, const std::string& tres, job_desc_msg_t& job) noexcept {
@@ -157,6 +174,8 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
       memory & ~MEM_PER_CPU;
   request.array = Text(job.array_inx);
   request.ties = Ties(job);
+  request.layout = Layout(job);
+  request.deferred = job.priority == 0 || job.begin_time != 0 || job.dependency != nullptr;
   request.level = kAdapterLevel;
   request.client = spank(kClientVariable).value_or("");
   request.name = Text(job.name);
@@ -191,6 +210,10 @@ void Apply(const Edit& edit, job_desc_msg_t& job) {
     job.req_switch = edit.switches;
     job.wait4switch = edit.switch_wait_seconds;
   }
+  if (!edit.prefer.empty()) Assign(job.prefer, edit.prefer);
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
+  if (edit.segment > 0) job.segment_size = static_cast<std::uint16_t>(edit.segment);
+#endif
   if (!edit.token.empty()) Set(job.spank_job_env, job.spank_job_env_size, token);
   if (job.script == nullptr) return;  // srun and salloc keep their environment to themselves
   // That of the job that submitted this one would make its first start look like a second.

@@ -9,6 +9,7 @@ namespace sadvise {
 namespace {
 
 constexpr int kDeadlinesOfRest = 100;
+constexpr std::chrono::seconds kNoDefaultLife{1};
 
 // `attach` is connect or bind.
 Result<Descriptor> Open(const Path& path, decltype(&connect) attach) {
@@ -43,7 +44,9 @@ Result<Descriptor> Listen(const Path& socket) {
 
 Result<Edit> ServiceClient::Ask(const Request& request) {
   const Deadline start = std::chrono::steady_clock::now();
-  if (start < resting_until_.load()) return Fail("the service was late just before");
+  if (request.options.empty() && !request.explain && start < no_default_until_.load())
+    return Edit{};
+  if (Resting()) return Fail("the service was late just before");
   const std::string question = Serialise(request);
   if (question.size() > kMaxMessageBytes) return Fail("the script is larger than 1 MiB");
   const auto end = Connect(socket_);
@@ -55,7 +58,9 @@ Result<Edit> ServiceClient::Ask(const Request& request) {
   if (!answer && std::chrono::steady_clock::now() >= deadline) {
     resting_until_ = deadline + deadline_ * kDeadlinesOfRest;
   }
-  return answer.and_then(ParseEdit);
+  auto edit = answer.and_then(ParseEdit);
+  no_default_until_ = edit && edit->no_default ? start + kNoDefaultLife : start;
+  return edit;
 }
 
 }  // namespace sadvise

@@ -21,12 +21,16 @@ class ServiceClient {
   ServiceClient(Path socket, std::chrono::milliseconds deadline)
       : socket_(std::move(socket)), deadline_(deadline) {}
 
+  // For a second after the service has said that there is no default, a request without our
+  // options gets an empty edit unasked.
   Result<Edit> Ask(const Request& request);
+  bool Resting() const { return std::chrono::steady_clock::now() < resting_until_.load(); }
 
  private:
   Path socket_;
   std::chrono::milliseconds deadline_;
   std::atomic<Deadline> resting_until_{};
+  std::atomic<Deadline> no_default_until_{};
 };
 
 }  // namespace sadvise

@@ -51,6 +51,8 @@ void ForEachField(R& request, Visitor&& visit) {
   visit("exclusive", request.exclusive);
   visit("no_requeue", request.no_requeue);
   visit("explain", request.explain);
+  visit("layout", request.layout);
+  visit("deferred", request.deferred);
 }
 
 template <Is<Edit> E, typename Visitor>
@@ -68,6 +70,9 @@ void ForEachField(E& edit, Visitor&& visit) {
   visit("comment", edit.comment);
   visit("switches", edit.switches);
   visit("switch_wait_seconds", edit.switch_wait_seconds);
+  visit("segment", edit.segment);
+  visit("prefer", edit.prefer);
+  visit("no_default", edit.no_default);
   visit("environment", edit.environment);
   visit("token", edit.token);
   visit("message", edit.message);

@@ -13,8 +13,9 @@ namespace sadvise {
 
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 
-// A plugin of level 0 applies moves to CPUs and variables of batch jobs, and no other edit.
-inline constexpr std::uint32_t kAdapterLevel = 1;
+// A plugin of level 0 applies moves to CPUs and variables of batch jobs, and no other edit. One of
+// level 1 neither tells a job's `layout` nor applies `segment` and `prefer`.
+inline constexpr std::uint32_t kAdapterLevel = 2;
 
 // Slurm rejects a job whose comment is longer.
 inline constexpr std::size_t kMaxCommentBytes = 1024;
@@ -24,6 +25,9 @@ inline constexpr const char* kComponentsTie = "several components";
 inline constexpr const char* kConstraintTie = "--constraint";
 inline constexpr const char* kExclusiveTie = "--exclusive";
 inline constexpr const char* kTasksPerGpuTie = "--ntasks-per-gpu";
+// The same of a request's layout.
+inline constexpr const char* kDistributionLayout = "--distribution";
+inline constexpr const char* kRangeLayout = "a range of nodes";
 
 // A job as submitted. A number is 0, and a text empty, where the user gave none.
 struct Request {
@@ -62,6 +66,9 @@ struct Request {
   bool exclusive = false;
   bool no_requeue = false;
   bool explain = false;  // it asks what would be decided, and for no change
+  // Beside the ties and `switches`: its other options that say where its nodes or tasks lie.
+  std::vector<std::string> layout;
+  bool deferred = false;  // by --hold, --begin or --dependency
 
   bool operator==(const Request&) const = default;
 };
@@ -90,6 +97,10 @@ struct Edit {
   std::string comment;         // empty: as it is
   std::uint32_t switches = 0;  // 0: as it is
   std::uint32_t switch_wait_seconds = 0;
+  std::uint32_t segment = 0;  // 0: as it is
+  std::string prefer;         // empty: as it is
+  // Not of this job: the site has no default, so a job without our options needs no question.
+  bool no_default = false;
 
   bool operator==(const Edit&) const = default;
 };

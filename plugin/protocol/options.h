@@ -65,6 +65,8 @@ inline constexpr const char* kCarriedTraceVariable = "SLURM_SADVISE_TRACE";  // 
 inline constexpr const char* kOffVariable = "SLURM_SADVISE_OFF";             // the site's choice
 inline constexpr const char* kQuietVariable = "SLURM_SADVISE_QUIET";         // no report is shown
 inline constexpr const char* kRequeueVariable = "SLURM_SADVISE_REQUEUE";     // if this trial fails
+inline constexpr const char* kMapVariable = "SLURM_SADVISE_MAP";  // the job whose traffic counts
+inline constexpr const char* kMappedVariable = "SLURM_SADVISE_MAPPED";  // of a step that got a map
 inline constexpr const char* kExplainVariable = "SLURM_SADVISE_EXPLAIN";
 // With a name after it: an application's variable, which the job gets unless it has its own.
 inline constexpr std::string_view kCarriedSettingPrefix = "SLURM_SADVISE_SET_";

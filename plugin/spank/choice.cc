@@ -31,8 +31,8 @@ void Forget(const Variables& job) {
     if (!value.empty() && job.Get(name) == value) job.Unset(name);
     job.Unset(copy);
   }
-  for (const char* name :
-       {kTicketVariable, kMovedToVariable, kCarriedTraceVariable, kRequeueVariable})
+  for (const char* name : {kTicketVariable, kMovedToVariable, kCarriedTraceVariable,
+                           kRequeueVariable, kMapVariable, kMappedVariable})
     job.Unset(name);
 }
 
@@ -45,6 +45,9 @@ void HandOverChoice(const Variables& job) {
     const std::string value = job.Get(copy);
     if (!value.empty() && job.Get(name).empty()) job.Set(name, value);
   }
+  // srun passes on that it had a hostfile, and an srun in a task would then need one too.
+  if (!job.Get(kMappedVariable).empty() && job.Get("SLURM_DISTRIBUTION") == "arbitrary")
+    job.Unset("SLURM_DISTRIBUTION");
   if (job.Get(kMovedToVariable).empty()) return;
   for (const char* name : kGpuRequestVariables) job.Unset(name);
   // It came from a job that submitted this one, and srun refuses the two together.

@@ -1,6 +1,7 @@
 // The SPANK plugin's hooks. Each returns success whatever happens: an error could drain the node.
 #include <utility>
 
+#include "plugin/spank/rank_map.h"
 #include "plugin/spank/step.h"
 #include "plugin/spank/submitter.h"
 
@@ -35,16 +36,24 @@ extern const unsigned plugin_version = SLURM_VERSION_NUMBER;
 extern const unsigned spank_plugin_version = 1;
 
 int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
-  return LogAndContinue("init", [&] { return RegisterOptions(spank).and_then(NoteEnclosingJob); });
+  return LogAndContinue("init", [&] {
+    return RegisterOptions(spank).and_then(NoteEnclosingJob).and_then(OfferRankMap);
+  });
 }
 
 int slurm_spank_init_post_opt(spank_t spank, int /*argc*/, char** /*argv*/) {
   if (!InSubmitter()) return ESPANK_SUCCESS;
-  return LogAndContinue("init_post_opt", [&] { return PrepareSubmission(spank); });
+  return LogAndContinue("init_post_opt", [&] {
+    WithdrawRankMap();
+    return PrepareSubmission(spank);
+  });
 }
 
 int slurm_spank_local_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
-  return LogAndContinue("local_user_init", [&] { return NoteOwnJob(SpankJob(spank)); });
+  return LogAndContinue("local_user_init", [&] {
+    TellOfRankMap();
+    return NoteOwnJob(SpankJob(spank));
+  });
 }
 
 int slurm_spank_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {

@@ -10,7 +10,6 @@ namespace sadvise {
 // A list of these in the job's kTrafficVariable opts in.
 enum class TrafficSource : std::uint8_t { kMpi, kNccl, kNone };
 constexpr auto NamesOf(TrafficSource /*tag*/) { return Names("mpi", "nccl", "none"); }
-inline constexpr const char* kTrafficVariable = "SADVISE_TRAFFIC";
 
 inline constexpr const char* kMpiEnableVariable = "OMPI_MCA_pml_monitoring_enable";
 inline constexpr const char* kMpiOutputVariable = "OMPI_MCA_pml_monitoring_enable_output";

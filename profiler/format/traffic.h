@@ -10,6 +10,7 @@
 
 namespace sadvise {
 
+inline constexpr const char* kTrafficVariable = "SADVISE_TRAFFIC";  // a job opts in with it
 inline constexpr std::string_view kTrafficFilePrefix = "traffic.";
 inline constexpr std::string_view kOpenMpiFilePrefix = "mpi.";
 inline constexpr std::string_view kMpiWorld = "mpi";

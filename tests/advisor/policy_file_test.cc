@@ -49,6 +49,10 @@ TEST(PolicyFile, AMistakeGetsItsLineAndARemedy) {
            {R"(report: {text: "\e[2J"})", "holds a control character"},
            {"include: p.yaml", "p.yaml:2: unknown key 'include'"},
            {"machines: {gpu: absent.yaml}", "absent.yaml: No such file"},
+           {"traffic: [mpi, ucx]", ":2: traffic has 'ucx'; use mpi, nccl or none"},
+           {"interconnect: {fabric: {shape: 'ring:4', nodes: 'n[1-5]'}}", ":2: nodes names 5"},
+           {"interconnect: {fabric: {regions: []}}", ":2: regions need a topology"},
+           {"interconnect: {fabric_file: absent.conf}", "absent.conf: No such file"},
            {"routes: [", "mend the YAML"},
            {"routes: " + std::string(100'000, '['), "nested over"},
            {std::string(1 << 20, '#'), "larger than the limit"}}) {

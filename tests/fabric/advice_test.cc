@@ -35,51 +35,46 @@ TEST(CompactGain, IsWhatTheUplinksCostWhereverTheJobLastRan) {
             Basis::kAssumed);
 }
 
+const std::vector<NodeGroup> eight_leaves(8, {4, 4});
+
 TEST(Hints, AskForSwitchesAndWaitNoLongerThanTheGain) {
-  const PlacementHint hint = ChooseHint(ThinTree(), kLargeGain, {6, 3600});
-  EXPECT_EQ(hint.switches, 2);
-  EXPECT_EQ(hint.wait_seconds, 120);
-  EXPECT_EQ(ChooseHint(ThinTree(), kLargeGain, {6, 3600}, {.max_wait_seconds = 60}).wait_seconds,
-            60);
-  EXPECT_FALSE(ChooseHint(ThinTree(), kLargeGain, {6, 3600}, {.max_wait_seconds = 0}).Any());
+  const auto hint = [](std::uint32_t nodes, std::uint32_t max_wait_seconds) {
+    return ChooseHint(kLargeGain, {nodes, 3600, eight_leaves}, {0.05, max_wait_seconds}).AsOption();
+  };
+  EXPECT_EQ(hint(6, 300), "--switches=2@2:00");
+  EXPECT_EQ(hint(6, 65), "--switches=2@1:05");
+  EXPECT_EQ(hint(6, 0), "");
+  EXPECT_EQ(hint(30, 300), "");
 }
 
-TEST(Hints, AreWithheldFromQuietJobsAndFromThoseWithOptionsOfTheirOwn) {
-  const Fabric fabric = ThinTree();
+TEST(Hints, AreWithheldFromQuietJobs) {
   const auto hint_for = [&](const PastRun& run) {
-    return ChooseHint(fabric, PredictCompactGain(fabric.topology, run), {4, 3600});
+    return ChooseHint(PredictCompactGain(ThinTree().topology, run), {4, 3600, eight_leaves});
   };
   EXPECT_EQ(hint_for(RingOn({0, 4, 8, 12}, 1e12)).switches, 1);
   EXPECT_EQ(hint_for(RingOn({4, 5, 6, 7}, 1e12)).switches, 1);  // or the hint would come and go
   EXPECT_EQ(hint_for(RingOn({0, 4, 8, 12}, 1e9)).reason, "it hardly communicates");
   EXPECT_FALSE(
       hint_for(RingOn({0, 4, 8, 12}, 1e6, 3000)).Any());  // it waits, but not for the network
-  EXPECT_FALSE(ChooseHint(fabric, kLargeGain, {4, 3600, true}).Any());
 }
 
 TEST(Hints, GiveOnlySegmentsThatTheIdleNodesHold) {
-  const Fabric fabric =
-      FabricOf("BlockName=a Nodes=n[0-3]\nBlockName=b Nodes=n[4-7]\nBlockName=c Nodes=n[8-11]")
-          .value();
-  const auto segment = [&](const char* idle) {
-    return ChooseHint(fabric, kLargeGain, {6, 3600, false, *FindNodes(fabric.topology, idle)})
-        .segment;
+  const auto segment = [](const std::vector<NodeGroup>& blocks) {
+    return ChooseHint(kLargeGain, {6, 3600, blocks, {}, 4}).segment;
   };
-  EXPECT_EQ(segment("n[0-11]"), 3);
-  EXPECT_EQ(segment("n[0-5]"), 2);
-  EXPECT_EQ(segment("n[0-4,8]"), 0);
+  EXPECT_EQ(segment({{4, 4}, {4, 4}, {4, 4}}), 3);
+  EXPECT_EQ(segment({{4, 4}, {4, 2}, {4, 0}}), 2);
+  EXPECT_EQ(segment({{4, 4}, {4, 1}, {4, 1}}), 0);
 }
 
-TEST(Hints, PreferTheSmallestRegionOfATorusThatHasRoom) {
-  const Fabric fabric = FabricOf(
-                            "version: 1\nshape: torus:4x4\nnodes: n[0-15]\nregions:\n- {feature: "
-                            "half, nodes: 'n[0-7]'}\n"
-                            "- {feature: row, nodes: 'n[8-11]'}")
-                            .value();
-  EXPECT_EQ(ChooseHint(fabric, kLargeGain, {4, 3600, false, {0, 1, 2, 3, 8, 9, 10, 11}}).prefer,
-            "row");
-  EXPECT_EQ(ChooseHint(fabric, kLargeGain, {4, 3600, false, {0, 1, 2, 3, 8}}).prefer, "half");
-  EXPECT_FALSE(ChooseHint(fabric, kLargeGain, {9, 3600}).Any());
+TEST(Hints, PreferTheSmallestRegionThatHasRoom) {
+  const auto prefer = [](std::uint32_t nodes, std::uint32_t idle_in_row) {
+    return ChooseHint(kLargeGain, {nodes, 3600, {}, {{8, 4, "half"}, {4, idle_in_row, "row"}}})
+        .prefer;
+  };
+  EXPECT_EQ(prefer(4, 4), "row");
+  EXPECT_EQ(prefer(4, 1), "half");
+  EXPECT_EQ(prefer(9, 4), "");
 }
 
 TEST(Waiting, IsOnlyTheCommunicationThatNoComputeHides) {

@@ -50,9 +50,11 @@ bool Message(const std::string& input) {
 }
 
 bool PolicyFile(const std::string& input) {
-  // These two would have the fuzzer open files.
+  // These would have the fuzzer open files.
   const std::string lower = Lowercase(input);
-  if (lower.find("include") != lower.npos || lower.find("machines") != lower.npos) return false;
+  for (const char* key : {"include", "machines", "file"}) {
+    if (lower.find(key) != lower.npos) return false;
+  }
   const auto policy = ParsePolicy(input, "/nonexistent/policy.yaml");
   if (policy) Use({.policy = *policy});
   return policy.has_value();
@@ -65,7 +67,7 @@ bool Settings(const std::string& input) {
 // The one text stands for the output of every command.
 bool SlurmText(const std::string& input) {
   Scene scene = RichScene();
-  scene.cluster = ParseCluster(input, input, input);
+  scene.cluster = ParseCluster(input, input, input, input);
   scene.cluster.accounts = std::make_shared<Accounts>(ParseAccounts(input, input, input));
   EstimateWaits(ParseQueue(input), 1000, scene.cluster);
   Use(scene);

@@ -50,9 +50,9 @@ TEST(Includes, DataMovesOneWay) {
                      {"advisor/", "profiler/format/", "profiler/reduce/", "plugin/protocol/"});
   ExpectOursOnlyFrom("advisor/model",
                      {"advisor/model/", "advisor/fabric/", "profiler/format/", "profiler/reduce/"});
-  ExpectOursOnlyFrom("advisor/decide",
-                     {"advisor/decide/", "advisor/model/", "advisor/policy/policy.h",
-                      "advisor/policy/pattern.h", "plugin/protocol/", "profiler/format/"});
+  ExpectOursOnlyFrom("advisor/decide", {"advisor/decide/", "advisor/model/", "advisor/fabric/",
+                                        "advisor/policy/policy.h", "advisor/policy/pattern.h",
+                                        "plugin/protocol/", "profiler/format/"});
 }
 
 TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {

@@ -1,6 +1,9 @@
 #include "plugin/protocol/channel.h"
 
 #include <gmock/gmock.h>
+#include <sys/socket.h>
+
+#include <thread>
 
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
@@ -17,6 +20,25 @@ TEST(Channel, AHungServiceCostsOneDeadlineAndThenNothing) {
   ServiceClient client(scratch.path() / "socket", 200ms);
   EXPECT_EQ(ErrorOf(client.Ask({})), "no answer in time");
   EXPECT_EQ(ErrorOf(client.Ask({})), "the service was late just before");
+}
+
+TEST(Channel, JobsWithoutOptionsNeedNoQuestionJustAfterWordThatThereIsNoDefault) {
+  const Scratch scratch;
+  auto listener = Listen(scratch.path() / "socket");
+  const std::jthread service([&] {
+    Descriptor end;
+    while (!end) end = Descriptor(accept(listener->get(), nullptr, nullptr));
+    *listener = Descriptor();
+    const Deadline deadline = std::chrono::steady_clock::now() + 1min;
+    EXPECT_TRUE(ReceiveAll(end, kMaxMessageBytes, deadline));
+    EXPECT_TRUE(SendAll(end, Serialise(Edit{.no_default = true}), deadline));
+  });
+  ServiceClient client(scratch.path() / "socket", 1min);
+  const auto start = std::chrono::steady_clock::now();
+  ASSERT_TRUE(client.Ask({}));
+  EXPECT_TRUE(client.Ask({}) || std::chrono::steady_clock::now() - start >= 1s);
+  EXPECT_FALSE(client.Ask({.options = {{"offload", "auto"}}}));
+  EXPECT_TRUE(Eventually([&] { return !client.Ask({}); }));
 }
 
 TEST(Channel, AScriptPastTheLimitIsNotSent) {

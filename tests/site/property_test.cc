@@ -133,6 +133,20 @@ TEST(AnyDecision, IsTheSameFromTheIndexsDigestAsFromEveryRun) {
   });
 }
 
+TEST(AnyRecord, ComesBackFromTheIndexAndFromATicketAsItWas) {
+  Holds([] {
+    RunRecord record = AnyRecord();
+    record.measured.low = *rc::gen::arbitrary<double>();
+    record.measured.high = OneOf<double>({0, 5e-324, 1.7976931348623157e308, -1e22, 0.1});
+    record.findings = {{"kind", 1, AnyText()}};
+    if (OneIn(2)) record.network = {Below(9), Below(9), 0.5, Taking(Below(9)), "\"\\\n"};
+    const std::string stored = ToJson(record);
+    RC_ASSERT(ToJson(ParseRunRecords(ToJson(std::vector{record})).value().at(0)) == stored);
+    const Ticket ticket = ParseTicket(ToJson(Ticket{.earlier = {record}}), "").value();
+    RC_ASSERT(ToJson(ticket.earlier.at(0)) == stored);
+  });
+}
+
 TEST(AnyMessage, ArrivesWholeOrNotAtAll) {
   Holds([] {
     Request request = AnyRequest();

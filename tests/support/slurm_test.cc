@@ -44,7 +44,8 @@ void SlurmTest::TearDownTestSuite() {
 void SlurmTest::SetUp() {
   const Ran reset = InCluster(Format(
       "squeue -ho %F | xargs -r scancel -Q; until [ -z \"$(squeue -h)\" ]; do sleep 0.05; done; "
-      "rm -rf {0} {2} && mkdir -m 3773 {0} && chown --reference={1} {0}",
+      "mv {0} {0}.old; "  // out of reach of the service, which writes the topology there
+      "rm -rf {0}.old {2} && mkdir -m 3773 {0} && chown --reference={1} {0}",
       SiteFile("spool").string(), SiteFile("state").string(), SiteFile("sadvise.off").string()));
   ASSERT_EQ(reset.exit_code, 0) << reset;
   Service("start");

@@ -1,0 +1,32 @@
+#include "advisor/history/shared_topology.h"
+
+#include <sys/stat.h>
+
+namespace sadvise {
+namespace {
+
+constexpr const char* kTopologyFile = "topology";
+
+Result<std::string> SharedText(const Path& spool) {
+  struct stat status {};
+  if (stat(spool.c_str(), &status) != 0) return Fail("{}", LastSystemError());
+  return ReadFile(spool / kTopologyFile, kMaxTopologyBytes, status.st_uid);
+}
+
+}  // namespace
+
+Result<> ShareTopology(const Path& spool, const std::string& text) {
+  if (SharedText(spool).value_or("") == text) return {};
+  return WriteFile(spool / kTopologyFile, text, 0644);
+}
+
+void AdoptSharedTopology(const Path& spool, Interconnect& interconnect) {
+  if (interconnect.fabric->topology.nodes > 0) return;
+  auto topology = SharedText(spool).and_then(ReadShownTopology);
+  if (!topology) return;
+  topology->rates = interconnect.fabric->topology.rates;
+  interconnect.fabric =
+      std::make_shared<Fabric>(Fabric{std::move(*topology), {}, interconnect.fabric->offers});
+}
+
+}  // namespace sadvise

@@ -1,0 +1,80 @@
+#include "plugin/spank/rank_map.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "plugin/protocol/step_layout.h"
+#include "plugin/spank/spank_job.h"
+
+namespace sadvise {
+namespace {
+
+constexpr const char* kHostfileVariable = "SLURM_HOSTFILE";
+constexpr std::chrono::seconds kMapPatience{10};
+
+Descriptor hostfile;
+std::string remark;
+
+// SPANK tells an srun's arguments only once they are parsed.
+Result<std::vector<std::string>> OwnWords() {
+  return ReadFile("/proc/self/cmdline", std::size_t{1} << 20).map([](const std::string& text) {
+    std::vector<std::string> words;
+    for (std::size_t at = 0; at < text.size(); at += words.back().size() + 1) {
+      words.emplace_back(text.c_str() + at);
+    }
+    return words;
+  });
+}
+
+// A remark, and then a line for each rank unless they stay as they are.
+Result<std::string> AskForMap(const std::string& earlier_job) {
+  const auto words = OwnWords();
+  if (!words) return Pass(words);
+  if (const std::string own = WhatSetsLayout(*words, Variable); !own.empty()) {
+    return Fail("it has {}", own);
+  }
+  return Child::Start({ThisInstallation().Program("sadvise"), "map-step", earlier_job},
+                      CurrentEnvironment())
+      .and_then([](Child child) { return std::move(child).Finish(kMapPatience); });
+}
+
+}  // namespace
+
+Result<> OfferRankMap() {
+  if (spank_context() != S_CTX_LOCAL) return {};
+  const std::string earlier_job = Variable(kMapVariable);
+  if (earlier_job.empty() || Variable("SLURM_JOB_ID").empty()) return {};
+  const auto answer = AskForMap(earlier_job);
+  const std::string text = answer ? *answer : "ranks not mapped: " + answer.error().message;
+  const std::size_t end = std::min(text.find('\n'), text.size());
+  remark = Printable(text.substr(0, end));
+  if (!answer || end + 1 >= text.size()) return {};
+
+  // In memory, so that nothing is left behind. srun ends at once if it cannot read the file.
+  const std::string hosts = text.substr(end + 1);
+  Descriptor file(memfd_create("sadvise-hosts", MFD_CLOEXEC));
+  const std::string path = Format("/proc/self/fd/{}", file.get());
+  if (!file || write(file.get(), hosts.data(), hosts.size()) < 0 ||
+      ReadFile(path, hosts.size()) != hosts) {
+    remark = "ranks not mapped: no room for the hostfile";
+    return {};
+  }
+  hostfile = std::move(file);
+  setenv(kHostfileVariable, path.c_str(), 1);
+  return {};
+}
+
+void WithdrawRankMap() {
+  if (!std::exchange(hostfile, Descriptor())) return;
+  unsetenv(kHostfileVariable);
+  setenv(kMappedVariable, "1", 1);
+}
+
+void TellOfRankMap() {
+  if (!remark.empty()) slurm_verbose("sadvise: %s", remark.c_str());
+}
+
+}  // namespace sadvise
