@@ -88,7 +88,63 @@ def sinkhorn(points: int, steps: int) -> float:
     return float(rows.sum()) * float(columns.sum())
 
 
-PROGRAMS = {"wave": wave, "sort": sort, "dam_break": dam_break, "sinkhorn": sinkhorn}
+def bootstrap(rows: int, replicates: int) -> float:
+    """Each replicate uploads the survey and empties the pool. Batched, only pinned draws go up."""
+    random = numpy.random.default_rng(0)
+    survey = random.random((2, rows), dtype=numpy.float32)
+    empty = importlib.import_module("cupyx").empty_pinned if MODE == "batch" else numpy.empty
+    draws = empty(rows, numpy.float64)
+    if MODE == "batch":
+        survey, on_device = xp.asarray(survey), xp.empty(rows, numpy.float64)
+
+    def ratio() -> float:
+        spent, earned = xp.asarray(survey)
+        if MODE == "batch":
+            on_device.set(draws)
+        picks = ((on_device if MODE == "batch" else xp.asarray(draws)) * rows).astype(numpy.int64)
+        return float(spent.take(picks).sum() / earned.take(picks).sum())
+
+    total = 0.0
+    for _ in range(replicates):
+        random.random(out=draws)
+        total += ratio()
+        if MODE == "gpu":
+            xp.get_default_memory_pool().free_all_blocks()
+    return total
+
+
+def denoise(width: int, steps: int) -> float:
+    """Chambolle's total variation method, on an image that stays. There is nothing to mend."""
+    noisy = xp.asarray(numpy.random.default_rng(0).random((width, width), dtype=numpy.float32))
+    down, right = xp.zeros_like(noisy), xp.zeros_like(noisy)
+    for _ in range(steps):
+        clean = noisy - 0.1 * (down - xp.roll(down, 1, 0) + right - xp.roll(right, 1, 1))
+        fall, rise = xp.roll(clean, -1, 0) - clean, xp.roll(clean, -1, 1) - clean
+        norm = 1 + xp.sqrt(fall * fall + rise * rise)
+        down, right = (down - fall) / norm, (right - rise) / norm
+    return float((clean * clean).mean())
+
+
+def sky_level(pixels: int, rounds: int) -> float:
+    """Sigma clipping of one exposure: a short job, mostly start-up. There is nothing to mend."""
+    counts = xp.asarray(numpy.random.default_rng(0).standard_exponential(pixels, numpy.float32))
+    level, spread = counts.mean(), counts.std()
+    for _ in range(rounds):
+        kept = (xp.abs(counts - level) < 3 * spread).astype(numpy.float32)
+        level = (kept * counts).sum() / kept.sum()
+        spread = xp.sqrt((kept * xp.square(counts - level)).sum() / kept.sum())
+    return float(level)
+
+
+PROGRAMS = {
+    "wave": wave,
+    "sort": sort,
+    "dam_break": dam_break,
+    "sinkhorn": sinkhorn,
+    "bootstrap": bootstrap,
+    "denoise": denoise,
+    "sky_level": sky_level,
+}
 
 if __name__ == "__main__":
     print("result", PROGRAMS[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3])))

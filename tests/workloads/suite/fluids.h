@@ -67,3 +67,54 @@ inline double LatticeBoltzmann(unsigned width, unsigned steps) {
   }
   return lattice.Down().host[5 * cells + width];
 }
+
+// A patch is a row of ghost cells and 32 rows of its own.
+inline constexpr std::size_t kPatchWidth = 32;
+inline constexpr std::size_t kPatchCells = kPatchWidth * kPatchWidth;
+inline constexpr std::size_t kPatchValues = kPatchCells + kPatchWidth;
+
+struct FillGhosts {
+  float* values;
+  ANYWHERE void operator()(std::size_t i) const {
+    float* last = values + i / kPatchWidth * kPatchValues + kPatchCells + i % kPatchWidth;
+    last[kPatchWidth] = *last;
+  }
+};
+
+// Burgers's equation, upwind.
+struct Steepen {
+  const float* now;
+  float* next;
+  ANYWHERE void operator()(std::size_t i) const {
+    const std::size_t at = i + (i / kPatchCells + 1) * kPatchWidth;
+    const float west = now[at - i % kPatchWidth + (i + kPatchWidth - 1) % kPatchWidth];
+    const float south = now[at - kPatchWidth];
+    next[at] = now[at] - 0.1F * (2 * now[at] * now[at] - west * west - south * south);
+  }
+};
+
+// A block-structured mesh, in which each patch has its own ghost copy and launch. Batched, one
+// kernel fills all ghosts and one advances all patches.
+inline double Patches(unsigned count, unsigned steps) {
+  Field<float> now(count * kPatchValues);
+  Field<float> next(now.count);
+  now.Randomise().Up();
+  next.Randomise().Up();
+  for (unsigned step = 0; step < steps; ++step, std::swap(now, next)) {
+    if (batched) {
+      ForEach((count - 1) * kPatchWidth, FillGhosts{now.data});
+      ForEach(count * kPatchCells, Steepen{now.data, next.data});
+      continue;
+    }
+    for (std::size_t at = 0; at < now.count; at += kPatchValues) {
+      float* patch = now.data + at;
+      if (at > 0 && on_cpu) std::copy_n(patch - kPatchWidth, kPatchWidth, patch);
+      if (at > 0 && !on_cpu) {
+        Check(cudaMemcpy(patch, patch - kPatchWidth, kPatchWidth * sizeof(float),
+                         cudaMemcpyDeviceToDevice));
+      }
+      ForEach(kPatchCells, Steepen{patch, next.data + at});
+    }
+  }
+  return now.Down().Sum();
+}

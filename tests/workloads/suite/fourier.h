@@ -71,3 +71,44 @@ inline double Turbulence(unsigned width, unsigned steps) {
   (on_cpu ? line.host : line.data) = cube;
   return line.Down().Sum();
 }
+
+// Conjugates the light, so that a forward transform serves both ways, and turns its phase: by a
+// screen, or without one by the distance to the next.
+struct TurnPhase {
+  float2* light;
+  const float* screen;
+  unsigned width;
+  ANYWHERE void operator()(std::size_t i) const {
+    const unsigned row = static_cast<unsigned>(i) / width;
+    const float x = static_cast<float>(static_cast<unsigned>(i + width / 2) % width) / width - 0.5F;
+    const float y = static_cast<float>((row + width / 2) % width) / width - 0.5F;
+    const float phase = screen != nullptr ? screen[i] : 20 * (x * x + y * y);
+    const float2 by{cosf(phase) / width, sinf(phase) / width};
+    const float2 was = light[i];
+    light[i] = {was.x * by.x + was.y * by.y, was.x * by.y - was.y * by.x};
+  }
+};
+
+// A laser crosses turbulent air, for which one core makes phase screens. The whole beam comes down
+// for the sake of one row. Batched, only that row does, and the screens are pinned.
+inline double Beam(unsigned width, unsigned screens) {
+  const auto side = static_cast<int>(width);
+  Field<float> screen(std::size_t{width} * width, batched ? Pinned::kYes : Pinned::kNo);
+  Field<float> beam(2 * screen.count);
+  const Transform transform({side, side}, 1, beam.data);
+  auto* light = reinterpret_cast<float2*>(beam.Randomise().Up().data);
+  if (batched) beam.count = std::size_t{2} * width;
+  double power = 0;
+  for (unsigned step = 0; step < screens; ++step) {
+    float phase = 0;
+    for (std::size_t i = 0; i < screen.count; ++i)
+      screen.host[i] = phase = 0.9F * phase + 0.1F * (Uniform(step * screen.count + i) - 0.5F);
+    ForEach(screen.count, TurnPhase{light, screen.Up().data, width});
+    transform();
+    ForEach(screen.count, TurnPhase{light, nullptr, width});
+    transform();
+    beam.Down();
+    for (unsigned i = 0; i < 2 * width; ++i) power += beam.host[i] * beam.host[i];
+  }
+  return power;
+}

@@ -107,3 +107,41 @@ inline double RayTracing(unsigned width, unsigned samples) {
     ForEach(image.count, TraceRay{spheres.data, image.data, 128, width, sample * width * width});
   return image.Down().Sum();
 }
+
+inline constexpr unsigned kSliceWidth = 256;
+inline constexpr unsigned kDetectorWidth = 512;
+
+// A fan beam, whose source is 1000 voxels from the axis.
+struct BackProject {
+  const float* view;
+  float* volume;
+  float cosine, sine;
+  ANYWHERE void operator()(std::size_t i) const {
+    const auto line = static_cast<unsigned>(i) / kSliceWidth;
+    const float x = static_cast<int>(i % kSliceWidth) - 127.5F;
+    const float y = static_cast<int>(line % kSliceWidth) - 127.5F;
+    const float zoom = 1000 / (1000 + y * cosine - x * sine);
+    const float at = 256 + zoom * (x * cosine + y * sine);
+    const auto left = static_cast<int>(at);
+    const float* pixel = view + std::size_t{line / kSliceWidth} * kDetectorWidth + left;
+    volume[i] += zoom * zoom * (pixel[0] + (at - left) * (pixel[1] - pixel[0]));
+  }
+};
+
+// The routine for one view takes and returns the host's volume. Batched, the volume stays, and the
+// views are pinned.
+inline double Tomography(unsigned slices, unsigned views) {
+  Field<float> volume(std::size_t{slices} * kSliceWidth * kSliceWidth);
+  Field<float> view(std::size_t{slices} * kDetectorWidth, batched ? Pinned::kYes : Pinned::kNo);
+  std::fill_n(volume.host, volume.count, 0);
+  for (unsigned shot = 0; shot < views; ++shot) {
+    for (std::size_t i = 0; i < view.count; ++i)
+      view.host[i] = -std::log(1 - Uniform(shot * view.count + i));
+    const float angle = 6.2831853F * shot / views;
+    if (!batched || shot == 0) volume.Up();
+    ForEach(volume.count,
+            BackProject{view.Up().data, volume.data, std::cos(angle), std::sin(angle)});
+    if (!batched || shot + 1 == views) volume.Down();
+  }
+  return volume.Sum();
+}

@@ -49,7 +49,37 @@ def mean_shift(points: int, steps: int) -> float:
     return float(spread())
 
 
-PROGRAMS = {"regression": regression, "mean_shift": mean_shift}
+def runoff(cells: int, days: int) -> float:
+    """A compiled day of a river basin takes and returns NumPy arrays. Batched, it is one scan."""
+    random = numpy.random.default_rng(0)
+    soils = 0.1 + random.random((4, cells), dtype=numpy.float32)
+    rains = random.standard_exponential(days, numpy.float32)
+    stores = numpy.full((2, cells), 0.5, numpy.float32)
+
+    @jax.jit
+    def day(soil: jax.Array, water: jax.Array, rain: jax.Array) -> tuple[jax.Array, jax.Array]:
+        exposure, capacity, seepage, drainage = soil
+        spilt = rain * exposure * (1 - jnp.exp(-water[0] / capacity))
+        sunk, drained = 0.2 * seepage * water[0], 0.05 * drainage * water[1]
+        change = jnp.stack([rain * exposure - spilt - sunk, sunk - drained])
+        return water + change, (spilt + drained).mean()
+
+    @jax.jit
+    def season(soil: jax.Array, water: jax.Array) -> jax.Array:
+        flows: jax.Array = jax.lax.scan(lambda now, rain: day(soil, now, rain), water, rains)[1]
+        return flows.sum()
+
+    if MODE == "batch":
+        return float(season(soils, stores))
+    discharge = 0.0
+    for rain in rains:
+        water, flow = day(soils, stores, rain)
+        stores = numpy.asarray(water)
+        discharge += float(flow)
+    return discharge
+
+
+PROGRAMS = {"regression": regression, "mean_shift": mean_shift, "runoff": runoff}
 
 if __name__ == "__main__":
     jax.config.update("jax_platforms", "cpu" if MODE == "cpu" else "cuda")

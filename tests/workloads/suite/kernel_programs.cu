@@ -1,5 +1,8 @@
 // kernel_programs NAME SIZE STEPS: the programs of the suite that bring their own kernels.
+#include "tests/workloads/suite/atmosphere.h"
 #include "tests/workloads/suite/computing.h"
+#include "tests/workloads/suite/economics.h"
+#include "tests/workloads/suite/electromagnetism.h"
 #include "tests/workloads/suite/fluids.h"
 #include "tests/workloads/suite/images.h"
 #include "tests/workloads/suite/irregular.h"
@@ -9,6 +12,7 @@
 #include "tests/workloads/suite/multigrid.h"
 #include "tests/workloads/suite/observations.h"
 #include "tests/workloads/suite/particles.h"
+#include "tests/workloads/suite/populations.h"
 #include "tests/workloads/suite/seismic.h"
 #include "tests/workloads/suite/sequences.h"
 #include "tests/workloads/suite/spins.h"
@@ -40,5 +44,18 @@ int main(int argc, char** argv) {
                      {"histogram", Histogram},
                      {"light_curves", LightCurves},
                      {"seismic", Seismic},
-                     {"multigrid", Multigrid}});
+                     {"multigrid", Multigrid},
+                     {"tomography", Tomography},
+                     {"docking", Docking},
+                     {"time_warping", TimeWarping},
+                     {"phylogeny", Phylogeny},
+                     {"epidemic", Epidemic},
+                     {"plasma", Plasma},
+                     {"cavity", Cavity},
+                     {"patches", Patches},
+                     {"radiation", Radiation},
+                     {"electrodes", Electrodes},
+                     {"circuit", Circuit},
+                     {"savings", Savings},
+                     {"traffic", Traffic}});
 }

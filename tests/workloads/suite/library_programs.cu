@@ -1,5 +1,6 @@
 // library_programs NAME SIZE STEPS: the programs of the suite that call numerical libraries.
 #include "tests/workloads/suite/dense.h"
+#include "tests/workloads/suite/factors.h"
 #include "tests/workloads/suite/fourier.h"
 #include "tests/workloads/suite/sparse.h"
 #include "tests/workloads/suite/tracking.h"
@@ -13,5 +14,8 @@ int main(int argc, char** argv) {
                      {"spectra", Spectra},
                      {"turbulence", Turbulence},
                      {"conjugate_gradients", ConjugateGradients},
-                     {"kalman", Kalman}});
+                     {"kalman", Kalman},
+                     {"beam", Beam},
+                     {"topics", Topics},
+                     {"mean_field", MeanField}});
 }

@@ -1,4 +1,4 @@
-// Molecular dynamics.
+// Molecular dynamics and docking.
 #pragma once
 
 #include "tests/workloads/suite/suite.h"
@@ -70,6 +70,57 @@ inline double Crystal(unsigned atoms, unsigned steps) {
     batched ? Check(cudaGraphLaunch(graph, stream)) : advance();
     if (batched) Wait();
     sum += energies.Down().Sum();
+  }
+  return sum;
+}
+
+inline constexpr std::size_t kMapWidth = 96;
+inline constexpr std::size_t kPocketAtoms = 768;
+
+// A helical ligand of 16 atoms feels the protein's bulk through a map, and its pocket atom by atom.
+struct ScorePose {
+  const float *map, *pocket, *poses;
+  float* energies;
+  ANYWHERE void operator()(std::size_t i) const {
+    const auto cell = [](float at) { return static_cast<std::size_t>(at * (kMapWidth - 1)); };
+    float energy = 0;
+    for (int atom = 0; atom < 16; ++atom) {
+      const float x = 0.2F + 0.6F * poses[4 * i] + 0.1F * cosf(atom + 6 * poses[4 * i + 3]);
+      const float y = 0.2F + 0.6F * poses[4 * i + 1] + 0.1F * sinf(atom + 6 * poses[4 * i + 3]);
+      const float z = 0.2F + 0.6F * poses[4 * i + 2] + 0.01F * atom;
+      energy += map[(cell(z) * kMapWidth + cell(y)) * kMapWidth + cell(x)];
+      for (const float* at = pocket; at < pocket + 3 * kPocketAtoms; at += 3) {
+        const float3 to{at[0] - x, at[1] - y, at[2] - z};
+        energy += 1e-3F / (0.01F + to.x * to.x + to.y * to.y + to.z * to.z);
+      }
+    }
+    energies[i] = energy;
+  }
+};
+
+// Each generation of poses is bred from the one before, and its scoring allocates and uploads the
+// protein anew. Batched, the protein stays, and poses and scores are pinned.
+inline double Docking(unsigned count, unsigned generations) {
+  std::vector<float> protein(3 * kPocketAtoms + kMapWidth * kMapWidth * kMapWidth);
+  for (std::size_t i = 0; i < protein.size(); ++i) protein[i] = Uniform(i);
+  Field<float> poses(std::size_t{4} * count, batched ? Pinned::kYes : Pinned::kNo);
+  Field<float> energies(count, batched ? Pinned::kYes : Pinned::kNo);
+  poses.Randomise();
+  float* pocket = protein.data();
+  double sum = 0;
+  for (unsigned generation = 0; generation < generations; ++generation) {
+    if (!on_cpu && (!batched || generation == 0)) {
+      pocket = OnDevice<float>(protein.size());
+      Check(cudaMemcpy(pocket, protein.data(), protein.size() * sizeof(float),
+                       cudaMemcpyHostToDevice));
+    }
+    ForEach(count, ScorePose{pocket + 3 * kPocketAtoms, pocket, poses.Up().data, energies.data});
+    sum += energies.Down().Sum();
+    if (!on_cpu && !batched) Release(pocket);
+    for (std::size_t i = 0; i < poses.count; ++i) {
+      const float kept = 0.5F / (1 + 0.01F * energies.host[i / 4]);
+      poses.host[i] = kept * poses.host[i] + (1 - kept) * Uniform(generation * poses.count + i);
+    }
   }
   return sum;
 }

@@ -74,3 +74,48 @@ inline double LightCurves(unsigned group, unsigned stars) {
   }
   return sum;
 }
+
+inline constexpr std::size_t kBlockSamples = 1024;
+
+// A resonator, whose state carries over from one block to the next.
+struct BandPower {
+  const float* samples;
+  float3* states;  // the last two outputs, and the running power
+  ANYWHERE void operator()(std::size_t electrode) const {
+    float3 state = states[electrode];
+    for (std::size_t i = 0; i < kBlockSamples; ++i) {
+      const float out =
+          samples[electrode * kBlockSamples + i] - 0.5F - 0.8F * state.y + 1.2F * state.x;
+      state = {out, state.x, 0.9999F * state.z + out * out};
+    }
+    states[electrode] = state;
+  }
+};
+
+// A recording streams through two pinned buffers, in which a few new samples stand for acquisition.
+// Copies and kernels take turns. Batched, a block goes up while the one before is filtered.
+inline double Electrodes(unsigned count, unsigned blocks) {
+  Field<float> block(count * kBlockSamples, Pinned::kYes);
+  Field<float> other(block.count, Pinned::kYes);
+  Field<float3> states(count);
+  block.Randomise();
+  other.Randomise(block.count);
+  std::fill_n(states.host, count, float3{0, 0, 0});
+  states.Up();
+  cudaStream_t input = batched ? NewStream() : nullptr;
+  for (unsigned step = 0; step < blocks; ++step, std::swap(block, other)) {
+    for (std::size_t i = step % 4099; i < block.count; i += 4099) block.host[i] = Uniform(step + i);
+    if (batched) {
+      Check(cudaMemcpyAsync(block.data, block.host, block.count * sizeof(float),
+                            cudaMemcpyHostToDevice, input));
+      Wait();
+    } else {
+      block.Up();
+    }
+    ForEach(count, BandPower{block.data, states.data});
+  }
+  states.Down();
+  double power = 0;
+  for (unsigned i = 0; i < count; ++i) power += states.host[i].z;
+  return power;
+}

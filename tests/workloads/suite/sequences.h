@@ -50,3 +50,52 @@ inline double Primers(unsigned count, unsigned primers) {
   }
   return hits;
 }
+
+// One antidiagonal of a band. A cell of the band is a lag between the signals, and counts how far
+// along them it has come.
+struct WarpDiagonal {
+  const float *first, *second;
+  float* costs;
+  unsigned* reached;
+  unsigned band, parity;
+  ANYWHERE void operator()(std::size_t i) const {
+    const std::size_t lag = 2 * i + parity + 1;
+    const std::size_t at = reached[lag]++;
+    const float side = costs[lag - 1] < costs[lag + 1] ? costs[lag - 1] : costs[lag + 1];
+    costs[lag] = fabsf(first[at + band - i] - second[at + i + parity]) +
+                 (side < costs[lag] ? side : costs[lag]);
+  }
+};
+
+// Dynamic time warping of two long signals, with a wait after each antidiagonal. Batched, 500 of
+// them are one graph.
+inline double TimeWarping(unsigned band, unsigned diagonals) {
+  const std::size_t length = diagonals / 2 + 250 + band + 1;
+  Field<float> signals(2 * length);
+  Field<float> costs(2 * band + 2);
+  Field<unsigned> reached(costs.count);
+  std::fill_n(costs.host, costs.count, 0);
+  std::fill_n(reached.host, reached.count, 0);
+  costs.host[0] = costs.host[costs.count - 1] = 1e30F;
+  WarpDiagonal warp{signals.Randomise().Up().data,
+                    signals.data + length,
+                    costs.Up().data,
+                    reached.Up().data,
+                    band,
+                    0};
+  Wait();
+  cudaStream_t stream = batched ? NewStream() : nullptr;
+  const auto sweep = [&] {
+    for (unsigned diagonal = 0; diagonal < 500; ++diagonal) {
+      warp.parity = diagonal % 2;
+      ForEach(band, warp, stream);
+      if (!batched) Wait();
+    }
+  };
+  cudaGraphExec_t graph = batched ? Capture(stream, sweep) : nullptr;
+  for (unsigned diagonal = 0; diagonal < diagonals; diagonal += 500) {
+    batched ? Check(cudaGraphLaunch(graph, stream)) : sweep();
+  }
+  Wait();
+  return costs.Down().host[band];
+}

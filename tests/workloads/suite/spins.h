@@ -1,4 +1,4 @@
-// Statistical physics on a lattice.
+// Classical and quantum spins.
 #pragma once
 
 #include "tests/workloads/suite/suite.h"
@@ -34,4 +34,36 @@ inline double Ising(unsigned width, unsigned sweeps) {
     ForEach(sites, FlipSpins{white, black, row, (2 * sweep + 1) * (sites + 7919)});
   }
   return spins.Down().Sum();
+}
+
+// Turns one qubit about the x axis.
+struct TurnQubit {
+  float2* amplitudes;
+  std::size_t bit;
+  float cosine, sine;
+  ANYWHERE void operator()(std::size_t pair) const {
+    const std::size_t low = 2 * pair - (pair & (bit - 1));
+    const float2 a = amplitudes[low];
+    const float2 b = amplitudes[low + bit];
+    amplitudes[low] = {cosine * a.x + sine * b.y, cosine * a.y - sine * b.x};
+    amplitudes[low + bit] = {cosine * b.x + sine * a.y, cosine * b.y - sine * a.x};
+  }
+};
+
+// A state vector that stays on the device. There is nothing to mend.
+inline double Circuit(unsigned qubits, unsigned gates) {
+  auto* state = Allocate<float>(std::size_t{2} << qubits);
+  ForEach(2U << qubits, FillRandomly<float>{state, 0});
+  for (unsigned gate = 0; gate < gates; ++gate) {
+    const float angle = Uniform(gate);
+    ForEach(1U << (qubits - 1),
+            TurnQubit{reinterpret_cast<float2*>(state), std::size_t{1} << gate % qubits,
+                      std::cos(angle), std::sin(angle)});
+  }
+  Field<float> first(4096);
+  (on_cpu ? first.host : first.data) = state;
+  first.Down();
+  double weight = 0;
+  for (std::size_t i = 0; i < first.count; ++i) weight += first.host[i] * first.host[i];
+  return weight;
 }

@@ -109,12 +109,76 @@ def neighbours(entries: int, steps: int) -> float:
     return float(sum((some @ table.T).topk(10).values.mean() for some in queries))
 
 
+def citations(papers: int, epochs: int) -> float:
+    """A graph network whose data goes up at every epoch. Batched, it stays, under a CUDA graph."""
+    words = torch.randn(papers, 512)
+    data = [words, torch.randint(papers, (4 * papers,)), words[:, :8].argmax(dim=1)]
+    embed, classify = nn.Linear(512, 32).to(DEVICE), nn.Linear(64, 8).to(DEVICE)
+    optimiser = torch.optim.SGD([*embed.parameters(), *classify.parameters()], lr=0.02)
+    last = torch.zeros((), device=DEVICE)
+    if MODE == "batch":
+        data = [part.to(DEVICE) for part in data]
+
+    def epoch() -> None:
+        features, cited, subjects = (part.to(DEVICE) for part in data)
+        optimiser.zero_grad()
+        own = embed(features).tanh()
+        around = own.index_select(0, cited).view(papers, 4, 32).mean(dim=1)
+        loss = nn.functional.cross_entropy(classify(torch.cat([own, around], dim=1)), subjects)
+        loss.backward()
+        optimiser.step()
+        last.copy_(loss.detach())
+
+    train, left = (as_graph(epoch, 3), epochs - 3) if MODE == "batch" else (epoch, epochs)
+    for _ in range(left):
+        train()
+    return float(last)
+
+
+@torch.no_grad()
+def heartbeats(batch: int, steps: int) -> float:
+    """The host normalises windows for a GRU. They and their scores cross singly, or as batches."""
+    recording = torch.randn(steps * batch + 48, 8).numpy()
+    reader, head = nn.GRU(8, 64, batch_first=True).to(DEVICE), nn.Linear(64, 1).to(DEVICE)
+    staged = torch.empty(batch, 48, 8, pin_memory=MODE == "batch")
+    risk = 0.0
+    for first in range(0, steps * batch, batch):
+        raw = (recording[at : at + 48] for at in range(first, first + batch))
+        windows = [torch.from_numpy((one - one.mean()) / one.std()) for one in raw]
+        if MODE == "batch":
+            inputs = torch.stack(windows, out=staged).to(DEVICE, non_blocking=True)
+        else:
+            inputs = torch.stack([window.to(DEVICE) for window in windows])
+        scores = head(reader(inputs)[1][0]).sigmoid().flatten()
+        risk += sum(scores.tolist() if MODE == "batch" else [score.item() for score in scores])
+    return risk
+
+
+def physics_informed(points: int, steps: int) -> float:
+    """A network learns a transport equation from its own derivatives. Nothing needs mending."""
+    places = torch.rand(points, 2).to(DEVICE).requires_grad_()
+    hidden = [layer for _ in range(3) for layer in (nn.Linear(128, 128), nn.Tanh())]
+    model = nn.Sequential(nn.Linear(2, 128), nn.Tanh(), *hidden, nn.Linear(128, 1)).to(DEVICE)
+    optimiser = torch.optim.SGD(model.parameters(), lr=1e-2)
+    for _ in range(steps):
+        optimiser.zero_grad()
+        height = model(places)[:, 0]
+        (slopes,) = torch.autograd.grad(height.sum(), places, create_graph=True)
+        loss = (slopes[:, 0] + height * slopes[:, 1] - places[:, 1].sin()).square().mean()
+        loss.backward(inputs=list(model.parameters()))
+        optimiser.step()
+    return float(loss.detach())
+
+
 PROGRAMS = {
     "mlp_training": mlp_training,
     "convnet_training": convnet_training,
     "inference": inference,
     "rollouts": rollouts,
     "neighbours": neighbours,
+    "citations": citations,
+    "heartbeats": heartbeats,
+    "physics_informed": physics_informed,
 }
 
 if __name__ == "__main__":
