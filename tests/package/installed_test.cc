@@ -36,6 +36,17 @@ TEST_F(Installed, ReportsOnARecordingWithTheShippedPolicy) {
   EXPECT_THAT(ran.out, HasSubstr("goes down and up again")) << ran;
 }
 
+TEST_F(Installed, TracesACudaProgramWithItsOwnLibrary) {
+  if (!std::filesystem::exists(BuildFolder() / "tests/bin/replay_cupti"))
+    GTEST_SKIP() << "there was no CUDA toolkit";
+  const Ran ran =
+      scratch_.Shell(Format("{}/bin/sadvise run --format json -- sh -c 'echo "
+                            "$CUDA_INJECTION64_PATH; replay_cupti \"$0\" play' {}",
+                            Quoted(prefix_), Quoted(Fixture("array_add.cupti"))));
+  EXPECT_THAT(ran.out, HasSubstr(prefix_ / "lib/libsadvise_inject.so"));
+  EXPECT_EQ(Json::parse(ran.err).at("totals").at("kernels").at("count"), 60) << ran;
+}
+
 TEST_F(Installed, ProfilesThenTriesCpusThenStaysThere) {
   const std::string options = "--gres=gpu:1 --offload=auto --offload-paths=cpu";
   const std::string script = Format(
