@@ -16,7 +16,7 @@ sadvise_compile_by_folder(sadvise_reduce)
 add_library(sadvise_nvml STATIC node/nvml.cc)
 target_link_libraries(sadvise_nvml PUBLIC sadvise_format ${CMAKE_DL_LIBS})
 
-add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc)
+add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc node/seats.cc)
 target_link_libraries(sadvise-node PRIVATE sadvise_nvml sadvise_traffic)
 
 add_executable(sadvise-calibrate calibrate/blas.cc calibrate/cpu.cc calibrate/main.cc

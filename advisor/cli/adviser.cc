@@ -1,8 +1,11 @@
 #include "advisor/cli/adviser.h"
 
+#include <unistd.h>
+
 #include "advisor/history/shared_topology.h"
 #include "advisor/policy/policy_file.h"
 #include "plugin/protocol/site_config.h"
+#include "profiler/format/child.h"
 #include "profiler/format/machine_io.h"
 
 namespace sadvise {
@@ -25,6 +28,8 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
                .help = "What if it ran on the machine of this profile",
                .repeats = true},
               advice.other_machines)
+      .Option({"--on-fabric", "FILE", "What if its network had the offers of this fabric file"},
+              advice.fabric)
       .Flag("--brief", "Only the advice, as at the end of a job's output", advice.brief);
 }
 
@@ -52,6 +57,15 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
     if (!machine) return Pass(machine);
     adviser.questions_.machines.push_back(*machine);
   }
+  if (!arguments.fabric.empty()) {
+    const auto fabric = LoadFabric(arguments.fabric, "", [](const std::string& path) {
+      return ReadFile(path, kMaxTopologyBytes);
+    });
+    if (!fabric) return Pass(fabric);
+    if (fabric->offers.empty())
+      return Fail("{}: has no `offers`; name a file like peach2.yaml", arguments.fabric);
+    adviser.questions_.offers = fabric->offers;
+  }
   return adviser;
 }
 
@@ -63,10 +77,14 @@ Report Adviser::Advise(Run run) const {
   return MakeReport(std::move(run), policy, machine_, questions_);
 }
 
-std::string Adviser::Render(const Report& report) const {
+std::string Adviser::Render(const Report& report, int descriptor) const {
   constexpr std::array kRenderers{FullText, ReportJson, ReportHtml, ReportPerfetto, ReportMatrix};
-  if (arguments_.brief && arguments_.format == ReportFormat::kText) return BriefText(report);
-  return kRenderers.at(static_cast<std::size_t>(arguments_.format))(report);
+  if (arguments_.format != ReportFormat::kText)
+    return kRenderers.at(static_cast<std::size_t>(arguments_.format))(report);
+  const std::string text = arguments_.brief ? BriefText(report) : FullText(report);
+  const bool plain =
+      isatty(descriptor) == 0 || !Variable("NO_COLOR").empty() || Variable("TERM") == "dumb";
+  return plain ? text : Emphasised(text);
 }
 
 }  // namespace sadvise

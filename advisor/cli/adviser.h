@@ -18,6 +18,7 @@ struct AdviceArguments {
   std::optional<Objective> objective;
   std::vector<LinkSpeed> links;
   std::vector<std::string> other_machines;
+  std::string fabric;
   ReportFormat format = ReportFormat::kText;
   bool brief = false;
 };
@@ -30,7 +31,8 @@ class Adviser {
   static Result<Adviser> Load(const AdviceArguments& arguments);
 
   Report Advise(Run run) const;
-  std::string Render(const Report& report) const;
+  // Text for a terminal has bold headings, unless NO_COLOR is set.
+  std::string Render(const Report& report, int descriptor) const;
 
  private:
   AdviceArguments arguments_;

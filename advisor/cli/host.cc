@@ -5,10 +5,34 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "advisor/fabric/gpu_affinity.h"
 #include "advisor/report/symbols.h"
 #include "profiler/format/stage_traffic.h"
 
 namespace sadvise {
+namespace {
+
+constexpr std::chrono::seconds kLayoutPatience{2};
+
+Result<Binding> CheckBinding(const std::string& node, const std::vector<GpuSeat>& seats) {
+  Binding binding{node};
+  std::vector<RankSeat> ranks;
+  for (const GpuSeat& seat : seats) {
+    const auto cpus = ReadCpuList(seat.cpus);
+    if (!cpus) return Pass(cpus);
+    ranks.push_back({seat.rank, *cpus, seat.gpu});
+    binding.ranks.push_back(seat.rank);
+  }
+  return Child::Start({ThisInstallation().Program("sadvise-node"), "layout"}, CurrentEnvironment())
+      .and_then([](Child child) { return std::move(child).Finish(kLayoutPatience); })
+      .and_then([](const std::string& xml) { return ReadHwlocXml(xml, "hwloc"); })
+      .and_then([&](const NodeLayout& layout) { return CheckGpuAffinity(layout, ranks); })
+      .map([&](const AffinityAdvice& advice) {
+        return Binding{node, binding.ranks, advice.far_ranks, advice.unbound_ranks, advice.option};
+      });
+}
+
+}  // namespace
 
 Installation ThisInstallation() {
   std::error_code ignored;
@@ -35,8 +59,13 @@ void EmptyStage(const Path& stage, NodeSummary& summary) {
   CollectStage(stage, summary);
   Symbolise(summary);
   std::error_code ignored;
-  const std::string node = std::filesystem::read_symlink(stage / kNodeNameLink, ignored);
-  GatherTraffic(ThisInstallation(), stage, node.empty() ? summary.host : node, summary);
+  std::string node = std::filesystem::read_symlink(stage / kNodeNameLink, ignored);
+  if (node.empty()) node = summary.host;
+  GatherTraffic(ThisInstallation(), stage, node, summary);
+  if (!summary.usage.seats.empty()) {  // without hwloc, a report says that nothing was checked
+    if (auto binding = CheckBinding(node, summary.usage.seats))
+      summary.binding = *std::move(binding);
+  }
   for (const Path& file : ListFolder(stage)) std::filesystem::remove_all(file, ignored);
 }
 

@@ -14,7 +14,7 @@ Result<> Print(std::string_view text);
 // To standard error, as one printable line.
 void Complain(const Error& error);
 
-// Moves what `stage` holds into `summary`, with its call sites named.
+// Moves what `stage` holds into `summary`, with its call sites named and its binding checked.
 void EmptyStage(const Path& stage, NodeSummary& summary);
 
 }  // namespace sadvise

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "advisor/cli/adviser.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
@@ -82,7 +84,7 @@ Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArgu
     return Fail("{}: no traffic between ranks is on record; run it with SADVISE_TRAFFIC=mpi,nccl",
                 sources.front());
   }
-  return Print(adviser->Render(adviser->Advise(*std::move(run))));
+  return Print(adviser->Render(adviser->Advise(*std::move(run)), STDOUT_FILENO));
 }
 
 }  // namespace

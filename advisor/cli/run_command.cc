@@ -27,7 +27,7 @@ struct RunArguments {
 };
 
 std::uint32_t Rank() {
-  for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+  for (const char* name : kRankVariables) {
     if (const auto rank = ParseNumber<std::uint32_t>(Variable(name))) return *rank;
   }
   return 0;
@@ -87,7 +87,8 @@ Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
   RunMerger merger;
   merger.Add(summary);
   // Standard output is the command's.
-  std::fputs(adviser->Render(adviser->Advise(std::move(merger).Finish())).c_str(), stderr);
+  std::fputs(adviser->Render(adviser->Advise(std::move(merger).Finish()), STDERR_FILENO).c_str(),
+             stderr);
   EndLikewise(ending);
 }
 

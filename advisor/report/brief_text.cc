@@ -6,13 +6,15 @@ namespace {
 
 constexpr std::size_t kMostLines = 15;
 constexpr std::size_t kMostFindings = 2;
+constexpr double kLeastWaitingShown = 0.05;
 
 std::string SaySplit(const Report& report) {
   const double wall = report.run.WallSeconds();
   if (report.run.observed.kernels.count == 0 || wall <= 0) return "";
   const WallSplit& split = report.split;
-  return Format(" Kernels {}, copies {}, launches {}, host {}.", SayShare(split.kernel / wall),
-                SayShare(split.copy / wall), SayShare(split.launch / wall),
+  return Format(" GPU at work {}, copying data {}, starting GPU work {}, CPU alone {}.",
+                SayShare(split.kernel / wall), SayShare(split.copy / wall),
+                SayShare(split.launch / wall),
                 SayShare((split.host + split.setup + split.overhead) / wall));
 }
 
@@ -22,16 +24,25 @@ std::string BriefText(const Report& report) {
   const Conclusion& conclusion = report.conclusion;
   Lines lines = SayVerdict(report);
   lines.insert(lines.begin(), "sadvise: " + SayRun(report.run) + SaySplit(report));
+  // The last line is kept for what happens next time.
+  const auto add = [&](const std::string& line) {
+    if (!line.empty() && lines.size() + 1 < kMostLines) lines.push_back("  " + line);
+  };
+  add(SayWhatToDo(report));
   for (std::size_t i = 0; i < std::min(conclusion.findings.size(), kMostFindings); ++i) {
-    lines.push_back(Format("  {}. {}", i + 1, SayFinding(conclusion.findings[i])));
-    lines.push_back("     " + conclusion.findings[i].remedy);
+    add(Format("{}. {}", i + 1, SayFinding(conclusion.findings[i])));
+    add("   " + conclusion.findings[i].remedy);
   }
-  if (report.prospects.break_even) lines.push_back("  " + SayBreakEven(report));
-  if (const std::string coverage = SayCoverage(report); !coverage.empty())
-    lines.push_back("  " + coverage);
-  for (const std::string& caveat : Caveats(report)) {
-    if (lines.size() + 1 < kMostLines) lines.push_back("  " + caveat);
+  const Lines caveats = Caveats(report);
+  add(SayBreakEven(report));
+  // The weightiest caveat outranks these.
+  const std::size_t reserved = caveats.empty() ? 1 : 2;
+  const auto& seen = report.communication;
+  const bool talks = seen && (seen->bytes > 0 || seen->share >= kLeastWaitingShown);
+  for (const std::string& line : {SayCoverage(report), talks ? SayCommunication(*seen) : ""}) {
+    if (lines.size() + reserved < kMostLines) add(line);
   }
+  for (const std::string& caveat : caveats) add(caveat);
   if (report.run.job) {
     lines.push_back(Format("  {}{}Details: sadvise report {}", conclusion.next,
                            conclusion.next.empty() ? "" : " ", report.run.job->id));

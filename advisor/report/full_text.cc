@@ -11,6 +11,11 @@ namespace {
 
 constexpr std::size_t kMostListed = 5;
 
+void AddTable(Lines& lines, const Lines& table) {
+  for (const std::string& line : table)
+    line.size() > kColumns ? Wrap(lines, "  ", line) : lines.push_back(line);
+}
+
 void Section(Lines& lines, const std::string& title, const Lines& body) {
   if (body.empty()) return;
   lines.insert(lines.end(), {"", title});
@@ -24,11 +29,11 @@ Lines WhereTimeWent(const Report& report) {
   if (report.run.observed.span_ns == 0 || wall <= 0) return {};
   const WallSplit& split = report.split;
   Lines lines;
-  for (const auto& [what, seconds] : {std::pair{"kernels", split.kernel},
+  for (const auto& [what, seconds] : {std::pair{"kernels (the GPU at work)", split.kernel},
                                       {"copies, with no kernel running", split.copy},
                                       {"launching kernels", split.launch},
                                       {"contexts and allocations", split.setup},
-                                      {"host", split.host},
+                                      {"host (the CPU alone)", split.host},
                                       {"sadvise itself", split.overhead}}) {
     lines.push_back(
         Format("  {:<32}{:>8}{:>8}", what, SayDuration(seconds), SayShare(seconds / wall)));
@@ -54,8 +59,7 @@ Lines WhatIfLines(const Report& report) {
   for (const WhatIf& what_if : prospects.what_ifs) {
     if (!lines.empty()) lines.emplace_back();
     Wrap(lines, "  ", Format("On {}:", what_if.name));
-    const Lines table = SayOptions(what_if.verdict, what_if.options, "as it is", report.objective);
-    lines.insert(lines.end(), table.begin(), table.end());
+    AddTable(lines, SayOptions(what_if.verdict, what_if.options, "as it is", report.objective));
   }
   return lines;
 }
@@ -108,16 +112,21 @@ Lines Usage(const NodeUsage& usage) {
 
 std::string FullText(const Report& report) {
   const Conclusion& conclusion = report.conclusion;
-  Lines lines{"sadvise: " + SayRun(report.run), ""};
-  for (const std::string& line : SayVerdict(report)) {
-    line.size() > kColumns ? Wrap(lines, "  ", line) : lines.push_back(line);
-  }
+  Lines lines;
+  Wrap(lines, "sadvise: ", SayRun(report.run));
+  lines.emplace_back();
+  AddTable(lines, SayVerdict(report));
+  Wrap(lines, "  ", SayWhatToDo(report));
   Wrap(lines, "  ",
        Format("Objective: {}. Placement: {}. {}", Name(report.objective),
               Name(conclusion.placement), conclusion.next));
   Section(lines, "What would save time", Findings(conclusion));
   Section(lines, "What if", WhatIfLines(report));
   Section(lines, "Where the time went", WhereTimeWent(report));
+  Lines network;
+  for (const std::string& line : SayNetwork(report.run, report.communication, report.offer_gains))
+    Wrap(network, "  ", line);
+  Section(lines, "Communication", network);
   Lines efficiency;
   Wrap(efficiency, "  ", SayEfficiency(report));
   Section(lines, "Efficiency", efficiency);
@@ -132,6 +141,18 @@ std::string FullText(const Report& report) {
   for (const std::string& caveat : Caveats(report)) Wrap(notes, "  - ", caveat);
   Section(lines, "Notes", notes);
   return Join(lines);
+}
+
+std::string Emphasised(const std::string& text) {
+  std::string bold;
+  for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != text.npos;
+       start = end + 1) {
+    const std::string line = text.substr(start, end - start);
+    const bool heading =
+        start > 0 && !line.empty() && (line[0] != ' ' || line.starts_with("  Verdict"));
+    bold += heading ? Format("\x1b[1m{}\x1b[0m\n", line) : line + '\n';
+  }
+  return bold;
 }
 
 }  // namespace sadvise

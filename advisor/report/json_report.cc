@@ -99,6 +99,51 @@ Json Gpus(const NodeUsage& usage) {
   return list;
 }
 
+Json IntervalJson(const Estimate& time) {
+  return {{"seconds", time.seconds}, {"low", time.low}, {"high", time.high}, {"basis", time.basis}};
+}
+
+Json CommunicationJson(const Report& report) {
+  if (!report.communication) return nullptr;
+  const Communication& seen = *report.communication;
+  Json offers = Json::array();
+  for (const OfferGain& gain : report.offer_gains)
+    offers.push_back(
+        {{"feature", gain.feature}, {"kind", gain.work}, {"saving", IntervalJson(gain.saving)}});
+  return {
+      {"ranks", seen.matrix.ranks},
+      {"nodes", seen.nodes},
+      {"pattern", seen.pattern},
+      {"bytes", seen.bytes},
+      {"messages", seen.messages},
+      {"bytes_between_nodes", seen.bytes_between_nodes},
+      {"modelled_bytes", seen.modelled_bytes},
+      {"dropped_bytes", seen.matrix.dropped_bytes},
+      {"port_bytes", seen.port_bytes},
+      {"waiting", IntervalJson(seen.waiting)},
+      {"share", seen.share},
+      {"compute_seconds", seen.compute_seconds},
+      {"staged", {{"messages", seen.staged.messages}, {"bytes", seen.staged.bytes}}},
+      {"collectives", {{"messages", seen.reductions.operations}, {"bytes", seen.reductions.bytes}}},
+      {"offers", offers}};
+}
+
+Json Bindings(const Run& run) {
+  Json list = Json::array();
+  for (const Binding& binding : run.bindings) {
+    list.push_back({{"node", binding.node},
+                    {"ranks", binding.ranks},
+                    {"far_ranks", binding.far_ranks},
+                    {"unbound_ranks", binding.unbound_ranks},
+                    {"option", OrNull(binding.option)}});
+  }
+  return list;
+}
+
+Json GpuPartJson(const std::optional<GpuPart>& part) {
+  return part ? Json{{"gres", part->gres}, {"option", part->estimate}} : Json();
+}
+
 }  // namespace
 
 std::string ReportJson(const Report& report) {
@@ -135,6 +180,9 @@ std::string ReportJson(const Report& report) {
                         {"peak_memory_bytes", run.usage.peak_memory_bytes},
                         {"gpus", Gpus(run.usage)}}},
                       {"options", OptionsJson(conclusion.options)},
+                      {"shared_gpu", GpuPartJson(report.prospects.gpu_part)},
+                      {"communication", CommunicationJson(report)},
+                      {"bindings", Bindings(run)},
                       {"framework", FrameworkOf(run.work)},
                       {"efficiency", EfficiencyJson(report.prospects.efficiency)},
                       {"link_sensitivity", report.prospects.link_sensitivity},
@@ -144,40 +192,6 @@ std::string ReportJson(const Report& report) {
                       {"borrowed_profile", OrNull(report.borrowed_profile)},
                       {"notes", report.notes}};
   return Dump(document, 2) + "\n";
-}
-
-std::string ReportPerfetto(const Report& report) {
-  const std::vector<Timeline>& timelines = report.run.timelines;
-  std::uint64_t origin_ns = UINT64_MAX;
-  for (const Timeline& timeline : timelines)
-    origin_ns = std::min(origin_ns, timeline.start_unix_ns);
-  Json events = Json::array();
-  std::size_t process = 0;
-  for (const Timeline& timeline : timelines) {
-    events.push_back({{"ph", "M"},
-                      {"pid", ++process},
-                      {"name", "process_name"},
-                      {"args", {{"name", "CUDA process"}}}});
-    std::map<std::uint32_t, std::size_t> lanes;
-    for (const TimelineEvent& event : timeline.events) {
-      const auto [lane, is_new] = lanes.emplace(event.lane, (process << 16) + lanes.size());
-      if (is_new) {
-        events.push_back({{"ph", "M"},
-                          {"pid", process},
-                          {"tid", lane->second},
-                          {"name", "thread_name"},
-                          {"args", {{"name", timeline.names[event.lane]}}}});
-      }
-      events.push_back(
-          {{"ph", "X"},
-           {"pid", process},
-           {"tid", lane->second},
-           {"name", Demangled(timeline.names[event.name])},
-           {"ts", static_cast<double>(timeline.start_unix_ns - origin_ns + event.start_ns) / 1000},
-           {"dur", static_cast<double>(event.ns) / 1000}});
-    }
-  }
-  return Dump({{"displayTimeUnit", "ns"}, {"traceEvents", events}}) + "\n";
 }
 
 }  // namespace sadvise

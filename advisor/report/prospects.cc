@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "advisor/decide/plan.h"
+#include "advisor/decide/tres.h"
 #include "advisor/model/curves.h"
 
 namespace sadvise {
@@ -19,6 +21,28 @@ std::vector<SizePoint> PointsOf(const std::vector<SizedRun>& runs) {
   points.reserve(by_size.size());
   for (const auto& [size, point] : by_size) points.push_back(point);
   return points;
+}
+
+std::optional<GpuPart> FindGpuPart(const Run& run, const Conclusion& conclusion,
+                                   const Ticket& ticket, const Policy& policy) {
+  std::vector<ChangeOffer> offers = ticket.gpu_offers;
+  std::erase_if(offers, [](const ChangeOffer& offer) { return offer.change != Change::kShared; });
+  if (!ticket.paths.contains(Way::kShared) && !ticket.billing && run.resources.gpus == 1) {
+    for (const Slice& slice : policy.slices) {
+      if (slice.from != ticket.partition) continue;
+      offers.push_back({.change = Change::kShared,
+                        .gres = slice.gres,
+                        .billing = run.resources.cores + kCoresPerGpu * slice.share,
+                        .gpu_memory_mb = slice.memory_mb,
+                        .share = slice.share});
+    }
+  }
+  std::vector<RunRecord> records = ticket.earlier;
+  records.push_back(conclusion.record);
+  const Criteria cheapest{Objective::kCost, 0, std::numeric_limits<double>::infinity()};
+  const Plan plan = ChoosePlan(Evidence(records), offers, ticket, cheapest, true);
+  if (!plan.expected) return std::nullopt;
+  return GpuPart{plan.offer.gres, *plan.expected};
 }
 
 Prospects LookAhead(const Baseline& baseline, const WallSplit& split, const Conclusion& conclusion,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advisor/decide/conclusion.h"
+#include "advisor/fabric/fabric.h"
 #include "advisor/model/efficiency.h"
 #include "advisor/model/sizes.h"
 #include "advisor/model/what_if.h"
@@ -12,9 +13,17 @@ namespace sadvise {
 struct Questions {
   std::vector<LinkSpeed> links;
   std::vector<Machine> machines;
+  std::vector<NetworkOffer> offers;  // in place of the policy's
+};
+
+// The job on a part of a GPU: a MIG slice, shards or MPS.
+struct GpuPart {
+  std::string gres;
+  Estimate estimate;
 };
 
 struct Prospects {
+  std::optional<GpuPart> gpu_part;
   std::optional<Efficiency> efficiency;
   std::optional<double> link_sensitivity;
   std::vector<WhatIf> what_ifs;
@@ -26,7 +35,13 @@ struct Prospects {
 
 std::vector<SizePoint> PointsOf(const std::vector<SizedRun>& runs);
 
-// All but `runs`. Only a traced run on the GPU can answer `questions`.
+// The cheapest part that would hold the job, whether or not it pays under the objective. A job that
+// does not declare the path has no offers, and gets the policy's, unless the site has its own
+// prices.
+std::optional<GpuPart> FindGpuPart(const Run& run, const Conclusion& conclusion,
+                                   const Ticket& ticket, const Policy& policy);
+
+// All but `runs` and `gpu_part`. Only a traced run on the GPU can answer `questions`.
 Prospects LookAhead(const Baseline& baseline, const WallSplit& split, const Conclusion& conclusion,
                     const Questions& questions);
 

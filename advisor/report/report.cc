@@ -51,11 +51,32 @@ void AddSiteWords(const Policy& policy, Report& report) {
   add(policy.report.text, policy.report.link);
 }
 
+// After the findings that save time, and before those that only name a loss.
+void AddNetwork(const Run& run, const std::vector<NetworkOffer>& offers, Report& report) {
+  if (report.communication) report.offer_gains = GainsOfOffers(*report.communication, offers);
+  const std::vector<Finding> found =
+      NetworkFindings(run, report.communication, report.offer_gains, report.prospects.gpu);
+  std::vector<Finding>& findings = report.conclusion.findings;
+  const auto losses = std::ranges::find(findings, 0.0, &Finding::saving_seconds);
+  findings.insert(losses, found.begin(), found.end());
+}
+
+// Earlier releases named the C library's start where the program itself had no symbols.
+void ForgetUselessPlaces(Trace& trace) {
+  const auto forget = [](CallSite& site) {
+    if (site.place.starts_with("__libc_start")) site.place.clear();
+  };
+  for (RepeatGroup& group : trace.repeats) forget(group.site);
+  for (SiteGroup& group : trace.sites) forget(group.site);
+}
+
 }  // namespace
 
 Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& machine,
                   const Questions& questions) {
   Report report{.objective = policy.criteria.objective, .notes = NotesOn(run)};
+  ForgetUselessPlaces(run.work);
+  ForgetUselessPlaces(run.critical);
   std::optional<Ticket> ticket;
   std::string partition = run.job ? run.job->partition : "";
   if (run.job && !run.job->ticket.empty()) {
@@ -83,7 +104,12 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
                       : std::nullopt);
   report.prospects = LookAhead({run, choice.hardware, report.conclusion.options, policy.criteria},
                                analysis.split, report.conclusion, questions);
-  if (ticket) report.prospects.runs = ticket->earlier;
+  AddNetwork(run, questions.offers.empty() ? policy.interconnect.fabric->offers : questions.offers,
+             report);
+  if (ticket) {
+    report.prospects.gpu_part = FindGpuPart(run, report.conclusion, *ticket, policy);
+    report.prospects.runs = ticket->earlier;
+  }
   report.prospects.runs.push_back(report.conclusion.record);
   std::ranges::stable_sort(report.prospects.runs, {}, &RunRecord::end_unix_seconds);
   if (report.prospects.what_ifs.size() < questions.links.size() + questions.machines.size()) {

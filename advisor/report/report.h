@@ -2,8 +2,8 @@
 #pragma once
 
 #include "advisor/decide/conclusion.h"
-#include "advisor/model/communication.h"
 #include "advisor/policy/policy.h"
+#include "advisor/report/network.h"
 #include "advisor/report/prospects.h"
 
 namespace sadvise {
@@ -15,6 +15,7 @@ struct Report {
   Conclusion conclusion;
   Prospects prospects;
   std::optional<Communication> communication;
+  std::vector<OfferGain> offer_gains;
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
   std::vector<std::string> notes;  // whatever else limits it, the weightiest first
 };
@@ -27,6 +28,8 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
 std::string BriefText(const Report& report);
 // In 80 columns.
 std::string FullText(const Report& report);
+// Either text with its headings in bold, for a terminal.
+std::string Emphasised(const std::string& text);
 // docs/report.schema.json describes it.
 std::string ReportJson(const Report& report);
 // One file that needs no other.

@@ -91,8 +91,32 @@ Lines SayOptions(Verdict verdict, const Options& options, const std::string& on_
 Lines SayVerdict(const Report& report) {
   const Conclusion& conclusion = report.conclusion;
   if (conclusion.verdict == Verdict::kUnknown) return {"  Verdict: unknown. " + conclusion.doubt};
-  return SayOptions(conclusion.verdict, conclusion.options, SayBaseline(conclusion),
-                    report.objective);
+  Lines lines =
+      SayOptions(conclusion.verdict, conclusion.options, SayBaseline(conclusion), report.objective);
+  if (const auto& part = report.prospects.gpu_part) {
+    lines.push_back(
+        OptionRow(Way::kShared, Format("{:.21}", part->gres), part->estimate, report.objective));
+  }
+  return lines;
+}
+
+std::string SayWhatToDo(const Report& report) {
+  const Conclusion& conclusion = report.conclusion;
+  const bool saves = !conclusion.findings.empty() && conclusion.findings[0].saving_seconds > 0;
+  const bool placed = conclusion.placement != Placement::kUnchanged;
+  std::string text;
+  if (conclusion.verdict == Verdict::kCpu && !placed) {
+    text = Format("To do: if the program can do without a GPU, run it on {}.{}",
+                  SayCores(conclusion.options.cpu.value_or(Estimate{}).cores),
+                  saves ? " If not, change it as below." : "");
+  } else if (conclusion.verdict == Verdict::kBatch && !placed && saves) {
+    text = "To do: change the program as below, so that the GPU works more and waits less.";
+  } else if (conclusion.verdict == Verdict::kGpu) {
+    text = "It is well placed on a GPU.";
+  }
+  if (report.prospects.gpu_part && !text.empty() && !placed)
+    text += " A part of a GPU would hold it: see --offload-paths=shared.";
+  return text;
 }
 
 std::string SayBreakEven(const Report& report) {

@@ -20,6 +20,7 @@ std::string SayChoice(Verdict verdict);                 // "stay on the GPU"
 std::string SayBaseline(const Conclusion& conclusion);  // "as it ran"
 
 // Each is empty where there is nothing to say.
+std::string SayWhatToDo(const Report& report);  // the verdict in plain words
 std::string SayEfficiency(const Report& report);
 std::string SayLinkSensitivity(const Report& report);
 std::string SayBreakEven(const Report& report);

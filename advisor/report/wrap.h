@@ -14,9 +14,15 @@ inline constexpr std::size_t kColumns = 80;
 // Lines after the first are indented as far as `lead` is long.
 inline void Wrap(std::vector<std::string>& lines, const std::string& lead, std::string_view text) {
   std::string line = lead;
-  for (const std::string_view word : Split(text, " ")) {
+  for (std::string_view word : Split(text, " ")) {
     if (line.size() > lead.size() && line.size() + 1 + word.size() > kColumns) {
       lines.push_back(std::exchange(line, std::string(lead.size(), ' ')));
+    }
+    while (lead.size() + word.size() > kColumns) {  // a path, or a C++ name
+      std::size_t cut = kColumns - lead.size();
+      while (cut > 1 && (word[cut] & 0xc0) == 0x80) --cut;  // not within a UTF-8 character
+      lines.push_back(std::exchange(line, std::string(lead.size(), ' ')).append(word, 0, cut));
+      word.remove_prefix(cut);
     }
     line.append(line.size() > lead.size() ? " " : "").append(word);
   }

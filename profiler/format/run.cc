@@ -43,6 +43,8 @@ void RunMerger::Add(const NodeSummary& part) {
   for (const GpuReading& gpu : part.usage.gpus) AddGpu(gpu, part);
   for (const ProcessSummary& process : part.processes) AddProcess(process);
   if (part.traffic) AddTraffic(*part.traffic);
+  if (part.binding && bindings_[part.binding->node].first <= part.start_unix_ns)
+    bindings_[part.binding->node] = {part.start_unix_ns, *part.binding};
 }
 
 void RunMerger::AddTraffic(const Traffic& traffic) {
@@ -127,6 +129,7 @@ Run RunMerger::Finish() && {
     run_.coverage = std::min(1.0, Seconds(run_.observed.span_ns) / Seconds(process_ns_));
     run_.blind_share = std::min(1.0, Seconds(blind_ns_) / Seconds(process_ns_));
   }
+  for (auto& [node, latest] : bindings_) run_.bindings.push_back(std::move(latest.second));
   if (run_.traffic) {
     Thin(*run_.traffic, kMaxPeersInRun);
     run_.traffic = Merge({*std::move(run_.traffic)});

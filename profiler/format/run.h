@@ -34,6 +34,7 @@ struct Run {
   Trace critical;
   std::vector<Timeline> timelines;  // of the first processes that have one
   std::optional<Traffic> traffic;   // its notes are among `notes`
+  std::vector<Binding> bindings;    // by node: that of the last step that had one
 
   double WallSeconds() const;
 };
@@ -67,6 +68,7 @@ class RunMerger {
   std::map<std::string, GpuUse> gpus_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
   std::set<std::string> notes_;
+  std::map<std::string, std::pair<std::uint64_t, Binding>> bindings_;  // with the start of its step
   std::size_t peers_since_thinning_ = 0;
   std::uint64_t process_ns_ = 0;
   std::uint64_t blind_ns_ = 0;

@@ -82,12 +82,29 @@ struct GpuReading {
   BusySeries busy;
 };
 
+// Where a process that worked on one GPU was allowed to run.
+struct GpuSeat {
+  std::uint32_t rank = 0;
+  std::string cpus;  // "0-3,8"
+  std::string gpu;   // its PCI bus id
+};
+
+// What hwloc's layout of a node made of its seats.
+struct Binding {
+  std::string node;
+  std::vector<std::uint32_t> ranks;          // all that were checked, in order
+  std::vector<std::uint32_t> far_ranks;      // with no core near their GPU
+  std::vector<std::uint32_t> unbound_ranks;  // with some near and some far
+  std::string option;                        // for srun; empty if nothing needs mending
+};
+
 // Written by the node sampler.
 struct NodeUsage {
   double cpu_seconds = 0;
   std::uint64_t peak_memory_bytes = 0;
   std::vector<GpuReading> gpus;
-  bool told_to_stop = false;  // Slurm sent SIGTERM, whatever the job made of it
+  bool told_to_stop = false;   // Slurm sent SIGTERM, whatever the job made of it
+  std::vector<GpuSeat> seats;  // by rank
 };
 
 struct Resources {
@@ -124,6 +141,7 @@ struct NodeSummary {
   std::vector<ProcessSummary> processes;
   std::optional<Import> imported;
   std::optional<Traffic> traffic;  // none if no port was busy and no rank recorded any
+  std::optional<Binding> binding;
 };
 
 }  // namespace sadvise

@@ -53,11 +53,13 @@ SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp
 SADVISE_JSON(PcieLink, generation, width)
 SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
              link_limit, busy)
-SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop)
+SADVISE_JSON(GpuSeat, rank, cpus, gpu)
+SADVISE_JSON(Binding, node, ranks, far_ranks, unbound_ranks, option)
+SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop, seats)
 SADVISE_JSON(Resources, nodes, cores, gpus)
 SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, exit_code, cores,
-             notes, usage, processes, traffic)
+             notes, usage, processes, traffic, binding)
 
 namespace {
 constexpr DocumentType kProcess{"sadvise-process", 1};

@@ -1,6 +1,7 @@
 // Who sent how much to whom. Each process or node stores a part; the parts merge in any order.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -15,6 +16,10 @@ inline constexpr std::string_view kTrafficFilePrefix = "traffic.";
 inline constexpr std::string_view kOpenMpiFilePrefix = "mpi.";
 inline constexpr std::string_view kMpiWorld = "mpi";
 inline constexpr std::uint32_t kMaxRanks = 1U << 20;
+
+// In which launchers tell a process its rank. torchrun's comes first, since srun may start it.
+inline constexpr std::array kRankVariables{"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                           "SLURM_PROCID"};
 
 struct PeerTally {
   std::uint32_t member = 0;

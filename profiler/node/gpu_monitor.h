@@ -12,6 +12,7 @@ class GpuMonitor {
   explicit GpuMonitor(NvmlDevice device);
 
   const GpuReading& Sample();
+  const NvmlDevice& device() const { return device_; }
 
  private:
   NvmlDevice device_;

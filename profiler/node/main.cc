@@ -4,6 +4,7 @@
 //
 // sadvise-node arm STAGE COMMAND...: prints the variables that record the job's traffic, as
 // NAME=value and a NUL each. sadvise-node collect STAGE STEP NODE: prints that traffic.
+// sadvise-node layout: prints the node's cores and devices, as hwloc's XML.
 #include <poll.h>
 #include <unistd.h>
 
@@ -11,10 +12,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "profiler/format/clock.h"
 #include "profiler/format/stage.h"
 #include "profiler/format/summary_io.h"
-#include "profiler/node/gpu_monitor.h"
-#include "profiler/node/process_tree.h"
+#include "profiler/node/seats.h"
 #include "profiler/traffic/arming.h"
 #include "profiler/traffic/collect.h"
 #include "profiler/traffic/nic_counters.h"
@@ -25,6 +26,7 @@ namespace {
 // Quick at first, so that a short job gets readings too.
 constexpr int kFirstPauseMs = 50;
 constexpr int kLongestPauseMs = 1000;
+constexpr std::uint64_t kSeatsEveryNs = 500'000'000;
 
 std::vector<GpuMonitor> OpenGpus(std::string_view list) {
   std::vector<GpuMonitor> gpus;
@@ -68,6 +70,7 @@ int PrintArming(const Path& stage, const std::vector<std::string>& command) {
 void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
   NodeUsage usage;
   std::vector<GpuMonitor> gpus;
+  std::uint64_t seats_due_ns = 0;
   const auto sample = [&] {
     const TreeUsage tree = MeasureDescendants(root);
     usage.cpu_seconds = std::max(usage.cpu_seconds, tree.cpu_seconds);
@@ -76,6 +79,10 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     usage.told_to_stop = sigpending(&pending) == 0 && sigismember(&pending, SIGTERM) == 1;
     usage.gpus.clear();
     for (GpuMonitor& gpu : gpus) usage.gpus.push_back(gpu.Sample());
+    if (!gpus.empty() && UnixNs() >= seats_due_ns) {
+      NoteSeats(gpus, tree.pids, usage.seats);
+      seats_due_ns = UnixNs() + kSeatsEveryNs;
+    }
     static_cast<void>(WriteFile(stage / kUsageFile, ToJson(usage)));  // the next may succeed
   };
   const std::vector<NicUse> ports = ReadNicCounters();
@@ -107,6 +114,8 @@ int main(int argc, char** argv) {
     return sadvise::PrintArming(words[1], {words.begin() + 2, words.end()});
   if (words.size() == 4 && words[0] == "collect")
     return sadvise::Put(ToJson(sadvise::CollectTraffic(words[1], words[2], words[3])));
+  if (words.size() == 1 && words[0] == "layout")
+    return sadvise::HwlocXml().map(sadvise::Put).value_or(1);
   const auto root = argc == 4 ? sadvise::ParseNumber<pid_t>(argv[2]) : std::nullopt;
   if (!root) {
     std::fputs("sadvise-node is started by sadvise; try `sadvise run -- COMMAND`\n", stderr);

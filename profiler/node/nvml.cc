@@ -14,6 +14,16 @@ struct MemoryV2 {
   unsigned version = sizeof(MemoryV2) | 2U << 24;
   unsigned long long total = 0, reserved = 0, free = 0, used = 0;  // NOLINT(google-runtime-int)
 };
+struct PciInfo {
+  std::array<char, 16> short_bus_id;
+  std::array<unsigned, 5> numbers;
+  std::array<char, 32> bus_id;
+};
+struct ProcessInfoV2 {
+  unsigned pid;
+  std::uint64_t used_bytes;
+  std::array<unsigned, 2> instances;
+};
 struct GpmMetric {
   unsigned id;
   int result;
@@ -97,6 +107,22 @@ PcieLink NvmlDevice::Link() const {
 PcieLink NvmlDevice::LinkLimit() const {
   return {Read<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", handle_).value_or(0),
           Read<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", handle_).value_or(0)};
+}
+
+std::string NvmlDevice::BusId() const {
+  PciInfo info = Read<PciInfo>("nvmlDeviceGetPciInfo_v3", handle_).value_or(PciInfo{});
+  info.bus_id.back() = '\0';
+  return info.bus_id.data();
+}
+
+std::map<unsigned, std::uint64_t> NvmlDevice::BytesOfProcesses() const {
+  std::array<ProcessInfoV2, 256> list{};
+  unsigned count = list.size() / 2;  // some drivers write longer entries
+  std::map<unsigned, std::uint64_t> bytes;
+  if (!Call("nvmlDeviceGetComputeRunningProcesses_v2", handle_, &count, list.data())) return bytes;
+  for (std::size_t i = 0; i < std::min<std::size_t>(count, list.size()); ++i)
+    bytes[list[i].pid] = list[i].used_bytes == UINT64_MAX ? 1 : list[i].used_bytes;
+  return bytes;
 }
 
 std::optional<GpuCounters> NvmlDevice::Counters() {

@@ -2,6 +2,7 @@
 // declarations that we need, all part of its stable interface, are in nvml.cc.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ class NvmlDevice {
   std::optional<std::uint64_t> EnergyMillijoules() const;
   PcieLink Link() const;
   PcieLink LinkLimit() const;  // of this device in this slot
+  std::string BusId() const;
+  std::map<unsigned, std::uint64_t> BytesOfProcesses() const;  // by pid; 1 where that is not told
 
   // The means since the first call. Hopper and later.
   std::optional<GpuCounters> Counters();

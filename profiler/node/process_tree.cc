@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <set>
-
 #include "profiler/format/files.h"
 #include "profiler/format/text.h"
 
@@ -23,12 +21,21 @@ void AddProcess(pid_t pid, TreeUsage& usage) {
     return number - 3 < fields.size() ? ParseNumber<std::uint64_t>(fields[number - 3]).value_or(0)
                                       : 0;
   };
+  usage.pids.insert(pid);
   usage.cpu_seconds += static_cast<double>(field(14) + field(15) + field(16) + field(17)) /
                        static_cast<double>(sysconf(_SC_CLK_TCK));
   usage.resident_bytes += field(24) * static_cast<std::uint64_t>(getpagesize());
 }
 
 }  // namespace
+
+std::string ProcEntry(pid_t pid, const char* file, char separator, const std::string& lead) {
+  const std::string text = ReadProc(Format("/proc/{}/{}", pid, file));
+  for (const std::string_view entry : Split(text, {&separator, 1})) {
+    if (entry.starts_with(lead)) return std::string(Trim(entry.substr(lead.size())));
+  }
+  return "";
+}
 
 TreeUsage MeasureDescendants(pid_t root) {
   TreeUsage usage;

@@ -4,15 +4,21 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <set>
+#include <string>
 
 namespace sadvise {
 
 struct TreeUsage {
   double cpu_seconds = 0;  // of the living, and of the dead that they waited for
   std::uint64_t resident_bytes = 0;
+  std::set<pid_t> pids;
 };
 
 // Leaves out `root` and the caller. Shared pages count once for each process.
 TreeUsage MeasureDescendants(pid_t root);
+
+// What follows `lead` in the entry of /proc/PID/`file` that starts with it; "" if none does.
+std::string ProcEntry(pid_t pid, const char* file, char separator, const std::string& lead);
 
 }  // namespace sadvise

@@ -33,10 +33,9 @@ std::uint64_t BytesIn(std::size_t count, std::string_view datatype) {
                                              : 1);
 }
 
-// NCCL knows ranks only within a communicator. torchrun's comes first, since srun may start it.
+// NCCL knows ranks only within a communicator.
 std::optional<std::uint32_t> RankInJob() {
-  for (const char* name :
-       {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+  for (const char* name : kRankVariables) {
     const auto rank = ParseNumber<std::uint32_t>(Word(std::getenv(name)));
     if (rank && *rank < kMaxRanks) return rank;
   }

@@ -77,6 +77,16 @@ TEST_F(TrafficTest, SoDoesMpirunInTheBatchStep) {
   EXPECT_EQ(CommunicationIn(job).value().matrix.flows, StencilFlows(job));
 }
 
+// All nodes here share one disk, so the batch step's stage is renamed to stand for another node's.
+TEST_F(TrafficTest, RanksThatWereToldOfAStageOnAnotherNodeWriteToTheirOwn) {
+  const Job job = RunMpi("-N1 -n9 --export=ALL,SADVISE_TRAFFIC=mpi", R"(
+name=OMPI_MCA_pml_monitoring_filename
+export $name=${!name%/*}far/mpi
+srun --mpi=pmix env $name=${!name} mpi_stencil 3 3 5)");
+  EXPECT_EQ(CommunicationIn(job).value().matrix.flows, StencilFlows(job)) << job.output;
+  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+}
+
 TEST_F(TrafficTest, MonitoringIsOffUnlessAskedAndInAStepThatOptsOut) {
   const std::string show = "printenv OMPI_MCA_pml_monitoring_enable || echo off";
   EXPECT_THAT(RunMpi("", show).output, testing::StartsWith("off\n"));

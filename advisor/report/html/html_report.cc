@@ -11,7 +11,8 @@ constexpr std::size_t kMostKernels = 10;
 
 Html Paragraph(const std::string& text) { return text.empty() ? Html{} : Tag("p", text); }
 
-Html OptionsPart(const Options& options, const std::string& on_gpu) {
+Html OptionsPart(const Options& options, const std::string& on_gpu,
+                 const std::optional<GpuPart>& part = {}) {
   std::vector<std::vector<std::string>> rows{
       {"option", "", ">time", ">90 % interval", "basis", ">billing-hours"}};
   const auto add = [&](const char* way, const std::string& what,
@@ -26,7 +27,8 @@ Html OptionsPart(const Options& options, const std::string& on_gpu) {
   add("gpu", on_gpu, options.gpu);
   add("batch", "with the remedies", options.batch);
   add("cpu", SayCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
-  return Table(rows) += OptionsChart(options);
+  if (part) add("shared", part->gres, part->estimate);
+  return Table(rows) += OptionsChart(options, part);
 }
 
 Html FindingsPart(const std::vector<Finding>& findings) {
@@ -67,6 +69,22 @@ Html SitesPart(const Trace& trace) {
   return Table(rows);
 }
 
+Html CommunicationPart(const Report& report) {
+  std::string text;
+  for (const std::string& line : SayNetwork(report.run, report.communication, report.offer_gains))
+    text += line + " ";
+  Html part = Paragraph(text);
+  if (report.communication) part += HeatMap(*report.communication);
+  return part;
+}
+
+Html PlacementPart(const Report& report) {
+  const std::string& reason = report.conclusion.record.submission.reason;
+  Html part = Paragraph(reason.empty() ? "" : Format("At submission: {}.", reason));
+  if (report.communication) part += NodesTable(report.run, *report.communication);
+  return part;
+}
+
 Html NotesPart(const Report& report) {
   Lines notes = Caveats(report);
   notes.insert(notes.begin(), SayCoverage(report));
@@ -81,17 +99,22 @@ Html NotesPart(const Report& report) {
 
 std::string ReportHtml(const Report& report) {
   const Conclusion& conclusion = report.conclusion;
-  const std::string title = "sadvise: " + SayRun(report.run);
+  const std::string& name = conclusion.record.submission.name;
+  const std::string title =
+      Format("sadvise: {}{}", name.empty() ? "" : name + ", ", SayRun(report.run));
   Html body = Tag("p class=soft", title);
   body += Tag("h1", Format("Verdict: {}", SayChoice(conclusion.verdict)));
   body += Paragraph(conclusion.doubt);
+  body += Paragraph(SayWhatToDo(report));
   body += Paragraph(conclusion.next);
   if (conclusion.verdict != Verdict::kUnknown)
-    body += OptionsPart(conclusion.options, SayBaseline(conclusion));
+    body += OptionsPart(conclusion.options, SayBaseline(conclusion), report.prospects.gpu_part);
   body += Section("What would save time", FindingsPart(conclusion.findings));
   body += Section("Where the time went", SplitChart(report) += Paragraph(SayEfficiency(report)));
   body += Section("Timeline", BusyChart(report.run) += EventsChart(report.run));
   body += Section("Copies and the link", CopiesChart(report));
+  body += Section("Communication", CommunicationPart(report));
+  body += Section("Placement", PlacementPart(report));
   body += Section("What if", WhatIfPart(report));
   body += Section("Top kernels", KernelsPart(report.run.work));
   body += Section("Call sites", SitesPart(report.run.work));

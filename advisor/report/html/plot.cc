@@ -62,12 +62,15 @@ Axis LogAxis(const std::vector<double>& values, std::function<std::string(double
           step};
 }
 
-Plot::Plot(Axis x, Axis y, int height, int left_margin)
-    : x_(std::move(x)), y_(std::move(y)), height_(height), left_(left_margin) {
+Plot::Plot(Axis x, Axis y, int height, int left_margin, int width)
+    : x_(std::move(x)),
+      y_(std::move(y)),
+      height_(height),
+      left_(left_margin),
+      width_(width > 0 ? width : kWidth - left_margin - kRight) {
   for (const double tick : x_.Ticks()) {
-    const Point foot = Pixel({tick, y_.low});
-    marks_ += GridLine(foot, Pixel({tick, y_.high}));
-    marks_ += Caption({foot.x, foot.y + 16}, "middle", x_.say(tick));
+    marks_ += GridLine(Pixel({tick, y_.low}), Pixel({tick, y_.high}));
+    Foot(tick, x_.say(tick));
   }
   for (const double tick : y_.Ticks()) {
     marks_ += GridLine(Pixel({x_.low, tick}), Pixel({x_.high, tick}));
@@ -76,8 +79,7 @@ Plot::Plot(Axis x, Axis y, int height, int left_margin)
 }
 
 Point Plot::Pixel(Point at) const {
-  return {left_ + x_.Share(at.x) * (kWidth - left_ - kRight),
-          kTop + (1 - y_.Share(at.y)) * height_};
+  return {left_ + x_.Share(at.x) * width_, kTop + (1 - y_.Share(at.y)) * height_};
 }
 
 void Plot::Line(const std::vector<Point>& points, int colour, bool dashed) {
@@ -111,9 +113,15 @@ void Plot::Label(double y, std::string_view text) {
   marks_ += Caption({left_ - 8.0, Pixel({x_.low, y}).y + 4}, "end", text);
 }
 
+void Plot::Foot(double x, std::string_view text) {
+  const Point foot = Pixel({x, y_.low});
+  marks_ += Caption({foot.x, foot.y + 16}, "middle", text);
+  bottom_ = kBottom;
+}
+
 Html Plot::Draw(std::string_view title) const {
   return Tag(Format(R"(svg role="img" aria-label="{}" viewBox="0 0 {} {}")", Text(title).markup,
-                    kWidth, kTop + height_ + (x_.say ? kBottom : 0)),
+                    kWidth, kTop + height_ + bottom_),
              marks_);
 }
 

@@ -29,7 +29,8 @@ struct Point {
 
 class Plot {
  public:
-  Plot(Axis x, Axis y, int height, int left_margin = 70);
+  // With no `width`, it fills the page.
+  Plot(Axis x, Axis y, int height, int left_margin = 70, int width = 0);
 
   void Line(const std::vector<Point>& points, int colour, bool dashed = false);
   // `hint` shows under the pointer.
@@ -37,6 +38,8 @@ class Plot {
   void Box(Point from, Point to, int colour, std::string_view hint, double opacity = 1);
   // In the left margin.
   void Label(double y, std::string_view text);
+  // Below the plot.
+  void Foot(double x, std::string_view text);
 
   // `title` is for those who cannot see it.
   Html Draw(std::string_view title) const;
@@ -48,6 +51,8 @@ class Plot {
   Axis y_;
   int height_;
   int left_;
+  int width_;
+  int bottom_ = 0;
   Html marks_;
 };
 

@@ -9,15 +9,17 @@
 
 namespace sadvise {
 
-Html OptionsChart(const Options& options) {
-  const std::array rows{std::pair{"gpu", options.gpu}, std::pair{"batch", options.batch},
-                        std::pair{"cpu", options.cpu}};
+Html OptionsChart(const Options& options, const std::optional<GpuPart>& part) {
+  std::vector rows{std::pair{"gpu", options.gpu}, std::pair{"batch", options.batch},
+                   std::pair{"cpu", options.cpu}};
+  if (part) rows.emplace_back("shared", part->estimate);
   std::vector<double> ends;
   for (const auto& [name, option] : rows) {
     if (option) ends.insert(ends.end(), {option->low, option->high});
   }
-  Plot plot(LogAxis(ends, SayDuration), {0, 3}, 78);
-  double y = 3.5;
+  const auto count = static_cast<double>(rows.size());
+  Plot plot(LogAxis(ends, SayDuration), {0, count}, 26 * static_cast<int>(rows.size()));
+  double y = count + 0.5;
   for (const auto& [name, option] : rows) {
     plot.Label(--y, name);
     if (!option) continue;
