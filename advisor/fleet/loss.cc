@@ -89,6 +89,7 @@ std::string_view SayCause(std::string_view cause) {
       {"link_bound", "large copies fill the link"},
       {"needless_waits", "needless waits for the GPU"},
       {"pageable_copies", "copies of unpinned memory"},
+      {"partial_round_trip", "data goes down and up for a small change"},
       {"repeated_upload", "the same data uploaded again"},
       {"round_trip", "data copied back and forth"},
       {"small_copies", "many small copies"},

@@ -25,11 +25,14 @@ constexpr std::array kSteps = std::to_array<Step>({
     {DropNeedlessWaits, 0.75},
     {UseGraphs, 0.75},  // not all of a loop can be captured
 });
-constexpr std::array kDiagnoses{FindUnusedGpus, FindDegradedLink, FindSuspectedRepeats,
-                                FindStarvedGpu, FindLinkBoundCopies};
+constexpr std::array kDiagnoses{FindUnusedGpus,       FindDegradedLink,
+                                FindSuspectedRepeats, FindHardlyChangedRoundTrips,
+                                FindStarvedGpu,       FindLinkBoundCopies};
 
-// Of the wall time. Less is not worth a change to the code.
-constexpr double kSmallestSaving = 0.05;
+// Less is not worth a change to the code.
+constexpr double kSmallestSaving = 0.05;  // of the wall time
+constexpr double kSmallestOfRest = 0.15;  // or of what earlier remedies leave, down to
+constexpr double kNoise = 0.01;           // of the wall time
 // For the noise of a run and the error of sampling.
 constexpr double kMargin = 0.1;
 constexpr double kSavingError = 0.05;
@@ -49,7 +52,10 @@ std::vector<Finding> Apply(const Run& run, const WallSplit& split, const GpuProf
     Ledger after = ledger;
     Finding finding = remedy(situation, after);
     if (outlook == Outlook::kWary) finding.saving_seconds *= wary_share;
-    if (finding.saving_seconds <= kSmallestSaving * run.WallSeconds()) continue;
+    const double wall = run.WallSeconds();
+    if (finding.saving_seconds <= std::clamp(kSmallestOfRest * (wall - Saving(findings)),
+                                             kNoise * wall, kSmallestSaving * wall))
+      continue;
     findings.push_back(std::move(finding));
     ledger = std::move(after);
   }

@@ -11,8 +11,9 @@ namespace sadvise {
 namespace {
 
 // These are fitted to the first part of the suite (docs/verdicts.md).
-constexpr double kVectorShare = 0.25;  // of the peak rate of operations, in a flat loop
-constexpr double kScalarShare = 0.05;
+constexpr double kVectorShare = 0.17;  // of the peak rate of operations, in a flat loop
+constexpr double kLibraryShare = 0.4;  // in those of NumPy and the like, written by hand
+constexpr double kScalarShare = 0.055;
 // A thread with more operations than these has a loop of its own, and compilers seldom vectorise
 // the loop around that.
 constexpr double kFlatOperations = 300;
@@ -27,8 +28,7 @@ constexpr double kIndexingShare =
 constexpr double kGatherBytesPerOperation = 4;
 constexpr double kCacheBytesPerCore = 2 << 20;
 constexpr double kCacheSpeedup = 3;
-constexpr double kDispatchOnCpus = 0.7;  // of an interpreter's dispatch to the GPU
-constexpr double kLeastTraffic = 0.2;    // of the device's bandwidth; its cache hides the rest
+constexpr double kLeastTraffic = 0.2;  // of the device's bandwidth; its cache hides the rest
 constexpr double kForkSecondsPerDoubling = 1.5e-6;  // of the threads, for each parallel loop
 constexpr double kCountedSpread = 2;
 constexpr double kAssumedSpread = 4;
@@ -43,6 +43,12 @@ struct Job {
   double least_bytes;
   double data_bytes;  // allocated on the device; 0 if unrecorded
 };
+
+// As a share of the dispatch to a GPU. NumPy's is a microsecond where CuPy's is ten.
+double DispatchOnCpus(Framework framework) {
+  if (framework == Framework::kCupy) return 0.2;
+  return IsInterpreted(framework) ? 0.6 : 0;
+}
 
 // Where `value` lies from `from` (0) to `to` (1), on a logarithmic scale.
 double Ramp(double value, double from, double to) {
@@ -66,7 +72,9 @@ double LoopSeconds(const Job& job, const CpuProfile& cpu, std::uint32_t cores, d
   const Rates rates = RatesOn(cpu, cores);
   const double operations =
       work.operations + work.integer_operations * std::lerp(1 - kIndexingShare, 1.0, loopiness);
-  const double share = kVectorShare * std::pow(kScalarShare / kVectorShare, loopiness);
+  const double share = IsInterpreted(job.framework)
+                           ? kLibraryShare
+                           : kVectorShare * std::pow(kScalarShare / kVectorShare, loopiness);
   const bool gathers =
       work.bytes > kGatherBytesPerOperation * (work.operations + work.integer_operations +
                                                work.tuned_fp32_flops + work.tuned_fp64_flops);
@@ -108,8 +116,7 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
 
   const HostTime host = SplitHost(run.critical, split, gpu);
   const double own = std::max(
-      kProcessSeconds, host.once + host.between +
-                           (IsInterpreted(job.framework) ? kDispatchOnCpus * host.dispatch : 0));
+      kProcessSeconds, host.once + host.between + DispatchOnCpus(job.framework) * host.dispatch);
   const double loopiness = Loopiness(job);
   const auto seconds_on = [&](std::uint32_t cores) {
     return own + KernelSeconds(job, cpu, cores, loopiness);

@@ -53,6 +53,8 @@ Finding UseGraphs(const Situation& situation, Ledger& ledger);
 // claim no saving.
 using Diagnosis = std::optional<Finding> (*)(const Situation& situation, const Ledger& ledger);
 
+std::optional<Finding> FindHardlyChangedRoundTrips(const Situation& situation,
+                                                   const Ledger& ledger);
 std::optional<Finding> FindSuspectedRepeats(const Situation& situation, const Ledger& ledger);
 std::optional<Finding> FindStarvedGpu(const Situation& situation, const Ledger& ledger);
 std::optional<Finding> FindLinkBoundCopies(const Situation& situation, const Ledger& ledger);

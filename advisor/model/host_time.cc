@@ -14,17 +14,37 @@ constexpr double kMostDispatchSeconds = 150e-6;
 // Between two calls of a loop that does nothing else, on an H100's host.
 constexpr double kRuntimeSeconds = 0.5e-6;
 
+// CuPy and JAX copy an array into a pinned buffer of their own before they upload it.
+double StagingSeconds(const Trace& trace, PauseLength longest) {
+  constexpr double kSlowestBytesPerSecond = 3e9;  // of one core
+  const Framework framework = FrameworkOf(trace);
+  if (framework != Framework::kCupy && framework != Framework::kJax) return 0;
+  double bytes = 0;
+  for (const CopyGroup& group : trace.copies) {
+    if (group.direction == Direction::kH2d && group.host_memory == HostMemory::kPinned)
+      bytes += static_cast<double>(group.tally.bytes);
+  }
+  const Tally pauses = PauseTotal(trace, [&](const PauseGroup& group) {
+    return Recurs(group) && group.after == CallKind::kCopy && group.length > PauseLength::kBrief &&
+           group.length <= longest;
+  });
+  return std::min(Seconds(pauses.ns), bytes / kSlowestBytesPerSecond);
+}
+
 double DispatchSeconds(const Trace& trace) {
+  const double staged = StagingSeconds(trace, PauseLength::kShort);
   const bool interpreted = IsInterpreted(FrameworkOf(trace));
   const Tally pauses = PauseTotal(trace, [&](const PauseGroup& group) {
+    // A script waits for the device so as to work on a result.
+    const bool own_work = group.before == CallKind::kWait && !Launches(group.after);
     return Recurs(group) &&
-           (interpreted ? group.length <= PauseLength::kShort
+           (interpreted ? group.length <= PauseLength::kShort && !own_work
                         : group.length == PauseLength::kBrief && Launches(group.after));
   });
   const auto launches = static_cast<double>(CallTotal(trace, CallKind::kLaunch).count +
                                             CallTotal(trace, CallKind::kGraphLaunch).count);
   const Tally all = PauseTotal(trace, Recurs);
-  return std::min(Seconds(pauses.ns), launches * kMostDispatchSeconds) +
+  return std::min(std::max(0.0, Seconds(pauses.ns) - staged), launches * kMostDispatchSeconds) +
          std::min(Seconds(all.ns - pauses.ns),
                   static_cast<double>(all.count - pauses.count) * kRuntimeSeconds);
 }
@@ -50,8 +70,8 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
     return seconds;
   };
   HostTime host;
-  // The call that makes a context is about half of it, and is timed.
-  host.driver = take(std::min(1e-6 * gpu.costs.context_us / 2, 2 * split.setup));
+  // The call that makes a context is about 40 % of it, and is timed.
+  host.driver = take(std::min(0.6e-6 * gpu.costs.context_us, 2 * split.setup));
   // Such long pauses are seldom hidden, and neither is the time before CUDA starts.
   const Tally rare = PauseTotal(trace, [](const PauseGroup& group) {
     return !Recurs(group) && group.length == PauseLength::kVeryLong;
@@ -65,10 +85,12 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
   host.waiting = take(std::min(Seconds(CallTotal(trace, CallKind::kWait).ns),
                                static_cast<double>(waits.count) * WaitSeconds(gpu)));
   host.paging = take(PagingSeconds(trace.unified));
-  const double recurring = take(Seconds(PauseTotal(trace, Recurs).ns) - host.paging);
   const double all_recurring = Seconds(PauseTotal(trace, Recurs).ns);
-  host.dispatch = all_recurring > 0 ? recurring * DispatchSeconds(trace) / all_recurring : 0;
-  host.between = recurring - host.dispatch;
+  host.between = take(all_recurring - host.paging);
+  const double exposed = all_recurring > 0 ? host.between / all_recurring : 0;
+  host.staging = std::min(host.between, exposed * StagingSeconds(trace, PauseLength::kVeryLong));
+  host.dispatch = std::min(host.between - host.staging, exposed * DispatchSeconds(trace));
+  host.between -= host.staging + host.dispatch;
   host.once += left;
   return host;
 }

@@ -13,6 +13,7 @@ struct HostTime {
   double waiting = 0;   // learning that a kernel has ended
   double paging = 0;    // faults on managed memory
   double dispatch = 0;  // a library or an interpreter preparing launches
+  double staging = 0;   // a library copying arrays into pinned buffers
   double between = 0;   // the job's own work, again and again between calls
   double once = 0;      // the rest, such as reading input
 };

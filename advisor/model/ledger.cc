@@ -37,6 +37,12 @@ double Ledger::Drop(Direction direction, std::uint64_t bytes, double count) {
     }
     const double taken = std::min(count, load.count);
     dropped_seconds += Take(load.seconds, taken / load.count);
+    if (load.IsPinnedUpload()) {
+      double pinned_bytes = 0;
+      for (const CopyLoad& other : loads)
+        pinned_bytes += other.IsPinnedUpload() ? other.count * other.mean_bytes : 0;
+      dropped_seconds += Take(host.staging, taken * load.mean_bytes / pinned_bytes);
+    }
     count -= taken;
     load.count -= taken;
   }

@@ -16,6 +16,9 @@ struct CopyLoad {
   double seconds = 0;
 
   bool CrossesTheLink() const { return direction <= Direction::kD2h; }
+  bool IsPinnedUpload() const {
+    return direction == Direction::kH2d && host_memory == HostMemory::kPinned;
+  }
 };
 
 // Each member in seconds is a part of the wall time of its own.
@@ -33,7 +36,7 @@ struct Ledger {
   double launch = 0;
   double allocation = 0;
   HostTime host;
-  bool merged_copies = false;  // which takes the pieces of work to be independent
+  double merged_upload_bytes = 0;  // merging takes the pieces of work to be independent
 };
 
 // Takes `share` of `seconds`, or all of it at most, and returns what it took.

@@ -9,9 +9,16 @@
 namespace sadvise {
 namespace {
 
-// By which CUPTI slows the driver's start, unseen by our timers: the mean over the programs of the
-// suite, on an H100.
-constexpr double kCuptiStartSeconds = 0.09;
+// CUPTI and NVML slow the driver's start, unseen by our timers. On an H100 that is either 0.03 s or
+// 0.14 s, and shows in the time before a process's first call and after its last.
+double SlowerStartSeconds(const Run& run) {
+  constexpr double kBareStartSeconds = 0.09;
+  double edges = Seconds(run.observed.span_ns);
+  for (const CallGroup& calls : run.observed.calls) edges -= Seconds(calls.tally.ns);
+  for (const PauseGroup& pauses : run.observed.pauses) edges -= Seconds(pauses.tally.ns);
+  const auto processes = static_cast<double>(std::max<std::uint64_t>(run.processes, 1));
+  return std::clamp(edges / processes - kBareStartSeconds, 0.03, 0.14);
+}
 
 }  // namespace
 
@@ -36,7 +43,7 @@ WallSplit SplitWall(const Run& run) {
     take(split.launch, in_calls * split.launch / calls);
     take(split.copy, in_calls - split.overhead);
   }
-  take(split.host, Seconds(run.overhead_ns) - in_calls + kCuptiStartSeconds);
+  take(split.host, Seconds(run.overhead_ns) - in_calls + SlowerStartSeconds(run));
   return split;
 }
 

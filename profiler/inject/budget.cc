@@ -22,6 +22,7 @@ constexpr std::uint64_t kNsPerMigration = 6000;
 constexpr double kLongRunNs = 100e9;
 
 constexpr double kWindowCostNs = 0.03e9;  // attaching, detaching and a little between
+constexpr double kCreditNs = 0.06e9;      // later windows wait until it is paid back
 constexpr std::uint64_t kShortestWindowNs = 80'000'000;
 constexpr std::uint64_t kPeriodNs = 8'000'000'000;
 
@@ -89,6 +90,10 @@ std::uint64_t Budget::NextOpening(std::uint64_t now_ns) const {
 
 bool Budget::AffordsWindow(std::uint64_t now_ns) const {
   return stress_ || std::min(BalanceNs(now_ns), BalanceForCallsNs(now_ns)) >= kWindowCostNs / 2;
+}
+
+bool Budget::AffordsWindowOnCredit(std::uint64_t now_ns) const {
+  return std::min(BalanceNs(now_ns), BalanceForCallsNs(now_ns)) >= -kCreditNs;
 }
 
 bool Budget::AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const {

@@ -33,6 +33,7 @@ class Budget {
   // together; irregular, so that it falls in step with no cycle of the job's.
   std::uint64_t NextOpening(std::uint64_t now_ns) const;
   bool AffordsWindow(std::uint64_t now_ns) const;
+  bool AffordsWindowOnCredit(std::uint64_t now_ns) const;
   bool AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const;
 
   // Whether the job lost clearly more than was planned.

@@ -127,6 +127,11 @@ void Collector::AddUtilization(unsigned percent, std::uint64_t ns) {
   if (percent >= 100) gap_.saturated_ns += ns;
 }
 
+void Collector::MarkNewPhase(std::uint64_t start_ns) {
+  const std::lock_guard lock(mutex_);
+  gap_.old_phase_ns = Since(last_end_ns_, start_ns);
+}
+
 Collector::Seen Collector::seen() const {
   const std::lock_guard lock(mutex_);
   return seen_;

@@ -26,6 +26,7 @@ class Collector {
   void CloseWindow(std::uint64_t now_ns);
   // Between windows: how busy NVML found the device over the last `ns`.
   void AddUtilization(unsigned percent, std::uint64_t ns);
+  void MarkNewPhase(std::uint64_t start_ns);
 
   // Of all closed windows and the open one.
   struct Seen {

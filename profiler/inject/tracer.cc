@@ -248,6 +248,7 @@ void Tracer::EndWindow(std::uint64_t now_ns, const char* obstacle) {
   ++detachments_;
   StayFirstAtExit();
   collector_.CloseWindow(now_ns);
+  phases_ = {};
   last_tick_ns_ = UnixNs();
   next_opening_ns_ = budget_.NextOpening(last_tick_ns_);
   state_ = obstacle == nullptr ? State::kDetached : State::kSwitchedOff;
@@ -258,9 +259,13 @@ void Tracer::TickBetweenWindows(std::uint64_t now_ns) {
   if (!nvml_ && device) nvml_ = NvmlDevice::Open(driver_.Uuid(*device));
   const std::optional<unsigned> busy = nvml_ ? nvml_->BusyPercent() : std::nullopt;
   if (busy) collector_.AddUtilization(*busy, now_ns - std::min(last_tick_ns_, now_ns));
+  if (busy) phases_.Add(*busy, now_ns);
   last_tick_ns_ = now_ns;
 
-  if (now_ns < next_opening_ns_ || ending_threads_.Any()) return;
+  // Never twice running, so that a job of many phases still has windows at the common moments.
+  const auto new_phase_ns = phases_.NewPhase(now_ns);
+  const bool early = new_phase_ns && !opened_early_ && budget_.AffordsWindowOnCredit(now_ns);
+  if ((now_ns < next_opening_ns_ && !early) || ending_threads_.Any()) return;
   const bool detached = state_ == State::kDetached;
   if (const char* obstacle = busy ? ObstacleToAttaching() : "NVML cannot see its GPU";
       detached && obstacle != nullptr) {
@@ -269,10 +274,12 @@ void Tracer::TickBetweenWindows(std::uint64_t now_ns) {
                "safely resume, as {}.",
                obstacle));
   }
-  if (!budget_.AffordsWindow(now_ns)) {
+  if (!early && !budget_.AffordsWindow(now_ns)) {
     next_opening_ns_ = budget_.NextOpening(now_ns);
-  } else if (!detached || busy < 100U) {  // else one kernel may have been waiting all along
+  } else if (!detached || busy.value_or(0) < 100) {  // else one kernel may have been waiting all along
     const std::uint64_t start_ns = UnixNs();
+    opened_early_ = early;
+    if (new_phase_ns) collector_.MarkNewPhase(*new_phase_ns);
     detached ? Attach() : Enable();
     StayFirstAtExit();
     budget_.SpendSince(start_ns);

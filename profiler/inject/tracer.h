@@ -13,6 +13,7 @@
 
 #include "profiler/inject/cupti_session.h"
 #include "profiler/inject/ending_threads.h"
+#include "profiler/inject/phase_watch.h"
 #include "profiler/node/nvml.h"
 
 namespace sadvise {
@@ -87,6 +88,8 @@ class Tracer {
   std::uint64_t last_tick_ns_ = 0;
   std::uint64_t next_opening_ns_ = 0;
   std::optional<NvmlDevice> nvml_;
+  PhaseWatch phases_;
+  bool opened_early_ = false;  // the last window, for a new phase
 
   std::mutex notes_mutex_;
   std::set<std::string> notes_;

@@ -77,7 +77,8 @@ FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after) {
   const double all_before = fit_before * Counted(before);
   const double all_next = fit_next * Counted(next);
 
-  double share_before = 0.5;
+  double share_before =
+      gap.old_phase_ns ? std::min(1.0, Real(*gap.old_phase_ns) / Real(gap.span_ns)) : 0.5;
   double scale = after != nullptr ? 1 : gap.pace;
   double pace = 1;
   const double launches = Real(gap.launches.value_or(0));

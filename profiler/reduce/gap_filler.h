@@ -17,7 +17,8 @@ struct Gap {
   std::uint64_t idle_ns = 0;       // NVML saw no kernel running
   std::uint64_t saturated_ns = 0;  // NVML saw kernels running all the time
   std::optional<std::uint64_t> launches;
-  double pace = 1;  // as the gap before this one gave it
+  std::optional<std::uint64_t> old_phase_ns;  // until NVML saw the job change
+  double pace = 1;                            // as the gap before this one gave it
 };
 
 struct FilledGap {

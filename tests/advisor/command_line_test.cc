@@ -18,6 +18,12 @@ TEST(RunCommand, PassesOnArgumentsInputOutputAndTheExitCode) {
   EXPECT_THAT(ran.err, HasSubstr("exit code 3"));
 }
 
+TEST(ReportCommand, WordsTheRemedyForAnOpenMpProgram) {
+  const Ran ran = Scratch().Shell("sadvise report --brief " + Quoted(Fixture("openmp.json")));
+  EXPECT_THAT(ran.out, HasSubstr("directives.c:"));
+  EXPECT_THAT(ran.out, HasSubstr("target data region"));
+}
+
 TEST(RunCommand, PassesOnASignalAndStillReports) {
   const Ran ran = Scratch().Shell(
       "sadvise run -- sh -c 'touch up; exec sleep 100' & "

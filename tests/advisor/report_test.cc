@@ -85,7 +85,7 @@ TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {
 TEST(Reports, AnswerEachWhatIf) {
   const Json report = Json::parse(
       Reported(Format("--format json --link-speed pcie3 --link-speed NVLink-C2C --on-machine {}",
-                      Quoted(Fixture("suite/machine.yaml"))),
+                      Quoted(Fixture("suite/machine-1.yaml"))),
                "suite/channels"));
   const auto seconds = [](const Json& of) {
     return of.at("options").at("gpu").at("seconds").get<double>();

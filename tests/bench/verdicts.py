@@ -8,7 +8,6 @@ import re
 import statistics
 import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from figures import heading, row
@@ -16,8 +15,7 @@ from runs import ROOT, SADVISE
 from truth import Case, cases, measure
 
 RECORDS = ROOT / "tests/fixtures/suite"
-TRUTH = RECORDS / "truth.json"
-MACHINES = {False: RECORDS / "machine.yaml", True: RECORDS / "machine-held-out.yaml"}
+TRUTH = RECORDS / "truth.json"  # by the machine's profile, the program and the mode
 PAGE = ROOT / "docs/verdicts.md"
 GENERATED = re.compile(r"(?<=<!-- verdicts.py -->\n).*(?=\n<!-- end -->)", re.DOTALL)
 
@@ -64,10 +62,11 @@ class Outcome:
 
 def outcomes() -> list[Outcome]:
     found = []
-    for name, truth in json.loads(TRUTH.read_text()).items():
-        command: list[str | Path] = [SADVISE, "report", "--format", "json", "--machine", MACHINES[cases()[name].held_out]]
-        report = subprocess.check_output([*command, RECORDS / f"{name}.json"])
-        found.append(Outcome(name, cases()[name], truth, json.loads(report)))
+    for machine, truths in json.loads(TRUTH.read_text()).items():
+        command = [SADVISE, "report", "--format", "json", "--machine", str(RECORDS / machine)]
+        for name, truth in truths.items():
+            report = subprocess.check_output([*command, RECORDS / f"{name}.json"])
+            found.append(Outcome(name, cases()[name], truth, json.loads(report)))
     return found
 
 
@@ -120,13 +119,16 @@ def print_tables(everything: list[Outcome]) -> None:
 
 
 def record(names: list[str]) -> None:
-    truths = json.loads(TRUTH.read_text())
-    if not names:
-        subprocess.run([SADVISE, "calibrate", "-o", MACHINES[False]], check=True)
-        MACHINES[True].write_text(MACHINES[False].read_text())
+    machines = json.loads(TRUTH.read_text())
+    machine = f"machine-{len(machines) + 1}.yaml"
+    subprocess.run([SADVISE, "calibrate", "-o", RECORDS / machine], check=True)
+    machines[machine] = {}
     for name in names or cases():
-        truths[name] = measure(cases()[name], RECORDS / f"{name}.json")
-        TRUTH.write_text(json.dumps(truths, indent=1) + "\n")
+        truth = measure(cases()[name], RECORDS / f"{name}.json")
+        for truths in machines.values():
+            truths.pop(name, None)
+        machines[machine][name] = truth
+        TRUTH.write_text(json.dumps(machines, indent=1) + "\n")
 
 
 def main() -> None:

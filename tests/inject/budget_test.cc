@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "profiler/inject/phase_watch.h"
+
 namespace sadvise {
 namespace {
 
@@ -40,6 +42,28 @@ TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
   budget.SpendOnRecords(1'000'000, 0);
   EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
   EXPECT_TRUE(budget.AffordsWindow(kStart + 130 * kSecond));
+}
+
+TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {
+  Budget budget(TraceMode::kSampled, kStart, false);
+  budget.SpendOnRecords(280'000, 0);
+  EXPECT_FALSE(budget.AffordsWindow(kStart + kSecond));
+  EXPECT_TRUE(budget.AffordsWindowOnCredit(kStart + kSecond));
+  budget.SpendOnRecords(280'000, 0);
+  EXPECT_FALSE(budget.AffordsWindowOnCredit(kStart + kSecond));
+}
+
+TEST(PhaseWatch, TakesOnlyALastingChangeForANewPhase) {
+  const auto new_phase = [](const std::vector<unsigned>& percent_each_second) {
+    PhaseWatch watch;
+    std::uint64_t now_ns = 0;
+    for (const unsigned percent : percent_each_second) watch.Add(percent, now_ns += kSecond);
+    return watch.NewPhase(now_ns);
+  };
+  EXPECT_EQ(new_phase({90, 95, 20, 15}), 3 * kSecond);
+  EXPECT_EQ(new_phase({90, 20, 95, 15}), std::nullopt);
+  EXPECT_EQ(new_phase({70, 95, 95, 95}), std::nullopt);
+  EXPECT_EQ(new_phase({90, 0, 0, 0}), std::nullopt);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
-// A loop that maps its grid at every step. tests/fixtures/{openmp,openacc}.json are its profiles:
+// A loop that maps its grid at every step. tests/fixtures/openmp.json is its profile:
 //   gcc -g -O2 -fopenmp -foffload=nvptx-none -foffload-options=-misa=sm_80 directives.c
-// and the same with -fopenacc.
+// It also builds with -fopenacc.
 #include <stdio.h>
 
 enum { kCells = 1 << 21, kSteps = 400 };

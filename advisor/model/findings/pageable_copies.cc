@@ -32,7 +32,13 @@ Finding PinPageableCopies(const Situation& situation, Ledger& ledger) {
                   .remedy = kPinningRemedy.For(situation.framework)};
   double count = 0;
   double bytes = 0;
+  const bool staged = ledger.host.staging > 0;
+  finding.saving_seconds = Take(ledger.host.staging, 1);
   for (CopyLoad& load : ledger.loads) {
+    if (staged && load.IsPinnedUpload()) {
+      count += load.count;
+      bytes += load.count * load.mean_bytes;
+    }
     if (load.host_memory != HostMemory::kPageable) continue;
     const auto seconds = [&](HostMemory memory) {
       return CopySeconds(situation.gpu, load.direction, memory, load.mean_bytes);

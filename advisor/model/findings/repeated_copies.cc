@@ -1,6 +1,7 @@
 #include "advisor/model/finding.h"
 #include "advisor/model/quantities.h"
 #include "profiler/format/result.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {
@@ -35,6 +36,19 @@ bool FitsOnDevice(const Situation& situation) {
   return room == 0 || bytes < 0.9 * static_cast<double>(room);
 }
 
+// The host changed the buffer, but in less time than it would need to touch a quarter of it.
+bool IsHardlyChanged(const RepeatGroup& group, const Trace& trace) {
+  constexpr double kFastestBytesPerSecond = 40e9;
+  constexpr std::uint64_t kLeastBytes = 1 << 20;
+  const Tally pauses = PauseTotal(trace, [](const PauseGroup& pause) {
+    return Recurs(pause) && pause.after == CallKind::kCopy && !Launches(pause.before);
+  });
+  return group.kind == RepeatKind::kRoundTrip && group.content == Content::kHostModified &&
+         group.buffer_bytes >= kLeastBytes &&
+         4 * kFastestBytesPerSecond * Seconds(pauses.ns) <
+             static_cast<double>(group.count) * static_cast<double>(group.buffer_bytes);
+}
+
 // The evidence is that of the group that saves most.
 Finding Drop(RepeatKind kind, const char* journey, const Situation& situation, Ledger& ledger) {
   Finding finding{.kind = std::string(Name(kind))};
@@ -43,7 +57,8 @@ Finding Drop(RepeatKind kind, const char* journey, const Situation& situation, L
   for (const RepeatGroup& group : situation.trace.repeats) {
     const bool proven = group.content == Content::kIdentical && fits;
     const bool hoped =
-        situation.outlook == Outlook::kHopeful && group.content != Content::kHostModified;
+        situation.outlook == Outlook::kHopeful &&
+        (group.content != Content::kHostModified || IsHardlyChanged(group, situation.trace));
     if (group.kind != kind || !(proven || hoped)) continue;
     const auto count = static_cast<double>(group.count);
     double seconds = ledger.Drop(Direction::kH2d, group.buffer_bytes, count);
@@ -73,6 +88,28 @@ Finding DropRepeatedUploads(const Situation& situation, Ledger& ledger) {
   Finding finding = Drop(RepeatKind::kRepeatedUpload, "is uploaded again", situation, ledger);
   finding.remedy = kUploadRemedy.For(situation.framework);
   return finding;
+}
+
+std::optional<Finding> FindHardlyChangedRoundTrips(const Situation& situation,
+                                                   const Ledger& ledger) {
+  constexpr double kWorthAWord = 0.1;  // of the wall time
+  for (const RepeatGroup& group : situation.trace.repeats) {
+    if (!IsHardlyChanged(group, situation.trace)) continue;
+    Ledger hoped = ledger;
+    const auto count = static_cast<double>(group.count);
+    const double seconds = hoped.Drop(Direction::kH2d, group.buffer_bytes, count) +
+                           hoped.Drop(Direction::kD2h, group.buffer_bytes, count);
+    if (seconds <= kWorthAWord * situation.run.WallSeconds()) continue;
+    return Finding{
+        .kind = "partial_round_trip",
+        .evidence = Format("{} goes down and up again {} times, and the host has time to change "
+                           "only a little of it. Keeping it saves up to {} more",
+                           SayBytes(static_cast<double>(group.buffer_bytes)), SayCount(group.count),
+                           SayDuration(seconds)),
+        .place = SayPlace(group.site),
+        .remedy = "Copy only the part that changes, or make that change on the GPU."};
+  }
+  return std::nullopt;
 }
 
 std::optional<Finding> FindSuspectedRepeats(const Situation& situation, const Ledger& ledger) {

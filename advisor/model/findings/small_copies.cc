@@ -54,7 +54,8 @@ Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
     all_bytes += load.count * load.mean_bytes;
     load.count /= together;
     load.mean_bytes *= together;
-    ledger.merged_copies = true;
+    if (load.direction == Direction::kH2d)
+      ledger.merged_upload_bytes += load.count * load.mean_bytes;
     if (saved <= most_seconds) continue;
     most_seconds = saved;
     finding.remedy =

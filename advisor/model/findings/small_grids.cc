@@ -45,7 +45,12 @@ Finding WidenSmallGrids(const Situation& situation, Ledger& ledger) {
                   .place = LongestSmallKernel(trace, multiprocessors),
                   .remedy = kGridRemedy.For(situation.framework)};
   if (trace.kernels.ns == 0) return finding;
-  const bool short_ones_too = ledger.merged_copies || situation.outlook == Outlook::kHopeful;
+  // Kernels that are sent less than a byte a thread go on from what is on the device: a chain.
+  double threads = 0;
+  for (const GridGroup& grid : trace.grids)
+    threads += Fill(grid, multiprocessors) < kSmallFill ? static_cast<double>(grid.threads) : 0;
+  const bool short_ones_too =
+      ledger.merged_upload_bytes > threads || situation.outlook == Outlook::kHopeful;
   Tally small;
   std::uint64_t blocks = 0;
   double idle_seconds = 0;
