@@ -4,6 +4,7 @@
 
 #include "advisor/fabric/transfer_time.h"
 #include "advisor/fabric/waiting.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {
@@ -138,9 +139,13 @@ std::optional<Communication> CommunicationOf(const Run& run) {
   const double wall = run.WallSeconds();
   const LowHigh& measured = kernels.waiting_seconds;
   const Basis otherwise = speed_known ? Basis::kModelled : Basis::kAssumed;
-  seen.waiting = {std::min(wall, measured.low + modelled),
-                  std::min(wall, measured.low + modelled / kWaitingSpread),
-                  std::min(wall, measured.high + modelled * kWaitingSpread),
+  const double on_host = std::max(0.0, wall - Seconds(run.critical.split.TotalNs()));
+  const auto total = [&](double in_kernels, double in_calls) {
+    return std::min(wall, in_kernels + std::min(on_host, in_calls));
+  };
+  seen.host_waiting_seconds = std::min(on_host, modelled);
+  seen.waiting = {total(measured.low, modelled), total(measured.low, modelled / kWaitingSpread),
+                  total(measured.high, modelled * kWaitingSpread),
                   timed && modelled <= 0.05 * measured.low ? Basis::kMeasured : otherwise};
   seen.share = wall > 0 ? seen.waiting.seconds / wall : 0;
   const double rest = wall - seen.waiting.seconds;

@@ -19,8 +19,9 @@ struct Communication {
   double port_bytes = 0;                // sent by the nodes' network ports, for whichever job
   double network_bytes_per_second = 0;  // of the busiest port; assumed if it does not tell
 
-  Estimate waiting;            // seconds in communication, with no work done meanwhile
-  double share = 0;            // of the wall time
+  Estimate waiting;                 // seconds in communication, with no work done meanwhile
+  double host_waiting_seconds = 0;  // the modelled part of that, which a trace takes for host work
+  double share = 0;                 // of the wall time
   double compute_seconds = 0;  // kernels that work; with no kernel seen, the rest of the wall time
 
   // Of the mean rank.
@@ -33,7 +34,8 @@ struct Communication {
 // Waiting is measured for NCCL, whose kernels hold the GPU while they wait. MPI's monitoring gives
 // no times, so its part is modelled: the busiest node's bytes to others over its port's speed, plus
 // the busiest rank's latencies and copies within its node. The interval runs from a quarter of that
-// (transfers overlap work) to four times (links are shared). It leaves out load imbalance.
+// (transfers overlap work) to four times (links are shared). It leaves out load imbalance, and
+// is never more than the time in which the GPU had nothing to do.
 std::optional<Communication> CommunicationOf(const Run& run);
 
 // For ChooseOffer and the gains of in_network.h.

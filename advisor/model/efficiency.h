@@ -12,7 +12,7 @@ struct Efficiency {
   std::optional<double> delivered;
   double kernels = 0;  // kernels ran, below that peak
   double link = 0;
-  double network = 0;  // kernels that exchange data with other ranks
+  double network = 0;  // kernels that exchange data with other ranks; a report adds MPI's waits
   double launch = 0;
   double host = 0;
 };

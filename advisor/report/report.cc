@@ -54,6 +54,12 @@ void AddSiteWords(const Policy& policy, Report& report) {
 // After the findings that save time, and before those that only name a loss.
 void AddNetwork(const Run& run, const std::vector<NetworkOffer>& offers, Report& report) {
   if (report.communication) report.offer_gains = GainsOfOffers(*report.communication, offers);
+  if (auto& shares = report.prospects.efficiency; shares && report.communication) {
+    const double waiting =
+        std::min(shares->host, report.communication->host_waiting_seconds / run.WallSeconds());
+    shares->host -= waiting;
+    shares->network += waiting;
+  }
   const std::vector<Finding> found =
       NetworkFindings(run, report.communication, report.offer_gains, report.prospects.gpu);
   std::vector<Finding>& findings = report.conclusion.findings;

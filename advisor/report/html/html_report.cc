@@ -9,7 +9,17 @@ namespace {
 
 constexpr std::size_t kMostKernels = 10;
 
-Html Paragraph(const std::string& text) { return text.empty() ? Html{} : Tag("p", text); }
+// A browser would break a line after an option's dashes.
+Html Prose(std::string_view text) {
+  Html prose;
+  for (const std::string_view word : Split(text, " ")) {
+    if (!prose.markup.empty()) prose += Text(" ");
+    prose += word.starts_with("--") ? Tag("span class=whole", word) : Text(word);
+  }
+  return prose;
+}
+
+Html Paragraph(const std::string& text) { return text.empty() ? Html{} : Tag("p", Prose(text)); }
 
 Html OptionsPart(const Options& options, const std::string& on_gpu,
                  const std::optional<GpuPart>& part = {}) {
@@ -34,7 +44,7 @@ Html OptionsPart(const Options& options, const std::string& on_gpu,
 Html FindingsPart(const std::vector<Finding>& findings) {
   Html items;
   for (const Finding& finding : findings) {
-    items += Tag("li", Text(SayFinding(finding) + " ") += Tag("b", finding.remedy));
+    items += Tag("li", Text(SayFinding(finding) + " ") += Tag("b", Prose(finding.remedy)));
   }
   return findings.empty() ? items : Tag("ol", items);
 }

@@ -17,7 +17,7 @@ h1{font-size:1.5em;margin:0}h2{font-size:1.1em;margin:2em 0 .5em}li{margin:.4em 
 table{border-collapse:collapse;width:100%;margin:.5em 0}
 th{color:var(--soft);font-weight:400}th,td{text-align:left;padding:.2em .5em;border-bottom:1px solid var(--rule)}
 .n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
-.soft{color:var(--soft)}.key{margin-right:1.2em;display:inline-block}
+.soft{color:var(--soft)}.whole{display:inline-block}.key{margin-right:1.2em;display:inline-block}
 .key i{display:inline-block;width:.8em;height:.8em;margin-right:.35em;background:currentColor}
 svg{width:100%;display:block}svg text{fill:var(--soft);font-size:12px}.grid{stroke:var(--rule)}
 .c0{color:var(--c0)}.c1{color:var(--c1)}.c2{color:var(--c2)}.c3{color:var(--c3)}

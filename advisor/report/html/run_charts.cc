@@ -18,7 +18,10 @@ Html OptionsChart(const Options& options, const std::optional<GpuPart>& part) {
     if (option) ends.insert(ends.end(), {option->low, option->high});
   }
   const auto count = static_cast<double>(rows.size());
-  Plot plot(LogAxis(ends, SayDuration), {0, count}, 26 * static_cast<int>(rows.size()));
+  if (ends.empty()) return {};
+  const auto [least, most] = std::ranges::minmax(ends);
+  Plot plot(most < 20 * least ? Axis{0, most * 1.05, SayDuration} : LogAxis(ends, SayDuration),
+            {0, count}, 26 * static_cast<int>(rows.size()));
   double y = count + 0.5;
   for (const auto& [name, option] : rows) {
     plot.Label(--y, name);
@@ -94,7 +97,7 @@ Html CopiesChart(const Report& report) {
                    "GPU, dashed from it. "
                    "The circles are this run's copies, larger for more time.");
   return (chart += plot.Draw("Copy sizes on the link's curve")) +=
-         Legend({"pinned host memory", "ordinary host memory"});
+         Legend({"pinned host memory, which the GPU reads directly", "ordinary host memory"});
 }
 
 }  // namespace sadvise
