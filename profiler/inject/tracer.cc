@@ -258,8 +258,12 @@ void Tracer::TickBetweenWindows(std::uint64_t now_ns) {
   const auto device = collector_.seen().device;
   if (!nvml_ && device) nvml_ = NvmlDevice::Open(driver_.Uuid(*device));
   const std::optional<unsigned> busy = nvml_ ? nvml_->BusyPercent() : std::nullopt;
-  if (busy) collector_.AddUtilization(*busy, now_ns - std::min(last_tick_ns_, now_ns));
-  if (busy) phases_.Add(*busy, now_ns);
+  bool saturated = false;
+  if (busy) {
+    collector_.AddUtilization(*busy, now_ns - std::min(last_tick_ns_, now_ns));
+    phases_.Add(*busy, now_ns);
+    saturated = *busy >= 100;
+  }
   last_tick_ns_ = now_ns;
 
   // Never twice running, so that a job of many phases still has windows at the common moments.
@@ -276,7 +280,7 @@ void Tracer::TickBetweenWindows(std::uint64_t now_ns) {
   }
   if (!early && !budget_.AffordsWindow(now_ns)) {
     next_opening_ns_ = budget_.NextOpening(now_ns);
-  } else if (!detached || busy.value_or(0) < 100) {  // else one kernel may have been waiting all along
+  } else if (!detached || !saturated) {  // else one kernel may have been waiting all along
     const std::uint64_t start_ns = UnixNs();
     opened_early_ = early;
     if (new_phase_ns) collector_.MarkNewPhase(*new_phase_ns);
