@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "advisor/history/spool.h"
@@ -18,7 +19,8 @@ namespace {
 // Only what falls into the period matters. ListFolder would take seconds for a million names.
 void CompareWithSpool(const Path& folder, std::span<const RunTally> tallies, Period period,
                       Gaps& gaps) {
-  std::unordered_map<std::string_view, std::int64_t> unseen(tallies.size());
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::string_view, std::int64_t> unseen(tallies.size(), &memory);
   for (const RunTally& tally : tallies) unseen.emplace(tally.file, tally.run.end_unix_seconds);
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(

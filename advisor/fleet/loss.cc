@@ -68,6 +68,7 @@ std::vector<Loss> LossesOf(const RunRecord& run) {
           ? (1 - unused) * std::max(1 - run.batch->seconds / run.measured.seconds, 0.0)
           : 0;
   std::vector<Loss> losses;
+  losses.reserve(run.findings.size() + 1);
   for (const Finding& finding : run.findings) {
     const double share = finding.kind == kUnusedGpus ? unused
                          : batched > 0 ? batched * finding.saving_seconds / found_seconds

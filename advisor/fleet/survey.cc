@@ -24,6 +24,20 @@ Breakdown Ranked(std::string_view by, const std::unordered_map<std::string, Flee
   return breakdown;
 }
 
+// By key and shape, and then oldest first. Comparing the texts took a tenth of the command's time.
+void SortByJob(std::vector<const RunRecord*>& runs) {
+  const std::hash<std::string> hash;
+  std::vector<std::tuple<std::size_t, std::size_t, std::int64_t, std::uint32_t, const RunRecord*>>
+      order;
+  for (const RunRecord* run : runs) {
+    order.emplace_back(hash(run->identity.key), hash(run->identity.shape), run->end_unix_seconds,
+                       run->job, run);
+  }
+  std::ranges::sort(order);
+  std::ranges::transform(order, runs.begin(),
+                         [](const auto& entry) { return std::get<const RunRecord*>(entry); });
+}
+
 void AddGaps(Gaps& gaps, const Gaps& more) {
   for (const auto count : {&Gaps::unindexed, &Gaps::withdrawn, &Gaps::implausible,
                            &Gaps::unlisted_users, &Gaps::thinned_users})
@@ -35,9 +49,7 @@ void AddGaps(Gaps& gaps, const Gaps& more) {
 
 void Survey::Add(UserRuns user) {
   AddGaps(fleet_.gaps, user.gaps);
-  std::ranges::sort(user.runs, {}, [](const RunRecord* run) {
-    return std::tie(run->identity.key, run->identity.shape, run->end_unix_seconds, run->job);
-  });
+  SortByJob(user.runs);
   const std::string name = user.name.empty() ? std::to_string(user.uid) : user.name;
   for (auto begin = user.runs.cbegin(); begin != user.runs.cend();) {
     const auto end = std::find_if(begin, user.runs.cend(), [&](const RunRecord* run) {

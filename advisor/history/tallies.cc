@@ -100,11 +100,16 @@ struct ColumnReader {
     }
   }
   void operator()(std::vector<Finding>& findings) {
-    const std::vector<std::string_view> words = Split(Word(), " ");
-    findings.resize(words.size() / 2);
-    for (std::size_t i = 0; i < findings.size(); ++i) {
-      findings[i].kind = words[2 * i];
-      findings[i].saving_seconds = ParseNumber<double>(words[2 * i + 1]).value_or(0);
+    std::string_view rest = Word();
+    const auto next = [&] {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+      return word;
+    };
+    findings.resize(std::ranges::count(rest, ' ') / 2);
+    for (Finding& finding : findings) {
+      finding.kind = next();
+      finding.saving_seconds = ParseNumber<double>(next()).value_or(0);
     }
   }
 };
