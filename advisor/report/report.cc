@@ -67,10 +67,11 @@ void AddNetwork(const Run& run, const std::vector<NetworkOffer>& offers, Report&
   findings.insert(losses, found.begin(), found.end());
 }
 
-// Earlier releases named the C library's start where the program itself had no symbols.
+// Earlier releases named the C library's start, or Python's interpreter, for want of better.
 void ForgetUselessPlaces(Trace& trace) {
   const auto forget = [](CallSite& site) {
-    if (site.place.starts_with("__libc_start")) site.place.clear();
+    if (site.place.starts_with("__libc_start") || site.place.starts_with("PyObject_"))
+      site.place.clear();
   };
   for (RepeatGroup& group : trace.repeats) forget(group.site);
   for (SiteGroup& group : trace.sites) forget(group.site);

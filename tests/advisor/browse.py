@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""browse.py PAGE: opens a page in headless Chromium, light and dark, and prints what it saw as JSON.
+"""browse.py PAGE: opens it in headless Chromium, light and dark, and prints what it saw as JSON.
 
 It leaves light.png and dark.png in the current folder.
 """
@@ -80,7 +80,9 @@ class Browser:
             self.receive()
         seen = self.call("Runtime.evaluate", expression=SURVEY, returnByValue=True)
         size = self.call("Page.getLayoutMetrics")["cssContentSize"]
-        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True, clip=size | {"scale": 1})
+        shot = self.call(
+            "Page.captureScreenshot", captureBeyondViewport=True, clip=size | {"scale": 1}
+        )
         Path(f"{scheme}.png").write_bytes(base64.b64decode(shot["data"]))
         urls = [sent["request"]["url"] for sent in self.heard("Network.requestWillBeSent")]
         kinds = ("Log.entryAdded", "Runtime.consoleAPICalled", "Runtime.exceptionThrown")
