@@ -72,7 +72,7 @@ TEST_F(TrafficTest, SrunGivesTheExactBytesOfAStencilAndEachRanksNode) {
 
 TEST_F(TrafficTest, SoDoesMpirunInTheBatchStep) {
   const Job job = RunMpi("-N1 -n9 --export=ALL,SADVISE_TRAFFIC=mpi",
-                         "mpirun --allow-run-as-root --bind-to none mpi_stencil 3 3 5");
+                         "mpirun --allow-run-as-root --bind-to none -n 9 mpi_stencil 3 3 5");
   ASSERT_EQ(job.Field("ExitCode"), "0:0") << job.output;
   EXPECT_EQ(CommunicationIn(job).value().matrix.flows, StencilFlows(job));
 }

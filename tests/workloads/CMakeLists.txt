@@ -4,6 +4,7 @@ add_compile_options(-g)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(array_add array_add.cc $<IF:$<BOOL:${HAVE_CUDA}>,array_add_gpu.cu,array_add_no_gpu.cc>)
 target_link_libraries(array_add PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(array_add.cc PROPERTIES COMPILE_OPTIONS -O2)  # it must beat a replay
 
 if(HAVE_CUDA)
   foreach(name known_counts loops matrix_product own_profiler scenes)
