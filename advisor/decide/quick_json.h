@@ -1,8 +1,6 @@
 // JSON for the path of a submission, where building nlohmann's tree took most of the time. It
-// writes what SADVISE_JSON reads, and reads only what sadvise itself wrote.
+// writes what SADVISE_JSON reads.
 #pragma once
-
-#include <rapidjson/document.h>
 
 #include <cmath>
 
@@ -122,50 +120,5 @@ class QuickWriter {
   Defaults defaults_;
   std::string text_;
 };
-
-template <typename T>
-bool ReadQuickly(const rapidjson::Value& node, T& value) {
-  const auto text_of = [](const rapidjson::Value& text) {
-    return std::string_view(text.GetString(), text.GetStringLength());
-  };
-  const auto take = [&](const auto& read) {
-    if (read) value = *read;
-    return read.has_value();
-  };
-  if constexpr (std::same_as<T, std::string>) {
-    return node.IsString() && take(std::optional(text_of(node)));
-  } else if constexpr (NamedEnum<T>) {
-    return node.IsString() && take(ParseName<T>(text_of(node)));
-  } else if constexpr (std::same_as<T, bool>) {
-    return node.IsBool() && take(std::optional(node.GetBool()));
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    return node.IsString() && take(ParseNumber<T>(text_of(node)));
-  } else if constexpr (JsonOptional<T>) {
-    return node.IsNull() || ReadQuickly(node, value.emplace());
-  } else if constexpr (std::ranges::range<T>) {
-    return node.IsArray() && std::all_of(node.Begin(), node.End(), [&](const auto& item) {
-             return ReadQuickly(item, value.emplace_back());
-           });
-  } else {
-    bool read = node.IsObject();
-    for (auto entry = read ? node.MemberBegin() : rapidjson::Value::ConstMemberIterator();
-         read && entry != node.MemberEnd(); ++entry) {
-      ForEachMember(value, [&, given = text_of(entry->name)](std::string_view name, auto member) {
-        if (name == given) read = ReadQuickly(entry->value, value.*member);
-      });
-    }
-    return read;
-  }
-}
-
-template <typename T>
-std::optional<T> ParseQuickly(std::string_view text) {
-  rapidjson::Document document;
-  // RapidJSON's own numbers are not exact.
-  document.Parse<rapidjson::kParseNumbersAsStringsFlag>(text.data(), text.size());
-  T value;
-  if (document.HasParseError() || !ReadQuickly(document, value)) return std::nullopt;
-  return value;
-}
 
 }  // namespace sadvise

@@ -1,5 +1,6 @@
 #include "advisor/decide/record.h"
 
+#include "advisor/decide/quick_reader.h"
 #include "advisor/decide/record_json.h"
 
 namespace sadvise {
@@ -29,7 +30,7 @@ QuickWriter Terse() { return QuickWriter(QuickWriter::Defaults::kLeftOut); }
 
 template <typename T>
 Result<T> ParseList(std::string_view text) {
-  auto list = ParseQuickly<T>(text);
+  auto list = QuickReader(text).Whole<T>();
   if (!list) return Fail("the index is damaged; delete it, and start the service again");
   return std::move(*list);
 }

@@ -147,6 +147,14 @@ TEST(AnyRecord, ComesBackFromTheIndexAndFromATicketAsItWas) {
   });
 }
 
+TEST(AnyDigest, MayHaveMembersOfAnotherVersionButNoDamage) {
+  const auto records = ParseRunRecords(R"([{"new":[{"a":[]},1],"cpu":null,"job":7}])");
+  EXPECT_EQ(records.value().at(0).job, 7);
+  for (const char* damaged : {"", "{}", "[{", R"([{"job":[]}])", R"([{"way":"up"}])"}) {
+    EXPECT_FALSE(ParseRunRecords(damaged)) << damaged;
+  }
+}
+
 TEST(AnyMessage, ArrivesWholeOrNotAtAll) {
   Holds([] {
     Request request = AnyRequest();
