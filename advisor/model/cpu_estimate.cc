@@ -10,7 +10,7 @@
 namespace sadvise {
 namespace {
 
-// These are fitted to the first part of the suite (docs/verdicts.md).
+// These are fitted to the suite, less its held-out third (docs/verdicts.md).
 constexpr double kVectorShare = 0.17;  // of the peak rate of operations, in a flat loop
 constexpr double kLibraryShare = 0.4;  // in those of NumPy and the like, written by hand
 constexpr double kScalarShare = 0.055;
@@ -30,7 +30,7 @@ constexpr double kCacheBytesPerCore = 2 << 20;
 constexpr double kCacheSpeedup = 3;
 constexpr double kLeastTraffic = 0.2;  // of the device's bandwidth; its cache hides the rest
 constexpr double kForkSecondsPerDoubling = 1.5e-6;  // of the threads, for each parallel loop
-constexpr double kCountedSpread = 2;
+constexpr double kCountedSpread = 2.5;
 constexpr double kAssumedSpread = 4;
 constexpr double kHostSpread = 1.5;
 

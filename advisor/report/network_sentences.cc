@@ -67,8 +67,9 @@ std::vector<std::string> SayNetwork(const Run& run,
     const Communication& seen = *communication;
     sentences = {
         SayCommunication(seen),
-        Format("Computing took {}, and waiting {} to {}.", SayDuration(seen.compute_seconds),
-               SayDuration(seen.waiting.low), SayDuration(seen.waiting.high))};
+        Format("Computing took {}, and waiting {}{}.", SayDuration(seen.compute_seconds),
+               seen.waiting.low < seen.waiting.high ? SayDuration(seen.waiting.low) + " to " : "",
+               SayDuration(seen.waiting.high))};
     for (const auto& [bytes, what] :
          {std::pair{seen.bytes_between_nodes, "went from node to node"},
           {seen.modelled_bytes, "went in NCCL's collectives, whose route is taken to be a ring"},

@@ -57,14 +57,20 @@ TEST_P(AnyReport, FitsItsPage) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Recorded, AnyReport,
-                         testing::Values("array_add", "matrix_product", "train",
-                                         "suite/mlp_training", "suite/managed"));
+                         testing::Values("array_add", "matrix_product", "train", "staged_halos",
+                                         "nccl_pair", "suite/mlp_training", "suite/managed"));
 
 TEST(Reports, ACopyBoundJobHearsWhereItsTimeGoes) {
   const Json report = JsonOn("array_add");
   EXPECT_THAT(report.at("verdict"), testing::AnyOf("batch", "cpu"));
   EXPECT_EQ(report.at("findings").at(0).at("kind"), "round_trip");
   EXPECT_THAT(report.at("findings").at(0).at("place"), HasSubstr("AddOnGpu(), array_add_gpu.cu:"));
+}
+
+TEST(Reports, FindHalosThatGoThroughTheHost) {
+  const Json report = JsonOn("staged_halos");
+  EXPECT_EQ(report.at("communication").at("staged").at("messages"), 2000);
+  EXPECT_THAT(report.at("findings").dump(), HasSubstr("staged_transfers"));
 }
 
 TEST(Reports, AHealthyJobGetsNoFindings) {

@@ -106,8 +106,9 @@ def print_tables(everything: list[Outcome]) -> None:
         "held out": [one for one in everything if one.case.held_out],
     }
     groups = {title: group for title, group in groups.items() if group}
-    heading("", "target", *groups)
-    for (title, target), *cells in zip(TARGETS.items(), *map(scores, groups.values()), strict=True):
+    heading("", "target", *groups, "all")
+    columns = map(scores, [*groups.values(), everything])
+    for (title, target), *cells in zip(TARGETS.items(), *columns, strict=True):
         row(title, target, *cells)
     for title, group in groups.items():
         modes = [f"{mode}: measured / predicted" for mode in ("batch", "cpu")]

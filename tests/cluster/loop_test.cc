@@ -51,6 +51,19 @@ TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   EXPECT_EQ(third.Field("Partition"), "cpu");
 }
 
+TEST_F(Loop, FindsTheBreakEvenSizeOnceThereIsARunOnEitherSide) {
+  const auto break_even = [&](int size, const char* recording) {
+    return ReportOn(RunJob(Format("--gres=gpu:1 --offload=advise --offload-tag=products "
+                                  "--offload-size={}",
+                                  size),
+                           Script("false", recording)))
+        .at("break_even");
+  };
+  break_even(32, "suite/small_products.json");
+  const double size = break_even(8192, "suite/large_products.json").at("size");
+  EXPECT_THAT(size, testing::AllOf(testing::Gt(32), testing::Lt(8192)));
+}
+
 TEST_F(Loop, TellsAJobThatDeclaresBatchingToBatch) {
   const std::string script = Script("srun printenv SADVISE_MODE SADVISE_BATCH");
   Auto("batch", script);

@@ -59,6 +59,17 @@ TEST_F(GpuLoop, LeavesALargeMatrixProductAlone) {
   EXPECT_EQ(second.Field("Partition"), "gpu");
 }
 
+TEST_F(GpuLoop, FindsTheSizeFromWhichProductsPay) {
+  Json report;
+  for (const int order : {256, 8192}) {
+    report = ReportOn(Auto(Format("--offload-tag=products --offload-size={}", order),
+                           Format("library_programs large_products {} 6", order)));
+  }
+  std::cout << report.at("break_even") << "\n";
+  EXPECT_THAT(report.at("break_even").at("size").get<double>(),
+              testing::AllOf(testing::Gt(256), testing::Lt(8192)));
+}
+
 TEST_F(GpuLoop, ReportsOnAPyTorchScript) {
   if (scratch_.Shell("python3 -m pip show torch").exit_code != 0) GTEST_SKIP() << "no PyTorch";
   const Job job = Auto("", "python3 " + Quoted(SourceFolder() / "tests/workloads/train.py"));

@@ -22,6 +22,11 @@ constexpr Wordings kMergingRemedy{
     .openmp = "Map one contiguous array section in their place",
     .openacc = "Update one contiguous array section in their place"};
 
+// The device's memory moves this much in a small part of the time that a call takes.
+constexpr double kSmallOnDeviceBytes = 256 << 10;
+constexpr const char* kOnDeviceRemedy =
+    "They stay on the GPU: let one kernel make them all, or capture them in a CUDA graph.";
+
 // The smallest copy that spends little of its time on the link's latency.
 double BytesThatPay(const GpuProfile& gpu, const CopyLoad& load) {
   double bytes = std::max(load.mean_bytes, 1.0);
@@ -40,6 +45,15 @@ Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
   double all_count = 0;
   double all_bytes = 0;
   for (CopyLoad& load : ledger.loads) {
+    if (load.direction == Direction::kD2d && load.count >= kFewestToMerge &&
+        load.mean_bytes < kSmallOnDeviceBytes) {
+      const double saved = Take(load.seconds, 1 - 1 / kFewestToMerge);
+      finding.saving_seconds += saved;
+      all_count += load.count;
+      all_bytes += load.count * load.mean_bytes;
+      if (saved > most_seconds) finding.remedy = kOnDeviceRemedy;
+      most_seconds = std::max(most_seconds, saved);
+    }
     if (!load.CrossesTheLink() || load.count < kFewestToMerge || load.mean_bytes <= 0) continue;
     const auto seconds = [&](double bytes) {
       return CopySeconds(situation.gpu, load.direction, load.host_memory, bytes);
