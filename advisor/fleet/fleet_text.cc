@@ -24,9 +24,11 @@ std::vector<std::size_t> ColumnWidths(const FleetTable& table) {
     if (!figure) yielding.push_back(&widths[column]);
   }
   while (std::reduce(widths.begin(), widths.end()) + kCellGap * widths.size() > kColumns) {
-    std::size_t& widest = **std::ranges::max_element(yielding, {}, [](auto* one) { return *one; });
-    if (widest <= kLeastTextColumns) break;
-    --widest;
+    // Names come before the cause, which matters more.
+    const auto first =
+        std::ranges::find_if(yielding, [](auto* one) { return *one > kLeastTextColumns; });
+    if (first == yielding.end()) break;
+    --**first;
   }
   return widths;
 }
@@ -39,10 +41,12 @@ void AddTable(std::vector<std::string>& lines, const FleetTable& table) {
     std::string& line = lines.emplace_back();
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::size_t width = widths[column];
+      std::string text = Printable(row[column]);
+      if (text.size() > width) text = Format("{:.{}}~", text, width - 1);
       line.append(kCellGap, ' ');
       line += heading[column].starts_with('>')
                   ? Format("{:>{}}", row[column].substr(&row == &heading ? 1 : 0), width)
-                  : Format("{:<{}.{}}", Printable(row[column]), width, width);
+                  : Format("{:<{}.{}}", text, width, width);
     }
     line.erase(line.find_last_not_of(' ') + 1);
   }

@@ -30,7 +30,7 @@ constexpr double kCacheBytesPerCore = 2 << 20;
 constexpr double kCacheSpeedup = 3;
 constexpr double kLeastTraffic = 0.2;  // of the device's bandwidth; its cache hides the rest
 constexpr double kForkSecondsPerDoubling = 1.5e-6;  // of the threads, for each parallel loop
-constexpr double kCountedSpread = 2.5;
+constexpr double kCountedSpread = 2;
 constexpr double kAssumedSpread = 4;
 constexpr double kHostSpread = 1.5;
 

@@ -112,7 +112,7 @@ std::string SayWhatToDo(const Report& report) {
   } else if (conclusion.verdict == Verdict::kBatch && !placed && saves) {
     text = "To do: change the program as below, so that the GPU works more and waits less.";
   } else if (conclusion.verdict == Verdict::kGpu) {
-    text = "It is well placed on a GPU.";
+    text = "Leave it on a GPU: no other option is sure to pay.";
   }
   if (report.prospects.gpu_part && !text.empty() && !placed)
     text += " A part of a GPU would hold it: see --offload-paths=shared.";

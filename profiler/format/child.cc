@@ -79,6 +79,8 @@ Result<std::string> Child::Finish(std::chrono::milliseconds patience, std::strin
   for (int tries = 0; waitpid(pid_, &status, WNOHANG) == 0 && tries < 500; ++tries) {
     std::this_thread::sleep_for(1ms);
   }
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 127)
+    return Fail("{}: cannot be run; check its name and permissions", name_);
   if (!output) return Fail("{}: stopped: {}", name_, output.error().message);
   if (status != 0) return Fail("{}: ended with exit code {}", name_, ExitCodeOf(status));
   return output;
