@@ -40,7 +40,9 @@ Result<std::string> SeatStep(const SiteConfig& site, std::uint32_t earlier_job,
   AdoptSharedTopology(site.spool, policy->interconnect);
   const Neighbourhood place = Locate(policy->interconnect.fabric, names);
   const Allocation allocation{place.nodes, tasks};
-  const auto mapping = MapRanks(*place.topology, allocation, *traffic);
+  const auto mapping = MapRanks(*place.topology, allocation, *traffic).and_then([&](Mapping best) {
+    return WithRankZeroFirst(*place.topology, allocation, *traffic, std::move(best));
+  });
   if (!mapping) return Pass(mapping);
   if (mapping->hop_bytes >= mapping->default_hop_bytes) {
     return "ranks not mapped: nothing beats block order\n";

@@ -197,7 +197,7 @@ Decision Decide(const Dossier& job, const Circumstances& circumstances) {
   }
   ticket.submission.reason = choice.account;
   if (ticket.untraced) variables[kCarriedTraceVariable] = Name(TraceMode::kNone);
-  if (!job.rule.traffic.empty())
+  if (!job.rule.traffic.empty() && stage != Stage::kShadow)
     variables[Format("{}{}", kCarriedSettingPrefix, kTrafficVariable)] = job.rule.traffic;
   if (!job.asked) variables[InheritedOptionVariable("offload")] = Name(ticket.offload);
 

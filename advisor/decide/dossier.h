@@ -26,6 +26,7 @@ struct Dossier {
   Words words;
   Recognition job;
   const Application* application = nullptr;
+  bool segments_spoken_for = false;  // by another job, since the nodes were counted
 };
 
 // Where a rule turns on something that is not known of the job, it gets advice at most, and no

@@ -67,7 +67,8 @@ std::string WhyNoSegment(const Dossier& job, const Partition& partition,
                                         [&](const Tres& node) { return Suffices(node, needs); })) {
     return "it may not fit equal segments";
   }
-  const bool at_once = !request.deferred && request.array.empty() && !partition.has_queue;
+  const bool at_once = !request.deferred && request.array.empty() && !partition.has_queue &&
+                       !job.segments_spoken_for;
   return at_once ? "" : "it may not start at once";
 }
 
@@ -113,7 +114,8 @@ PlacementHint HintFor(const Dossier& job, const Evidence& evidence) {
   const Interconnect& interconnect = job.site.policy.interconnect;
   const RunRecord* run = evidence.Baseline();
   PlacementHint hint;
-  if (!job.rule.network_hints) return hint;
+  // The client alone knows for how long `srun --immediate=SECONDS` will wait.
+  if (!job.rule.network_hints || job.request.script.empty()) return hint;
   if (run != nullptr && run->network) {
     hint = MeasuredHint(job, *run, *run->network);
     hint.reason += Format("; evidence: job {}", run->job);

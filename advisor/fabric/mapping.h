@@ -20,6 +20,11 @@ struct Mapping {
 Result<Mapping> MapRanks(const Topology& topology, const Allocation& allocation,
                          const TrafficMatrix& traffic);
 
+// The best found that has rank 0 on the first node, where launchers look for it; at worst, block
+// order. `mapping` is MapRanks's for the same arguments.
+Result<Mapping> WithRankZeroFirst(const Topology& topology, const Allocation& allocation,
+                                  const TrafficMatrix& traffic, Mapping mapping);
+
 // A line for each rank, as SLURM_HOSTFILE wants it with --distribution=arbitrary.
 std::string Hostfile(const Topology& topology, const Allocation& allocation,
                      const Seating& seating);

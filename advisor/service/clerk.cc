@@ -71,6 +71,7 @@ Result<> Clerk::Attend(const Descriptor& client) {
         job->rule = {.name = "kill switch", .stage = Stage::kOff};
         job->watched = false;
       }
+      job->segments_spoken_for = cluster == spoken_for_;
       now = Recall(*job, view.outage);
       decision = Decide(*job, now);
     });
@@ -94,6 +95,7 @@ Result<> Clerk::Attend(const Descriptor& client) {
     now.outage = "the service cannot write its audit log";
     decision = Decide(*job, now);
   }
+  if (decision.edit.segment > 0) spoken_for_ = cluster;
   // Before the answer, so that no trial runs unnoted. The queue shows if the answer was lost.
   if (decision.starts_trial) NoteTrial(*job, decision, now.unix_seconds);
   const Result<> sent = answer(decision.edit);

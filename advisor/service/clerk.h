@@ -31,6 +31,8 @@ class Clerk {
   Condition audit_condition_{"audit log"};
   AuditAllowance allowance_;
   std::random_device random_;
+  // Once a job has been given segments, the idle nodes are spoken for until Slurm is asked again.
+  std::shared_ptr<const Cluster> spoken_for_;
   SlurmWatch slurm_;
   Keeper keeper_;
 };

@@ -87,6 +87,7 @@ std::vector<std::string> Ties(const job_desc_msg_t& job) {
                                                  std::max<unsigned>(Given(job.ntasks_per_node), 1)},
       {kTasksPerGpuTie, Given(job.ntasks_per_tres) > 0},
       {"--overcommit", Given(job.overcommit) > 0},
+      {"--immediate", Given(job.immediate) > 0},
       {"--deadline", job.deadline != 0},
       {"--core-spec", Given(job.core_spec) > 0},
       {"a layout of sockets, cores or threads",

@@ -37,11 +37,10 @@ constexpr std::array<SrunOption, 20> kHarmless{{
     {"ntasks-per-node", 0, true, "SLURM_NTASKS_PER_NODE"},
 }};
 
-// The first is of a step that this one would run in. With the last, rank 0 must stay on that host.
+// The first is of a step that this one would run in.
 constexpr std::array kLayoutVariables{
-    "SLURM_STEP_ID",        "SLURM_HOSTFILE",        "SLURM_DISTRIBUTION",
-    "SLURM_DIST_PLANESIZE", "SLURM_HET_SIZE",        "SLURM_ARBITRARY_NODELIST",
-    "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES", "MASTER_ADDR"};
+    "SLURM_STEP_ID",  "SLURM_HOSTFILE",           "SLURM_DISTRIBUTION",   "SLURM_DIST_PLANESIZE",
+    "SLURM_HET_SIZE", "SLURM_ARBITRARY_NODELIST", "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES"};
 
 constexpr std::uint32_t kMostNodesOfAJob = 1U << 20;
 

@@ -3,11 +3,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 
 #include "plugin/protocol/step_layout.h"
 #include "plugin/spank/spank_job.h"
+#include "profiler/format/stage.h"
 
 namespace sadvise {
 namespace {
@@ -36,9 +39,25 @@ Result<std::string> AskForMap(const std::string& earlier_job) {
   if (const std::string own = WhatSetsLayout(*words, Variable); !own.empty()) {
     return Fail("it has {}", own);
   }
-  return Child::Start({ThisInstallation().Program("sadvise"), "map-step", earlier_job},
-                      CurrentEnvironment())
-      .and_then([](Child child) { return std::move(child).Finish(kMapPatience); });
+  // A job may have thousands of steps, and only one may wait in vain.
+  const std::string stage = Variable(kStageVariable);
+  const Path gave_up = Path(stage.empty() ? "/dev/null" : stage) / "unmapped";
+  if (access(gave_up.c_str(), F_OK) == 0) return Fail("an earlier step waited for it in vain");
+  auto answer = Child::Start({ThisInstallation().Program("sadvise"), "map-step", earlier_job},
+                             CurrentEnvironment())
+                    .and_then([](Child child) { return std::move(child).Finish(kMapPatience); });
+  if (!answer) {
+    static_cast<void>(WriteFile(gave_up, ""));
+    return answer;
+  }
+  // A library that the job preloads may have printed too.
+  const std::vector<std::uint32_t> tasks = TasksOfEachNode(Variable);
+  const bool whole =
+      answer->starts_with("ranks mapped") && answer->ends_with('\n') &&
+      std::ranges::count(*answer, '\n') == std::reduce(tasks.begin(), tasks.end(), 1L);
+  if (whole) return answer;
+  return answer->starts_with("ranks not mapped") ? answer->substr(0, answer->find('\n'))
+                                                 : "ranks not mapped: the answer was garbled";
 }
 
 }  // namespace

@@ -76,6 +76,7 @@ TEST_F(NetworkHints, TheUsersOwnOptionsAndTheSitesRulesWin) {
            [](Scene& scene) { scene.request.ties = {kConstraintTie}; },
            [](Scene& scene) { scene.request.layout = {"--spread-job"}; },
            [](Scene& scene) { scene.request.level = 1; },
+           [](Scene& scene) { scene.request.script.clear(); },
            [](Scene& scene) { scene.request.options["offload"] = "advise"; },
            [](Scene& scene) { scene.policy.otherwise.network_hints = false; },
            [](Scene& scene) { scene.policy.otherwise.stage = Stage::kShadow; },

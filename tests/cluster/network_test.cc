@@ -110,6 +110,7 @@ TEST_F(TreeCluster, AShuffledStencilIsMeasuredAndThenRunsCompactAndMappedToTheSa
   const TrafficMatrix again = MatrixOfJob(second);
   EXPECT_EQ(again.flows, sent);
   std::vector<std::string> nodes = NodesOfRanks(second, 16);
+  EXPECT_EQ(nodes.front(), std::ranges::min(nodes));
   const double scattered = BytesBetweenLeaves(matrix, NodesOfRanks(first, 16));
   const double mapped = BytesBetweenLeaves(again, nodes);
   std::ranges::sort(nodes);
@@ -126,6 +127,7 @@ TEST_F(TreeCluster, OnlyAnSrunThatLeavesTheLayoutToTheJobIsMappedAndItsTasksInhe
   const std::string script = Format(R"sh([ -n "$SLURM_SADVISE_MAP" ] || exit 0
 runs() {{ srun -l "$@" printenv SLURMD_NODENAME 2>/dev/null | sort | cut -d' ' -f2 | uniq | wc -l; }}
 echo $(runs) $(runs -n 4 --ntasks-per-node 2) $(runs -m block) $(runs -n3)
+LD_SHOW_AUXV=1 srun true >/dev/null || echo failed
 srun env | grep -E '^SLURM_(HOSTFILE|DISTRIBUTION=arb|ARBITRARY)'
 srun -v true 2>&1 | grep -o 'ranks.*'
 rm {}/*/*/{{traffic.mtx,seating}}; runs)sh",
@@ -160,6 +162,9 @@ TEST_F(TreeCluster, AHintedJobStartsOnScatteredNodesOnceItsWaitIsOver) {
   EXPECT_THAT(explain("--contiguous"), HasSubstr("no placement hint (it has --contiguous"));
   EXPECT_THAT(explain("--switches=3"), HasSubstr("no placement hint (it has --switches"));
   const Job others = Occupy("cpu[2,4],gpu[2,4]");
+  RunTalking(kFourNodes + std::string("--offload-tag=t"), "true", {4, 0, 0.5, {30, 20, 60}});
+  const Ran at_once = InCluster(Format("srun --immediate {} --offload-tag=t true", kFourNodes));
+  EXPECT_EQ(at_once.exit_code, 0) << at_once;
   const Job job = RunJob(kFourNodes, "true");
   EXPECT_EQ(job.Field("Switches"), "2@00:00:02");
   EXPECT_EQ(job.Field("NodeList"), "cpu[1,3],gpu[1,3]");

@@ -71,6 +71,20 @@ TrafficPattern PatternOf(const TrafficMatrix& matrix) {
   return NamePattern(graph, FindGrid(graph));
 }
 
+TEST(Mapping, RankZeroGoesToTheFirstNodeAtNoCostOnARegularNetwork) {
+  for (const char* shape : {"tree:4x3", "torus:3x4"}) {
+    const Topology topology = MakeShape(shape).value();
+    const Allocation allocation{Islands(topology)[0], std::vector(topology.nodes, 4U)};
+    for (int seed = 0; seed < 4; ++seed) {
+      const TrafficMatrix traffic = Random(4 * topology.nodes, 100, seed);
+      const Mapping free = MapRanks(topology, allocation, traffic).value();
+      const Mapping tied = WithRankZeroFirst(topology, allocation, traffic, free).value();
+      EXPECT_EQ(tied.seating.front(), 0);
+      EXPECT_LE(tied.hop_bytes, free.hop_bytes) << shape;
+    }
+  }
+}
+
 TEST(Mapping, FindsTheOptimumForShuffledStencils) {
   EXPECT_EQ(HopBytesOn("torus:6x10", 1, Stencil("torus:10x6")), 240'000);
   EXPECT_EQ(HopBytesOn("mesh:3x3x3", 8, Stencil("mesh:6x6x6")), 3 * 2 * 36 * 2000);
