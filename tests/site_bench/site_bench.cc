@@ -114,7 +114,10 @@ Result<> Fill(const SiteConfig& site, std::uint32_t jobs) {
   for (std::uint32_t user = 0; done && user < kUsers; ++user) {
     done = index.Transact([&] { return FillFor(index, Spool(site.spool), user, jobs); });
   }
-  return done;
+  // No submission reads these, but a run without one would be indexed again.
+  return done.and_then([&] {
+    return index.Run("INSERT INTO tallies (uid, file) SELECT uid, file FROM runs WHERE uid > 0");
+  });
 }
 
 Result<> Ask(const SiteConfig& site, std::uint32_t jobs) {
@@ -141,6 +144,8 @@ Result<> Ask(const SiteConfig& site, std::uint32_t jobs) {
   };
   std::printf("added to a submission: median %s, p99 %s, most %.1f ms; %d of %d moved\n",
               quantile(0.5).c_str(), quantile(0.99).c_str(), times.back(), moved, kQuestions);
+  if (moved < kQuestions)
+    return Fail("some jobs were judged without their past; the times are void");
   return {};
 }
 
