@@ -39,7 +39,6 @@ TEST(StepLayout, AnyOtherOptionOrLayoutVariableIsAnObstacle) {
   EXPECT_EQ(Obstacle("srun -o"), "-o");
   EXPECT_EQ(Obstacle("srun a.out : b.out"), "several components");
   EXPECT_EQ(Obstacle("srun a.out", {{"SLURM_HOSTFILE", "mine"}}), "SLURM_HOSTFILE");
-  EXPECT_EQ(Obstacle("srun a.out", {{"SLURM_HOSTFILE", "mine"}}), "SLURM_HOSTFILE");
 }
 
 TEST(StepLayout, TasksCountOnlyIfSrunWouldStartJustThose) {
