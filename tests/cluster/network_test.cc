@@ -39,7 +39,7 @@ class TreeCluster : public SiteTest {
     const Job job = RunTalking(options, script, {2, 4, 0.5});
     EXPECT_TRUE(
         WriteFile(Spool(SiteFile("spool")).UserFolder(getuid()) / job.id / kMatrixFile,
-                  "%%MatrixMarket matrix coordinate integer general\n4 4 2\n1 3 9\n2 4 9\n"));
+                  "%%MatrixMarket matrix coordinate integer general\n4 4 2\n1 3 9\n2 4 5\n"));
   }
 
   TrafficMatrix MatrixOfJob(const Job& job) const {
