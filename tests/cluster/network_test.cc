@@ -144,7 +144,7 @@ TEST_F(TreeCluster, MappedTasksKeepTheirCoresAndGpus) {
   const std::string script =
       "srun /bin/sh -c 'echo $SLURM_SADVISE_MAPPED $SLURM_CPUS_PER_TASK $SLURM_GPUS_ON_NODE.'";
   for (const auto& [shape, line] :
-       {std::pair{"-p cpu -N3 -n4 -c8 --mem-per-cpu=2G", "1 8 .\n"},
+       {std::pair{"-p cpu -w cpu1,cpu3,cpu4 -N3 -n4 -c8 --mem-per-cpu=2G", "1 8 .\n"},
         {"-p gpu -n4 -c2 --gpus-per-task=1 --export=NONE", "1 2 1.\n"}}) {
     const std::string options = Format("--offload=auto {}", shape);
     RunInPairs(options, script);
