@@ -11,7 +11,12 @@ def programs(seconds: int) -> dict[str, list[str]]:
         "two phases": [str(WORKLOADS / "scenes"), "two_phases", str(seconds / 2)],
         "array addition": [str(WORKLOADS / "array_add"), "262144", str(seconds * 2000)],
         "small copies": [str(WORKLOADS / "loops"), "copies", str(seconds * 1000)],
-        "managed memory": [str(WORKLOADS / "kernel_programs"), "managed", "8000000", str(seconds * 30)],
+        "managed memory": [
+            str(WORKLOADS / "kernel_programs"),
+            "managed",
+            "8000000",
+            str(seconds * 30),
+        ],
     }
 
 
@@ -30,7 +35,10 @@ def main() -> None:
     for name, command in programs(seconds).items():
         estimates, coverage = totals("sampled", command)
         truths, _ = totals("full", command)
-        errors = [estimate / truth - 1 if truth else 0 for estimate, truth in zip(estimates, truths, strict=True)]
+        errors = [
+            estimate / truth - 1 if truth else 0
+            for estimate, truth in zip(estimates, truths, strict=True)
+        ]
         row(name, f"{coverage * 100:.0f} %", *[f"{error * 100:+.1f} %" for error in errors])
 
 
