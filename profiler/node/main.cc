@@ -26,6 +26,7 @@ namespace {
 // Quick at first, so that a short job gets readings too.
 constexpr int kFirstPauseMs = 50;
 constexpr int kLongestPauseMs = 1000;
+constexpr int kStopPatienceMs = 150;
 constexpr std::uint64_t kSeatsEveryNs = 500'000'000;
 
 std::vector<GpuMonitor> OpenGpus(std::string_view list) {
@@ -45,6 +46,18 @@ std::vector<GpuMonitor> OpenGpus(std::string_view list) {
 bool InputEndsWithin(int milliseconds) {
   pollfd input{STDIN_FILENO, POLLIN, 0};
   return poll(&input, 1, milliseconds) > 0;
+}
+
+bool IsPending(int signal) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
+}
+
+// Slurm sends SIGTERM to one process after another, so a script can end of its child's death, with
+// code 0, before ours has come. A cancellation sends SIGCONT to all of them first.
+void AwaitAnnouncedStop() {
+  if (!IsPending(SIGCONT)) return;
+  for (int ms = 0; ms < kStopPatienceMs && !IsPending(SIGTERM); ++ms) poll(nullptr, 0, 1);
 }
 
 void Leave(const Path& stage, const char* name, const Traffic& traffic) {
@@ -75,8 +88,7 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     const TreeUsage tree = MeasureDescendants(root);
     usage.cpu_seconds = std::max(usage.cpu_seconds, tree.cpu_seconds);
     usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, tree.resident_bytes);
-    sigset_t pending;
-    usage.told_to_stop = sigpending(&pending) == 0 && sigismember(&pending, SIGTERM) == 1;
+    usage.told_to_stop = IsPending(SIGTERM);
     usage.gpus.clear();
     for (GpuMonitor& gpu : gpus) usage.gpus.push_back(gpu.Sample());
     if (!gpus.empty() && UnixNs() >= seats_due_ns) {
@@ -97,6 +109,7 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     if (pause_ms == kLongestPauseMs) sample_ports();  // an RDMA port asks its firmware
     pause_ms = std::min(pause_ms + pause_ms / 16, kLongestPauseMs);
   }
+  AwaitAnnouncedStop();
   sample();
   sample_ports();
 }
