@@ -7,16 +7,26 @@
 
 namespace sadvise {
 
-void RecentEvents::Put(Ring& ring, const Entry& entry) const {
-  if (ring.entries.size() < capacity_) return ring.entries.push_back(entry);
-  Entry& oldest = ring.entries[ring.next];
-  ring.forgotten_until_ns = std::max(ring.forgotten_until_ns, oldest.time.start_ns);
-  oldest = entry;
-  if (++ring.next == capacity_) ring.next = 0;
+void RecentEvents::Put(Latest& latest, const Entry& entry) const {
+  if (entry.time.start_ns < latest.forgotten_until_ns) return;
+  latest.entries.push_back(entry);
+  if (latest.entries.size() == 2 * capacity_) latest = Trimmed(std::move(latest));
+}
+
+RecentEvents::Latest RecentEvents::Trimmed(Latest latest) const {
+  if (latest.entries.size() <= capacity_) return latest;
+  const auto kept = latest.entries.end() - static_cast<std::ptrdiff_t>(capacity_);
+  std::ranges::nth_element(latest.entries, kept - 1, {},
+                           [](const Entry& entry) { return entry.time.start_ns; });
+  latest.forgotten_until_ns = (kept - 1)->time.start_ns;
+  latest.entries.erase(latest.entries.begin(), kept);
+  return latest;
 }
 
 Timeline RecentEvents::Recorded() const {
   if (on_devices_.entries.empty()) return {};
+  const Latest on_devices = Trimmed(on_devices_);
+  const Latest calls = Trimmed(calls_);
   Timeline timeline;
   std::map<std::string, std::uint32_t> numbers;
   const auto number = [&](const std::string& name) {
@@ -25,18 +35,18 @@ Timeline RecentEvents::Recorded() const {
     return entry->second;
   };
   // Records come later than calls, so in a checkpoint the calls may all lie past them.
-  const bool calls_fit = std::ranges::any_of(on_devices_.entries, [&](const Entry& entry) {
-    return entry.time.start_ns > calls_.forgotten_until_ns;
+  const bool calls_fit = std::ranges::any_of(on_devices.entries, [&](const Entry& entry) {
+    return entry.time.start_ns > calls.forgotten_until_ns;
   });
   const std::uint64_t from_ns =
-      std::max(on_devices_.forgotten_until_ns, calls_fit ? calls_.forgotten_until_ns : 0);
-  for (const Entry& entry : on_devices_.entries) {
+      std::max(on_devices.forgotten_until_ns, calls_fit ? calls.forgotten_until_ns : 0);
+  for (const Entry& entry : on_devices.entries) {
     if (entry.time.start_ns < from_ns) continue;
     timeline.events.push_back(
         {number(Format("GPU {} stream {}", entry.queue.device, entry.queue.stream)),
          number(std::string(entry.name)), entry.time.start_ns, entry.time.Ns()});
   }
-  for (const Entry& entry : calls_.entries) {
+  for (const Entry& entry : calls.entries) {
     if (!calls_fit || entry.time.start_ns < from_ns) continue;
     timeline.events.push_back({number(Format("host thread {}", entry.queue.stream)),
                                number(std::string(entry.name)), entry.time.start_ns,

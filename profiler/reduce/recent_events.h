@@ -1,4 +1,5 @@
-// Keeps the latest events of the devices and of the host's threads, for a timeline.
+// Keeps the latest events of the devices and of the host's threads, for a timeline. They may come
+// in any order.
 #pragma once
 
 #include "profiler/format/timeline.h"
@@ -26,17 +27,17 @@ class RecentEvents {
     Interval time;
     std::string_view name;
   };
-  struct Ring {
-    std::vector<Entry> entries;
-    std::size_t next = 0;
+  struct Latest {
+    std::vector<Entry> entries;  // up to twice the capacity, so that trimming is rare
     std::uint64_t forgotten_until_ns = 0;
   };
 
-  void Put(Ring& ring, const Entry& entry) const;
+  void Put(Latest& latest, const Entry& entry) const;
+  Latest Trimmed(Latest latest) const;
 
   std::size_t capacity_;
-  Ring on_devices_;
-  Ring calls_;
+  Latest on_devices_;
+  Latest calls_;
 };
 
 }  // namespace sadvise

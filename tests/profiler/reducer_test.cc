@@ -31,6 +31,20 @@ TEST(Reducer, ARecordWithoutTimesIsCountedAsDropped) {
   EXPECT_EQ(reducer.Snapshot(10).kernels.count, 0);
 }
 
+// CUPTI hands over each thread's records apart, as those of PyTorch's forward and backward passes.
+TEST(Reducer, TheTimelineHoldsTheLatestEventsInWhateverOrderTheyCome) {
+  for (const std::uint64_t first : {1, 2}) {
+    Reducer reducer(10);
+    for (const std::uint64_t thread : {first, 3 - first}) {
+      for (std::uint64_t start = thread * 10; start <= 2000; start += 20)
+        reducer.Add(KernelEvent{{start, start + 5}, {}, "k"});
+    }
+    const Timeline timeline = reducer.RecentTimeline();
+    EXPECT_EQ(timeline.events.size(), 10);
+    EXPECT_EQ(timeline.start_unix_ns, 1910);
+  }
+}
+
 TEST(Reducer, TheSummaryStaysSmallHoweverVariedTheRun) {
   constexpr std::uint32_t kKernels = 100'000;
   Reducer reducer;
