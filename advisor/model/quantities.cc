@@ -1,6 +1,7 @@
 #include "advisor/model/quantities.h"
 
 #include <array>
+#include <cmath>
 
 #include "profiler/format/result.h"
 
@@ -29,6 +30,12 @@ std::string SayCount(std::uint64_t count) {
   std::string digits = std::to_string(count);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
+}
+
+std::string SayRoughly(double number) {
+  if (number < 10 || number > 1e15) return Format("{:.2g}", number);
+  const double step = std::pow(10, std::floor(std::log10(number)) - 1);
+  return SayCount(static_cast<std::uint64_t>(std::round(number / step) * step));
 }
 
 std::string SayShare(double share) {

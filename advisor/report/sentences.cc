@@ -124,7 +124,7 @@ std::string SayBreakEven(const Report& report) {
   if (!found) return "";
   const char* winner = found->gpu_wins_large ? "the GPU is" : "CPUs are";
   if (found->size) {
-    return Format("Break-even size: about {:.2g} ({}); above it {} faster.", *found->size,
+    return Format("Break-even size: about {} ({}); above it {} faster.", SayRoughly(*found->size),
                   Name(found->basis), winner);
   }
   return Format("Break-even size: none in this range, {:g} to {:g} ({}); {} faster throughout.",

@@ -115,7 +115,7 @@ TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
   const Report report = MakeReport(run, {}, std::nullopt);
   EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 1e-6);
   EXPECT_THAT(BriefText(report),
-              HasSubstr("Break-even size: about 1.6e+03 (modelled); above it the GPU"));
+              HasSubstr("Break-even size: about 1,600 (modelled); above it the GPU"));
   EXPECT_THAT(ReportHtml(report), HasSubstr("Time against problem size"));
 }
 
