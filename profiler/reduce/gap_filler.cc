@@ -48,7 +48,8 @@ bool AreDistinct(double one, double other) {
   return std::max(one, other) > kDistinctRates * std::min(one, other);
 }
 
-bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 20 > window.span_ns; }
+// NVML gives whole per cents. On an H100 it read a steady 5 or 6 for kernels that filled 4.
+bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 50 > window.span_ns; }
 
 }  // namespace
 

@@ -1,9 +1,10 @@
 """Whole-run estimates from windows, against a full trace of the same work on a real GPU."""
 
 import argparse
+import sys
 
 from figures import heading, row
-from runs import WORKLOADS, run
+from runs import ROOT, WORKLOADS, run
 
 
 def programs(seconds: int) -> dict[str, list[str]]:
@@ -17,6 +18,7 @@ def programs(seconds: int) -> dict[str, list[str]]:
             "8000000",
             str(seconds * 30),
         ],
+        "a short training script": [sys.executable, str(ROOT / "tests/workloads/train.py")],
     }
 
 

@@ -55,6 +55,15 @@ TEST(GapFiller, TimeInWhichNvmlSawNoKernelIsNotFilled) {
             2000);
 }
 
+TEST(GapFiller, ALightLoadEndsWhenNvmlSaysSoUnlessItIsTooLightToShow) {
+  const auto kernels = [](std::uint64_t ns_each) {
+    const Gap last{.span_ns = kSecond, .idle_ns = kSecond * 9 / 10};
+    return FillGap(Window(1000, ns_each), last, nullptr).trace.kernels.count;
+  };
+  EXPECT_EQ(kernels(3000), 1000);
+  EXPECT_EQ(kernels(1000), 10'000);
+}
+
 TEST(GapFiller, AnUntracedLoopIsTakenToRunFasterThanATracedOne) {
   Trace window = Window(17'000, 900);
   window.calls.push_back({CallKind::kLaunch, {17'000, 0, 0}});
