@@ -1,5 +1,12 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+
+option(SADVISE_FUZZ "Build only the fuzz targets, with libFuzzer; needs clang" OFF)
+if(SADVISE_FUZZ)
+  add_subdirectory(fuzz)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 
 sadvise_add_subfolders()

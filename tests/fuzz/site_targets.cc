@@ -1,19 +1,14 @@
-#include "tests/fuzz/targets.h"
-
+// What the service reads.
 #include <algorithm>
-#include <cstdlib>
 
 #include "advisor/decide/conclusion.h"
 #include "advisor/decide/queue.h"
 #include "plugin/protocol/site_config.h"
 #include "tests/advisor/site.h"
+#include "tests/fuzz/targets.h"
 
 namespace sadvise {
 namespace {
-
-void Require(bool holds) {
-  if (!holds) std::abort();
-}
 
 // What is read is also decided on, as the service would.
 void Use(const Scene& scene) {
@@ -88,21 +83,12 @@ bool Records(const std::string& input) {
 
 }  // namespace
 
-const std::map<std::string, FuzzTarget>& FuzzTargets() {
-  static const std::map<std::string, FuzzTarget> targets{{"message", Message},
-                                                         {"policy", PolicyFile},
-                                                         {"records", Records},
-                                                         {"settings", Settings},
-                                                         {"slurm", SlurmText}};
-  return targets;
+FuzzTargetList SiteTargets() {
+  return {{"message", Message},
+          {"policy", PolicyFile},
+          {"records", Records},
+          {"settings", Settings},
+          {"slurm", SlurmText}};
 }
 
 }  // namespace sadvise
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  static const char* const name = std::getenv("FUZZ_TARGET");
-  static const sadvise::FuzzTarget target = sadvise::FuzzTargets().at(name != nullptr ? name : "");
-  target({data, size});
-  return 0;
-}

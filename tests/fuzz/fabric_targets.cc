@@ -1,0 +1,83 @@
+// Topologies and traffic. What is read is also measured, drawn or mapped, if that is quick.
+#include <algorithm>
+
+#include "advisor/fabric/fabric.h"
+#include "advisor/fabric/figures.h"
+#include "advisor/fabric/gpu_affinity.h"
+#include "advisor/fabric/mapping.h"
+#include "advisor/fabric/matrix_market.h"
+#include "advisor/fabric/picture.h"
+#include "advisor/fabric/shapes.h"
+#include "profiler/traffic/collect.h"
+#include "tests/fuzz/targets.h"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t kMostVerticesUsed = 200;
+constexpr std::uint32_t kMostRanksMapped = 16;
+
+void MapOnto(const Topology& topology, const TrafficMatrix& traffic) {
+  Allocation allocation{Islands(topology).front()};
+  allocation.slots.resize(allocation.nodes.size(), 2);
+  const auto mapping = MapRanks(topology, allocation, traffic);
+  if (!mapping) return;
+  Require(mapping->seating.size() == traffic.ranks &&
+          mapping->hop_bytes <= mapping->default_hop_bytes);
+  for (const std::uint32_t node : mapping->seating) {
+    Require(std::ranges::count(mapping->seating, node) <= allocation.slots.at(node));
+  }
+}
+
+// A form feed parts the file from the one that any Include or `file:` names.
+bool TopologyFile(const std::string& input) {
+  const std::size_t split = std::min(input.find('\f'), input.size());
+  const auto fabric = LoadFabric("top", "", [&](const std::string& path) -> Result<std::string> {
+    return path == "top" ? input.substr(0, split) : input.substr(std::min(split + 1, input.size()));
+  });
+  if (!fabric || fabric->topology.names.size() > kMostVerticesUsed) return false;
+  const Topology& topology = fabric->topology;
+  const Figures figures = Measure(topology);
+  Require(figures.mean_distance <= figures.diameter + 1e-9);
+  const std::vector<Vertex> path = ShortestPath(topology, 0, topology.nodes - 1);
+  Require(path.size() <= figures.diameter + 1);
+  // Mapping is far slower than reading, so most inputs skip it.
+  if (input.size() % 8 == 0) MapOnto(topology, {4, {{0, 3, 9, 1}, {1, 2, 9, 1}, {2, 3, 1, 1}}});
+  return DrawSvg(topology, path) && DrawDot(topology, path);
+}
+
+bool MatrixFile(const std::string& input) {
+  static const Topology torus = MakeShape("torus:3x3").value();
+  const auto matrix = ReadMatrixMarket(input, "matrix");
+  if (matrix && matrix->ranks <= kMostRanksMapped) MapOnto(torus, *matrix);
+  return matrix.has_value();
+}
+
+// The first line is a list of CPUs.
+bool NodeFile(const std::string& input) {
+  const std::size_t split = std::min(input.find('\n'), input.size());
+  const auto cpus = ReadCpuList(input.substr(0, split));
+  const auto layout = ReadHwlocXml(input.substr(split), "node");
+  return cpus && layout && CheckGpuAffinity(*layout, {{0, *cpus, "cuda0"}, {1, *cpus, "cuda1"}});
+}
+
+bool MonitoringFile(const std::string& input) {
+  const auto sender = ReadOpenMpiFile(input, 0, "mpi.0.prof");
+  if (!sender) return false;
+  const auto stored = ParseTraffic(ToJson(Traffic{{*sender}}), "traffic");
+  Require(stored && MatrixOf(*stored).ranks <= kMaxRanks);
+  return true;
+}
+
+}  // namespace
+
+FuzzTargetList FabricTargets() {
+  return {{"topology_conf", TopologyFile},
+          {"topology_yaml", TopologyFile},
+          {"fabric", TopologyFile},
+          {"matrix", MatrixFile},
+          {"hwloc", NodeFile},
+          {"monitoring", MonitoringFile}};
+}
+
+}  // namespace sadvise

@@ -1,0 +1,44 @@
+// Traces and summaries. What is read is also reported on, in every format.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "advisor/import/traces.h"
+#include "advisor/report/report.h"
+#include "profiler/format/json.h"
+#include "profiler/format/summary_io.h"
+#include "tests/fuzz/targets.h"
+
+namespace sadvise {
+namespace {
+
+void ReportOn(const std::vector<NodeSummary>& nodes) {
+  RunMerger merger;
+  for (const NodeSummary& node : nodes) merger.Add(node);
+  const Report report = MakeReport(std::move(merger).Finish(), {}, std::nullopt);
+  Require(std::ranges::count(BriefText(report), '\n') <= 15);
+  Require(FullText(report).find('\x1b') == std::string::npos);
+  Require(Json::accept(ReportJson(report)) && Json::accept(ReportPerfetto(report)));
+  Require(ReportHtml(report).find("<script") == std::string::npos);
+}
+
+bool TraceFile(const std::string& input) {
+  const Descriptor file(memfd_create("trace", 0));
+  Require(write(file.get(), input.data(), input.size()) == std::ssize(input));
+  const auto run = ImportTraces({Format("/proc/self/fd/{}", file.get())});
+  if (run) ReportOn(run->nodes);
+  return run.has_value();
+}
+
+bool SummaryFile(const std::string& input) {
+  const auto node = ParseNodeSummary(input, "node.json");
+  if (node) ReportOn({*node});
+  return node.has_value();
+}
+
+}  // namespace
+
+FuzzTargetList ReportTargets() { return {{"trace", TraceFile}, {"summary", SummaryFile}}; }
+
+}  // namespace sadvise
