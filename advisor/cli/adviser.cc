@@ -77,7 +77,13 @@ Report Adviser::Advise(Run run) const {
   return MakeReport(std::move(run), policy, machine_, questions_);
 }
 
-std::string Adviser::Render(const Report& report, int descriptor) const {
+Result<std::string> Adviser::Render(const Report& report, int descriptor) const {
+  const auto& traffic = report.run.traffic;
+  if (arguments_.format == ReportFormat::kMtx && (!traffic || traffic->senders.empty())) {
+    return Fail(
+        "--format mtx: no traffic between ranks is on record; run it with "
+        "SADVISE_TRAFFIC=mpi,nccl");
+  }
   constexpr std::array kRenderers{FullText, ReportJson, ReportHtml, ReportPerfetto, ReportMatrix};
   if (arguments_.format != ReportFormat::kText)
     return kRenderers.at(static_cast<std::size_t>(arguments_.format))(report);

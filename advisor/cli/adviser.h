@@ -31,8 +31,8 @@ class Adviser {
   static Result<Adviser> Load(const AdviceArguments& arguments);
 
   Report Advise(Run run) const;
-  // Text for a terminal has bold headings, unless NO_COLOR is set.
-  std::string Render(const Report& report, int descriptor) const;
+  // Text for a terminal has bold headings, unless NO_COLOR is set. A matrix needs traffic.
+  Result<std::string> Render(const Report& report, int descriptor) const;
 
  private:
   AdviceArguments arguments_;

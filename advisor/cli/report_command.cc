@@ -80,11 +80,7 @@ Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArgu
   if (!adviser) return Pass(adviser);
   auto run = ReadRun(sources);
   if (!run) return Pass(run);
-  if (arguments.format == ReportFormat::kMtx && (!run->traffic || run->traffic->senders.empty())) {
-    return Fail("{}: no traffic between ranks is on record; run it with SADVISE_TRAFFIC=mpi,nccl",
-                sources.front());
-  }
-  return Print(adviser->Render(adviser->Advise(*std::move(run)), STDOUT_FILENO));
+  return adviser->Render(adviser->Advise(*std::move(run)), STDOUT_FILENO).and_then(Print);
 }
 
 }  // namespace

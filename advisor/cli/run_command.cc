@@ -87,8 +87,9 @@ Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
   RunMerger merger;
   merger.Add(summary);
   // Standard output is the command's.
-  std::fputs(adviser->Render(adviser->Advise(std::move(merger).Finish()), STDERR_FILENO).c_str(),
-             stderr);
+  adviser->Render(adviser->Advise(std::move(merger).Finish()), STDERR_FILENO)
+      .map([](const std::string& text) { std::fputs(text.c_str(), stderr); })
+      .map_error(Complain);
   EndLikewise(ending);
 }
 

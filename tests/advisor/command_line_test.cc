@@ -32,6 +32,13 @@ TEST(RunCommand, PassesOnASignalAndStillReports) {
   EXPECT_THAT(ran.err, HasSubstr("Verdict"));
 }
 
+TEST(RunCommand, SaysWhyThereIsNoMatrixAndKeepsTheExitCode) {
+  const Ran ran = Scratch().Shell("sadvise run --format mtx -- sh -c 'exit 3'");
+  EXPECT_EQ(ran.exit_code, 3);
+  EXPECT_THAT(ran.err, HasSubstr("no traffic between ranks"));
+  EXPECT_THAT(ran.err, testing::Not(HasSubstr("MatrixMarket")));
+}
+
 TEST(RunCommand, RunsTheCommandWhereNothingCanBeStored) {
   for (const char* start : {"TMPDIR=/nowhere sadvise run", "touch file; sadvise run -o file/x"}) {
     const Ran ran = Scratch().Shell(Format("{} -- echo done", start));
