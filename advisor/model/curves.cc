@@ -35,7 +35,7 @@ double LatencySeconds(const GpuProfile& gpu) { return 1e-6 * gpu.link.front().up
 
 double LinkGbPerS(const PcieLink& link) {
   constexpr double kThirdGenerationLane = 0.985;
-  return std::ldexp(kThirdGenerationLane * link.width, static_cast<int>(link.generation) - 3);
+  return kThirdGenerationLane * link.width * std::exp2(link.generation - 3.0);
 }
 
 double CopySeconds(const GpuProfile& gpu, Direction direction, HostMemory memory, double bytes) {
