@@ -123,8 +123,7 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
 
 void Collector::AddUtilization(unsigned percent, std::uint64_t ns) {
   const std::lock_guard lock(mutex_);
-  if (percent == 0) gap_.idle_ns += ns;
-  if (percent >= 100) gap_.saturated_ns += ns;
+  gap_.AddReading(percent, ns);
 }
 
 void Collector::MarkNewPhase(std::uint64_t start_ns) {

@@ -15,6 +15,9 @@ constexpr double kNsPerGraphKernel = 550;
 constexpr double kNsPerMigration = 4600;  // of managed memory, which the host pays in its faults
 constexpr double kNsPerUntracedLaunch = 4000;
 
+// NVML reports on its last sample period, which it documents as a sixth of a second or more.
+constexpr std::uint64_t kNvmlPeriodNs = 1'000'000'000 / 6;
+
 // Rates closer than this are one phase, and noise would decide where the boundary goes.
 constexpr double kDistinctRates = 1.5;
 
@@ -52,6 +55,13 @@ bool AreDistinct(double one, double other) {
 bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 50 > window.span_ns; }
 
 }  // namespace
+
+void Gap::AddReading(unsigned busy_percent, std::uint64_t ns) {
+  // The first zero comes only when a whole period has been idle.
+  if (busy_percent == 0) idle_ns += ns + (ends_idle ? 0 : kNvmlPeriodNs);
+  if (busy_percent >= 100) saturated_ns += ns;
+  ends_idle = busy_percent == 0;
+}
 
 double TracingCostNs(const Trace& window) {
   return CostInCallsNs(window) +

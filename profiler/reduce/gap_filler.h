@@ -19,6 +19,10 @@ struct Gap {
   std::optional<std::uint64_t> launches;
   std::optional<std::uint64_t> old_phase_ns;  // until NVML saw the job change
   double pace = 1;                            // as the gap before this one gave it
+  bool ends_idle = false;
+
+  // NVML's busy share, read `ns` after the reading before.
+  void AddReading(unsigned busy_percent, std::uint64_t ns);
 };
 
 struct FilledGap {

@@ -64,6 +64,13 @@ TEST(GapFiller, ALightLoadEndsWhenNvmlSaysSoUnlessItIsTooLightToShow) {
   EXPECT_EQ(kernels(1000), 10'000);
 }
 
+TEST(GapFiller, EachIdleStretchBeganAPeriodBeforeNvmlShowedIt) {
+  Gap gap;
+  for (const unsigned percent : {100, 40, 0, 0, 0, 30, 0}) gap.AddReading(percent, kSecond / 10);
+  EXPECT_EQ(gap.idle_ns, 4 * kSecond / 10 + 2 * (kSecond / 6));
+  EXPECT_EQ(gap.saturated_ns, kSecond / 10);
+}
+
 TEST(GapFiller, AnUntracedLoopIsTakenToRunFasterThanATracedOne) {
   Trace window = Window(17'000, 900);
   window.calls.push_back({CallKind::kLaunch, {17'000, 0, 0}});
