@@ -24,6 +24,7 @@ void SiteSampler::Add(const CallEvent& call) {
   budget_.SpendSince(call.time.end_ns);
 
   const std::lock_guard lock(mutex_);
+  meter.picked_ns += sample.ns;
   const auto known = std::ranges::find_if(groups_, [&](const SiteGroup& group) {
     return group.kind == call.kind && group.site == site;
   });
@@ -36,12 +37,24 @@ void SiteSampler::Add(const CallEvent& call) {
 
 std::vector<SiteGroup> SiteSampler::Groups() const {
   const std::lock_guard lock(mutex_);
-  return groups_;
+  std::vector<SiteGroup> groups = groups_;
+  for (SiteGroup& group : groups) {
+    const Meter& meter = meters_.at(static_cast<std::size_t>(group.kind));
+    const double share = static_cast<double>(group.tally.ns) /
+                         static_cast<double>(std::max<std::uint64_t>(meter.picked_ns, 1));
+    group.tally.ns += static_cast<std::uint64_t>(share * static_cast<double>(meter.ns));
+  }
+  return groups;
 }
 
 void SiteSampler::Restart() {
   const std::lock_guard lock(mutex_);
   groups_.clear();
+  // Time carried into a short window would be multiplied with it, to fill the gaps.
+  for (Meter& meter : meters_) {
+    meter.ns = meter.picked_ns = 0;
+    meter.mark_ns = kFirstMarkNs;
+  }
 }
 
 }  // namespace sadvise

@@ -20,14 +20,17 @@ class SiteSampler {
   // On the thread that made `call`, as it returns.
   void Add(const CallEvent& call);
 
-  // Since the last restart.
+  // Since the last restart. The groups of a kind share all the time in its calls.
   std::vector<SiteGroup> Groups() const;
   void Restart();
 
  private:
+  static constexpr std::uint64_t kFirstMarkNs = 1'000'000;
+
   struct Meter {
-    std::atomic<std::uint64_t> ns = 0;
-    std::atomic<std::uint64_t> mark_ns = 1'000'000;
+    std::atomic<std::uint64_t> ns = 0;  // since the last pick
+    std::atomic<std::uint64_t> mark_ns = kFirstMarkNs;
+    std::uint64_t picked_ns = 0;  // under mutex_
   };
 
   Budget& budget_;

@@ -1,0 +1,45 @@
+#include "profiler/inject/site_sampler.h"
+
+#include <gtest/gtest.h>
+
+#include "profiler/format/clock.h"
+
+namespace sadvise {
+namespace {
+
+class CallSites : public testing::Test {
+ protected:
+  static constexpr std::uint64_t kCallNs = 100'000;
+
+  void Wait(int calls) {
+    for (int i = 0; i < calls; ++i) {
+      const std::uint64_t now_ns = UnixNs();
+      sampler_.Add({{now_ns - kCallNs, now_ns}, CallKind::kWait});
+    }
+  }
+
+  Tally Sampled() const {
+    Tally total;
+    for (const SiteGroup& group : sampler_.Groups()) total += group.tally;
+    return total;
+  }
+
+  Budget budget_{TraceMode::kSampled, UnixNs(), false};
+  SiteSampler sampler_{budget_};
+};
+
+TEST_F(CallSites, AFewPicksStandForAllTheTimeInCalls) {
+  Wait(2000);
+  EXPECT_EQ(Sampled().count, 7);
+  EXPECT_EQ(Sampled().ns, 2000 * kCallNs);
+}
+
+TEST_F(CallSites, AShortWindowInheritsNoTimeFromALongOne) {
+  Wait(2540);  // just short of the next pick
+  sampler_.Restart();
+  Wait(25);
+  EXPECT_EQ(Sampled().ns, 25 * kCallNs);
+}
+
+}  // namespace
+}  // namespace sadvise
