@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from figures import heading, row
+from figures import heading, mean, row
 from runs import ROOT, WORKLOADS, run
 
 
@@ -29,19 +29,24 @@ def totals(mode: str, command: list[str]) -> tuple[list[int], float]:
     return [kernels["count"], kernels["ns"], *moved], report["coverage"]
 
 
+def errors(command: list[str]) -> list[float]:
+    """Of one pair of runs: the coverage, and then the share by which each estimate is too high."""
+    estimates, coverage = totals("sampled", command)
+    truths, _ = totals("full", command)
+    pairs = zip(estimates, truths, strict=True)
+    return [coverage, *[estimate / truth - 1 if truth else 0 for estimate, truth in pairs]]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=40, help="of each run, roughly")
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--pairs", type=int, default=3, help="runs of each kind")
+    options = parser.parse_args()
     heading("program", "coverage", "kernels", "kernel time", "bytes copied", "copy time")
-    for name, command in programs(seconds).items():
-        estimates, coverage = totals("sampled", command)
-        truths, _ = totals("full", command)
-        errors = [
-            estimate / truth - 1 if truth else 0
-            for estimate, truth in zip(estimates, truths, strict=True)
-        ]
-        row(name, f"{coverage * 100:.0f} %", *[f"{error * 100:+.1f} %" for error in errors])
+    for name, command in programs(options.seconds).items():
+        columns = zip(*[errors(command) for _ in range(options.pairs)], strict=True)
+        coverage, *shares = [mean(list(column)) * 100 for column in columns]
+        row(name, f"{coverage.value:.0f} %", *[f"{share:.1f} %" for share in shares])
 
 
 if __name__ == "__main__":
