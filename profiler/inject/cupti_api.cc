@@ -1,9 +1,14 @@
 #include "profiler/inject/cupti_api.h"
 
+#include <link.h>
+
+#include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "profiler/format/dynamic_symbol.h"
 #include "profiler/format/stage.h"
+#include "profiler/inject/barrier.h"
 
 namespace sadvise {
 namespace {
@@ -17,6 +22,41 @@ bool CanRead(std::uint32_t version) {
   return (version >= 18 && version < 100) || version / 10000 == kNewestMajor;
 }
 
+// Where the job would find CUPTI if it loaded one later, judged by the libraries that it has now.
+std::vector<std::string> FoldersOfTheJob() {
+  std::vector<std::string> folders;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t /*size*/, void* argument) {
+        auto& found = *static_cast<std::vector<std::string>*>(argument);
+        const std::string_view path = module->dlpi_name;
+        const auto add = [&](std::string_view mark, std::string_view below) {
+          const std::size_t place = path.rfind(mark);
+          if (place == path.npos) return;
+          const std::string folder = Format("{}{}", path.substr(0, place), below);
+          if (std::ranges::find(found, folder) == found.end()) found.push_back(folder);
+        };
+        Contained([&] {
+          add("-packages/", "-packages/nvidia/cu13/lib/");  // Python's site- or dist-packages
+          add("-packages/", "-packages/nvidia/cuda_cupti/lib/");
+          add("/libcudart.so", "/");
+          add("/libcudart.so", "/../extras/CUPTI/lib64/");
+        });
+        return 0;
+      },
+      &folders);
+  return folders;
+}
+
+void* OpenNewest(const std::vector<std::string>& folders, int driver_major) {
+  for (int major = std::min(driver_major, kNewestMajor); major >= kOldestMajor; --major) {
+    for (const std::string& folder : folders) {
+      const std::string path = Format("{}libcupti.so.{}", folder, major);
+      if (void* library = dlopen(path.c_str(), RTLD_NOW)) return library;
+    }
+  }
+  return nullptr;
+}
+
 void* Open(int driver_major) {
   if (const char* path = std::getenv(kCuptiVariable)) return dlopen(path, RTLD_NOW);
   // Two copies cannot both work. Look one version past ours too, so as to refuse it.
@@ -24,14 +64,11 @@ void* Open(int driver_major) {
     const std::string name = Format("libcupti.so.{}", major);
     if (void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD)) return library;
   }
-  for (int major = std::min(driver_major, kNewestMajor); major >= kOldestMajor; --major) {
-    for (const char* folder : {"", SADVISE_CUPTI_FOLDER "/", "/usr/local/cuda/lib64/",
-                               "/usr/local/cuda/extras/CUPTI/lib64/"}) {
-      const std::string path = Format("{}libcupti.so.{}", folder, major);
-      if (void* library = dlopen(path.c_str(), RTLD_NOW)) return library;
-    }
-  }
-  return nullptr;
+  // A library that the job loads later gets our copy by its name, and fails if that is too old.
+  if (void* library = OpenNewest(FoldersOfTheJob(), driver_major)) return library;
+  return OpenNewest({"", SADVISE_CUPTI_FOLDER "/", "/usr/local/cuda/lib64/",
+                     "/usr/local/cuda/extras/CUPTI/lib64/"},
+                    driver_major);
 }
 
 }  // namespace

@@ -48,8 +48,8 @@ TEST_P(Framework, GivesTheSameResult) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Harm, Framework,
-                         testing::Values("profiler_first", "profiler_later", "compiled", "workers",
-                                         "nccl", "cupy", "jax"));
+                         testing::Values("profiler_first", "profiler_later", "profiler_after_cupy",
+                                         "compiled", "workers", "nccl", "cupy", "jax"));
 
 TEST(Stress, AThousandCyclesUnderThreadsAndCaptureChangeNothing) {
   std::uint64_t windows = 0;

@@ -3,7 +3,9 @@
 import os
 import sys
 import tempfile
+from pathlib import Path
 
+MAPS = Path("/proc/self/maps")
 STEPS = 30000  # enough for a sampling profiler to detach
 
 
@@ -23,6 +25,16 @@ def profiler_later() -> None:
 
     torch.zeros(1024, device="cuda").sum().item()
     count_kernels()
+
+
+def profiler_after_cupy() -> None:
+    import cupy
+
+    int(cupy.arange(4096).sum())  # CUDA starts before PyTorch brings its own CUPTI
+    count_kernels()
+    copies = {line.split()[-1] for line in MAPS.read_text().splitlines() if "libcupti" in line}
+    if not all("-packages/" in copy for copy in copies):
+        print("another CUPTI:", copies)
 
 
 def compiled() -> None:
@@ -83,6 +95,7 @@ if __name__ == "__main__":
     {
         "profiler_first": count_kernels,
         "profiler_later": profiler_later,
+        "profiler_after_cupy": profiler_after_cupy,
         "compiled": compiled,
         "workers": workers,
         "nccl": nccl,
