@@ -331,7 +331,7 @@ ProcessSummary Tracer::Summarise() {
     if (const auto device = driver_.Describe(used.device)) devices_.push_back(*device);
   }
   summary.devices = devices_;
-  if (summary.windows > 0 && detachments_ == 0 && budget_.Overrun(summary.end_unix_ns)) {
+  if (summary.windows > 0 && !was_switched_off_ && budget_.Overrun(summary.end_unix_ns)) {
     summary.notes.emplace_back("Tracing overran its budget: it found no safe moment to stop.");
   }
   const std::lock_guard lock(notes_mutex_);

@@ -82,7 +82,7 @@ class Tracer {
   std::timed_mutex control_;
   std::uint64_t window_start_ns_ = 0;
   std::atomic<std::uint64_t> detachments_ = 0;
-  bool was_switched_off_ = false;
+  std::atomic<bool> was_switched_off_ = false;
   std::uint64_t failing_since_ns_ = kNever;  // the first of the tries that found no idle device
   std::uint64_t last_flush_ns_ = 0;
   std::uint64_t last_tick_ns_ = 0;
