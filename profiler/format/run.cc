@@ -109,6 +109,7 @@ Run RunMerger::Finish() && {
     Accumulate(run_.critical, stretch.busiest);
     run_.overhead_ns += stretch.overhead_ns;
   }
+  for (Trace* trace : {&run_.observed, &run_.work, &run_.critical}) KeepTopSites(*trace);
   for (auto& [uuid, use] : gpus_) {
     // The batch step's reading already holds what its steps drew.
     auto& joules = use.reading.energy_joules;

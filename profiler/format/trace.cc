@@ -47,6 +47,7 @@ void Add(Group& sum, const Group& part, double weight) {
   sum.tally += Scaled(part.tally, weight);
   if constexpr (requires { part.blocks; }) sum.blocks += Scaled(part.blocks, weight);
   if constexpr (requires { part.threads; }) sum.threads += Scaled(part.threads, weight);
+  if constexpr (requires { part.in_every_step; }) sum.in_every_step |= part.in_every_step;
 }
 
 void Add(RepeatGroup& sum, const RepeatGroup& part, double weight) {
@@ -102,6 +103,9 @@ void KeepTop(Trace& trace) {
   KeepLargest(trace.repeats,
               [](const RepeatGroup& group) { return group.count * group.buffer_bytes; });
   KeepLargest(trace.sites, [](const SiteGroup& group) { return group.tally.ns; });
+}
+
+void KeepTopSites(Trace& trace) {
   std::array<int, NamesOf(CallKind{}).size()> listed{};
   std::erase_if(trace.sites, [&](const SiteGroup& group) {
     return ++listed.at(static_cast<std::size_t>(group.kind)) > kMaxSitesOfAKind;

@@ -93,6 +93,7 @@ struct PauseGroup {
   CallKind after = CallKind::kLaunch;
   PauseLength length = PauseLength::kBrief;
   Tally tally;
+  bool in_every_step = false;  // only an imported trace can tell, so it is never stored
 };
 
 struct Frame {
@@ -174,8 +175,10 @@ bool IsCollective(std::string_view kernel_name);
 Tally CopyTotal(const Trace& trace, Direction direction);
 Tally CallTotal(const Trace& trace, CallKind kind);
 
-// Sorts the kernels and the repeats, and keeps the top 64 of each; and the top 2 sites of a kind.
+// Sorts the kernels, the repeats and the sites, and keeps the top 64 of each.
 void KeepTop(Trace& trace);
+// Keeps 2 sites of a kind. Only for a finished sum: a site that comes late would never get in.
+void KeepTopSites(Trace& trace);
 
 // Adds `part`, taken `weight` times, to `sum`.
 void Accumulate(Trace& sum, const Trace& part, double weight = 1.0);

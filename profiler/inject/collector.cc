@@ -46,7 +46,10 @@ void Collector::ReduceCallsLocked() {
   }
   if (!open_) return;
   open_->reducer.CountDropped(dropped);
-  for (const CallEvent& call : calls_in_hand_) open_->reducer.Add(call);
+  for (const CallEvent& call : calls_in_hand_) {
+    open_->reducer.Add(call);
+    open_->rests.Add(call.time);
+  }
 }
 
 void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped) {
@@ -67,7 +70,9 @@ void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::
 void Collector::OpenWindow(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
   const bool full = budget_.mode() == TraceMode::kFull;
-  open_.reset(new Window{now_ns, Reducer(full ? Reducer::kLongTimeline : Reducer::kShortTimeline)});
+  open_.reset(new Window{now_ns,
+                         Reducer(full ? Reducer::kLongTimeline : Reducer::kShortTimeline),
+                         {now_ns, rests_.total().count > 0}});
   if (now_ns != last_end_ns_) {
     if (++windows_ > kMaxListedWindows) last_windows_.erase(last_windows_.begin());
     last_windows_.push_back({now_ns, now_ns});
@@ -86,13 +91,14 @@ Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
   return window;
 }
 
-Trace Collector::AsSample(Trace window) const {
+Sample Collector::AsSample(Trace window, std::uint64_t now_ns) const {
   window.span_ns -= std::min(budget_.timed_in_window_ns(), window.span_ns / 2);
-  return window;
+  return {std::move(window), open_->rests.NsUntil(now_ns)};
 }
 
-FilledGap Collector::FillGapLocked(std::uint64_t now_ns, const Trace* after) const {
+FilledGap Collector::FillGapLocked(std::uint64_t now_ns, const Sample* after) const {
   Gap gap = gap_;
+  gap.rests = rests_.total();
   gap.span_ns = Since(last_end_ns_, open_ ? open_->start_ns : now_ns);
   if (last_end_ns_ == 0 || gap.span_ns == 0) return {};
   if (open_ && !seen_.several_contexts && last_launch_ >= 0 &&
@@ -109,21 +115,23 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
   copies_.Restart();
   sites_.Restart();
   Accumulate(observed_, window);
-  window = AsSample(std::move(window));
-  const FilledGap filled = FillGapLocked(now_ns, &window);
-  Accumulate(filled_, filled.trace);
   seen_.overlapping_streams |= KernelsRunSideBySide(window);
+  Sample sample = AsSample(std::move(window), now_ns);
+  const FilledGap filled = FillGapLocked(now_ns, &sample);
+  Accumulate(filled_, filled.trace);
   seen_.device = open_->facts.device ? open_->facts.device : seen_.device;
-  last_ = std::move(window);
+  last_ = std::move(sample);
   last_launch_ = open_->facts.last_launch;
   last_end_ns_ = now_ns;
   gap_ = {.pace = filled.pace};
+  rests_ = {};
   open_.reset();
 }
 
 void Collector::AddUtilization(unsigned percent, std::uint64_t ns) {
   const std::lock_guard lock(mutex_);
-  gap_.AddReading(percent, ns);
+  rests_.Add(percent, ns);
+  if (percent >= 100) gap_.saturated_ns += ns;
 }
 
 void Collector::MarkNewPhase(std::uint64_t start_ns) {
@@ -144,15 +152,17 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   if (open_) {
     Trace window = SnapshotLocked(now_ns);
     Accumulate(summary.observed, window);
-    window = AsSample(std::move(window));
-    Accumulate(whole, FillGapLocked(now_ns, &window).trace);
+    const Sample sample = AsSample(std::move(window), now_ns);
+    Accumulate(whole, FillGapLocked(now_ns, &sample).trace);
   } else {
     Accumulate(whole, FillGapLocked(now_ns, nullptr).trace);
   }
   if (whole.span_ns > 0) {
     Accumulate(whole, summary.observed);
+    KeepTopSites(whole);
     summary.estimated = std::move(whole);
   }
+  KeepTopSites(summary.observed);
   summary.timeline = timeline_;
   summary.last_windows = last_windows_;
   summary.overhead_ns =

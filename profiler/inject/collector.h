@@ -9,6 +9,7 @@
 #include "profiler/inject/records.h"
 #include "profiler/inject/site_sampler.h"
 #include "profiler/reduce/gap_filler.h"
+#include "profiler/reduce/rests.h"
 
 namespace sadvise {
 
@@ -44,14 +45,15 @@ class Collector {
   struct Window {
     std::uint64_t start_ns = 0;
     Reducer reducer;
+    RestsInWindow rests;
     RecordFacts facts;
   };
 
   void ReduceCallsLocked();
   Trace SnapshotLocked(std::uint64_t now_ns);
   // Without the time that we took from the open window, which a gap does not lose.
-  Trace AsSample(Trace window) const;
-  FilledGap FillGapLocked(std::uint64_t now_ns, const Trace* after) const;
+  Sample AsSample(Trace window, std::uint64_t now_ns) const;
+  FilledGap FillGapLocked(std::uint64_t now_ns, const Sample* after) const;
 
   CopyWatch& copies_;
   SiteSampler& sites_;
@@ -69,11 +71,12 @@ class Collector {
   Seen seen_;
   Trace observed_;     // closed windows
   Trace filled_;       // the gaps between them
-  Trace last_;         // the last closed window
+  Sample last_;        // the last closed window
   Timeline timeline_;  // of the last window in which the device worked
   std::int64_t last_launch_ = -1;
   std::uint64_t last_end_ns_ = 0;
-  Gap gap_;  // since the last closed window
+  Gap gap_;           // since the last closed window
+  RestsInGap rests_;  // likewise
 };
 
 }  // namespace sadvise

@@ -20,7 +20,7 @@ class SiteSampler {
   // On the thread that made `call`, as it returns.
   void Add(const CallEvent& call);
 
-  // Since the last restart. The groups of a kind share all the time in its calls.
+  // Since the last restart. The groups of a kind, if it has any, share all the time in its calls.
   std::vector<SiteGroup> Groups() const;
   void Restart();
 

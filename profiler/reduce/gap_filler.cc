@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "profiler/reduce/reducer.h"
+#include "profiler/reduce/rests.h"
 
 namespace sadvise {
 namespace {
@@ -14,14 +15,17 @@ constexpr double kNsPerCall = 1550;
 constexpr double kNsPerGraphKernel = 550;
 constexpr double kNsPerMigration = 4600;  // of managed memory, which the host pays in its faults
 constexpr double kNsPerUntracedLaunch = 4000;
-
-// NVML reports on its last sample period, which it documents as a sixth of a second or more.
-constexpr std::uint64_t kNvmlPeriodNs = 1'000'000'000 / 6;
+constexpr double kNsBetweenKernels = 1200;  // that are queued on one stream of an H100
 
 // Rates closer than this are one phase, and noise would decide where the boundary goes.
 constexpr double kDistinctRates = 1.5;
 
 double Real(std::uint64_t value) { return static_cast<double>(value); }
+
+// Graph replays leave the launch counter alone.
+double Counted(const Trace& window) {
+  return Real(window.kernels.count) - Real(window.graph_kernels.count);
+}
 
 double UntracedNs(const Trace& window) {
   const double span_ns = Real(window.span_ns);
@@ -34,13 +38,9 @@ double UntracedNs(const Trace& window) {
       cost_ns = std::max(cost_ns, Real(window.split.launch_ns) - launches * kNsPerUntracedLaunch);
     }
   }
-  // The host's overhead hides behind kernels, so only time without one can shrink.
-  return std::max({span_ns - cost_ns, Real(window.split.kernel_ns), span_ns / 3, 1.0});
-}
-
-// Graph replays leave the launch counter alone.
-double Counted(const Trace& window) {
-  return Real(window.kernels.count) - Real(window.graph_kernels.count);
+  // The host's overhead hides behind the device's work, so only the rest of the time can shrink.
+  const double device_ns = Real(window.split.kernel_ns) + Counted(window) * kNsBetweenKernels;
+  return std::max({span_ns - cost_ns, std::min(device_ns, span_ns), span_ns / 3, 1.0});
 }
 
 bool CounterDescribes(const Trace& window) {
@@ -51,17 +51,47 @@ bool AreDistinct(double one, double other) {
   return std::max(one, other) > kDistinctRates * std::min(one, other);
 }
 
+// A pause between calls is no rest while queued kernels run.
+std::uint64_t RestNs(const Sample& sample) {
+  const Trace& window = sample.trace;
+  const std::uint64_t idle_ns = window.span_ns - std::min(window.split.kernel_ns, window.span_ns);
+  return sample.rest_ns <= idle_ns ? sample.rest_ns : RestNsOf(idle_ns);
+}
+
 // NVML gives whole per cents. On an H100 it read a steady 5 or 6 for kernels that filled 4.
-bool KernelsShowInNvml(const Trace& window) { return window.split.kernel_ns * 50 > window.span_ns; }
+bool ShowsInNvml(const Sample& sample) {
+  const std::uint64_t rest_ns = RestNs(sample);
+  // A burst is spread over at least one of its views.
+  const std::uint64_t seen_ns = sample.trace.span_ns - rest_ns + std::min(rest_ns, kNvmlViewNs);
+  return sample.trace.split.kernel_ns * 50 > seen_ns;
+}
+
+// Work that NVML can see goes without its rests: NVML tells those of the gap.
+Trace AtWork(const Sample& sample) {
+  Trace window = sample.trace;
+  if (!ShowsInNvml(sample)) return window;
+  std::uint64_t rest_ns = RestNs(sample);
+  window.span_ns -= rest_ns;
+  for (PauseGroup& group : window.pauses) {
+    if (group.length != PauseLength::kVeryLong) continue;
+    const std::uint64_t taken_ns = std::min(rest_ns, group.tally.ns);
+    group.tally.ns -= taken_ns;
+    rest_ns -= taken_ns;
+  }
+  return window;
+}
+
+// The share of the gap that was like the window before it, as far as NVML can tell.
+double ShareBefore(const Sample& earlier, const Gap& gap, const Sample& later) {
+  const auto share = [&](std::uint64_t ns) { return std::min(1.0, Real(ns) / Real(gap.span_ns)); };
+  if (gap.old_phase_ns) return share(*gap.old_phase_ns);
+  if (gap.rests.ns > 0 && ShowsInNvml(earlier) != ShowsInNvml(later)) {
+    return ShowsInNvml(earlier) ? 1 - share(gap.rests.ns) : share(gap.rests.ns);
+  }
+  return 0.5;
+}
 
 }  // namespace
-
-void Gap::AddReading(unsigned busy_percent, std::uint64_t ns) {
-  // The first zero comes only when a whole period has been idle.
-  if (busy_percent == 0) idle_ns += ns + (ends_idle ? 0 : kNvmlPeriodNs);
-  if (busy_percent >= 100) saturated_ns += ns;
-  ends_idle = busy_percent == 0;
-}
 
 double TracingCostNs(const Trace& window) {
   return CostInCallsNs(window) +
@@ -76,20 +106,20 @@ double CostInCallsNs(const Trace& window) {
   return cost_ns;
 }
 
-FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after) {
-  const Trace& next = after != nullptr ? *after : before;
-  double active_ns = Real(gap.span_ns);
-  if (KernelsShowInNvml(before) && KernelsShowInNvml(next)) {
-    active_ns -= Real(std::min(gap.idle_ns, gap.span_ns));
-  }
+FilledGap FillGap(const Sample& earlier, const Gap& gap, const Sample* after) {
+  const Sample& later = after != nullptr ? *after : earlier;
+  const Trace before = AtWork(earlier);
+  const Trace next = AtWork(later);
+  const std::uint64_t rest_ns = std::min(gap.rests.ns, gap.span_ns);
+  const bool both_show = ShowsInNvml(earlier) && ShowsInNvml(later);
+  const double active_ns = Real(gap.span_ns - (both_show ? rest_ns : 0));
   // How many times each window fits in the gap, and the launches that this would make.
   const double fit_before = active_ns / UntracedNs(before);
   const double fit_next = active_ns / UntracedNs(next);
   const double all_before = fit_before * Counted(before);
   const double all_next = fit_next * Counted(next);
 
-  double share_before =
-      gap.old_phase_ns ? std::min(1.0, Real(*gap.old_phase_ns) / Real(gap.span_ns)) : 0.5;
+  double share_before = ShareBefore(earlier, gap, later);
   double scale = after != nullptr ? 1 : gap.pace;
   double pace = 1;
   const double launches = Real(gap.launches.value_or(0));
@@ -113,6 +143,11 @@ FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after) {
   Trace filled;
   Accumulate(filled, before, scale * share_before * fit_before);
   Accumulate(filled, next, scale * (1 - share_before) * fit_next);
+  if (both_show && rest_ns > 0) {
+    const PauseGroup rests{
+        CallKind::kWait, CallKind::kLaunch, PauseLength::kVeryLong, {gap.rests.count, 0, rest_ns}};
+    Accumulate(filled, {.pauses = {rests}});
+  }
   filled.span_ns = gap.span_ns;
   filled.dropped = 0;
   // NVML rounds up, and counts the pauses inside a graph: it overrules only a gross difference.

@@ -1,9 +1,10 @@
 // Estimates what a process did between two traced windows.
 //
 // A gap is taken as a multiple of the window before it plus a multiple of the one after. Time sets
-// the multiples, once the windows are rid of our own overhead. Where the driver's launch counter
-// tells how many kernels the gap held, that fixes both the total and where one phase gave way to
-// the next. A phase that begins and ends inside one gap is mistaken for its neighbours.
+// the multiples, once the windows are rid of our own overhead, and both they and the gap of the
+// job's rests. Where the driver's launch counter tells how many kernels the gap held, that fixes
+// both the total and where one phase gave way to the next. A phase that begins and ends inside one
+// gap is mistaken for its neighbours.
 #pragma once
 
 #include <optional>
@@ -12,17 +13,19 @@
 
 namespace sadvise {
 
+// A window, as it stands for the gaps beside it.
+struct Sample {
+  Trace trace;  // whose span leaves out the overhead that was timed
+  std::uint64_t rest_ns = 0;
+};
+
 struct Gap {
   std::uint64_t span_ns = 0;
-  std::uint64_t idle_ns = 0;       // NVML saw no kernel running
+  Tally rests;                     // NVML saw no kernel running
   std::uint64_t saturated_ns = 0;  // NVML saw kernels running all the time
   std::optional<std::uint64_t> launches;
   std::optional<std::uint64_t> old_phase_ns;  // until NVML saw the job change
   double pace = 1;                            // as the gap before this one gave it
-  bool ends_idle = false;
-
-  // NVML's busy share, read `ns` after the reading before.
-  void AddReading(unsigned busy_percent, std::uint64_t ns);
 };
 
 struct FilledGap {
@@ -37,8 +40,7 @@ double TracingCostNs(const Trace& window);
 // The part of it that is spent inside CUDA calls.
 double CostInCallsNs(const Trace& window);
 
-// The windows' spans must leave out the overhead that was timed. `after` is null for the gap at the
-// end of a run.
-FilledGap FillGap(const Trace& before, const Gap& gap, const Trace* after);
+// `after` is null for the gap at the end of a run.
+FilledGap FillGap(const Sample& earlier, const Gap& gap, const Sample* after);
 
 }  // namespace sadvise

@@ -10,6 +10,9 @@ from runs import ROOT, WORKLOADS, run
 def programs(seconds: int) -> dict[str, list[str]]:
     return {
         "two phases": [str(WORKLOADS / "scenes"), "two_phases", str(seconds / 2)],
+        "a host phase last": [str(WORKLOADS / "scenes"), "host_last", str(seconds)],
+        "bursts": [str(WORKLOADS / "scenes"), "bursts", str(seconds)],
+        "bursts of graphs": [str(WORKLOADS / "scenes"), "graph_bursts", str(seconds)],
         "array addition": [str(WORKLOADS / "array_add"), "262144", str(seconds * 2000)],
         "small copies": [str(WORKLOADS / "loops"), "copies", str(seconds * 1000)],
         "managed memory": [
@@ -41,9 +44,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=40, help="of each run, roughly")
     parser.add_argument("--pairs", type=int, default=3, help="runs of each kind")
+    parser.add_argument("--programs", nargs="+", choices=programs(0), default=list(programs(0)))
     options = parser.parse_args()
     heading("program", "coverage", "kernels", "kernel time", "bytes copied", "copy time")
-    for name, command in programs(options.seconds).items():
+    for name in options.programs:
+        command = programs(options.seconds)[name]
         columns = zip(*[errors(command) for _ in range(options.pairs)], strict=True)
         coverage, *shares = [mean(list(column)) * 100 for column in columns]
         row(name, f"{coverage.value:.0f} %", *[f"{share:.1f} %" for share in shares])

@@ -41,5 +41,17 @@ TEST_F(CallSites, AShortWindowInheritsNoTimeFromALongOne) {
   EXPECT_EQ(Sampled().ns, 25 * kCallNs);
 }
 
+TEST_F(CallSites, OneThatComesLateAndLittleByLittleCanStillBeTheCostliest) {
+  const auto window = [](const char* place, std::uint64_t ns) {
+    return Trace{.sites = {{CallKind::kWait, {.place = place}, {1, 0, ns}}}};
+  };
+  Trace sum;
+  for (const char* place : {"first", "second"}) Accumulate(sum, window(place, 14));
+  for (int i = 0; i < 6; ++i) Accumulate(sum, window("late", 8));
+  KeepTopSites(sum);
+  ASSERT_EQ(sum.sites.size(), 2);
+  EXPECT_EQ(sum.sites.front().site.place, "late");
+}
+
 }  // namespace
 }  // namespace sadvise

@@ -131,6 +131,34 @@ void TwoPhases() {
   }
 }
 
+// Bursts of about 0.15 s, each followed by 0.4 s on the host. Its work is fixed too.
+void Bursts(bool in_graphs) {
+  auto* scratch = OnDevice<float>(1);
+  cudaStream_t stream = NewStream();
+  const auto step = [&] {
+    for (int i = 0; i < 20; ++i) Launch(Spin, 1, stream, scratch, 2000);
+  };
+  cudaGraphExec_t graph = Capture(stream, step);
+  for (int burst = 0; burst < seconds * 2; ++burst) {
+    for (int i = 0; i < 1000; ++i) {
+      in_graphs ? Check(cudaGraphLaunch(graph, stream)) : step();
+      Check(cudaStreamSynchronize(stream));
+    }
+    std::this_thread::sleep_for(400ms);
+  }
+}
+
+// A quarter of the time on the GPU, and the rest on the host.
+void HostLast() {
+  auto* scratch = OnDevice<float>(1);
+  for (int step = 0; step < seconds * 1500; ++step) {
+    for (int i = 0; i < 20; ++i) Launch(Spin, 1, nullptr, scratch, 2000);
+    Check(cudaDeviceSynchronize());
+  }
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds * 0.75));
+  Check(cudaFree(scratch));
+}
+
 void Managed() {
   int* values = nullptr;
   Check(cudaMallocManaged(&values, kValues * sizeof(int)));
@@ -204,6 +232,9 @@ int main(int argc, char** argv) {
       {"persistent", Persistent},
       {"relay", Relay},
       {"two_phases", TwoPhases},
+      {"bursts", [] { Bursts(false); }},
+      {"graph_bursts", [] { Bursts(true); }},
+      {"host_last", HostLast},
       {"managed", Managed},
       {"churn", Churn},
       {"soak", Soak},
