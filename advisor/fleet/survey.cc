@@ -63,7 +63,7 @@ void Survey::Add(UserRuns user) {
 void Survey::AddJob(const std::string& user, Runs begin, Runs end) {
   FleetTotals job;
   std::map<std::string_view, Amount> by_cause;
-  const RunRecord* last_loser = nullptr;
+  std::vector<const RunRecord*> losers;  // the last of each shape
   GainsMeter meter;
   for (auto place = begin; place != end; ++place) {
     const RunRecord& run = **place;
@@ -82,9 +82,11 @@ void Survey::AddJob(const std::string& user, Runs begin, Runs end) {
       totals.saved = gains->saved;
     }
     if (run.verdict == Verdict::kUnknown && totals.held.gpu_hours > 0) fleet_.unjudged += totals;
-    if (totals.lost.gpu_hours > 0 &&
-        (last_loser == nullptr || last_loser->end_unix_seconds <= run.end_unix_seconds))
-      last_loser = &run;
+    // A run that saves on another path mends the losses of its shape before it.
+    if (!losers.empty() && losers.back()->identity.shape == run.identity.shape &&
+        (totals.lost.gpu_hours > 0 || (run.way != Way::kGpu && totals.saved.gpu_hours > 0)))
+      losers.pop_back();
+    if (totals.lost.gpu_hours > 0) losers.push_back(&run);
     accounts_[run.submission.account] += totals;
     applications_[run.submission.application] += totals;
     job += totals;
@@ -92,7 +94,8 @@ void Survey::AddJob(const std::string& user, Runs begin, Runs end) {
   if (job.runs == 0) return;
   users_[user] += job;
   fleet_.total += job;
-  if (last_loser == nullptr) return;
+  if (losers.empty()) return;
+  const RunRecord* last_loser = std::ranges::max(losers, {}, &RunRecord::end_unix_seconds);
   const auto worst = std::ranges::max_element(by_cause, {}, [](auto& one) { return one.second; });
   fleet_.jobs.push_back({user, last_loser->identity.key, last_loser->submission.name,
                          last_loser->submission.account, last_loser->job, last_loser->verdict,

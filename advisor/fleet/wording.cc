@@ -74,7 +74,7 @@ FleetTable PredictionsTable(const Fleet& fleet) {
 }  // namespace
 
 std::string SayHours(double hours) {
-  if (hours < 0) return "-" + SayHours(-hours);
+  if (hours < 0) return hours > -0.0001 ? "0" : "-" + SayHours(-hours);
   if (hours < 99) return hours > 0 && hours < 0.0001 ? "0" : SayPrice(hours + 0.0);
   return hours < 1e15 ? SayCount(std::llround(hours)) : Format("{:.1e}", hours);
 }

@@ -147,6 +147,13 @@ TEST(Surveying, TakesABaselineFromBeforeThePeriodButDoesNotCountIt) {
   EXPECT_THAT(total, testing::FieldsAre(1, IsAmount(0, 80), IsAmount(0, 0), IsAmount(10, 320)));
 }
 
+TEST(Surveying, ListsNoJobThatAutoHasMendedUnlessItLostAgain) {
+  const Fleet mended = Surveyed({{WastefulRun(1), TrialOnCpus(2, 5)}});
+  EXPECT_GT(mended.total.lost.gpu_hours, 0);
+  EXPECT_TRUE(mended.jobs.empty());
+  EXPECT_EQ(Surveyed({{WastefulRun(1), TrialOnCpus(2, 5), WastefulRun(3)}}).jobs.at(0).last_job, 3);
+}
+
 TEST(Surveying, RanksByLossAndKeepsTheSumOfWhatItLeavesOut) {
   const Fleet fleet = Surveyed(
       {{WastefulRun(1)}, {WastefulRun(2, 2), WastefulRun(3, 2), RunOn(4, 1, 1)}, {WastefulRun(5)}},

@@ -11,13 +11,18 @@ TEST_F(FleetOnSlurm, ShowsWhatAJobLostAndWhatItsMoveSaved) {
   const std::string script = Format("[ -n \"$SADVISE_MODE\" ] || srun replay_profile {}",
                                     Quoted(Fixture("array_add.json")));
   const Job first = RunJob(options, script);
-  const Job second = RunJob(options, script);
-  ASSERT_EQ(second.Field("Partition"), "cpu") << second.message;
   Json fleet;
-  ASSERT_TRUE(Eventually([&] {
+  const auto is_complete = [&] {
     fleet = Json::parse(InCluster("sadvise fleet --format json").out);
     return fleet.at("complete") == true;
-  }));
+  };
+  ASSERT_TRUE(Eventually(is_complete));
+  EXPECT_EQ(fleet["jobs"][0]["name"], "adder");
+  EXPECT_EQ(fleet["jobs"][0]["last_job"], std::stoi(first.id));
+  EXPECT_EQ(fleet["jobs"][0]["cause"], "round_trip");
+  const Job second = RunJob(options, script);
+  ASSERT_EQ(second.Field("Partition"), "cpu") << second.message;
+  ASSERT_TRUE(Eventually(is_complete));
 
   const Json as_submitted = ReportOn(first)["options"]["gpu"];
   const double gpu_hours = as_submitted["seconds"].get<double>() / 3600;
@@ -25,9 +30,7 @@ TEST_F(FleetOnSlurm, ShowsWhatAJobLostAndWhatItsMoveSaved) {
   EXPECT_EQ(fleet["total"]["runs"], 2);
   EXPECT_NEAR(fleet["total"]["held_gpu_hours"], gpu_hours, gpu_hours / 100);
   EXPECT_GT(fleet["total"]["lost_gpu_hours"], gpu_hours / 2);
-  EXPECT_EQ(fleet["jobs"][0]["name"], "adder");
-  EXPECT_EQ(fleet["jobs"][0]["last_job"], std::stoi(first.id));
-  EXPECT_EQ(fleet["jobs"][0]["cause"], "round_trip");
+  EXPECT_TRUE(fleet["jobs"].empty());
   EXPECT_EQ(fleet["changes"][0]["name"], "cpu");
   EXPECT_EQ(fleet["auto"]["trials"], 1);
   EXPECT_NEAR(fleet["auto"]["saved_billing_hours"], as_submitted["cost"].get<double>() - cpu_cost,

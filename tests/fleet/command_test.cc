@@ -47,6 +47,7 @@ class FleetCommand : public testing::Test {
 
   void RecordAwkwardNames() const {
     std::vector runs{WastefulRun(1), WastefulRun(2), TrialOnCpus(3, 5)};
+    runs[1].end_unix_seconds = runs[2].end_unix_seconds + 1;  // so the trial has not mended the job
     runs[0].submission.account = "a\"b\\c\n\xff";
     runs[1].submission.account = "a\"b\\c\t\xfe";
     runs[1].submission.name = " =1+1,\"<script>\x1b[2J\n~!x " + std::string(200, 'n');
