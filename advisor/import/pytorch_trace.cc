@@ -37,6 +37,9 @@ constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Direction>>({
     {"DeviceToDevice", Direction::kD2d},
 });
 
+// With fewer, a pause between two steps looks like one of the warm-up.
+constexpr std::uint64_t kFewestSteps = 3;
+
 bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
 class PytorchReader : public ChromeTraceSink {
@@ -44,7 +47,8 @@ class PytorchReader : public ChromeTraceSink {
   explicit PytorchReader(const Path& file) : log_(file) {}
 
   Result<> OnEvent(const ChromeEvent& event) override {
-    if (event.phase != 'X') return {};
+    // "Trace" is the profiler's whole life, which can be far longer than what it recorded.
+    if (event.phase != 'X' || event.category == "Trace") return {};
     const Category category = CategoryOf(event.category);
     const ChromeEvent::Numbers& numbers = event.numbers;
     When when{.start_ns = numbers.start_ns.value_or(0)};
@@ -79,6 +83,8 @@ class PytorchReader : public ChromeTraceSink {
         }
         break;
       case Category::kOther:
+        if (event.name.starts_with("ProfilerStep#") && event.category != "gpu_user_annotation")
+          ++steps_;
         break;
     }
     return log_.Cover(when);
@@ -105,7 +111,11 @@ class PytorchReader : public ChromeTraceSink {
     if (!node) return Pass(node);
     node->host = host_;
     node->imported->copy_bytes_recorded = bytes_recorded_;
-    for (ProcessSummary& process : node->processes) process.pid = pid_;
+    for (ProcessSummary& process : node->processes) {
+      process.pid = pid_;
+      for (PauseGroup& group : process.observed.pauses)
+        group.in_every_step = steps_ >= kFewestSteps && group.tally.count + 1 >= steps_;
+    }
     node->notes.emplace_back(
         "Imported from PyTorch: times are of the recorded steps alone, and include what its "
         "profiler cost. It does not record the paging of managed memory.");
@@ -156,6 +166,7 @@ class PytorchReader : public ChromeTraceSink {
   std::string host_;
   std::string first_key_;
   std::uint32_t pid_ = 0;
+  std::uint64_t steps_ = 0;
   bool bytes_recorded_ = true;
   bool grids_recorded_ = true;
 };

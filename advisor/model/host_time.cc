@@ -89,7 +89,12 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
   host.between = take(all_recurring - host.paging);
   const double exposed = all_recurring > 0 ? host.between / all_recurring : 0;
   host.staging = std::min(host.between, exposed * StagingSeconds(trace, PauseLength::kVeryLong));
-  host.dispatch = std::min(host.between - host.staging, exposed * DispatchSeconds(trace));
+  // Queued kernels outlast a short pause far more often than a very long one.
+  const Tally longest = PauseTotal(trace, [](const PauseGroup& group) {
+    return Recurs(group) && group.length == PauseLength::kVeryLong;
+  });
+  const double own = std::clamp(Seconds(longest.ns) - host.paging, host.staging, host.between);
+  host.dispatch = std::min(host.between - own, exposed * DispatchSeconds(trace));
   host.between -= host.staging + host.dispatch;
   host.once += left;
   return host;

@@ -37,7 +37,7 @@ constexpr bool Launches(CallKind kind) {
 
 // Whether such pauses come often enough to be part of a loop.
 constexpr bool Recurs(const PauseGroup& group) {
-  return group.tally.count >= 10 && group.before != CallKind::kSetup &&
+  return (group.tally.count >= 10 || group.in_every_step) && group.before != CallKind::kSetup &&
          group.after != CallKind::kSetup;
 }
 

@@ -35,6 +35,12 @@ TEST(PyTorch, SplitsTheSpanAndCountsOnlyWorkAsKernels) {
   EXPECT_TRUE(Says(notes, "Not in a trace"));
 }
 
+TEST(PyTorch, LeavesOutTheTimeInWhichItsProfilerRecordedNothing) {
+  const Imported read = ImportText(TraceOf(
+      {Event("Trace", "PyTorch Profiler (0)", 1, 9000), Launch(5000, 20), Kernel(5010, 990)}));
+  EXPECT_DOUBLE_EQ(read.run.WallSeconds(), 0.001);
+}
+
 TEST(PyTorch, ReadsTheBareArrayOf2020AsWindowsSavesIt) {
   const auto [run, notes, warnings, error] = ImportText(
       "\xEF\xBB\xBF\r\n[\r\n\r\n"
