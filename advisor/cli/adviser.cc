@@ -15,14 +15,15 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
       .Word<Objective>("--objective", "What to minimise", advice.objective)
       .Option({"--machine", "FILE", "A profile from `sadvise calibrate`"}, advice.machine)
       .Option({"--policy", "FILE", "A policy in place of the site's"}, advice.policy)
-      .Read({.names = "--link-speed",
-             .type = "LINK",
-             .help = "What if the link were this: GB/s each way, pcie4, pcie4x8 or nvlink-c2c",
-             .repeats = true},
-            [&advice](const std::string& text) {
-              return ParseLinkSpeed(text).map(
-                  [&](const LinkSpeed& link) { advice.links.push_back(link); });
-            })
+      .Read(
+          {.names = "--link-speed",
+           .type = "LINK",
+           .help = "What if the link were this: rated GB/s each way, pcie4, pcie4x8 or nvlink-c2c",
+           .repeats = true},
+          [&advice](const std::string& text) {
+            return ParseLinkSpeed(text).map(
+                [&](const LinkSpeed& link) { advice.links.push_back(link); });
+          })
       .Option({.names = "--on-machine",
                .type = "FILE",
                .help = "What if it ran on the machine of this profile",

@@ -70,8 +70,13 @@ int RunCommandLine(int argc, char** argv, const std::function<void(Command& root
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
     const bool unknown = argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty();
-    Complain({Format("{}; see `sadvise --help`",
-                     unknown ? Format("'{}' is no command", argv[1]) : error.what())});
+    std::string named = "sadvise";
+    for (const CLI::App* last = &app; !last->get_subcommands().empty();) {
+      last = last->get_subcommands().front();
+      named += " " + last->get_name();
+    }
+    Complain({Format("{}; see `{} --help`",
+                     unknown ? Format("'{}' is no command", argv[1]) : error.what(), named)});
     return 2;
   }
   return chosen().map_error(Complain) ? 0 : 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/model/cpu_estimate.h"
+#include "profiler/format/result.h"
 
 namespace sadvise {
 namespace {
@@ -11,9 +12,14 @@ constexpr double kCoresPerGpu = 32;
 constexpr double kWattsPerCore = 10;
 constexpr double kWattsPerGpu = 300;
 
-double GpuWatts(const Run& run) {
+double MeasuredJoules(const Run& run) {
   double joules = 0;
   for (const GpuReading& gpu : run.usage.gpus) joules += gpu.energy_joules.value_or(0);
+  return joules;
+}
+
+double GpuWatts(const Run& run) {
+  const double joules = MeasuredJoules(run);
   if (joules <= 0 || run.WallSeconds() <= 0) return kWattsPerGpu;
   return joules / run.WallSeconds() / static_cast<double>(run.usage.gpus.size());
 }
@@ -36,7 +42,7 @@ bool KeptAGpuBusy(const Run& run) {
 
 std::string WhatIsUnseen(const Run& run) {
   if (run.imported && run.observed.kernels.count == 0) {
-    return "The trace holds no kernel. One that records CUDA activity would settle it.";
+    return "The trace holds no kernel. A whole one that records CUDA activity would settle it.";
   }
   if (run.trace_mode == TraceMode::kNone)
     return "CUDA was not observed: tracing was off. A run with it on would settle it.";
@@ -51,6 +57,15 @@ std::string WhatIsUnseen(const Run& run) {
 }
 
 }  // namespace
+
+std::string SayEnergyBasis(const Run& run) {
+  return Format("Watt-hours assume {:g} W a core, and {}{:.0f} W a GPU.", kWattsPerCore,
+                MeasuredJoules(run) > 0 ? "take the measured " : "", GpuWatts(run));
+}
+
+std::string SayDefaultBilling() {
+  return Format("Billing-hours are core-hours, with a GPU counted as {:g} cores.", kCoresPerGpu);
+}
 
 Analysis Analyse(const Run& run, const Hardware& hardware) {
   const auto as_allocated = [&](const Estimate& time) {

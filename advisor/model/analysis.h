@@ -26,4 +26,8 @@ struct Analysis {
 // Cost bills a GPU as 32 cores. Energy is NVML's reading, or else 300 W a GPU, plus 10 W a core.
 Analysis Analyse(const Run& run, const Hardware& hardware);
 
+// Sentences on what those two rest on.
+std::string SayEnergyBasis(const Run& run);
+std::string SayDefaultBilling();
+
 }  // namespace sadvise

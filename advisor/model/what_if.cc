@@ -13,11 +13,21 @@ namespace {
 constexpr double kChipToChipGbPerS = 450;
 constexpr double kDeliveredShare = 0.72;  // of PCIe 5's rate, to an H100
 constexpr double kDoubt = 0.3;            // assumed, of the change
+constexpr std::uint64_t kLinkFillingBytes = 1 << 20;
 
 double OwnLinkGbPerS(const Run& run, const GpuProfile& gpu) {
   for (const GpuReading& reading : run.usage.gpus) {
     if (reading.link && reading.link->width > 0) return LinkGbPerS(*reading.link);
   }
+  // An imported trace names no link, and need not be of the profile's machine.
+  Tally large;
+  for (const CopyGroup& group : run.work.copies) {
+    if (group.direction <= Direction::kD2h && group.host_memory == HostMemory::kPinned &&
+        group.tally.bytes >= group.tally.count * kLinkFillingBytes)
+      large += group.tally;
+  }
+  if (large.ns > 0 && large.bytes > 0)
+    return static_cast<double>(large.bytes) / static_cast<double>(large.ns) / kDeliveredShare;
   const LinkPoint& largest = gpu.link.back();
   return 1e-3 * static_cast<double>(largest.bytes) / largest.down_pinned_us / kDeliveredShare;
 }

@@ -34,6 +34,11 @@ std::string BriefText(const Report& report) {
     add("   " + conclusion.findings[i].remedy);
   }
   const Lines caveats = Caveats(report);
+  for (const WhatIf& what_if : report.prospects.what_ifs) {
+    add(Format("On {}: {} as it is (modelled); {}.", what_if.name,
+               SayDuration(what_if.options.gpu.value_or(Estimate{}).seconds),
+               SayChoice(what_if.verdict)));
+  }
   add(SayBreakEven(report));
   // The weightiest caveat outranks these.
   const std::size_t reserved = caveats.empty() ? 1 : 2;

@@ -83,6 +83,7 @@ Lines Work(const Trace& trace) {
   add("managed memory moved to the device", trace.unified.h2d);
   add("managed memory moved from the device", trace.unified.d2h);
   add("memsets", trace.memsets);
+  add("calls that copy, with their waits", CallTotal(trace, CallKind::kCopy));
   add("calls that allocate or free", CallTotal(trace, CallKind::kAllocation));
   add("calls that wait", CallTotal(trace, CallKind::kWait));
   return lines;
@@ -139,6 +140,7 @@ std::string FullText(const Report& report) {
   Lines notes;
   Wrap(notes, "  - ", SayCoverage(report));
   for (const std::string& caveat : Caveats(report)) Wrap(notes, "  - ", caveat);
+  Wrap(notes, "  - ", report.pricing);
   Section(lines, "Notes", notes);
   return Join(lines);
 }

@@ -35,6 +35,12 @@ std::string WhyNotCpus(const Conclusion& conclusion, Criteria criteria) {
                 SayDuration(options.cpu->high), limit);
 }
 
+std::string SayPricing(const Run& run, const std::optional<Ticket>& ticket, Objective objective) {
+  if (objective == Objective::kEnergy) return SayEnergyBasis(run);
+  return ticket && ticket->billing ? "Billing-hours follow the partitions' billing weights."
+                                   : SayDefaultBilling();
+}
+
 void AddSiteWords(const Policy& policy, Report& report) {
   const Conclusion& conclusion = report.conclusion;
   const auto add = [&](const std::string& text, const std::string& link) {
@@ -136,6 +142,8 @@ Report MakeReport(Run run, const Policy& policy, const std::optional<Machine>& m
   for (const auto& option : {report.conclusion.options.batch, report.conclusion.options.cpu}) {
     if (option && option->basis != Basis::kMeasured) report.borrowed_profile = choice.caveat;
   }
+  if (report.conclusion.verdict != Verdict::kUnknown)
+    report.pricing = SayPricing(run, ticket, report.objective);
   AddSiteWords(policy, report);
   report.run = std::move(run);
   return report;

@@ -17,6 +17,7 @@ struct Report {
   std::optional<Communication> communication;
   std::vector<OfferGain> offer_gains;
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
+  std::string pricing;             // a sentence on the options' last column
   std::vector<std::string> notes;  // whatever else limits it, the weightiest first
 };
 

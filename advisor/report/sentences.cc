@@ -1,5 +1,6 @@
 #include "advisor/report/sentences.h"
 
+#include "advisor/model/host_time.h"
 #include "advisor/model/quantities.h"
 
 namespace sadvise {
@@ -26,12 +27,29 @@ std::string OptionRow(Way way, const std::string& what, const Estimate& option,
   if (option.basis != Basis::kMeasured) {
     basis += Format(", {}-{}", SayDuration(option.low), SayDuration(option.high));
   }
-  const double price = objective == Objective::kEnergy ? option.joules / 3600 : option.cost;
   return Row(Format("  {:<7}{}", Name(way), what), SayDuration(option.seconds), basis,
-             SayPrice(price));
+             SayPriceOf(option, objective));
+}
+
+// Why a job that seldom uses its GPU may still have nothing to gain.
+std::string SayOneOffTime(const Report& report) {
+  const Run& run = report.run;
+  if (report.conclusion.record.way != Way::kGpu || run.critical.pauses.empty()) return "";
+  const double once = SplitHost(run.critical, report.split, report.prospects.gpu).once;
+  if (once < run.WallSeconds() / 2) return "";
+  return Format(" {} went on one-off work, such as starting up or reading input.",
+                SayDuration(once));
 }
 
 }  // namespace
+
+std::string_view SayPriceUnit(Objective objective) {
+  return objective == Objective::kEnergy ? "watt-hours" : "billing-hours";
+}
+
+std::string SayPriceOf(const Estimate& option, Objective objective) {
+  return SayPrice(objective == Objective::kEnergy ? option.joules / 3600 : option.cost);
+}
 
 std::string SayRun(const Run& run) {
   const Resources& had = run.resources;
@@ -76,8 +94,7 @@ std::string SayLinkSensitivity(const Report& report) {
 
 Lines SayOptions(Verdict verdict, const Options& options, const std::string& on_gpu,
                  Objective objective) {
-  Lines lines{Row(Format("Verdict: {}.", SayChoice(verdict)), "time", "",
-                  objective == Objective::kEnergy ? "watt-hours" : "billing-hours")};
+  Lines lines{Row(Format("Verdict: {}.", SayChoice(verdict)), "time", "", SayPriceUnit(objective))};
   const auto add = [&](Way way, const std::string& what) {
     const std::optional<Estimate>& option = OptionOf(options, way);
     if (option) lines.push_back(OptionRow(way, what, *option, objective));
@@ -112,7 +129,7 @@ std::string SayWhatToDo(const Report& report) {
   } else if (conclusion.verdict == Verdict::kBatch && !placed && saves) {
     text = "To do: change the program as below, so that the GPU works more and waits less.";
   } else if (conclusion.verdict == Verdict::kGpu) {
-    text = "Leave it on a GPU: no other option is sure to pay.";
+    text = "Leave it on a GPU: no other option is sure to pay." + SayOneOffTime(report);
   }
   if (report.prospects.gpu_part && !text.empty() && !placed)
     text += " A part of a GPU would hold it: see --offload-paths=shared.";

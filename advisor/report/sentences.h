@@ -7,6 +7,10 @@ namespace sadvise {
 
 using Lines = std::vector<std::string>;
 
+// The last column of a table of options.
+std::string_view SayPriceUnit(Objective objective);
+std::string SayPriceOf(const Estimate& option, Objective objective);
+
 // "job 41 ran 23 min on 1 H200."
 std::string SayRun(const Run& run);
 

@@ -11,11 +11,15 @@ namespace sadvise {
 
 inline constexpr std::size_t kColumns = 80;
 
-// Lines after the first are indented as far as `lead` is long.
+// Lines after the first are indented as far as `lead` is long. A number stays with its unit.
 inline void Wrap(std::vector<std::string>& lines, const std::string& lead, std::string_view text) {
   std::string line = lead;
-  for (std::string_view word : Split(text, " ")) {
-    if (line.size() > lead.size() && line.size() + 1 + word.size() > kColumns) {
+  const std::vector<std::string_view> words = Split(text, " ");
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::string_view word = words[i];
+    const bool has_unit = i + 1 < words.size() && word.back() >= '0' && word.back() <= '9';
+    const std::size_t width = word.size() + (has_unit ? 1 + words[i + 1].size() : 0);
+    if (line.size() > lead.size() && line.size() + 1 + width > kColumns) {
       lines.push_back(std::exchange(line, std::string(lead.size(), ' ')));
     }
     while (lead.size() + word.size() > kColumns) {  // a path, or a C++ name

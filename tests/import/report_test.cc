@@ -27,6 +27,44 @@ TEST(ReportOnTrace, PricesASuspicionAsARangeAndNoFirmSaving) {
   EXPECT_LT(batch.at("low"), 0.03);
 }
 
+TEST(ReportOnTrace, AFewProfiledStepsShowAGpuThatWaitsForItsData) {
+  for (const char* name : {"ProfilerStep#1", "no step"}) {
+    std::vector<std::string> events;
+    for (std::int64_t start = 1; start < 400'000; start += 100'000) {
+      events.insert(events.end(), {Event("user_annotation", name, start, 100'000),
+                                   Launch(start + 70'000, 10), Kernel(start + 70'010, 29'000)});
+    }
+    const Scratch scratch;
+    scratch.Write("t", TraceOf(events));
+    const std::string report = scratch.Shell("sadvise report --format json t").out;
+    EXPECT_EQ(static_cast<bool>(Says(report, "starved_gpu")), name[0] == 'P') << report;
+  }
+}
+
+TEST(ReportOnTrace, AWhatIfStartsFromTheLinkThatTheTraceShows) {
+  const Scratch scratch;
+  scratch.Write("t", TraceOf({Event("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", 1, 100'000,
+                                    R"("bytes": 1130000000)"),  // as PCIe 3 delivers
+                              Kernel(100'001, 100)}));
+  const Json report = Json::parse(
+      scratch.Shell("sadvise report --format json --link-speed pcie3 --link-speed pcie4 t").out);
+  EXPECT_NEAR(report["what_ifs"][0]["options"]["gpu"]["seconds"], 0.1, 0.005);
+  EXPECT_NEAR(report["what_ifs"][1]["options"]["gpu"]["seconds"], 0.05, 0.005);
+  EXPECT_TRUE(Says(scratch.Shell("sadvise report --brief --link-speed pcie4 t").out, "On PCIe 4"));
+}
+
+TEST(ReportOnTrace, SaysWhatItsPricesRestOnInTextAndHtml) {
+  const Scratch scratch;
+  scratch.Write("t", RoundTrips(10));
+  for (const std::string command : {"sadvise report t", "sadvise report t --format html"}) {
+    EXPECT_TRUE(Says(scratch.Shell(command).out, "a GPU counted as 32 cores"));
+    const std::string energy = scratch.Shell(command + " --objective energy").out;
+    EXPECT_TRUE(Says(energy, "Watt-hours assume 10 W a core, and 300 W a GPU."));
+    EXPECT_TRUE(Says(energy, "watt-hours"));
+    EXPECT_FALSE(Says(energy, "billing-hours"));
+  }
+}
+
 TEST(ReportOnTrace, WarnsOfACutGzipFileAndRefusesACorruptOne) {
   const Scratch scratch;
   scratch.Write("t", RoundTrips(1000));

@@ -56,10 +56,12 @@ Finding UseGraphs(const Situation& situation, Ledger& ledger) {
   finding.saving_seconds =
       TakeUpTo(ledger.launch, share * launching - pauses) + Take(ledger.host.dispatch, share);
   const double in_graphs = Seconds(trace.graph_kernels.ns);
-  finding.evidence = Format(
-      "The GPU waits for the host to launch {} {} of about {}", SayCount(launches),
-      of_graphs ? "graphs" : "kernels",
-      SayDuration((of_graphs ? in_graphs : busy - in_graphs) / static_cast<double>(launches)));
+  // A collective's time is mostly a wait for other ranks.
+  const double in_singles = std::max(0.0, busy - in_graphs - Seconds(trace.collectives.ns));
+  finding.evidence =
+      Format("The GPU waits for the host to launch {} {} of about {}", SayCount(launches),
+             of_graphs ? "graphs" : "kernels",
+             SayDuration((of_graphs ? in_graphs : in_singles) / static_cast<double>(launches)));
   return finding;
 }
 

@@ -21,10 +21,10 @@ Html Prose(std::string_view text) {
 
 Html Paragraph(const std::string& text) { return text.empty() ? Html{} : Tag("p", Prose(text)); }
 
-Html OptionsPart(const Options& options, const std::string& on_gpu,
+Html OptionsPart(const Options& options, const std::string& on_gpu, Objective objective,
                  const std::optional<GpuPart>& part = {}) {
   std::vector<std::vector<std::string>> rows{
-      {"option", "", ">time", ">90 % interval", "basis", ">billing-hours"}};
+      {"option", "", ">time", ">90 % interval", "basis", Format(">{}", SayPriceUnit(objective))}};
   const auto add = [&](const char* way, const std::string& what,
                        const std::optional<Estimate>& option) {
     if (!option) return;
@@ -32,7 +32,7 @@ Html OptionsPart(const Options& options, const std::string& on_gpu,
     rows.push_back(
         {way, what, SayDuration(option->seconds),
          measured ? "" : Format("{} to {}", SayDuration(option->low), SayDuration(option->high)),
-         std::string(Name(option->basis)), SayPrice(option->cost)});
+         std::string(Name(option->basis)), SayPriceOf(*option, objective)});
   };
   add("gpu", on_gpu, options.gpu);
   add("batch", "with the remedies", options.batch);
@@ -53,7 +53,7 @@ Html WhatIfPart(const Report& report) {
   Html part = Paragraph(SayLinkSensitivity(report));
   for (const WhatIf& what_if : report.prospects.what_ifs) {
     part += Tag("p", Tag("b", Format("On {}: {}.", what_if.name, SayChoice(what_if.verdict))));
-    part += OptionsPart(what_if.options, "as it is");
+    part += OptionsPart(what_if.options, "as it is", report.objective);
   }
   return part;
 }
@@ -98,6 +98,7 @@ Html PlacementPart(const Report& report) {
 Html NotesPart(const Report& report) {
   Lines notes = Caveats(report);
   notes.insert(notes.begin(), SayCoverage(report));
+  notes.push_back(report.pricing);
   Html items;
   for (const std::string& note : notes) {
     if (!note.empty()) items += Tag("li", note);
@@ -118,7 +119,8 @@ std::string ReportHtml(const Report& report) {
   body += Paragraph(SayWhatToDo(report));
   body += Paragraph(conclusion.next);
   if (conclusion.verdict != Verdict::kUnknown)
-    body += OptionsPart(conclusion.options, SayBaseline(conclusion), report.prospects.gpu_part);
+    body += OptionsPart(conclusion.options, SayBaseline(conclusion), report.objective,
+                        report.prospects.gpu_part);
   body += Section("What would save time", FindingsPart(conclusion.findings));
   body += Section("Where the time went", SplitChart(report) += Paragraph(SayEfficiency(report)));
   body += Section("Timeline", BusyChart(report.run) += EventsChart(report.run));

@@ -89,13 +89,15 @@ Html CopiesChart(const Report& report) {
         static_cast<double>(group.tally.bytes) / static_cast<double>(group.tally.count);
     plot.Dot(point(group.direction, group.host_memory, bytes),
              2 + 10 * std::sqrt(seconds(group) / most_seconds), colour(group.host_memory),
-             Format("{} copies of about {}, {}", SayCount(group.tally.count), SayBytes(bytes),
-                    Name(group.direction)));
+             Format("{} × about {} {} the GPU, {} on the device", SayCount(group.tally.count),
+                    SayBytes(bytes), group.direction == Direction::kH2d ? "to" : "from",
+                    SayDuration(Seconds(group.tally.ns))));
   }
-  Html chart = Tag("p class=soft",
-                   "The lines are what the link delivers for one copy of each size: solid to the "
-                   "GPU, dashed from it. "
-                   "The circles are this run's copies, larger for more time.");
+  Html chart =
+      Tag("p class=soft",
+          "The lines are what the calibrated link delivers for one copy of each size: solid to the "
+          "GPU, dashed from it. The circles mark the sizes of this run's copies on them, larger "
+          "for more time.");
   return (chart += plot.Draw("Copy sizes on the link's curve")) +=
          Legend({"pinned host memory, which the GPU reads directly", "ordinary host memory"});
 }
