@@ -1,5 +1,7 @@
 #include "advisor/decide/choice.h"
 
+#include <limits>
+
 #include "advisor/model/quantities.h"
 
 namespace sadvise {
@@ -50,6 +52,13 @@ std::string WhatHinders(const Evidence& evidence, const Ticket& ticket, const Po
   ChangeOffer cpus = ticket.cpu;
   cpus.change = Change::kCpu;
   if (ticket.paths.contains(Way::kCpu) && best({cpus}) == Change::kCpu) return ticket.cpu_obstacle;
+  Criteria fearless = policy.criteria;
+  fearless.max_slowdown = std::numeric_limits<double>::infinity();
+  if (const Plan plan = ChoosePlan(evidence, offers, ticket, fearless, true); plan.expected) {
+    return Format("its {} path might take {}, over {} times as long (max_slowdown)",
+                  Name(plan.change()), SayDuration(plan.expected->high),
+                  policy.criteria.max_slowdown);
+  }
   return ticket.gpu_obstacle;
 }
 

@@ -58,6 +58,13 @@ TEST_F(Deciding, OnlyDeclaredPathsAreTaken) {
   ExpectUnchanged("no path that it declares");
 }
 
+TEST_F(Deciding, APathThatMightBeTooSlowIsRefusedByTheLimitsName) {
+  First().cpu->high = 115;
+  EXPECT_EQ(Decided().change, Change::kCpu);
+  policy.criteria.max_slowdown = 1.1;
+  ExpectUnchanged("its cpu path might take 115 s, over 1.1 times as long (max_slowdown)");
+}
+
 TEST_F(Deciding, ThereIsOneTrialAtATime) {
   now.trial_under_way = true;
   ExpectUnchanged("under way");
