@@ -14,7 +14,10 @@ bool IsBatch(const std::optional<JobStep>& job) { return job && job->step == kBa
 
 }  // namespace
 
-double Run::WallSeconds() const { return Seconds(end_unix_ns - start_unix_ns); }
+double Run::WallSeconds() const {
+  const std::uint64_t span_ns = end_unix_ns - start_unix_ns;
+  return Seconds(span_ns - std::min(span_ns, suspended_ns));
+}
 
 void RunMerger::Add(const NodeSummary& part) {
   if (!seen_.emplace(part.host, part.job ? part.job->step : "", part.start_unix_ns).second) return;
@@ -25,11 +28,13 @@ void RunMerger::Add(const NodeSummary& part) {
     run_.trace_mode = part.trace_mode;
     run_.start_unix_ns = part.start_unix_ns;
     run_.end_unix_ns = part.end_unix_ns;
+    run_.suspended_ns = part.suspended_ns;
     run_.exit_code = part.exit_code;
     run_.usage.told_to_stop = part.usage.told_to_stop;
   } else if (!IsBatch(run_.job)) {
     run_.start_unix_ns = std::min(run_.start_unix_ns, part.start_unix_ns);
     run_.end_unix_ns = std::max(run_.end_unix_ns, part.end_unix_ns);
+    run_.suspended_ns = std::max(run_.suspended_ns, part.suspended_ns);
     run_.exit_code = std::max(run_.exit_code, part.exit_code);
   }
   run_.imported |= part.imported.has_value();

@@ -15,6 +15,7 @@ struct Run {
   TraceMode trace_mode = TraceMode::kSampled;
   std::uint64_t start_unix_ns = 0;
   std::uint64_t end_unix_ns = 0;
+  std::uint64_t suspended_ns = 0;
   int exit_code = 0;
   bool failed_steps = false;  // whatever the batch script made of that
   Resources resources;
@@ -36,7 +37,7 @@ struct Run {
   std::optional<Traffic> traffic;   // its notes are among `notes`
   std::vector<Binding> bindings;    // by node: that of the last step that had one
 
-  double WallSeconds() const;
+  double WallSeconds() const;  // without the time for which it was suspended
 };
 
 // Takes parts in any order. A part given twice counts once.

@@ -100,6 +100,7 @@ void CollectStage(const Path& stage, NodeSummary& summary) {
         std::max(summary.usage.peak_memory_bytes, usage->peak_memory_bytes);
     summary.usage.gpus = usage->gpus;
     summary.usage.seats = usage->seats;
+    summary.usage.programs = usage->programs;
     summary.usage.told_to_stop = usage->told_to_stop;
   } else {
     summary.notes.emplace_back("The node sampler left no readings.");

@@ -40,6 +40,7 @@ struct ProcessSummary {
   std::vector<TracedSpan> last_windows;  // up to 32
   std::uint64_t blind_ns = 0;            // at its end, in which no window could open
   std::uint64_t overhead_ns = 0;         // what tracing cost the process: part timed, part modelled
+  std::uint64_t own_write_bytes = 0;     // what the library wrote before this summary
   std::vector<std::string> notes;        // why something was not seen, or cost more than planned
   std::vector<Device> devices;
   Trace observed;
@@ -105,6 +106,8 @@ struct NodeUsage {
   std::vector<GpuReading> gpus;
   bool told_to_stop = false;   // Slurm sent SIGTERM, whatever the job made of it
   std::vector<GpuSeat> seats;  // by rank
+  // The names of the executables that were seen running, sorted; up to 32.
+  std::vector<std::string> programs;
 };
 
 struct Resources {
@@ -134,7 +137,8 @@ struct NodeSummary {
   TraceMode trace_mode = TraceMode::kSampled;
   std::uint64_t start_unix_ns = 0;
   std::uint64_t end_unix_ns = 0;
-  int exit_code = 0;  // 128 + the signal, if one ended the command
+  std::uint64_t suspended_ns = 0;  // between those two, while Slurm had the job suspended
+  int exit_code = 0;               // 128 + the signal, if one ended the command
   std::uint32_t cores = 0;
   std::vector<std::string> notes;
   NodeUsage usage;

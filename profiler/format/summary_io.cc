@@ -48,18 +48,19 @@ SADVISE_JSON(BusySeries, step_seconds, percent)
 SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes)
 SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
 SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
-             last_windows, blind_ns, overhead_ns, notes, devices, observed, estimated, timeline)
+             last_windows, blind_ns, overhead_ns, own_write_bytes, notes, devices, observed,
+             estimated, timeline)
 SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp64, integer)
 SADVISE_JSON(PcieLink, generation, width)
 SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
              link_limit, busy)
 SADVISE_JSON(GpuSeat, rank, cpus, gpu)
 SADVISE_JSON(Binding, node, ranks, far_ranks, unbound_ranks, option)
-SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop, seats)
+SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop, seats, programs)
 SADVISE_JSON(Resources, nodes, cores, gpus)
 SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
-SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, exit_code, cores,
-             notes, usage, processes, traffic, binding)
+SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, suspended_ns,
+             exit_code, cores, notes, usage, processes, traffic, binding)
 
 namespace {
 constexpr DocumentType kProcess{"sadvise-process", 1};
