@@ -27,6 +27,7 @@ namespace {
 constexpr int kFirstPauseMs = 50;
 constexpr int kLongestPauseMs = 1000;
 constexpr int kStopPatienceMs = 150;
+constexpr std::size_t kMaxPrograms = 32;
 constexpr std::uint64_t kSeatsEveryNs = 500'000'000;
 
 std::vector<GpuMonitor> OpenGpus(std::string_view list) {
@@ -80,6 +81,15 @@ int PrintArming(const Path& stage, const std::vector<std::string>& command) {
   return Put(text);
 }
 
+// When the list is full, the first seen stay.
+void NotePrograms(const std::set<std::string>& running, std::vector<std::string>& programs) {
+  for (const std::string& name : running) {
+    const auto place = std::ranges::lower_bound(programs, name);
+    if (programs.size() < kMaxPrograms && (place == programs.end() || *place != name))
+      programs.insert(place, name);
+  }
+}
+
 void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
   NodeUsage usage;
   std::vector<GpuMonitor> gpus;
@@ -88,6 +98,7 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     const TreeUsage tree = MeasureDescendants(root);
     usage.cpu_seconds = std::max(usage.cpu_seconds, tree.cpu_seconds);
     usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, tree.resident_bytes);
+    NotePrograms(tree.programs, usage.programs);
     usage.told_to_stop = IsPending(SIGTERM);
     usage.gpus.clear();
     for (GpuMonitor& gpu : gpus) usage.gpus.push_back(gpu.Sample());

@@ -13,6 +13,18 @@ constexpr std::size_t kMaxProcFileBytes = std::size_t{1} << 20;
 // A process may end at any moment, and then reads as empty.
 std::string ReadProc(const Path& file) { return ReadFile(file, kMaxProcFileBytes).value_or(""); }
 
+// The link cannot be read of a process that has ended, or that runs with other rights.
+std::string Program(pid_t pid, std::string_view stat) {
+  std::error_code unreadable;
+  std::string name =
+      std::filesystem::read_symlink(Format("/proc/{}/exe", pid), unreadable).filename();
+  constexpr std::string_view kReplaced = " (deleted)";
+  if (name.ends_with(kReplaced)) name.resize(name.size() - kReplaced.size());
+  if (!unreadable) return name;
+  const std::size_t open = stat.find('(');
+  return open == stat.npos ? "" : std::string(stat.substr(open + 1, stat.rfind(')') - open - 1));
+}
+
 void AddProcess(pid_t pid, TreeUsage& usage) {
   const std::string stat = ReadProc(Format("/proc/{}/stat", pid));
   // The name before these fields may hold blanks and brackets. proc(5) counts the next as field 3.
@@ -22,6 +34,10 @@ void AddProcess(pid_t pid, TreeUsage& usage) {
                                       : 0;
   };
   usage.pids.insert(pid);
+  // A zombie has only a short name left, which is not the one that it was seen by.
+  const bool lives = !fields.empty() && fields[0] != "Z" && field(23) > 0;
+  if (std::string name = lives ? Program(pid, stat) : ""; !name.empty())
+    usage.programs.insert(std::move(name));
   usage.cpu_seconds += static_cast<double>(field(14) + field(15) + field(16) + field(17)) /
                        static_cast<double>(sysconf(_SC_CLK_TCK));
   usage.resident_bytes += field(24) * static_cast<std::uint64_t>(getpagesize());

@@ -13,6 +13,7 @@ struct TreeUsage {
   double cpu_seconds = 0;  // of the living, and of the dead that they waited for
   std::uint64_t resident_bytes = 0;
   std::set<pid_t> pids;
+  std::set<std::string> programs;  // the base names of their executables
 };
 
 // Leaves out `root` and the caller. Shared pages count once for each process.

@@ -14,6 +14,14 @@ TEST(NodeSampler, SeesTheTimeAndMemoryOfAJobThatNeverTouchesCuda) {
   EXPECT_THAT(run.report.at("doubt"), testing::HasSubstr("not observed"));
 }
 
+TEST(NodeSampler, NamesEachProgramOnce) {
+  const Profiled run = Profile("bash -c 'sleep 0.5 & sleep 0.5 | cat; wait'");
+  ASSERT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_THAT(run.summary.usage.programs, testing::IsSupersetOf({"bash", "cat", "sleep"}));
+  EXPECT_TRUE(std::ranges::is_sorted(run.summary.usage.programs));
+  EXPECT_EQ(std::ranges::count(run.summary.usage.programs, "sleep"), 1);
+}
+
 TEST(NodeSampler, ReportsALinkBelowItsWidthFromSimulatedReadings) {
   const Ran ran = Scratch().Shell(
       Format("unset CUDA_VISIBLE_DEVICES; LD_LIBRARY_PATH={} sadvise run --brief -- true",
