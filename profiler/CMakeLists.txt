@@ -1,7 +1,7 @@
 add_library(sadvise_format STATIC
   format/child.cc format/files.cc format/json.cc format/result.cc format/run.cc format/socket_io.cc
   format/stage.cc format/summary_io.cc format/text.cc format/trace.cc
-  format/stage_traffic.cc format/traffic.cc)
+  format/stage_traffic.cc format/supervisor.cc format/traffic.cc)
 
 # Apart, because the static yaml-cpp cannot go into a shared object.
 add_library(sadvise_yaml STATIC format/machine_io.cc format/yaml_reader.cc)

@@ -1,9 +1,7 @@
 #include "profiler/format/child.h"
 
-#include <fcntl.h>
-#include <grp.h>
+#include <poll.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +10,8 @@
 #include <thread>
 
 #include "profiler/format/socket_io.h"
+#include "profiler/format/supervisor.h"
+#include "profiler/format/text.h"
 
 namespace sadvise {
 namespace {
@@ -19,70 +19,116 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMaxOutputBytes = std::size_t{16} << 20;
+// The supervisor's own waits are shorter, but it may have been stopped.
+constexpr auto kSupervisorPatience = 500ms;
 
-// In slurmstepd's user_init hook only the effective uid is the user's, hence the first step.
-bool Become(const Identity& user) {
-  if (getuid() != 0) return true;
-  return seteuid(0) == 0 && setgroups(user.groups.size(), user.groups.data()) == 0 &&
-         setresgid(user.gid, user.gid, user.gid) == 0 &&
-         setresuid(user.uid, user.uid, user.uid) == 0;
+bool Pair(Descriptor& ours, Descriptor& theirs) {
+  std::array<int, 2> ends{-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return false;
+  ours = Descriptor(ends[0]);
+  theirs = Descriptor(ends[1]);
+  return true;
 }
 
-void CloseFrom(int first) {
-  constexpr int kCloseRange = 436;  // on every architecture; older headers lack the name
-  if (syscall(kCloseRange, first, ~0U, 0) == 0) return;
-  for (int number = std::min(getdtablesize(), 1 << 16); number >= first; --number) close(number);
-}
-
-// Between fork and exec: no allocation, no locks.
-[[noreturn]] void Exec(int socket, char** arguments, char** environment,
-                       const std::optional<Identity>& user) {
-  dup2(socket, STDIN_FILENO);
-  dup2(socket, STDOUT_FILENO);
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  if (user && getuid() == 0 && seteuid(0) == 0) {
-    static_cast<void>(write(open("/proc/self/oom_score_adj", O_WRONLY), "0", 1) == 1);
+Result<HelperEnd> AwaitEnd(const Descriptor& control, Deadline deadline) {
+  HelperEnd end;
+  ssize_t count = 0;
+  while ((count = recv(control.get(), &end, sizeof end, MSG_DONTWAIT)) < 0) {
+    if (const auto ready = AwaitSocket(control, POLLIN, deadline); !ready) return Pass(ready);
   }
-  CloseFrom(STDERR_FILENO + 1);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  setpgid(0, 0);  // out of reach of the terminal's signals
-  if (!user || Become(*user)) execvpe(arguments[0], arguments, environment);
-  _exit(127);
+  if (count != sizeof end) return Fail("the process that waited for it was killed");
+  return end;
+}
+
+std::string SayErrors(const HelperEnd& end) {
+  std::string text;
+  for (const std::string_view line : Split({end.errors.data(), end.error_bytes}, "\n"))
+    text += (text.empty() ? ": " : "; ") + Printable(line);
+  return text;
+}
+
+std::string SayFailure(const HelperEnd& end) {
+  const std::string reason = std::generic_category().message(end.code);
+  switch (end.kind) {
+    case HelperEnd::Kind::kEnded:
+      return Format("ended with exit code {}{}", ExitCodeOf(end.code), SayErrors(end));
+    case HelperEnd::Kind::kNoNamespace:
+      return "cannot enter its mount namespace: " + reason;
+    case HelperEnd::Kind::kNoIdentity:
+      return "cannot become its user: " + reason;
+    case HelperEnd::Kind::kNotRun:
+      return Format("cannot be run; check its name and permissions ({})", reason);
+    case HelperEnd::Kind::kNotStarted:
+      break;
+  }
+  return "cannot start it: " + reason;
 }
 
 }  // namespace
 
 Result<Child> Child::Start(const std::vector<std::string>& arguments,
                            const std::vector<std::string>& environment,
-                           const std::optional<Identity>& user) {
+                           const std::optional<Identity>& user, int mount_namespace) {
   std::vector<char*> argv = NullTerminated(arguments);
   std::vector<char*> envp = NullTerminated(environment);
-  std::array<int, 2> ends{-1, -1};
-  const bool paired = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
-  Descriptor ours(ends[0]);
-  const Descriptor theirs(ends[1]);
-  const pid_t pid = paired ? fork() : -1;
-  if (pid < 0) return Fail("{}: cannot start it: {}", arguments.front(), LastSystemError());
-  if (pid == 0) Exec(theirs.get(), argv.data(), envp.data(), user);
-  return Child(arguments.front(), pid, std::move(ours));
+  Child child;
+  child.name_ = arguments.front();
+  child.owner_ = getpid();
+  Descriptor streams;
+  Descriptor control;
+  if (Pair(child.streams_, streams) && Pair(child.control_, control)) {
+    child.supervisor_ = StartSupervisor({argv.data(), envp.data(), user ? &*user : nullptr,
+                                         mount_namespace, streams.get(), control.get()});
+  }
+  if (child.supervisor_ > 0) return child;
+  return Fail("{}: cannot start it: {}", child.name_, LastSystemError());
+}
+
+Child& Child::operator=(Child&& other) noexcept {
+  name_.swap(other.name_);
+  std::swap(owner_, other.owner_);
+  std::swap(supervisor_, other.supervisor_);
+  std::swap(streams_, other.streams_);
+  std::swap(control_, other.control_);
+  return *this;
+}
+
+Child::~Child() {
+  if (owner_ != getpid()) {  // here their numbers may stand for other files by now
+    streams_.Release();
+    control_.Release();
+    return;
+  }
+  if (supervisor_ <= 0) return;
+  // Closing would not do while a forked copy has them open.
+  shutdown(streams_.get(), SHUT_RDWR);
+  shutdown(control_.get(), SHUT_RDWR);
+  const Deadline deadline = std::chrono::steady_clock::now() + kSupervisorPatience;
+  // __WCLONE matches none of the host's own children, whatever has become of the pid.
+  while (waitpid(supervisor_, nullptr, WNOHANG | static_cast<int>(__WCLONE)) == 0 &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(200us);
+  }
 }
 
 Result<std::string> Child::Finish(std::chrono::milliseconds patience, std::string_view input) && {
+  if (owner_ != getpid()) return Fail("{}: another process started it", name_);
+  const Child ending = std::move(*this);
   const Deadline deadline = std::chrono::steady_clock::now() + patience;
-  static_cast<void>(SendAll(socket_, input, deadline));  // its exit code tells
-  auto output = ReceiveAll(socket_, kMaxOutputBytes, deadline);
-  if (!output) kill(pid_, SIGKILL);  // its end of the socket is open, so the pid is still its own
-  // A child stuck on a dead file system outlives even SIGKILL, so this wait is bounded too.
-  int status = 0;
-  for (int tries = 0; waitpid(pid_, &status, WNOHANG) == 0 && tries < 500; ++tries) {
-    std::this_thread::sleep_for(1ms);
+  static_cast<void>(SendAll(ending.streams_, input, deadline));  // its exit code tells
+  auto output = ReceiveAll(ending.streams_, kMaxOutputBytes, deadline);
+  auto end = output ? AwaitEnd(ending.control_, deadline) : Pass(output);
+  const std::string trouble = end ? "" : end.error().message;
+  if (!end) {
+    const Deadline last = std::chrono::steady_clock::now() + kSupervisorPatience;
+    static_cast<void>(SendAll(ending.control_, "k", last));
+    end = AwaitEnd(ending.control_, last).value_or(HelperEnd{});
   }
-  if (WIFEXITED(status) && WEXITSTATUS(status) == 127)
-    return Fail("{}: cannot be run; check its name and permissions", name_);
-  if (!output) return Fail("{}: stopped: {}", name_, output.error().message);
-  if (status != 0) return Fail("{}: ended with exit code {}", name_, ExitCodeOf(status));
+  const bool ended = end->kind == HelperEnd::Kind::kEnded;
+  // One that fails without reading its input breaks the stream too, and its own end says more.
+  if (!trouble.empty() && ended && (end->code == 0 || end->code == SIGKILL))
+    return Fail("{}: stopped: {}{}", ending.name_, trouble, SayErrors(*end));
+  if (!ended || end->code != 0) return Fail("{}: {}", ending.name_, SayFailure(*end));
   return output;
 }
 

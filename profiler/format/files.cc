@@ -1,6 +1,7 @@
 #include "profiler/format/files.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,6 +22,30 @@ bool WriteAll(int descriptor, std::string_view content) {
   return true;
 }
 
+// As MakeStage names it: sadvise.OWNER.XXXXXX.
+bool IsStage(const Path& folder) {
+  return fnmatch("sadvise.*.??????", folder.filename().c_str(), 0) == 0;
+}
+
+// A network file system may tell of a full disk or quota only here, or at the close.
+bool Sync(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL; }
+
+Result<std::string> ReadAll(const Path& path, int descriptor, std::size_t size,
+                            std::size_t max_bytes) {
+  std::string content;
+  if (size <= max_bytes) content.reserve(size);
+  std::array<char, 16384> chunk{};
+  // A file may grow, and one of /proc gives no size.
+  while (std::max(size, content.size()) <= max_bytes) {
+    const ssize_t count = read(descriptor, chunk.data(), chunk.size());
+    if (count == 0) return content;
+    if (count < 0 && errno != EINTR) return Fail("{}: {}", path.string(), LastSystemError());
+    if (count > 0) content.append(chunk.data(), static_cast<std::size_t>(count));
+  }
+  return Fail("{}: larger than the limit of {} KiB; check that it is the right file", path.string(),
+              max_bytes / 1024);
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -38,31 +63,33 @@ Result<std::string> ReadFile(const Path& path, std::size_t max_bytes, std::optio
   if (owner && status.st_uid != *owner) {
     return Fail("{}: belongs to uid {}, not {}; remove it", path.string(), status.st_uid, *owner);
   }
-  std::string content;
-  std::array<char, 16384> chunk{};
-  while (true) {
-    const ssize_t count = read(file.get(), chunk.data(), chunk.size());
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) return Fail("{}: {}", path.string(), LastSystemError());
-    if (count > 0) content.append(chunk.data(), static_cast<std::size_t>(count));
-    if (content.size() > max_bytes) {
-      return Fail("{}: larger than the limit of {} KiB; check that it is the right file",
-                  path.string(), max_bytes / 1024);
-    }
+  // A file of sysfs claims a page, whatever it holds.
+  const auto size = static_cast<std::size_t>(status.st_size > getpagesize() ? status.st_size : 0);
+  try {
+    auto content = ReadAll(path, file.get(), size, max_bytes);
+    if (content && content->starts_with("\xEF\xBB\xBF")) content->erase(0, 3);
+    return content;
+  } catch (const std::bad_alloc&) {
+    return NoMemoryFor(path);
   }
-  if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
-  return content;
+}
+
+tl::unexpected<Error> NoMemoryFor(const std::string& place) {
+  return Fail("{}: too large for the memory that this process may use; give it more", place);
 }
 
 Result<> WriteFile(const Path& path, std::string_view content, mode_t mode) {
   std::string draft = (path.parent_path() / ".draft.XXXXXX").string();
-  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-  if (file && fchmod(file.get(), mode) == 0 && WriteAll(file.get(), content) &&
+  const bool unsynced = content.empty() || IsStage(path.parent_path());
+  Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  const bool drafted = static_cast<bool>(file);
+  if (drafted && fchmod(file.get(), mode) == 0 && WriteAll(file.get(), content) &&
+      (unsynced || Sync(file.get())) && close(file.Release()) == 0 &&
       rename(draft.c_str(), path.c_str()) == 0) {
     return {};
   }
   const std::string reason = LastSystemError();
-  if (file) unlink(draft.c_str());
+  if (drafted) unlink(draft.c_str());
   return Fail("{}: cannot write it: {}; check the folder's permissions and free space",
               path.string(), reason);
 }

@@ -27,6 +27,7 @@ class Descriptor {
   ~Descriptor();
 
   int get() const { return number_; }
+  int Release() { return std::exchange(number_, -1); }  // without closing it
   explicit operator bool() const { return number_ >= 0; }
 
  private:
@@ -34,11 +35,17 @@ class Descriptor {
 };
 
 // Reads a regular file of at most `max_bytes`, less a UTF-8 byte order mark. Never waits on a pipe.
-// With `owner`, the file must belong to that user and must not be a link.
+// A larger one is refused unread. With `owner`, the file must belong to that user and must not be a
+// link.
 Result<std::string> ReadFile(const Path& path, std::size_t max_bytes,
                              std::optional<uid_t> owner = std::nullopt);
 
-// Readers see the old file or all of the new one. `mode` is not subject to the umask.
+// The refusal of a reader that has caught std::bad_alloc.
+tl::unexpected<Error> NoMemoryFor(const std::string& place);
+
+// Readers see the old file or all of the new one, which is on its disk before it gets the name. A
+// file in a stage (stage.h) is not synced: it is local, rewritten often, and of no use after a
+// crash. `mode` is not subject to the umask.
 Result<> WriteFile(const Path& path, std::string_view content, mode_t mode = 0640);
 
 // The entries of `folder` whose names start with `prefix`, sorted; none if it cannot be read. Only

@@ -7,20 +7,17 @@
 #include <cerrno>
 
 namespace sadvise {
-namespace {
 
-Result<> Await(const Descriptor& socket, decltype(pollfd::events) events, Deadline deadline) {
+Result<> AwaitSocket(const Descriptor& socket, int events, Deadline deadline) {
   if (errno != EAGAIN && errno != EINTR) return Fail("{}", LastSystemError());
   const auto left =
       std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-  pollfd waiting{socket.get(), events, 0};
+  pollfd waiting{socket.get(), static_cast<decltype(pollfd::events)>(events), 0};
   if (left.count() <= 0 || poll(&waiting, 1, static_cast<int>(left.count())) == 0) {
     return Fail("no answer in time");
   }
   return {};
 }
-
-}  // namespace
 
 Result<> SendAll(const Descriptor& socket, std::string_view message, Deadline deadline) {
   while (!message.empty()) {
@@ -28,7 +25,7 @@ Result<> SendAll(const Descriptor& socket, std::string_view message, Deadline de
         send(socket.get(), message.data(), message.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent >= 0) {
       message.remove_prefix(static_cast<std::size_t>(sent));
-    } else if (auto ready = Await(socket, POLLOUT, deadline); !ready) {
+    } else if (auto ready = AwaitSocket(socket, POLLOUT, deadline); !ready) {
       return ready;
     }
   }
@@ -44,7 +41,7 @@ Result<std::string> ReceiveAll(const Descriptor& socket, std::size_t max_bytes, 
     if (count == 0) return message;
     if (count > 0) {
       message.append(chunk.data(), static_cast<std::size_t>(count));
-    } else if (const auto ready = Await(socket, POLLIN, deadline); !ready) {
+    } else if (const auto ready = AwaitSocket(socket, POLLIN, deadline); !ready) {
       return Pass(ready);
     }
   }
