@@ -1,5 +1,8 @@
 #include "profiler/format/json.h"
 
+#include "profiler/format/files.h"
+#include "profiler/format/text.h"
+
 namespace sadvise {
 namespace {
 
@@ -21,7 +24,7 @@ bool NestsTooDeep(std::string_view text) {
 }  // namespace
 
 std::string Dump(const Json& document, int indent) {
-  return document.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return EscapeUnprintable(document.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 Result<Json> ParseDocument(std::string_view text, DocumentType type, const std::string& place) {
@@ -42,6 +45,8 @@ Result<Json> ParseDocument(std::string_view text, DocumentType type, const std::
     return document;
   } catch (const Json::exception& error) {
     return Fail("{}: {}; the file is cut short, damaged or not ours", place, error.what());
+  } catch (const std::bad_alloc&) {
+    return NoMemoryFor(place);
   }
 }
 

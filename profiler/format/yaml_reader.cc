@@ -89,7 +89,7 @@ std::string YamlValue::Line() const {
   for (const std::string_view word : Split(text, " \t\r\n")) {
     line += Format("{}{}", line.empty() ? "" : " ", word);
   }
-  if (line.size() > kMaxLineBytes || line != Printable(line)) {
+  if (line.size() > kMaxLineBytes || HasControlCharacter(line)) {
     Refuse(Format("{} is too long or holds a control character; use up to {} bytes of text", key_,
                   kMaxLineBytes));
   }
