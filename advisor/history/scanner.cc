@@ -10,11 +10,16 @@ constexpr std::chrono::seconds kTimeGrain{2};
 // So that no user holds up the others, or a trial's note.
 constexpr std::size_t kMostChangesInAScan = 5000;
 constexpr std::size_t kFilesInATransaction = 32;
+constexpr std::size_t kMostFailedRetriesInAScan = 8;
 constexpr std::size_t kMostProseBytes = 512;
+
+// The index notes a file that could not be read by its name and this. No file's name has a slash.
+constexpr std::string_view kUnreadMark = "/unread";
+std::string NoteOfUnread(std::string name) { return name.append(kUnreadMark); }
 
 void CutProse(RunRecord& record) {
   for (std::string* text : {&record.submission.name, &record.submission.reason}) {
-    text->resize(std::min(text->size(), kMostProseBytes));
+    text->resize(CutText(*text, kMostProseBytes).size());
   }
 }
 
@@ -32,10 +37,39 @@ Result<bool> Scanner::HasRoom(uid_t uid) {
   return *room.used_bytes < most_user_bytes_;
 }
 
+// Neither a mended file nor a file system that is back shows in the folder's time.
+Result<> Scanner::RetryUnread(uid_t uid) {
+  if (!unread_.contains(uid)) {
+    const auto known = index_.Files(uid);
+    if (!known) return Pass(known);
+    std::set<std::string>& noted = unread_[uid].names;
+    for (const std::string& name : *known) {
+      if (name.ends_with(kUnreadMark))
+        noted.insert(name.substr(0, name.size() - kUnreadMark.size()));
+    }
+  }
+  auto& [names, last_tried] = unread_[uid];
+  std::size_t failures = 0;
+  for (std::size_t left = std::min(names.size(), kMostChangesInAScan + 1);
+       left > 0 && failures < kMostFailedRetriesInAScan; --left) {
+    const auto next = names.upper_bound(last_tried);
+    last_tried = next != names.end() ? *next : *names.begin();
+    if (!Spool::ReadRecord(spool_.RecordFolder(uid) / last_tried, uid)) {
+      ++failures;
+      continue;
+    }
+    scanned_.erase(uid);  // without its note, the scan takes it for new
+    if (auto removed = index_.Remove(uid, NoteOfUnread(last_tried)); !removed) return removed;
+    names.erase(last_tried);
+  }
+  return {};
+}
+
 Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& between_batches) {
   std::error_code unreadable;
   const auto changed = std::filesystem::last_write_time(spool_.RecordFolder(uid), unreadable);
   Room& room = rooms_[uid];
+  if (const auto retried = RetryUnread(uid); !retried) return Pass(retried);
   if (const auto last = scanned_.find(uid); last != scanned_.end() && last->second == changed) {
     return Outcome{.full = room.full, .untouched = true};
   }
@@ -46,7 +80,18 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
   auto gone = index_.Files(uid);
   if (!gone) return Pass(gone);
   std::vector<Path> files = spool_.RecordFiles(uid);
-  std::erase_if(files, [&](const Path& file) { return gone->erase(file.filename()) > 0; });
+  const bool none_listed = files.empty();
+  std::set<std::string>& unread = unread_[uid].names;
+  unread.clear();
+  std::erase_if(files, [&](const Path& file) {
+    const std::string name = file.filename();
+    if (gone->erase(name) > 0) return true;
+    return gone->erase(NoteOfUnread(name)) > 0 && unread.insert(name).second;
+  });
+  // A listing that failed looks like files that are gone, so the next scan lists again.
+  const bool doubtful =
+      !gone->empty() || (none_listed && !unreadable &&
+                         !std::filesystem::is_empty(spool_.RecordFolder(uid), unreadable));
   std::size_t changes = 0;
   for (const std::string& name : *gone) {
     if (++changes > kMostChangesInAScan) break;
@@ -62,10 +107,14 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
       outcome.full = !*has_room;
       if (outcome.full) break;
     }
-    const std::string name = file.filename();
     auto record = Spool::ReadRecord(file, uid);
-    if (!record) outcome.refused.push_back(record.error());
-    if (record) CutProse(*record);
+    const std::string name = record ? file.filename().string() : NoteOfUnread(file.filename());
+    if (record) {
+      CutProse(*record);
+    } else {
+      outcome.refused.push_back(record.error());
+      unread.insert(file.filename());
+    }
     room.used_bytes =
         room.used_bytes.value_or(0) + name.size() + (record ? ToJson(*record).size() : 0);
     arrivals[name] = record ? std::optional(std::move(*record)) : std::nullopt;
@@ -79,7 +128,7 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
   outcome.complete = changes <= kMostChangesInAScan;
   if (!outcome.complete) return outcome;
   if (const auto refreshed = index_.Refresh(uid); !refreshed) return Pass(refreshed);
-  if (!fresh) scanned_[uid] = changed;
+  if (!fresh && !doubtful) scanned_[uid] = changed;
   return outcome;
 }
 

@@ -24,7 +24,8 @@ class Scanner {
     bool untouched = false;      // the folder is as at the last scan
   };
 
-  // Calls `between_batches` now and then in a long scan.
+  // A file that could not be read is tried again, here and after a restart, but is among `refused`
+  // only once. Calls `between_batches` now and then in a long scan.
   Result<Outcome> Scan(
       uid_t uid, const std::function<void()>& between_batches = [] {});
 
@@ -35,12 +36,19 @@ class Scanner {
     bool full = false;                        // at the last scan
   };
 
+  struct Unread {
+    std::set<std::string> names;
+    std::string last_tried;  // they take turns
+  };
+
   Result<bool> HasRoom(uid_t uid);
+  Result<> RetryUnread(uid_t uid);
 
   const Spool& spool_;
   Index& index_;
   const std::uint64_t most_user_bytes_;
   std::map<uid_t, Room> rooms_;
+  std::map<uid_t, Unread> unread_;
   std::map<uid_t, std::filesystem::file_time_type> scanned_;  // the folder's time, at the last scan
 };
 

@@ -8,7 +8,7 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t kMostTallyTextBytes = 128;
-constexpr std::size_t kMostTallyFindings = 16;
+constexpr std::size_t kMostTallyFindings = 32;
 constexpr int kLockPatienceMs = 5000;
 
 // Without a rowid, the rows of a user lie together. ForEachColumn has the same order.
@@ -26,7 +26,7 @@ constexpr std::array kTallySchema{
     "tallies",
     "UPDATE jobs SET stale = 1 WHERE (uid, key, shape) IN"
     " (SELECT uid, key, shape FROM untallied CROSS JOIN runs USING (uid, file))",
-    "DELETE FROM runs WHERE (uid, file) IN untallied AND key NOT NULL",
+    "DELETE FROM runs WHERE (uid, file) IN untallied AND (key NOT NULL OR file LIKE '%.json')",
     "DROP TABLE untallied"};
 
 // Those after uid and file. `visit` takes a member, or an optional estimate and a member of that.
@@ -50,7 +50,7 @@ void ForEachColumn(Record& run, Visit&& visit) {
 struct ColumnWriter {
   SqlFile::Row row;
 
-  void operator()(const std::string& text) { row.push_back(text.substr(0, kMostTallyTextBytes)); }
+  void operator()(const std::string& text) { row.emplace_back(CutText(text, kMostTallyTextBytes)); }
   void operator()(NamedEnum auto value) { row.emplace_back(Name(value)); }
   void operator()(std::integral auto number) { row.push_back(std::to_string(number)); }
   void operator()(double number) { row.push_back(Format("{}", number)); }

@@ -15,7 +15,8 @@ struct RunTally {
 };
 
 // For the index's writer. A run that has no tally, as in an index of an earlier release, is taken
-// out, so that it is read again. A tally goes when its run does.
+// out, so that it is read again; so is a file that such a release gave up on. A tally goes when its
+// run does.
 Result<> PrepareTallies(SqlFile& index);
 Result<> AddTally(SqlFile& index, uid_t uid, const std::string& file, const RunRecord& record);
 
