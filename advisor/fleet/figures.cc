@@ -1,7 +1,5 @@
 #include "advisor/fleet/figures.h"
 
-#include "profiler/format/json.h"
-
 namespace sadvise {
 namespace {
 
@@ -50,10 +48,6 @@ FleetFigures FiguresOf(const Gaps& gaps) {
           Counted("unlisted_users", gaps.unlisted_users, "Users whose folder cannot be listed"),
           Counted("thinned_users", gaps.thinned_users, "Users with more runs than keep_jobs"),
           Counted("past_retention", gaps.past_retention ? 1 : 0, "1 if longer than keep_days")};
-}
-
-std::string CleanLabel(std::string_view text) {
-  return Json::parse(Dump(Printable(text))).get<std::string>();
 }
 
 }  // namespace sadvise

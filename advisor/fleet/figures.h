@@ -22,7 +22,4 @@ FleetFigures FiguresOf(const Gaps& gaps);
 // The name of the group that stands for those left out.
 inline constexpr const char* kOtherGroups = "(others)";
 
-// Printable, and valid UTF-8.
-std::string CleanLabel(std::string_view text);
-
 }  // namespace sadvise

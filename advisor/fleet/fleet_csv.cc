@@ -10,7 +10,7 @@ using CsvRow = std::map<std::string_view, std::string>;
 
 // A spreadsheet would run a text that starts like a formula, quoted or not.
 std::string TextCell(std::string_view raw) {
-  const std::string text = CleanLabel(raw);
+  const std::string text = Printable(raw);
   std::string cell = Trim(text).find_first_of("=+-@") == 0 ? "\"'" : "\"";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell + "\"";

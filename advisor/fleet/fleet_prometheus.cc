@@ -41,7 +41,7 @@ std::string FleetPrometheus(const Fleet& fleet) {
   for (const Breakdown& breakdown : fleet.breakdowns) {
     // Names may differ only in what cleaning takes out, and a repeated series spoils the file.
     std::map<std::string, FleetTotals> by_label;
-    for (const auto& [name, totals] : breakdown.groups) by_label[CleanLabel(name)] += totals;
+    for (const auto& [name, totals] : breakdown.groups) by_label[Printable(name)] += totals;
     if (breakdown.other_groups > 0) by_label[kOtherGroups] += breakdown.others;
     for (const auto& [label, totals] : by_label)
       AddSamples(metrics, breakdown.by, LabelPair(breakdown.by, label), FiguresOf(totals));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "advisor/report/network.h"
+
 namespace sadvise {
 namespace {
 
@@ -53,7 +55,14 @@ Amount HeldBy(const RunRecord& run) {
 
 std::vector<Loss> LossesOf(const RunRecord& run) {
   const Amount held = HeldBy(run);
-  if (run.way != Way::kGpu || held.gpu_hours <= 0) return {};
+  std::vector<Loss> losses;
+  losses.reserve(run.findings.size() + 1);
+  if (run.way != Way::kGpu || held.gpu_hours <= 0) {
+    for (const Finding& finding : run.findings) {
+      if (IsNetworkFinding(finding)) losses.push_back({finding.kind});
+    }
+    return losses;
+  }
   const bool for_cpus = run.verdict == Verdict::kCpu && run.cpu;
   const bool batching_pays = (for_cpus || run.verdict == Verdict::kBatch) && run.batch;
   // CPUs would have had their price too.
@@ -67,8 +76,6 @@ std::vector<Loss> LossesOf(const RunRecord& run) {
       batching_pays && found_seconds > 0
           ? (1 - unused) * std::max(1 - run.batch->seconds / run.measured.seconds, 0.0)
           : 0;
-  std::vector<Loss> losses;
-  losses.reserve(run.findings.size() + 1);
   for (const Finding& finding : run.findings) {
     const double share = finding.kind == kUnusedGpus ? unused
                          : batched > 0 ? batched * finding.saving_seconds / found_seconds

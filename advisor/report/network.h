@@ -25,6 +25,7 @@ std::vector<OfferGain> GainsOfOffers(const Communication& communication,
 std::vector<Finding> NetworkFindings(const Run& run,
                                      const std::optional<Communication>& communication,
                                      const std::vector<OfferGain>& gains, const GpuProfile& gpu);
+bool IsNetworkFinding(const Finding& finding);
 
 // "9 ranks on 3 nodes sent 180 KiB, in a stencil pattern. Waiting took ..."
 std::string SayCommunication(const Communication& communication);

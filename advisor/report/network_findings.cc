@@ -9,6 +9,10 @@
 namespace sadvise {
 namespace {
 
+constexpr const char* kStagedTransfers = "staged_transfers";
+constexpr const char* kHostReductions = "host_reductions";
+constexpr const char* kFarFromGpu = "far_from_gpu";
+
 constexpr double kLeastNetworkShare = 0.01;
 constexpr double kLeastRepeats = 10;  // fewer may match in size by chance
 // A rank that may run anywhere is near its GPU part of the time.
@@ -33,7 +37,7 @@ std::optional<Finding> FindStaging(const Run& run, const StagedTransfers& staged
   if (staged.messages < kLeastRepeats || seconds < kLeastNetworkShare * run.WallSeconds())
     return std::nullopt;
   return Finding{
-      .kind = "staged_transfers",
+      .kind = kStagedTransfers,
       .evidence = Format("{} messages a rank, of about {}, seem to go GPU, host, network, host, "
                          "GPU; their copies take about {}",
                          SayCount(std::llround(staged.messages)),
@@ -51,7 +55,7 @@ std::optional<Finding> FindHostReductions(const Run& run, const Communication& s
       (seen.nodes < 2 && !from_gpus))
     return std::nullopt;
   return Finding{
-      .kind = "host_reductions",
+      .kind = kHostReductions,
       .evidence = Format("The hosts handle {} a rank for MPI's collectives, such as sums over "
                          "ranks, in about {} (modelled)",
                          SayBytes(work.bytes), SayDuration(seconds)),
@@ -76,7 +80,7 @@ std::optional<Finding> FindFarRanks(const Run& run) {
   const bool one = ranks.size() == 1;
   const bool masks = first->option.starts_with("--cpu-bind");
   return Finding{
-      .kind = "far_from_gpu",
+      .kind = kFarFromGpu,
       .evidence =
           Format("Rank{} {} {} on cores far from {} GPU, which slows copies and launches",
                  one ? "" : "s", SayRanks(ranks), far ? "ran" : "could run", one ? "its" : "their"),
@@ -116,6 +120,11 @@ std::vector<Finding> NetworkFindings(const Run& run,
   add(FindFarRanks(run));
   if (communication) add(FindHostReductions(run, *communication, gains));
   return findings;
+}
+
+bool IsNetworkFinding(const Finding& finding) {
+  return finding.kind == kStagedTransfers || finding.kind == kHostReductions ||
+         finding.kind == kFarFromGpu;
 }
 
 }  // namespace sadvise

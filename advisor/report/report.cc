@@ -68,9 +68,17 @@ void AddNetwork(const Run& run, const std::vector<NetworkOffer>& offers, Report&
   }
   const std::vector<Finding> found =
       NetworkFindings(run, report.communication, report.offer_gains, report.prospects.gpu);
+  // Those of an earlier run, whose record has no words for them, give way to this run's.
   std::vector<Finding>& findings = report.conclusion.findings;
+  std::erase_if(findings, IsNetworkFinding);
   const auto losses = std::ranges::find(findings, 0.0, &Finding::saving_seconds);
   findings.insert(losses, found.begin(), found.end());
+  // For the fleet. An untraced run may have the same from the run before.
+  std::vector<Finding>& recorded = report.conclusion.record.findings;
+  for (const Finding& finding : found) {
+    if (std::ranges::count(recorded, finding.kind, &Finding::kind) == 0)
+      recorded.push_back({finding.kind});
+  }
 }
 
 // Earlier releases named the C library's start, or Python's interpreter, for want of better.

@@ -4,7 +4,9 @@
 
 #include "advisor/fleet/digest.h"
 #include "advisor/history/scanner.h"
+#include "advisor/report/report.h"
 #include "profiler/format/json.h"
+#include "tests/advisor/made_up_traffic.h"
 #include "tests/fleet/runs.h"
 #include "tests/support/shell.h"
 
@@ -91,6 +93,54 @@ TEST_F(FleetCommand, KeepsUsersTextAsTextInEveryFormat) {
   EXPECT_THAT(TextOf(here_ / "fleet.prom"),
               HasSubstr("\nsadvise_fleet_account_held_gpu_seconds{account=\"a\\\"b\\\\c?\uFFFD\"} "
                         "72000\n"));
+}
+
+TEST_F(FleetCommand, NoViewPassesOnBrokenUtf8OrAChangeOfDirection) {
+  const std::string right_to_left = Json::parse(R"("\u202e")");
+  const std::string isolate = Json::parse(R"("\u2067")");
+  std::string name = Format("größe{}txt.exe{}\xc2\x9b\xff.", right_to_left, isolate);
+  while (name.size() < 600) name += "学";  // so that every cut falls within a character
+  RunRecord run = WastefulRun(1, 2);
+  run.identity.key = run.submission.name = run.submission.account = name;
+  run.submission.application = run.submission.reason = run.findings[0].kind = name;
+  Record({run});
+  for (const char* words :
+       {"fleet", "fleet --format html", "fleet --format csv", "fleet --format json",
+        "fleet --format prometheus", "digest --dry-run", "digest --dry-run --format json",
+        "history", "history --format json", "digest --mail-program ./mail && cat mailbox"}) {
+    const Ran ran = Sadvise(Format("{} >view && iconv -f UTF-8 -t UTF-8 view", words));
+    EXPECT_EQ(ran.exit_code, 0) << words << ran;
+    EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("größe"), Not(HasSubstr(right_to_left)),
+                                        Not(HasSubstr(isolate)), Not(HasSubstr("\xc2\x9b"))))
+        << words;
+  }
+}
+
+TEST_F(FleetCommand, CountsTheNetworksFindingsOnAnyPathAndGivesThemNoLoss) {
+  const auto report_on = [](const Ticket& ticket) {
+    sadvise::Run run = MergedRun(StagedStencil(3));
+    run.job = JobStep{.id = 1, .ticket = ToJson(ticket)};
+    return MakeReport(std::move(run), {}, std::nullopt);
+  };
+  const RunRecord first = report_on({.token = "first"}).conclusion.record;
+  const Report untraced = report_on({.token = "untraced", .untraced = true, .earlier = {first}});
+  const Report batched = report_on({.token = "batched", .way = Way::kBatch, .earlier = {first}});
+  for (const Report* report : {&untraced, &batched})
+    EXPECT_EQ(std::ranges::count(report->conclusion.findings, "staged_transfers", &Finding::kind),
+              1);
+  std::uint32_t job = 0;
+  for (RunRecord run : {first, untraced.conclusion.record, batched.conclusion.record}) {
+    run.job = ++job;
+    run.end_unix_seconds = std::time(nullptr);
+    Record({run});
+  }
+  const Json causes = Figures().at("causes");
+  const auto staged = std::ranges::find(causes, Json("staged_transfers"),
+                                        [](const Json& cause) { return cause.at("name"); });
+  ASSERT_NE(staged, causes.end()) << causes;
+  EXPECT_EQ(staged->at("runs"), 3);
+  EXPECT_DOUBLE_EQ(staged->at("held_gpu_hours"), Figures()["total"]["held_gpu_hours"]);
+  EXPECT_EQ(staged->at("lost_gpu_hours"), 0);
 }
 
 TEST_F(FleetCommand, SaysWhatKeepsItsDataFromBeingComplete) {
