@@ -79,7 +79,12 @@ int RunCommandLine(int argc, char** argv, const std::function<void(Command& root
                      unknown ? Format("'{}' is no command", argv[1]) : error.what(), named)});
     return 2;
   }
-  return chosen().map_error(Complain) ? 0 : 1;
+  try {
+    return chosen().map_error(Complain) ? 0 : 1;
+  } catch (const std::bad_alloc&) {
+    Complain(NoMemoryFor("the input").value());
+    return 1;
+  }
 }
 
 }  // namespace sadvise

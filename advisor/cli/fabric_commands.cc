@@ -10,6 +10,7 @@
 #include "advisor/fabric/picture.h"
 #include "advisor/fabric/shapes.h"
 #include "advisor/fabric/transfer_time.h"
+#include "profiler/format/summary_io.h"
 
 namespace sadvise {
 namespace {
@@ -92,14 +93,18 @@ Result<> Topo(const TopoArguments& arguments) {
   return Print(arguments.format == TopoFormat::kJson ? AsJson(result) : AsText(result));
 }
 
-Result<TrafficMatrix> LoadTraffic(const Path& path) {
+Result<TrafficMatrix> ReadTraffic(const Path& path) {
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(path, ignored);
   std::vector<Traffic> parts;
   for (const Path& file : folder ? ListFolder(path, kTrafficFilePrefix) : std::vector{path}) {
-    const auto text = ReadFile(file, kMaxMatrixBytes);
+    const auto text = ReadFile(file, folder ? kMaxSummaryBytes : kMaxMatrixBytes);
     if (!text) return Pass(text);
     if (!folder && !Trim(*text).starts_with('{')) return ReadMatrixMarket(*text, file);
+    if (text->size() > kMaxSummaryBytes) {  // parsed, JSON takes many times its size
+      return Fail("{}: JSON past the limit of {} MiB; give the traffic as Matrix Market",
+                  file.string(), kMaxSummaryBytes >> 20);
+    }
     auto part = ParseTraffic(*text, file);
     if (!part) return Pass(part);
     parts.push_back(std::move(*part));
@@ -109,6 +114,14 @@ Result<TrafficMatrix> LoadTraffic(const Path& path) {
   return Fail(
       "{}: holds no traffic between ranks; name a Matrix Market file, or a folder of {}*.json",
       path.string(), kTrafficFilePrefix);
+}
+
+Result<TrafficMatrix> LoadTraffic(const Path& path) {
+  try {
+    return ReadTraffic(path);
+  } catch (const std::bad_alloc&) {
+    return NoMemoryFor(path);
+  }
 }
 
 // With no list, the first island that is large enough, or else the largest.

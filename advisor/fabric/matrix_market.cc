@@ -10,6 +10,7 @@ namespace sadvise {
 namespace {
 
 constexpr double kMaxEntryBytes = 1e19;
+constexpr std::size_t kMaxBannerBytes = 1024;  // the format's limit for any line
 
 // The lines that hold numbers, one at a time.
 class Lines {
@@ -58,6 +59,7 @@ struct Form {
 };
 
 std::optional<Form> FormOf(std::string_view banner) {
+  if (banner.size() > kMaxBannerBytes) return std::nullopt;
   const std::string lower = Lowercase(banner);
   const auto words = Split(lower, " \t%");
   if (words.size() != 5 || words[0] != "matrixmarket" || words[1] != "matrix") return std::nullopt;
@@ -123,9 +125,14 @@ Result<TrafficMatrix> ReadMatrixMarket(std::string_view text, const std::string&
               static_cast<std::uint32_t>(numbers[1] - 1), numbers[2]};
     }
     if (flow.bytes > 0) {
+      const bool mirrored = form->symmetric && flow.from != flow.to;
+      if (matrix.flows.size() + (mirrored ? 2 : 1) > kMaxMatrixPairs) {
+        return refuse(
+            Format("is past the limit of {} pairs of ranks; leave out those that send least",
+                   kMaxMatrixPairs));
+      }
       matrix.flows.push_back(flow);
-      if (form->symmetric && flow.from != flow.to)
-        matrix.flows.push_back({flow.to, flow.from, flow.bytes});
+      if (mirrored) matrix.flows.push_back({flow.to, flow.from, flow.bytes});
     }
     if (form->dense && ++flow.from == matrix.ranks) {  // an array runs down its columns
       ++flow.to;
