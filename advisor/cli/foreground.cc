@@ -4,15 +4,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 
 #include "advisor/cli/host.h"
 #include "profiler/format/child.h"
 
 namespace sadvise {
 namespace {
+
+using SteadyClock = std::chrono::steady_clock;
+
+// Ctrl-Z stops us with the command, and we hear of it only afterwards. So we look this often, and
+// date a stop by the last look before it.
+constexpr std::chrono::nanoseconds kLookPeriod = std::chrono::milliseconds(50);
 
 // Returns an errno.
 int Spawn(const std::vector<std::string>& command, const sigset_t& mask, pid_t& pid) {
@@ -24,6 +32,54 @@ int Spawn(const std::vector<std::string>& command, const sigset_t& mask, pid_t& 
                                  NullTerminated(command).data(), environ);
   posix_spawnattr_destroy(&attributes);
   return error;
+}
+
+// The kernel keeps the first of several SIGCHLD, so a stop shows there even when the command has
+// since gone on and ended, and wait4 tells only of that.
+bool TellsOfStop(const siginfo_t& signal, pid_t pid) {
+  return signal.si_signo == SIGCHLD && signal.si_pid == pid && signal.si_code == CLD_STOPPED;
+}
+
+siginfo_t TakePendingChildSignal() {
+  sigset_t child;
+  sigemptyset(&child);
+  sigaddset(&child, SIGCHLD);
+  siginfo_t signal{};
+  const timespec at_once{};
+  sigtimedwait(&child, &signal, &at_once);
+  return signal;
+}
+
+Ending AwaitCommand(pid_t pid, const sigset_t& awaited, SteadyClock::time_point start) {
+  Ending ending;
+  int& status = ending.wait_status;
+  std::optional<SteadyClock::time_point> stopped_since;
+  for (SteadyClock::time_point last_look = start;;) {
+    siginfo_t sender{};
+    const timespec period{0, kLookPeriod.count()};
+    const int signal = sigtimedwait(&awaited, &sender, &period);
+    // What the terminal sends has reached the command already. It is not reaped, so the pid is its
+    // own.
+    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL && sender.si_pid != pid)
+      kill(pid, signal);
+    const auto look = SteadyClock::now();
+    if (wait4(pid, &status, WNOHANG | WUNTRACED | WCONTINUED, &ending.usage) != 0) {
+      const auto now = SteadyClock::now();
+      const bool ended = WIFEXITED(status) || WIFSIGNALED(status);
+      if (!stopped_since &&
+          (!ended || TellsOfStop(sender, pid) || TellsOfStop(TakePendingChildSignal(), pid)))
+        stopped_since = std::min(now, last_look + kLookPeriod);
+      if (stopped_since && !WIFSTOPPED(status)) {
+        ending.stopped += now - *stopped_since;
+        stopped_since.reset();
+      }
+      ending.span = now - start;
+      if (ended) return ending;
+      last_look = now;
+    } else {
+      last_look = look;
+    }
+  }
 }
 
 }  // namespace
@@ -38,6 +94,7 @@ Ending RunInForeground(const std::vector<std::string>& command) {
   std::signal(SIGCHLD, SIG_DFL);  // ignored, it would take the exit status with it
   sigprocmask(SIG_BLOCK, &awaited, &before);
   pid_t pid = 0;
+  const auto start = SteadyClock::now();
   int error = Spawn(command, before, pid);
   if (error == ENOEXEC) {  // a script without #!, which execvp would give to the shell
     std::vector<std::string> in_shell{"/bin/sh", "-c", "exec \"$@\"", "sh"};
@@ -50,15 +107,7 @@ Ending RunInForeground(const std::vector<std::string>& command) {
                      LastSystemError())});
     return {.wait_status = W_EXITCODE(error == ENOENT ? 127 : 126, 0), .started = false};
   }
-  Ending ending;
-  while (wait4(pid, &ending.wait_status, WNOHANG, &ending.usage) == 0) {
-    siginfo_t sender{};
-    const int signal = sigwaitinfo(&awaited, &sender);
-    // What the terminal sends has reached the command already.
-    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL && sender.si_pid != pid)
-      kill(pid, signal);
-  }
-  return ending;
+  return AwaitCommand(pid, awaited, start);
 }
 
 void EndLikewise(const Ending& ending) {

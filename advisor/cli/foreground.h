@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace sadvise {
 struct Ending {
   int wait_status = 0;
   rusage usage{};
+  std::chrono::nanoseconds span{};  // by a clock that nobody can set
+  // The part of that in which it was stopped, as by Ctrl-Z. Up to 50 ms short for each stop.
+  std::chrono::nanoseconds stopped{};
   bool started = true;  // if not, the status is a shell's: 127 or 126
 };
 

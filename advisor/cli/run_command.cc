@@ -55,7 +55,8 @@ Ending Profile(const RunArguments& run, const Path& stage, NodeSummary& summary)
 
   summary.start_unix_ns = UnixNs();
   const Ending ending = RunInForeground(run.command);
-  summary.end_unix_ns = std::max(UnixNs(), summary.start_unix_ns);
+  summary.end_unix_ns = summary.start_unix_ns + static_cast<std::uint64_t>(ending.span.count());
+  summary.suspended_ns = static_cast<std::uint64_t>(ending.stopped.count());
   summary.exit_code = ExitCodeOf(ending.wait_status);
   summary.usage.cpu_seconds = CpuSeconds(ending.usage);
   summary.usage.peak_memory_bytes = static_cast<std::uint64_t>(ending.usage.ru_maxrss) * 1024;

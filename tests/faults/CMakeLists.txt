@@ -1,0 +1,1 @@
+add_library(faults MODULE faults.cc)
