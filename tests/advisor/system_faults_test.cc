@@ -22,11 +22,12 @@ class SystemFaults : public testing::Test {
   // Runs `script` under sadvise, in a process group of their own. Once it has begun, sends `signal`
   // to `whom`, and SIGCONT a second later. Returns the seconds that count as stopped.
   double StoppedSeconds(const char* signal, const char* whom, const char* script) const {
-    const Ran ran = scratch_.Shell(Format(
-        "rm -f pid; set -m; sadvise run -o out -- sh -c 'echo $$ >pid; {2}' & ours=$!; set +m; "
-        "until [ -s pid ]; do sleep 0.01; done; command=$(<pid); kill -{0} -- {1}; sleep 1; "
-        "touch go; kill -CONT -- {1}; while kill -0 $ours; do sleep 0.01; done; rm go",
-        signal, whom, script));
+    const Ran ran = scratch_.Shell(
+        Format("rm -f pid; set -m; env --default-signal=TSTP sadvise run -o out -- sh -c 'echo $$ "
+               ">pid; {2}' & ours=$!; set +m; "
+               "until [ -s pid ]; do sleep 0.01; done; command=$(<pid); kill -{0} -- {1}; sleep 1; "
+               "touch go; kill -CONT -- {1}; while kill -0 $ours; do sleep 0.01; done; rm go",
+               signal, whom, script));
     const NodeSummary part = Stored();
     EXPECT_EQ(part.exit_code, 0) << ran;
     EXPECT_LE(part.suspended_ns, part.end_unix_ns - part.start_unix_ns);
@@ -36,7 +37,8 @@ class SystemFaults : public testing::Test {
   Scratch scratch_;
 };
 
-constexpr const char* kUntilGo = "until [ -e go ]; do sleep 0.01; done";
+// It starts no process meanwhile: a shell cannot stop while it waits in vfork.
+constexpr const char* kUntilGo = "until [ -e go ]; do :; done; sleep 0.1";
 
 TEST_F(SystemFaults, AWriteThatFailsLateLeavesTheOldFileAndNoDraft) {
   scratch_.Write("ring.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n");
