@@ -13,10 +13,11 @@ add_library(sadvise_reduce STATIC
 target_link_libraries(sadvise_reduce PUBLIC sadvise_format)
 sadvise_compile_by_folder(sadvise_reduce)
 
-add_library(sadvise_nvml STATIC node/nvml.cc)
+add_library(sadvise_nvml STATIC node/gpu_choice.cc node/nvml.cc)
 target_link_libraries(sadvise_nvml PUBLIC sadvise_format ${CMAKE_DL_LIBS})
 
-add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc node/seats.cc)
+add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc node/seats.cc
+  node/step_gpus.cc)
 target_link_libraries(sadvise-node PRIVATE sadvise_nvml sadvise_traffic)
 
 add_executable(sadvise-calibrate calibrate/blas.cc calibrate/cpu.cc calibrate/main.cc

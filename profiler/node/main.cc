@@ -16,6 +16,7 @@
 #include "profiler/format/stage.h"
 #include "profiler/format/summary_io.h"
 #include "profiler/node/seats.h"
+#include "profiler/node/step_gpus.h"
 #include "profiler/traffic/arming.h"
 #include "profiler/traffic/collect.h"
 #include "profiler/traffic/nic_counters.h"
@@ -29,20 +30,6 @@ constexpr int kLongestPauseMs = 1000;
 constexpr int kStopPatienceMs = 150;
 constexpr std::size_t kMaxPrograms = 32;
 constexpr std::uint64_t kSeatsEveryNs = 500'000'000;
-
-std::vector<GpuMonitor> OpenGpus(std::string_view list) {
-  std::vector<GpuMonitor> gpus;
-  if (list == "all") {
-    while (const auto device = NvmlDevice::Open(std::to_string(gpus.size()))) {
-      gpus.emplace_back(*device);
-    }
-    return gpus;
-  }
-  for (const std::string_view id : Split(list, ",")) {
-    if (const auto device = NvmlDevice::Open(std::string(id))) gpus.emplace_back(*device);
-  }
-  return gpus;
-}
 
 bool InputEndsWithin(int milliseconds) {
   pollfd input{STDIN_FILENO, POLLIN, 0};
@@ -92,7 +79,7 @@ void NotePrograms(const std::set<std::string>& running, std::vector<std::string>
 
 void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
   NodeUsage usage;
-  std::vector<GpuMonitor> gpus;
+  StepGpus gpus;
   std::uint64_t seats_due_ns = 0;
   const auto sample = [&] {
     const TreeUsage tree = MeasureDescendants(root);
@@ -100,12 +87,14 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
     usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, tree.resident_bytes);
     NotePrograms(tree.programs, usage.programs);
     usage.told_to_stop = IsPending(SIGTERM);
-    usage.gpus.clear();
-    for (GpuMonitor& gpu : gpus) usage.gpus.push_back(gpu.Sample());
-    if (!gpus.empty() && UnixNs() >= seats_due_ns) {
-      NoteSeats(gpus, tree.pids, usage.seats);
+    if (gpus.given > 0 && UnixNs() >= seats_due_ns) {
+      gpus.Confirm(tree.pids);
+      NoteSeats(gpus.monitors, tree.pids, usage.seats);
       seats_due_ns = UnixNs() + kSeatsEveryNs;
     }
+    usage.gpus.clear();
+    for (GpuMonitor& gpu : gpus.monitors) usage.gpus.push_back(gpu.Sample());
+    usage.gpus.resize(gpus.given);
     static_cast<void>(WriteFile(stage / kUsageFile, ToJson(usage)));  // the next may succeed
   };
   const std::vector<NicUse> ports = ReadNicCounters();

@@ -7,6 +7,9 @@
 namespace sadvise {
 namespace {
 
+constexpr int kInvalidArgument = 2;
+constexpr unsigned kMostDevices = 64;
+
 struct Utilization {
   unsigned gpu, memory;
 };
@@ -48,9 +51,14 @@ void* Library() {
 }
 
 template <typename... Arguments>
-bool Call(const char* name, Arguments... arguments) {
+int Status(const char* name, Arguments... arguments) {
   int (*function)(Arguments...) = nullptr;
-  return Bind(Library(), name, function) && function(arguments...) == 0;
+  return Bind(Library(), name, function) ? function(arguments...) : kInvalidArgument;
+}
+
+template <typename... Arguments>
+bool Call(const char* name, Arguments... arguments) {
+  return Status(name, arguments...) == 0;
 }
 
 template <typename Value>
@@ -74,12 +82,44 @@ std::shared_ptr<void> SampleCounters(void* device) {
 
 }  // namespace
 
+NvmlDevice::NvmlDevice(void* handle)
+    : handle_(handle),
+      card_(Read<void*>("nvmlDeviceGetDeviceHandleFromMigDeviceHandle", handle).value_or(handle)) {}
+
 std::optional<NvmlDevice> NvmlDevice::Open(const std::string& id) {
-  void* handle = nullptr;
-  const auto index = ParseNumber<unsigned>(id);
-  const bool found = index ? Call("nvmlDeviceGetHandleByIndex_v2", *index, &handle)
-                           : Call("nvmlDeviceGetHandleByUUID", id.c_str(), &handle);
-  return found ? std::optional(NvmlDevice(handle)) : std::nullopt;
+  if (const auto index = ParseNumber<unsigned>(id)) {
+    const std::vector<NvmlDevice> all = All();
+    return *index < all.size() ? std::optional(all[*index]) : std::nullopt;
+  }
+  if (!id.starts_with("GPU-") && !id.starts_with("MIG-")) return std::nullopt;
+  // CUDA tells a UUID without saying whether it is that of a MIG instance.
+  const std::string digits = id.substr(4);
+  for (const std::string& uuid : {id, "MIG-" + digits}) {
+    void* handle = nullptr;
+    if (Call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &handle)) return NvmlDevice(handle);
+  }
+  std::vector<NvmlDevice> all = All();
+  std::erase_if(all, [&](const NvmlDevice& device) { return !device.Uuid().starts_with(id); });
+  return all.size() == 1 ? std::optional(all[0]) : std::nullopt;
+}
+
+std::vector<NvmlDevice> NvmlDevice::All() {
+  std::vector<NvmlDevice> all;
+  for (unsigned index = 0; index < kMostDevices; ++index) {
+    void* card = nullptr;
+    const int status = Status("nvmlDeviceGetHandleByIndex_v2", index, &card);
+    if (status == kInvalidArgument) break;
+    if (status != 0) continue;  // forbidden or lost
+    const std::size_t before = all.size();
+    const unsigned places = Read<unsigned>("nvmlDeviceGetMaxMigDeviceCount", card).value_or(0);
+    for (unsigned place = 0; place < std::min(places, kMostDevices); ++place) {
+      void* instance = nullptr;
+      if (Call("nvmlDeviceGetMigDeviceHandleByIndex", card, place, &instance))
+        all.push_back(NvmlDevice(instance));
+    }
+    if (all.size() == before) all.push_back(NvmlDevice(card));
+  }
+  return all;
 }
 
 std::string NvmlDevice::Name() const { return ReadText("nvmlDeviceGetName", handle_); }
@@ -100,19 +140,23 @@ std::optional<std::uint64_t> NvmlDevice::EnergyMillijoules() const {
 }
 
 PcieLink NvmlDevice::Link() const {
-  return {Read<unsigned>("nvmlDeviceGetCurrPcieLinkGeneration", handle_).value_or(0),
-          Read<unsigned>("nvmlDeviceGetCurrPcieLinkWidth", handle_).value_or(0)};
+  return {Read<unsigned>("nvmlDeviceGetCurrPcieLinkGeneration", card_).value_or(0),
+          Read<unsigned>("nvmlDeviceGetCurrPcieLinkWidth", card_).value_or(0)};
 }
 
 PcieLink NvmlDevice::LinkLimit() const {
-  return {Read<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", handle_).value_or(0),
-          Read<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", handle_).value_or(0)};
+  return {Read<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", card_).value_or(0),
+          Read<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", card_).value_or(0)};
 }
 
 std::string NvmlDevice::BusId() const {
-  PciInfo info = Read<PciInfo>("nvmlDeviceGetPciInfo_v3", handle_).value_or(PciInfo{});
+  PciInfo info = Read<PciInfo>("nvmlDeviceGetPciInfo_v3", card_).value_or(PciInfo{});
   info.bus_id.back() = '\0';
   return info.bus_id.data();
+}
+
+std::optional<unsigned> NvmlDevice::MinorNumber() const {
+  return Read<unsigned>("nvmlDeviceGetMinorNumber", card_);
 }
 
 std::map<unsigned, std::uint64_t> NvmlDevice::BytesOfProcesses() const {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "profiler/format/summary.h"
 
@@ -14,8 +15,11 @@ namespace sadvise {
 // Each reading is absent where the device or the driver does not offer it.
 class NvmlDevice {
  public:
-  // By index, or by "GPU-" and a UUID. Nothing where there is no driver or no such device.
+  // By index in All(), or by "GPU-" or "MIG-" and the start of a UUID. Nothing where there is no
+  // driver or no such device.
   static std::optional<NvmlDevice> Open(const std::string& id);
+  // Those that this process may use. A GPU that MIG divides is there by its instances.
+  static std::vector<NvmlDevice> All();
 
   std::string Name() const;
   std::string Uuid() const;
@@ -25,15 +29,17 @@ class NvmlDevice {
   PcieLink Link() const;
   PcieLink LinkLimit() const;  // of this device in this slot
   std::string BusId() const;
+  std::optional<unsigned> MinorNumber() const;                 // the N of /dev/nvidiaN
   std::map<unsigned, std::uint64_t> BytesOfProcesses() const;  // by pid; 1 where that is not told
 
   // The means since the first call. Hopper and later.
   std::optional<GpuCounters> Counters();
 
  private:
-  explicit NvmlDevice(void* handle) : handle_(handle) {}
+  explicit NvmlDevice(void* handle);
 
   void* handle_;
+  void* card_;  // the same, unless this is a MIG instance
   std::shared_ptr<void> first_sample_;
 };
 

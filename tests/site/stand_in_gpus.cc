@@ -18,6 +18,7 @@ struct Memory {
 extern "C" {
 int nvmlInit_v2() { return 0; }
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, char** device) {
+  if (index >= devices.size()) return 2;
   *device = &devices.at(index);
   return 0;
 }
