@@ -11,6 +11,7 @@ inline constexpr int kSuccess = 0;
 inline constexpr int kGroupEvent = 1 << 0;
 inline constexpr int kCollectiveEvent = 1 << 1;
 inline constexpr int kPointToPointEvent = 1 << 2;
+inline constexpr int kCallEvent = 1 << 9;  // of a collective, from version 5
 
 // Both go on with members that are not read.
 struct Collective {
@@ -31,6 +32,16 @@ struct PointToPoint {
   int peer;
 };
 
+// A collective as the program calls it, before NCCL chooses how to carry it out.
+struct CollectiveCall {
+  const char* function;
+  std::size_t count;
+  const char* datatype;
+  int root;
+  void* stream;
+  bool captured;  // into a CUDA graph
+};
+
 template <typename Type>
 struct Event {
   Type type;
@@ -39,6 +50,7 @@ struct Event {
   union {
     Collective collective;
     PointToPoint point_to_point;
+    CollectiveCall call;
   };
 };
 

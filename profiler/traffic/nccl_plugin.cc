@@ -21,6 +21,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kCheckpointEvery = std::chrono::seconds(30);  // for a job that is killed
+constexpr int kTaskEvents = nccl::kGroupEvent | nccl::kCollectiveEvent | nccl::kPointToPointEvent;
 constexpr std::size_t kMaxCommunicators = 4096;
 
 std::string_view Word(const char* text) { return text != nullptr ? text : ""; }
@@ -60,6 +61,14 @@ struct Communicator {
     Count(call.peer, BytesIn(call.count, Word(call.datatype)), 1);
   }
 
+  // NCCL reports these as sends, unless its copy engines carry them out.
+  void CountDirect(std::string_view function, std::uint32_t root, std::uint64_t bytes) {
+    if (function == "Scatter" && root != sender.member) return;
+    for (std::uint32_t peer = 0; peer < members; ++peer) {
+      if (function != "Gather" || peer == root) Count(peer, bytes, 1);
+    }
+  }
+
   // NCCL does not say whom a collective talks to. This is what a ring in rank order would send.
   void Count(const nccl::Collective& call) {
     if (members < 2) return;
@@ -68,6 +77,10 @@ struct Communicator {
     const auto root = static_cast<std::uint32_t>(call.root);
     std::uint64_t bytes = BytesIn(call.count, Word(call.datatype));
     std::uint64_t steps = 1;
+    if (function == "AlltoAll" || function == "Gather" || function == "Scatter") {
+      CountDirect(function, root, bytes);
+      return;
+    }
     if (function == "AllReduce") {
       steps = 2 * std::uint64_t{members - 1};
       bytes = bytes * steps / members;
@@ -157,19 +170,23 @@ int Finalize(void* /*context*/) noexcept {
 // Many programs never destroy their communicators.
 [[gnu::destructor]] void SaveAtExit() { Finalize(nullptr); }
 
-int InitV5(void** context, std::uint64_t id, int* mask, const char* /*name*/, int /*nodes*/,
-           int members, int member, void* /*logger*/) noexcept {
+int Init(void** context, std::uint64_t id, int* mask, int members, int member,
+         int events) noexcept {
   *context = nullptr;
   Contained([&] { *context = TheRecorder().Open(id, members, member); });
   // One mask serves every communicator, and other threads read it meanwhile.
-  constexpr int kEvents = nccl::kGroupEvent | nccl::kCollectiveEvent | nccl::kPointToPointEvent;
-  if (*context != nullptr) __atomic_store_n(mask, kEvents, __ATOMIC_RELAXED);
+  if (*context != nullptr) __atomic_store_n(mask, events, __ATOMIC_RELAXED);
   return nccl::kSuccess;
 }
 
-int InitV4(void** context, int* mask, const char* name, std::uint64_t id, int nodes, int members,
-           int member, void* logger) noexcept {
-  return InitV5(context, id, mask, name, nodes, members, member, logger);
+int InitV5(void** context, std::uint64_t id, int* mask, const char* /*name*/, int /*nodes*/,
+           int members, int member, void* /*logger*/) noexcept {
+  return Init(context, id, mask, members, member, kTaskEvents | nccl::kCallEvent);
+}
+
+int InitV4(void** context, int* mask, const char* /*name*/, std::uint64_t id, int /*nodes*/,
+           int members, int member, void* /*logger*/) noexcept {
+  return Init(context, id, mask, members, member, kTaskEvents);
 }
 
 template <typename Type>
@@ -186,6 +203,26 @@ int StartEvent(void* context, void** handle, nccl::Event<Type>* event) noexcept 
   return nccl::kSuccess;
 }
 
+// From version 5 a collective is counted when it is called, since some raise no later event:
+// broadcasts from NCCL 2.29, and whatever the copy engines carry out. One in a CUDA graph is
+// counted by its tasks, which may come again at each replay.
+int StartEventV5(void* context, void** handle, nccl::Event<std::uint64_t>* event) noexcept {
+  static char counted;  // the handle of a call, and so the parent of its tasks
+  *handle = nullptr;
+  if (event->type == nccl::kCollectiveEvent &&
+      (event->parent == &counted || Word(event->collective.function) == "Broadcast"))
+    return nccl::kSuccess;
+  if (event->type != nccl::kCallEvent) return StartEvent(context, handle, event);
+  const nccl::CollectiveCall& call = event->call;
+  if (context == nullptr || (call.captured && Word(call.function) != "Broadcast"))
+    return nccl::kSuccess;
+  *handle = &counted;
+  const nccl::Collective collective{
+      .function = call.function, .count = call.count, .root = call.root, .datatype = call.datatype};
+  Contained([&] { TheRecorder().Count(*static_cast<Communicator*>(context), collective); });
+  return nccl::kSuccess;
+}
+
 int StopEvent(void* /*handle*/) noexcept { return nccl::kSuccess; }
 int RecordState(void* /*handle*/, int /*state*/, void* /*arguments*/) noexcept {
   return nccl::kSuccess;
@@ -196,7 +233,7 @@ int RecordState(void* /*handle*/, int /*state*/, void* /*arguments*/) noexcept {
 // NOLINTBEGIN(readability-identifier-naming): NCCL looks for these names
 extern "C" {
 nccl::ProfilerV4 ncclProfiler_v4{"sadvise", InitV4, StartEvent, StopEvent, RecordState, Finalize};
-nccl::ProfilerV5 ncclProfiler_v5{"sadvise", InitV5, StartEvent, StopEvent, RecordState, Finalize};
+nccl::ProfilerV5 ncclProfiler_v5{"sadvise", InitV5, StartEventV5, StopEvent, RecordState, Finalize};
 }
 // NOLINTEND(readability-identifier-naming)
 
