@@ -128,6 +128,13 @@ Result<> CheckAdmission(Bid before, Bid after, const Person& person, const Clust
   if (!target.restriction.empty()) {
     return Fail("partition {} has {}", job.partition, target.restriction);
   }
+  if (target.refuses_root && (person.name == "root" || person.name.empty())) {
+    return Fail("partition {} has DisableRootJobs=YES", job.partition);
+  }
+  if (!target.submit_hosts.empty() &&
+      target.submit_hosts != cluster.partitions.at(before.standing.partition).submit_hosts) {
+    return Fail("partition {} has AllocNodes={}", job.partition, target.submit_hosts);
+  }
   if (auto known = CheckAssociation(job, person, cluster); !known) return known;
   const Strings lineage = cluster.accounts ? cluster.accounts->Lineage(job.account) : Strings{};
   for (const Result<>& open : {CheckGate(target.groups, person.groups, {}, "owner's groups"),
@@ -138,6 +145,7 @@ Result<> CheckAdmission(Bid before, Bid after, const Person& person, const Clust
   if (after.minutes > target.max_minutes) {
     return Fail("its time limit is above that of partition {}", job.partition);
   }
+  if (target.whole_nodes) after.tres = target.WholeNodeFor(after.tres);
   AddBilling(before, cluster);
   AddBilling(after, cluster);
   const LimitsByOwner old = LimitsOn(before.standing, person, cluster);

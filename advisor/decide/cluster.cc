@@ -20,12 +20,8 @@ MemoryRule Memory(const std::string& prefix, const SlurmFields& own, const Slurm
 }
 
 std::string Restriction(const SlurmFields& fields) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kOpen{
-      {{"State", "UP"},
-       {"AllocNodes", "ALL"},
-       {"RootOnly", "NO"},
-       {"ReqResv", "NO"},
-       {"DisableRootJobs", "NO"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kOpen{
+      {{"State", "UP"}, {"RootOnly", "NO"}, {"ReqResv", "NO"}}};
   for (const auto& [name, open] : kOpen) {
     const std::string_view value = fields.Text(name);
     if (!value.empty() && value != open) return Format("{}={}", name, value);
@@ -47,16 +43,20 @@ bool Has(const SlurmFields& fields, std::string_view name, std::string_view word
 Partition ReadPartition(const SlurmFields& fields, const SlurmFields& config) {
   Partition partition;
   partition.restriction = Restriction(fields);
+  partition.refuses_root = fields.Text("DisableRootJobs") == "YES";
+  if (fields.Text("AllocNodes") != "ALL") partition.submit_hosts = fields.Text("AllocNodes");
   partition.max_minutes = fields.Minutes("MaxTime").value_or(kNoTimeLimit);
   partition.default_minutes = fields.Minutes("DefaultTime").value_or(partition.max_minutes);
   partition.groups = ReadGate(fields, "Groups");
   partition.accounts = ReadGate(fields, "Accounts");
   partition.qos = ReadGate(fields, "Qos");
   if (fields.Text("QoS") != "N/A") partition.own_qos = fields.Text("QoS");
-  partition.whole_nodes =
-      Has(fields, "OverSubscribe", "exclusive") || Has(config, "SelectType", "linear");
+  partition.whole_nodes = Has(fields, "OverSubscribe", "exclusive") ||  // before Slurm 26.05
+                          Has(fields, "Exclusive", "node") || Has(fields, "Exclusive", "topo") ||
+                          Has(config, "SelectType", "linear");
   partition.tariff = {ParseWeights(fields.Text("TRESBillingWeights")),
-                      Has(config, "PriorityFlags", "max_tres")};
+                      Has(config, "PriorityFlags", "max_tres"),
+                      Has(config, "PriorityFlags", "max_tres_gres")};
   partition.max_cores = fields.Number("MaxCPUsPerNode", partition.max_cores);
   partition.default_memory = Memory("DefMem", fields, config);
   partition.max_memory = Memory("MaxMem", fields, config);
@@ -97,12 +97,47 @@ void CountNode(const SlurmFields& node, NodeGroup& group) {
   group.idle += node.Text("State").starts_with("IDLE") ? 1 : 0;
 }
 
+// A job gets a node's GPUs or the shares of them, whichever it asked for.
+Tres HeldAlone(const Tres& node, const Tres& asked) {
+  const bool shares = AmountOf(asked, "gres/shard") + AmountOf(asked, "gres/mps") > 0;
+  Tres held = asked;
+  for (const auto& [name, amount] : node) {
+    const std::string kind = name.substr(0, name.find(':'));
+    if ((kind == "gres/shard" || kind == "gres/mps") && AmountOf(asked, kind) == 0) continue;
+    if ((kind == "gres/gpu" && shares) || (kind == "mem" && AmountOf(asked, kind) > 0)) continue;
+    held[name] = amount;
+  }
+  return held;
+}
+
 }  // namespace
 
 double Partition::Largest(std::string_view resource) const {
   double largest = 0;
   for (const Tres& node : nodes) largest = std::max(largest, AmountOf(node, resource));
   return largest;
+}
+
+std::vector<Tres> Partition::NodesFor(const Tres& asked) const {
+  std::vector<Tres> fitting;
+  for (const Tres& spelled : nodes) {
+    Tres node;
+    for (const auto& [name, amount] : spelled) node[Lowercase(name)] += amount;
+    const bool fits = std::ranges::all_of(asked, [&](const auto& need) {
+      return need.first == "node" || AmountOf(node, need.first) >= need.second;
+    });
+    if (fits) fitting.push_back(node);
+  }
+  return fitting;
+}
+
+Tres Partition::WholeNodeFor(const Tres& asked) const {
+  std::optional<Tres> cheapest;
+  for (const Tres& node : NodesFor(asked)) {
+    const Tres held = HeldAlone(node, asked);
+    if (!cheapest || tariff.Billing(held) < tariff.Billing(*cheapest)) cheapest = held;
+  }
+  return cheapest.value_or(asked);
 }
 
 Cluster ParseCluster(std::string_view config, std::string_view partitions, std::string_view nodes,

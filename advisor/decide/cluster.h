@@ -27,6 +27,8 @@ inline constexpr std::uint32_t kNoTimeLimit = 0xffffffff;  // Slurm's INFINITE
 
 struct Partition {
   std::string restriction;  // a setting that may keep any job out, such as "State=DOWN"
+  bool refuses_root = false;
+  std::string submit_hosts;  // AllocNodes; empty: all
   Gate groups;
   Gate accounts;
   Gate qos;
@@ -49,6 +51,11 @@ struct Partition {
   std::map<std::string, std::map<Tres, NodeGroup>> features;  // the active ones, by kind of node
 
   double Largest(std::string_view resource) const;  // over its nodes
+  // The kinds of node that have all of `asked`, with their types in lower case.
+  std::vector<Tres> NodesFor(const Tres& asked) const;
+  // What a job holds, and is billed for, if it has the cheapest of those to itself: all but the
+  // memory, which it gets whole only if it names none.
+  Tres WholeNodeFor(const Tres& asked) const;
 };
 
 struct Cluster {

@@ -74,13 +74,38 @@ void CountGres(const Request& request, Demand& demand) {
   demand.gpu_gres = {device->Gres(std::max<std::uint64_t>(device->count / demand.nodes, 1))};
 }
 
+Tres GresOfOneNode(const Demand& demand) {
+  Tres tres;
+  for (const auto* list : {&demand.gpu_gres, &demand.other_gres}) {
+    for (const std::string& gres : *list) AddGres(gres, tres);
+  }
+  return tres;
+}
+
+double ShareOfGpu(const Demand& demand, const Partition& partition) {
+  if (!demand.shares_gpu) {
+    // NVIDIA names a MIG instance for the sevenths that it has, and its memory: "a100_3g.20gb".
+    constexpr double kSevenths = 7;
+    const std::string type = Lowercase(demand.gpu_type);
+    const std::size_t end = type.find("g.");
+    if (end == 0 || end == type.npos || type.find("gb", end) == type.npos) return 1;
+    const double parts = ParseNumber<int>(type.substr(end - 1, 1)).value_or(0);
+    return parts > 0 ? std::min(parts / kSevenths, 1.0) : 1;
+  }
+  const Tres asked = demand.whole_nodes ? demand.whole_node : GresOfOneNode(demand);
+  const char* kind = AmountOf(asked, "gres/shard") > 0 ? "gres/shard" : "gres/mps";
+  std::optional<double> share;
+  for (const Tres& node : partition.NodesFor(asked)) {
+    const double own = AmountOf(asked, kind) / AmountOf(node, kind) * AmountOf(node, "gres/gpu");
+    share = std::min(own, share.value_or(own));
+  }
+  return share.value_or(1);
+}
+
 }  // namespace
 
 Tres Demand::AsTres() const {
-  Tres tres;
-  for (const auto* list : {&gpu_gres, &other_gres}) {
-    for (const std::string& gres : *list) AddGres(gres, tres);
-  }
+  Tres tres = whole_node.empty() ? GresOfOneNode(*this) : whole_node;
   for (auto& [name, amount] : tres) amount *= nodes;
   tres.insert({{"node", nodes}, {"cpu", cores}, {"mem", memory_mb}});
   return tres;
@@ -101,6 +126,9 @@ Demand ReadDemand(const Request& request, const Partition& partition) {
       std::max(demand.tasks * std::max(request.cpus_per_task, 1U),
                demand.gpus * ForEachGpu(request.cpus_per_tres, partition.default_cores_per_gpu));
   demand.whole_nodes = request.exclusive || partition.whole_nodes;
+  const std::uint64_t cores_per_node = demand.cores / demand.nodes;
+  Tres of_one_node = GresOfOneNode(demand);
+  of_one_node["cpu"] = static_cast<double>(cores_per_node);
   if (demand.whole_nodes) {
     const auto whole = [&](const char* name) {
       return static_cast<std::uint64_t>(partition.Largest(name));
@@ -119,6 +147,12 @@ Demand ReadDemand(const Request& request, const Partition& partition) {
                                 partition.default_memory.per_node_mb * demand.nodes +
                                     partition.default_memory.per_cpu_mb * demand.cores);
   }
+  if (demand.whole_nodes) {
+    demand.whole_node = partition.WholeNodeFor(of_one_node);
+    if (demand.memory_mb > 0 && std::ranges::count(request.ties, "--mem=0") == 0)
+      demand.whole_node.erase("mem");
+  }
+  demand.gpu_share = ShareOfGpu(demand, partition);
   return demand;
 }
 

@@ -20,10 +20,12 @@ struct Demand {
   bool whole_nodes = false;
   std::vector<std::string> gpu_gres;    // for each node, such as "gpu:a100:2" or "shard:1"
   std::vector<std::string> other_gres;  // the same
-  std::string doubt;                    // what could not be counted, if anything
+  Tres whole_node;                      // what it holds of each node, if it has them to itself
+  double gpu_share = 1;  // of a GPU, that its shards, MPS or each MIG instance come to
+  std::string doubt;     // what could not be counted, if anything
 
   bool UsesGpu() const { return gpus > 0 || shares_gpu; }
-  Tres AsTres() const;
+  Tres AsTres() const;  // as Slurm bills it
 };
 
 Demand ReadDemand(const Request& request, const Partition& partition);

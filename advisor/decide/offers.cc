@@ -9,11 +9,26 @@ ChangeOffer OfferOf(Change change, const Move& move, const Dossier& job) {
   const Partition& source = SourceOf(job.request, job.site.cluster);
   const Partition& target = job.site.cluster.partitions.at(move.partition);
   const Tres tres = TresOf(move, job);
+  const bool whole_node = job.request.exclusive || target.whole_nodes;
   return {.change = change,
           .gres = change == Change::kCpu ? "" : move.gres.front(),
-          .billing = target.tariff.Billing(tres),
+          .billing = target.tariff.Billing(whole_node ? target.WholeNodeFor(tres) : tres),
           .wait_seconds = std::max(target.wait_seconds - source.wait_seconds, 0.0),
           .gpus = static_cast<std::uint32_t>(AmountOf(tres, "gres/gpu"))};
+}
+
+// Of a job that asks for part of a GPU, where the site has no weights to say what that costs.
+std::optional<double> BillingOfSlice(const Dossier& job) {
+  const Demand& demand = job.demand;
+  if (demand.gpu_gres.empty() || (!demand.shares_gpu && demand.gpu_share == 1)) return std::nullopt;
+  const Tres tres = demand.AsTres();
+  double gpus = demand.gpu_share * (demand.shares_gpu ? demand.nodes : AmountOf(tres, "gres/gpu"));
+  for (const Slice& slice : job.site.policy.slices) {
+    if (slice.to == job.standing.partition && slice.gres == demand.gpu_gres.front() &&
+        !demand.whole_nodes)
+      gpus = slice.share * demand.nodes;
+  }
+  return AmountOf(tres, "cpu") + kCoresPerGpu * gpus;
 }
 
 void OfferCpus(const Dossier& job, Ticket& ticket, Moves& moves) {
@@ -35,11 +50,12 @@ void OfferCpus(const Dossier& job, Ticket& ticket, Moves& moves) {
   const Tariff& target = partitions.contains(ticket.cpu_partition)
                              ? partitions.at(ticket.cpu_partition).tariff
                              : source;
+  if (source.weights.empty()) ticket.billing = BillingOfSlice(job);
   if (source.weights.empty() && target.weights.empty()) {
     ticket.cpu.billing.reset();
     return;
   }
-  ticket.billing = source.Billing(job.demand.AsTres());
+  if (!ticket.billing) ticket.billing = source.Billing(job.demand.AsTres());
   const double cores = (route != nullptr ? route->cores : kCoresPerGpu) * job.demand.nodes;
   if (!move) {
     ticket.cpu.billing = target.Billing(
@@ -81,7 +97,10 @@ Moves MakeOffers(const Dossier& job, Ticket& ticket) {
   if (!ticket.gpu_offers.empty()) ticket.gpu_obstacle.clear();
   if (job.rule.drop_unused_gpus && job.demand.gpus <= kMostGpusOffered) {
     for (std::uint32_t gpus = 1; gpus < job.demand.gpus; ++gpus) {
-      add(Change::kFewerGpus, MoveToFewerGpus(job, gpus));
+      ChangeOffer* offer = add(Change::kFewerGpus, MoveToFewerGpus(job, gpus));
+      if (offer != nullptr && offer->billing &&
+          SourceOf(job.request, job.site.cluster).tariff.weights.empty())
+        *offer->billing -= kCoresPerGpu * gpus * (1 - job.demand.gpu_share);
     }
   }
   return moves;

@@ -74,12 +74,17 @@ void AddGresAsSpelled(std::string_view list, Tres& tres) {
 
 double Tariff::Billing(const Tres& tres) const {
   if (weights.empty()) return AmountOf(tres, "cpu") + kCoresPerGpu * AmountOf(tres, "gres/gpu");
-  double billing = 0;
+  double sum = 0;
+  double dearest = 0;
   for (const auto& [name, weight] : weights) {
     const double part = weight * AmountOf(tres, name);
-    billing = largest ? std::max(billing, part) : billing + part;
+    if (largest && !(adds_gres && name.starts_with("gres/"))) {
+      dearest = std::max(dearest, part);
+    } else {
+      sum += part;
+    }
   }
-  return billing;
+  return sum + dearest;
 }
 
 }  // namespace sadvise

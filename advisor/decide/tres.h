@@ -24,8 +24,9 @@ void AddGresAsSpelled(std::string_view list, Tres& tres);
 
 // A partition's TRESBillingWeights.
 struct Tariff {
-  Tres weights;          // empty: the site has none
-  bool largest = false;  // PriorityFlags=MAX_TRES
+  Tres weights;            // empty: the site has none
+  bool largest = false;    // PriorityFlags=MAX_TRES: only the dearest resource counts
+  bool adds_gres = false;  // MAX_TRES_GRES: GPUs and the like come on top of that
 
   // Without weights a GPU counts as 32 cores.
   double Billing(const Tres& tres) const;

@@ -37,8 +37,8 @@ std::string WhyNotCpus(const Conclusion& conclusion, Criteria criteria) {
 
 std::string SayPricing(const Run& run, const std::optional<Ticket>& ticket, Objective objective) {
   if (objective == Objective::kEnergy) return SayEnergyBasis(run);
-  return ticket && ticket->billing ? "Billing-hours follow the partitions' billing weights."
-                                   : SayDefaultBilling();
+  return ticket && ticket->cpu.billing ? "Billing-hours follow the partitions' billing weights."
+                                       : SayDefaultBilling();
 }
 
 void AddSiteWords(const Policy& policy, Report& report) {

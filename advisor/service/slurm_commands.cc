@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include "advisor/decide/slurm_text.h"
 #include "profiler/format/child.h"
 
 namespace sadvise {
@@ -16,6 +17,20 @@ Result<std::vector<std::string>> RunEach(const std::vector<std::vector<std::stri
     outputs.push_back(std::move(*output));
   }
   return outputs;
+}
+
+// Under priority/basic Slurm bills by PriorityFlags too, but scontrol leaves them out.
+std::string WithPriorityFlags(const std::string& config) {
+  const SlurmFields shown(config, "\n");
+  if (shown.Text("PriorityType") != "priority/basic") return config;
+  const std::string file =
+      Lowercase(ReadFile(shown.String("SLURM_CONF"), std::size_t{16} << 20).value_or(""));
+  std::string flags;
+  for (const std::string_view line : Split(file, "\n")) {
+    const SlurmFields setting(line.substr(0, line.find('#')), "\n");
+    if (setting.values().contains("priorityflags")) flags = setting.Text("priorityflags");
+  }
+  return Format("{}\nPriorityFlags = {}\n", config, flags);
 }
 
 }  // namespace
@@ -35,7 +50,7 @@ Result<Cluster> AskForCluster() {
                   {"scontrol", "-ao", "show", "node"}})
       .map([](const auto& text) {
         // Without a topology plugin, some versions fail here.
-        return ParseCluster(text[0], text[1], text[2],
+        return ParseCluster(WithPriorityFlags(text[0]), text[1], text[2],
                             RunSlurm({"scontrol", "show", "topology"}).value_or(""));
       });
 }
