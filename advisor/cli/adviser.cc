@@ -37,12 +37,14 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
 Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
   Adviser adviser;
   adviser.arguments_ = arguments;
-  const auto policy = arguments.policy.empty()
-                          ? LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
-                              adviser.spool_ = site.spool;
-                              return LoadPolicy(site.policy);
-                            })
-                          : LoadPolicy(arguments.policy);
+  const auto site_policy = [&]() -> Result<Policy> {
+    const Path path = SiteConfigPath();
+    const auto site = LoadSiteConfig(path);
+    if (!site) return HasSiteConfig(path) ? Pass(site) : LoadPolicy({});
+    adviser.spool_ = site->spool;
+    return LoadPolicy(site->policy);
+  };
+  const auto policy = arguments.policy.empty() ? site_policy() : LoadPolicy(arguments.policy);
   if (!policy && !arguments.policy.empty()) return Pass(policy);
   if (!policy) adviser.note_ = "The site's policy was not used: " + policy.error().message;
   adviser.policy_ = policy.value_or(Policy{});

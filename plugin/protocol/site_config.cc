@@ -3,12 +3,15 @@
 #include <cstdlib>
 #include <map>
 
+#include "profiler/format/child.h"
 #include "profiler/format/text.h"
 
 namespace sadvise {
 namespace {
 
 constexpr const char* kDefaultPath = "/etc/slurm/sadvise.conf";
+constexpr const char* kUsualSlurmConf = "/etc/slurm/slurm.conf";
+constexpr std::chrono::seconds kSlurmPatience{5};
 constexpr std::size_t kMaxBytes = std::size_t{64} << 10;
 
 struct NumberKey {
@@ -59,20 +62,34 @@ Result<> SetKey(const std::string& key, std::string_view value, const Path& fold
   return {};
 }
 
+bool IsThere(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+// Slurm's own programs set $SLURM_CONF, so no plugin in a daemon comes to ask the controller.
+Path SlurmConfPath() {
+  if (const char* path = std::getenv("SLURM_CONF")) return path;
+  if (IsThere(kUsualSlurmConf) || IsThere(kDefaultPath)) return kUsualSlurmConf;
+  const std::string settings =
+      Child::Start({"scontrol", "show", "config"}, CurrentEnvironment())
+          .and_then([](Child child) { return std::move(child).Finish(kSlurmPatience); })
+          .value_or("");
+  for (const std::string_view line : Split(settings, "\n")) {
+    if (line.starts_with("SLURM_CONF ")) return Trim(line.substr(line.find('=') + 1));
+  }
+  return kUsualSlurmConf;
+}
+
 }  // namespace
 
-bool SiteConfig::SwitchedOff() const {
-  std::error_code ignored;
-  return std::filesystem::exists(kill_switch, ignored);
-}
+bool SiteConfig::SwitchedOff() const { return IsThere(kill_switch); }
 
 Path SiteConfigPath() {
   if (const char* path = std::getenv("SADVISE_CONF")) return path;
-  const char* slurm = std::getenv("SLURM_CONF");
-  // Without a slurm.conf of their own, nodes name a cached copy, beside which we have nothing.
-  const Path beside = slurm != nullptr ? Path(slurm).replace_filename("sadvise.conf") : Path();
-  std::error_code ignored;
-  return std::filesystem::exists(beside, ignored) ? beside : kDefaultPath;
+  // A configless node names a cached copy of slurm.conf, beside which we have nothing.
+  const Path beside = SlurmConfPath().replace_filename("sadvise.conf");
+  return IsThere(beside) ? beside : kDefaultPath;
 }
 
 Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
@@ -92,10 +109,16 @@ Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path) {
   return config;
 }
 
+bool HasSiteConfig(const Path& path) { return path != kDefaultPath || IsThere(path); }
+
 Result<SiteConfig> LoadSiteConfig(const Path& path) {
-  if (std::error_code error;
-      path == kDefaultPath && !std::filesystem::exists(path, error) && !error)
-    return SiteConfig{};
+  if (!HasSiteConfig(path)) {
+    if (const SiteConfig defaults; IsThere(defaults.spool)) return defaults;
+    return Fail(
+        "{}: no such file, and none was found beside slurm.conf on this host; have the site's "
+        "sadvise.conf copied there",
+        path.string());
+  }
   return ReadFile(path, kMaxBytes).and_then([&](const std::string& text) {
     return ParseSiteConfig(text, std::filesystem::absolute(path));
   });

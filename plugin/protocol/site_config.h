@@ -25,13 +25,17 @@ struct SiteConfig {
   bool SwitchedOff() const;
 };
 
-// $SADVISE_CONF; else sadvise.conf beside $SLURM_CONF; else /etc/slurm/sadvise.conf.
+// $SADVISE_CONF; else sadvise.conf beside slurm.conf; else /etc/slurm/sadvise.conf. Where neither
+// $SLURM_CONF nor /etc/slurm tells where slurm.conf is, scontrol is asked, for up to 5 s.
 Path SiteConfigPath();
+
+// False if SiteConfigPath gave `path` for want of a file, as on a workstation.
+bool HasSiteConfig(const Path& path);
 
 // `key = value` lines; `#` starts a comment. Relative paths start at the folder of `path`.
 Result<SiteConfig> ParseSiteConfig(std::string_view text, const Path& path);
 
-// Only /etc/slurm/sadvise.conf may be missing, which gives the defaults.
+// A missing file is an error, unless the site lives on the defaults and has made their spool.
 Result<SiteConfig> LoadSiteConfig(const Path& path);
 
 }  // namespace sadvise

@@ -34,5 +34,26 @@ TEST(SiteConfig, AFileThatWasNamedMustExist) {
   EXPECT_THAT(ErrorOf(LoadSiteConfig("/nowhere/s.conf")), StartsWith("/nowhere/s.conf: No such"));
 }
 
+// A Slurm in a prefix of its own, of which only its commands know. scontrol is a stand-in.
+TEST(SiteConfig, IsFoundBesideASlurmConfThatOnlySlurmKnowsOf) {
+  if (HasSiteConfig("/etc/slurm/sadvise.conf") ||
+      std::filesystem::exists("/etc/slurm/slurm.conf") ||
+      std::filesystem::exists(SiteConfig{}.spool))
+    GTEST_SKIP() << "this machine has a Slurm or a sadvise of its own";
+  const Scratch scratch;
+  scratch.Write("bin/scontrol",
+                "#!/bin/sh\necho \"SLURM_CONF              = $PWD/etc/slurm.conf\"");
+  const auto run = [&](const std::string& command) {
+    return scratch.Shell("unset SADVISE_CONF SLURM_CONF; PATH=$PWD/bin:$PATH sadvise " + command);
+  };
+  EXPECT_THAT(run("history").err, StartsWith("sadvise: /etc/slurm/sadvise.conf: no such file"));
+  EXPECT_THAT(run("run -- true").err, testing::Not(testing::HasSubstr("sadvise.conf")));
+  scratch.Write("etc/sadvise.conf", "policy = ours.yaml");
+  scratch.Write("etc/ours.yaml", "version: 1\nmax_slowdown: 1.375");
+  const Ran checked = run("policy check");
+  EXPECT_EQ(checked.exit_code, 0) << checked;
+  EXPECT_THAT(checked.out, testing::HasSubstr("1.375"));
+}
+
 }  // namespace
 }  // namespace sadvise
