@@ -26,13 +26,14 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-ffunction-sections;-
 add_link_options(-static-libstdc++ -static-libgcc LINKER:--gc-sections)
 
 # A library that is loaded into someone else's process. It exports what exports.map in `folder`
-# lists, and is never unloaded.
+# lists, and is never unloaded. Its symbols are bound as it loads: a missing one then keeps it out,
+# where later it would end its host.
 function(sadvise_guest_library name folder)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
   add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES LINK_DEPENDS ${exports})
   target_link_options(${name} PRIVATE
-    LINKER:--exclude-libs,ALL LINKER:--version-script=${exports} LINKER:-z,nodelete)
+    LINKER:--exclude-libs,ALL LINKER:--version-script=${exports} LINKER:-z,nodelete,-z,now)
 endfunction()
 
 # Adds each folder below this one that has a CMakeLists.txt.

@@ -42,7 +42,8 @@ slurm-wlm-basic-plugins (>= ${release}), slurm-wlm-basic-plugins (<< ${next_rele
   set(CPACK_DEBIAN_CONTROLLER_PACKAGE_DEPENDS "sadvise-node ${same}, slurmctld, slurm-client")
   set(CPACK_DEBIAN_CONTROLLER_PACKAGE_CONTROL_EXTRA
     ${debian}/controller/postinst ${debian}/controller/prerm ${debian}/controller/postrm)
-  set(CPACK_DEBIAN_JOB-SUBMIT_DESCRIPTION "The job_submit plugin for Slurm ${release}.${patch}.")
+  set(CPACK_DEBIAN_JOB-SUBMIT_DESCRIPTION
+    "Only for a Slurm without Lua: the job_submit plugin for Slurm ${release}.${patch}.")
   set(CPACK_DEBIAN_JOB-SUBMIT_PACKAGE_DEPENDS "sadvise-controller ${same}, \
 slurmctld (>= ${release}.${patch}), slurmctld (<< ${release}.${next_patch})")
   set(CPACK_DEBIAN_JOB-SUBMIT_PACKAGE_CONTROL_EXTRA ${debian}/job-submit/prerm)

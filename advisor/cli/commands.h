@@ -13,6 +13,7 @@ void AddFabricCommands(Command& root);
 // Hidden: the SPANK plugin calls it before an srun. It prints a remark, and then a hostfile if the
 // ranks are to be mapped.
 void AddMapStepCommand(Command& root);
+void AddDoctorCommand(Command& root);
 void AddSiteCommands(Command& root);
 void AddFleetCommands(Command& root);
 // Hidden: the SPANK plugin calls it to publish a step that has ended on this node. For the batch

@@ -1,6 +1,5 @@
 #include "advisor/service/checks.h"
 
-#include <dlfcn.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -11,6 +10,7 @@
 #include "advisor/decide/slurm_text.h"
 #include "advisor/history/audit.h"
 #include "advisor/policy/policy_file.h"
+#include "advisor/service/plugin_checks.h"
 #include "advisor/service/slurm_commands.h"
 #include "plugin/protocol/channel.h"
 #include "plugin/protocol/site_config.h"
@@ -18,52 +18,16 @@
 namespace sadvise {
 namespace {
 
-struct Checks : std::vector<Check> {
-  void Expect(const char* subject, bool holds, const std::string& good, const std::string& bad,
-              Health otherwise = Health::kFault) {
-    push_back({subject, holds ? Health::kOk : otherwise, holds ? good : bad});
-  }
-};
-
-// "22.05.8", as a plugin states it.
-std::string VersionOf(const Path& plugin) {
-  void* library = dlopen(plugin.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  const auto* number =
-      static_cast<std::uint32_t*>(library != nullptr ? dlsym(library, "plugin_version") : nullptr);
-  if (number == nullptr) return "no version";
-  return Format("{}.{:02}.{}", *number >> 16, *number >> 8 & 0xff, *number & 0xff);
-}
-
-void CheckSlurm(const SlurmFields& config, const Installation& installation, Checks& checks) {
-  const std::string running = config.String("SLURM_VERSION");
-  const Path folder = installation.prefix / "lib/slurm";
-  const std::vector<std::string> plugins = config.List("JobSubmitPlugins");
-  const bool native =
-      std::ranges::count(plugins, "sadvise") + std::ranges::count(plugins, "job_submit/sadvise") >
-      0;
-  const std::string script =
-      ReadFile(Path(config.String("SLURM_CONF")).replace_filename("job_submit.lua"), 1 << 20)
-          .value_or("");
-  const bool by_lua = config.Text("JobSubmitPlugins").find("lua") != std::string::npos &&
-                      script.find("sadvise.lua") != std::string::npos;
-  checks.Expect(
-      "job_submit", native != by_lua,
-      native ? "the plugin is in use" : "job_submit.lua calls sadvise",
-      native ? "both the plugin and job_submit.lua call sadvise; keep one"
-             : "slurmctld does not call sadvise; add it to JobSubmitPlugins, or to job_submit.lua");
-  const std::string built =
-      VersionOf(folder / (native ? "job_submit_sadvise.so" : "spank_sadvise.so"));
-  const std::size_t compared = native ? std::string::npos : std::string_view("22.05").size();
-  checks.Expect("versions", built.substr(0, compared) == running.substr(0, compared),
-                Format("Slurm is {}, and the plugins are built for {}", running, built),
-                Format("Slurm is {}, but the plugins in {} are built for {}; build them again "
-                       "before slurmctld restarts",
-                       running, folder.string(), built));
-  checks.Expect("spank",
-                RunSlurm({"sbatch", "--help"}).value_or("").find("--offload") != std::string::npos,
-                "sbatch offers --offload",
-                Format("sbatch does not offer --offload; add `optional {}` to plugstack.conf",
-                       (folder / "spank_sadvise.so").string()));
+// The plugins take the file beside slurm.conf, and so must we.
+void CheckSettings(const Path& own, const SlurmFields& config, Checks& checks) {
+  const Path beside = Path(config.String("SLURM_CONF")).replace_filename("sadvise.conf");
+  std::error_code absent;
+  if (!std::filesystem::exists(beside, absent) || std::filesystem::equivalent(beside, own, absent))
+    return;
+  checks.push_back({"settings", Health::kWarning,
+                    Format("slurmctld reads {}, but this command {}; remove one, or unset "
+                           "SADVISE_CONF",
+                           beside.string(), own.string())});
 }
 
 void CheckFolders(const SiteConfig& site, const SlurmFields& config, Checks& checks) {
@@ -207,8 +171,10 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
     checks.Expect(subject, result.has_value(), good, result ? "" : result.error().message);
     return result.has_value();
   };
-  const auto site = LoadSiteConfig(SiteConfigPath());
-  if (!note("settings", site, SiteConfigPath())) return checks;
+  const Path settings = SiteConfigPath();
+  const auto site = LoadSiteConfig(settings);
+  if (!note("settings", site, HasSiteConfig(settings) ? settings.string() : "none: the defaults"))
+    return checks;
   const auto policy = LoadPolicy(site->policy);
   note("policy", policy, site->policy.empty() ? "none: no job moves" : site->policy.string());
   const auto cluster = AskForCluster().map_error([](const Error& error) {
@@ -217,7 +183,8 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
   const std::string text = cluster ? RunSlurm({"scontrol", "show", "config"}).value_or("") : "";
   const SlurmFields config(text, "\n");
   if (note("slurm", cluster, "it answers")) {
-    CheckSlurm(config, installation, checks);
+    CheckSettings(settings, config, checks);
+    CheckPlugins(config, installation, checks);
     note("accounts", AskForAccounts(*cluster).map_error([](const Error& error) {
       return Error{error.message + "; no job moves until sacctmgr answers"};
     }),

@@ -14,6 +14,13 @@ struct Check {
   std::string text;  // with the remedy, if it is not ok
 };
 
+struct Checks : std::vector<Check> {
+  void Expect(const char* subject, bool holds, const std::string& good, const std::string& bad,
+              Health otherwise = Health::kFault) {
+    push_back({subject, holds ? Health::kOk : otherwise, holds ? good : bad});
+  }
+};
+
 // Changes nothing. On a host other than the controller's, the service is not checked.
 std::vector<Check> CheckInstallation(const Installation& installation);
 

@@ -1,4 +1,4 @@
--- sadvise for a site's own job_submit.lua, in place of the job_submit plugin:
+-- sadvise for a site's job_submit.lua:
 --
 --   local found, sadvise = pcall(dofile, "/opt/sadvise/lib/slurm/sadvise.lua")
 --   function slurm_job_submit(job_desc, part_list, submit_uid)

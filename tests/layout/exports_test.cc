@@ -46,6 +46,10 @@ TEST_P(GuestLibrary, NeedsOnlyGlibc) {
   }
 }
 
+TEST_P(GuestLibrary, BindsEverySymbolAsItLoads) {
+  EXPECT_EQ(Ask("readelf -d", "grep -c BIND_NOW"), "1\n");
+}
+
 INSTANTIATE_TEST_SUITE_P(Exports, GuestLibrary,
                          testing::Values(Guest{"libsadvise_inject.so", "profiler/inject"},
                                          Guest{"slurm/sadvise_lua.so", "plugin/lua"},

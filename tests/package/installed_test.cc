@@ -18,7 +18,7 @@ class Installed : public SlurmTest {
       ASSERT_EQ(installed.exit_code, 0) << installed;
       setenv("SADVISE_PREFIX", (kSystem.path() / "root/opt/sadvise").c_str(), 1);
     }
-    Start("");
+    Start("lua");
   }
 
   void SetUp() override {
@@ -66,7 +66,7 @@ TEST_F(Installed, ProfilesThenTriesCpusThenStaysThere) {
         .Shell(Format("cat /proc/$(cut -d' ' -f1 {})/maps", Quoted(SiteFile("pids") / daemon)))
         .out;
   };
-  EXPECT_THAT(maps_of("slurmctld"), HasSubstr(prefix_ / "lib/slurm/job_submit_sadvise.so"));
+  EXPECT_THAT(maps_of("slurmctld"), HasSubstr(prefix_ / "lib/slurm/sadvise_lua.so"));
   EXPECT_THAT(maps_of("sadvise"), HasSubstr(prefix_ / "bin/sadvise"));
 }
 

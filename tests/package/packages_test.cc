@@ -47,9 +47,10 @@ TEST_F(Packages, HoldWhatTheTarballAndCmakeInstallDo) {
   const std::string files = files_in("root/opt/sadvise");
   EXPECT_EQ(files_in("tar"), files);
   EXPECT_EQ(files_in("cmake"), files);
-  for (const char* file : {"755 bin/sadvise-node\n", "644 lib/nccl/libnccl-profiler.so\n",
-                           "644 share/sadvise/docs/fleet.schema.json\n",
-                           "644 share/sadvise/policies/machines/h100-xeon.yaml\n"})
+  for (const char* file :
+       {"755 bin/sadvise-node\n", "644 share/sadvise/job_submit.lua\n",
+        "644 lib/nccl/libnccl-profiler.so\n", "644 share/sadvise/docs/fleet.schema.json\n",
+        "644 share/sadvise/policies/machines/h100-xeon.yaml\n"})
     EXPECT_THAT(files, HasSubstr(file));
   EXPECT_EQ(Out("for link in $(find root -type l); do test -e root$(readlink $link) || echo $link; "
                 "done; readlink root/usr/bin/sadvise"),

@@ -1,0 +1,55 @@
+// `sadvise doctor` on a cluster that is set up as the docs say.
+#include "tests/support/slurm_test.h"
+
+namespace sadvise {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Doctor : public SlurmTest {
+ protected:
+  static void SetUpTestSuite() { Start("lua"); }
+
+  // Runs `command` while a file of the cluster holds `text`.
+  Ran With(const std::string& file, const std::string& text, const std::string& command) const {
+    const std::string before = TextOf(SiteFile(file));
+    EXPECT_TRUE(WriteFile(SiteFile(file), text, 0644));
+    Ran ran = InCluster(command);
+    EXPECT_TRUE(WriteFile(SiteFile(file), before, 0644));
+    return ran;
+  }
+};
+
+TEST_F(Doctor, FindsThatEachOfSlurmsProgramsCanUseThePlugin) {
+  const Ran ran = InCluster("sadvise doctor");
+  EXPECT_EQ(ran.exit_code, 0) << ran;
+  EXPECT_THAT(ran.out, ContainsRegex("ok +symbols .*sbatch, srun, salloc, slurmd, slurmstepd"));
+}
+
+TEST_F(Doctor, NamesTheSymbolThatThePluginInUseLacks) {
+  scratch_.Write("stack/a.conf",
+                 Format("optional {}\n", (scratch_.path() / "spank_sadvise.so").string()));
+  std::filesystem::copy(BuildFolder() / "tests/lib/broken/spank_sadvise.so", scratch_.path());
+  const Ran ran =
+      With("plugstack.conf", Format("include {}/stack/*.conf\n", scratch_.path().string()),
+           "sadvise doctor");
+  EXPECT_EQ(ran.exit_code, 1);
+  EXPECT_THAT(ran.out, ContainsRegex("fault +symbols .*slurm_of_another_release"));
+}
+
+TEST_F(Doctor, ANodeWithoutSettingsSaysSoAndTheJobRuns) {
+  if (std::filesystem::exists("/etc/slurm/sadvise.conf") ||
+      std::filesystem::exists("/var/spool/sadvise"))
+    GTEST_SKIP() << "this machine has a sadvise of its own";
+  std::filesystem::rename(SiteFile("sadvise.conf"), SiteFile("elsewhere.conf"));
+  const Job job = RunJob("--offload=advise", "echo done");
+  const Ran ran = InCluster("sadvise doctor");
+  std::filesystem::rename(SiteFile("elsewhere.conf"), SiteFile("sadvise.conf"));
+  EXPECT_EQ(job.Field("JobState"), "COMPLETED");
+  EXPECT_THAT(job.output, HasSubstr("/etc/slurm/sadvise.conf: no such file"));
+  EXPECT_THAT(ran.out, ContainsRegex("fault +settings"));
+}
+
+}  // namespace
+}  // namespace sadvise
