@@ -1,7 +1,9 @@
 add_library(sadvise_protocol STATIC
   protocol/channel.cc protocol/messages.cc protocol/options.cc protocol/site_config.cc
+  protocol/batch_stage.cc protocol/comment.cc protocol/digest.cc protocol/job_variables.cc
   protocol/step_layout.cc)
 target_link_libraries(sadvise_protocol PUBLIC sadvise_format)
+sadvise_compile_by_folder(sadvise_protocol)
 
 if(HAVE_SLURM)
   add_library(sadvise_adapter STATIC job_submit/adapter.cc job_submit/job_description.cc)
@@ -9,7 +11,10 @@ if(HAVE_SLURM)
   target_link_libraries(sadvise_adapter PUBLIC sadvise_protocol)
 
   sadvise_guest_library(spank_sadvise spank spank/choice.cc spank/controller.cc spank/plugin.cc
-    spank/rank_map.cc spank/spank_job.cc spank/step.cc spank/submitter.cc)
+    spank/rank_map.cc spank/spank_job.cc spank/step.cc spank/submitter.cc
+    spank/mailbox.cc spank/rollback.cc spank/script_start.cc spank/step_daemon.cc spank/step_end.cc)
+  target_link_libraries(spank_sadvise PRIVATE Threads::Threads)
+  sadvise_compile_by_folder(spank_sadvise)
   sadvise_guest_library(job_submit_sadvise job_submit job_submit/plugin.cc)
   sadvise_guest_library(sadvise_lua lua lua/module.cc)
   configure_file(lua/sadvise.lua ${PROJECT_BINARY_DIR}/lib/slurm/sadvise.lua COPYONLY)

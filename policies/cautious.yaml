@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
-# Only jobs that ask are changed, only for a large gain, and a failed trial is run again.
+# Only jobs that ask are changed, and only for a large gain.
 version: 1
 include: [pipelines.yaml, applications.yaml]
 
@@ -8,7 +8,6 @@ min_saving: 40%
 max_slowdown: 1.1
 evidence_days: 14
 trial_tasks: 2
-requeue_failed_trials: true
 
 routes:
   - {from: gpu, to: cpu, cores: 16}

@@ -8,9 +8,9 @@ objective: cost
 min_saving: 25%
 max_slowdown: 1.5
 
+stage: apply
 default: auto
 drop_unused_gpus: true
-requeue_failed_trials: true
 
 routes:
   - {from: gpu, to: cpu, cores: 16}

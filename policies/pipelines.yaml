@@ -1,13 +1,13 @@
 # How to recognise the jobs of workflow tools, whose scripts differ from run to run. For `include`.
+# Projects share names, so the working folder counts too.
 version: 1
 
 identities:
   # Snakemake's Slurm executor writes rule_NAME, or rule_NAME_wildcards_VALUES, into the comment.
-  # Workflows share rule names, so the folder counts too.
-  - {name: snakemake, field: comment, pattern: '^rule_(.+)_wildcards_', per_folder: true}
-  - {name: snakemake, field: comment, pattern: '^rule_(.+)$', per_folder: true}
+  - {name: snakemake, field: comment, pattern: '^rule_(.+)_wildcards_'}
+  - {name: snakemake, field: comment, pattern: '^rule_(.+)$'}
 
-  # Nextflow names a task nf-PROCESS_(TAG), and runs each in a folder of its own.
+  # Nextflow names a task nf-PROCESS_(TAG), and runs each in a folder that is named by a hash.
   - {name: nextflow, field: name, pattern: '^nf-([^(]*[^(_])'}
 
   # submitit's script holds only the folder of a pickled function. Under its default name, nothing

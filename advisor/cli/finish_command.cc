@@ -5,8 +5,10 @@
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/cli/job_end.h"
-#include "advisor/history/work_done.h"
-#include "advisor/policy/policy_file.h"
+#include "advisor/decide/way_back.h"
+#include "advisor/history/silent_spool.h"
+#include "advisor/history/work_signs.h"
+#include "plugin/protocol/batch_stage.h"
 #include "profiler/format/child.h"
 
 namespace sadvise {
@@ -18,6 +20,13 @@ struct FinishArguments {
   JobStep job;
   NodeSummary summary;
   std::string note;
+  std::string program;
+  std::uint64_t written_bytes = 0;
+  std::uint64_t suspended_seconds = 0;
+  Rehearsal rehearsal = Rehearsal::kNone;
+  bool stopped = false;
+  bool overran = false;
+  bool goes_back = false;
   bool taken_back = false;
 };
 
@@ -40,40 +49,58 @@ Resources AllocatedResources() {
 }
 
 // With what the batch step knows of the job's end.
-std::string CompletedTicket(const FinishArguments& step, const Path& policy_file) {
-  std::string text = step.taken_back ? "" : Variable(kTicketVariable);
+std::string CompletedTicket(const FinishArguments& step) {
+  std::string text = Variable(kTicketVariable);
   if (step.job.step != kBatchStep) return text;
+  if (step.taken_back && step.job.restart == 0) return "";  // by its owner, to who knows what
   auto ticket = ParseTicket(text, kTicketVariable);
   if (!ticket) return text;
-  const Policy policy = LoadPolicy(policy_file).value_or(Policy{});
-  const Application* application = policy.ApplicationNamed(ticket->submission.application);
-  ticket->ending.work =
-      WorkDone(step.stage, application != nullptr ? application->progress : std::nullopt);
+  RunEnd& ending = ticket->ending;
+  ending.rehearsal = step.rehearsal;
+  ending.stopped = step.stopped;
+  ending.overran = step.overran;
   if (ticket->submission.array_tasks > 0) {  // else these came from the job that submitted it
-    ticket->ending.array_job = Number(Variable("SLURM_ARRAY_JOB_ID"));
-    ticket->ending.array_task = Number(Variable("SLURM_ARRAY_TASK_ID"));
+    ending.array_job = Number(Variable("SLURM_ARRAY_JOB_ID"));
+    ending.array_task = Number(Variable("SLURM_ARRAY_TASK_ID"));
   }
   return ToJson(*ticket);
 }
 
-NodeSummary Gather(FinishArguments& step, const Path& policy_file) {
-  std::error_code ignored;
-  const Path stage = step.stage;
-  step.job.restart = Number(std::filesystem::read_symlink(stage / kRestartsLink, ignored).string(),
-                            Number(Variable(kRestartsVariable)));
-  step.taken_back = std::filesystem::is_symlink(stage / kTakenBackLink, ignored);
+// The record of the first start tells the report on the second why there was one.
+void RecallFirstStart(const Spool& spool, bool spool_answers, NodeSummary& part) {
+  JobStep& job = part.job.value();
+  auto ticket = ParseTicket(job.ticket, kTicketVariable);
+  if (!ticket) return;
+  const auto first =
+      spool_answers
+          ? Spool::ReadRecord(spool.RecordFile(getuid(), job.id, job.restart - 1), getuid())
+          : Fail("the spool hangs");
+  ticket->untraced &= part.trace_mode == TraceMode::kNone;
+  job.ticket =
+      ToJson(AsSecondStart(*std::move(ticket), first ? std::optional(*first) : std::nullopt));
+}
+
+NodeSummary Gather(FinishArguments& step) {
   step.job.partition = Variable("SLURM_JOB_PARTITION");
   step.job.resources = AllocatedResources();
-  step.job.ticket = CompletedTicket(step, policy_file);
+  step.job.ticket = CompletedTicket(step);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;
   summary.host = HostName();  // SLURMD_NODENAME is still that of the node that ran srun
   summary.cores = Number(Variable("SLURM_CPUS_ON_NODE"));
+  summary.suspended_ns = step.suspended_seconds * 1'000'000'000;
   if (!step.note.empty()) summary.notes.push_back(step.note);
   if (step.taken_back) {
     summary.notes.emplace_back("The change that sadvise had made to this job was taken back.");
   }
-  EmptyStage(step.stage, summary);
+  const Path stage = step.stage;
+  const std::uint64_t profile_bytes = BytesOfProfiles(stage);
+  EmptyStage(stage, summary);
+  summary.usage.told_to_stop |= step.stopped;
+  const auto batch_stage = FindBatchStage(stage.parent_path(), step.job.id);
+  if (batch_stage && step.job.step != kBatchStep)
+    LeaveSigns(SignsOfStep(summary, step.written_bytes, profile_bytes, step.program), *batch_stage);
+  if (batch_stage == stage) unlink(BatchStageLink(stage.parent_path(), step.job.id).c_str());
   return summary;
 }
 
@@ -97,19 +124,34 @@ void AwaitOtherSteps(const Path& stages, std::uint32_t job) {
 }
 
 Result<> FinishCommand(FinishArguments step) {
+  NodeSummary part = Gather(step);
+  const Path stage = step.stage;
+  const bool is_batch = step.job.step == kBatchStep;
+  const SpoolHealth health = HealthOfSpool(stage.parent_path(), step.job.id);
+  if (health == SpoolHealth::kHungEarlier)
+    part.notes.emplace_back("The spool hung for a while, so some steps are missing.");
+  if (is_batch) {  // no later step could learn from it
+    RemoveMarkedStages(stage.parent_path(), step.job.id);
+    RemoveStage(stage, step.job.id);
+  }
   const auto site = LoadSiteConfig(SiteConfigPath());
-  const NodeSummary part = Gather(step, site ? site->policy : Path());
-  if (!site) return Pass(site);
-  const Spool spool(site->spool);
-  Result<> published = spool.Publish(part);
-  RemoveStage(step.stage, step.job.id);
-  if (step.job.step != kBatchStep) return published;
+  Result<> published = site.and_then([&](const SiteConfig& config) {
+    return WriteOrDie(stage, [&]() -> Result<> {
+      const Spool spool(config.spool);
+      const bool answers = health != SpoolHealth::kHungJustNow;
+      if (step.taken_back && step.job.restart > 0) RecallFirstStart(spool, answers, part);
+      if (!answers) return Fail("{}: it does not answer; check its server", config.spool.string());
+      return spool.Publish(part);
+    });
+  });
+  if (!is_batch) RemoveStage(stage, step.job.id);
+  if (!is_batch || !site) return published;
   if (part.exit_code > 128 || part.usage.told_to_stop) AwaitOtherSteps(site->stage, step.job.id);
 
-  BatchEnd end{.part = part,
-               .published = published,
-               .may_requeue = !step.taken_back && !Variable(kRequeueVariable).empty(),
-               .quiet = !Variable(kQuietVariable).empty()};
+  const BatchEnd end{.part = part,
+                     .published = published,
+                     .goes_back = step.goes_back,
+                     .quiet = !Variable(kQuietVariable).empty()};
   return EndBatchJob(*site, end).and_then(Print);
 }
 
@@ -117,6 +159,7 @@ Result<> FinishCommand(FinishArguments step) {
 
 void AddFinishCommand(Command& root) {
   const auto step = std::make_shared<FinishArguments>();
+  step->job.restart = Number(Variable(kRestartsVariable));
   root.Add("finish", "", [=] { return FinishCommand(*step); })
       .Option({.names = "--stage", .required = true}, step->stage)
       .Option({.names = "--job", .required = true}, step->job.id)
@@ -127,7 +170,16 @@ void AddFinishCommand(Command& root) {
       .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
       .Option({"--exit-code"}, step->summary.exit_code)
       .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
-      .Option({"--trace"}, step->summary.trace_mode);
+      .Option({"--written-bytes"}, step->written_bytes)
+      .Option({"--suspended-seconds"}, step->suspended_seconds)
+      .Option({"--program"}, step->program)
+      .Option({"--restarts"}, step->job.restart)
+      .Option({"--rehearsal"}, step->rehearsal)
+      .Option({"--trace"}, step->summary.trace_mode)
+      .Flag("--stopped", "", step->stopped)
+      .Flag("--overran", "", step->overran)
+      .Flag("--goes-back", "", step->goes_back)
+      .Flag("--taken-back", "", step->taken_back);
   root.Add(
           "finish-allocation", "",
           [=] {

@@ -1,4 +1,5 @@
-// `sadvise history`, `forget` and `prune`. They need only the spool, so they work on a login node.
+// `sadvise history`, `forget`, `confirm` and `prune`. They need only the spool, so they work on a
+// login node.
 #include <pwd.h>
 #include <unistd.h>
 
@@ -55,10 +56,13 @@ std::vector<std::string> LinesOf(const Runs& runs) {
   std::vector<std::string> lines;
   lines.reserve(worst.size());
   for (const auto& [run, tasks] : worst) {
-    lines.push_back(
-        Format("  {:<9} {}  {:<10} {:<9} {:<8} {}{}", run->job, SayTime(run->end_unix_seconds),
-               Name(run->Applied()), Name(run->outcome), SayDuration(run->measured.seconds),
-               tasks > 1 ? Format("worst of {} tasks; ", tasks) : "", run->submission.reason));
+    const std::string doubt =
+        run->ending.overran ? "it took far too long" : run->ending.check.reason;
+    lines.push_back(Format("  {:<9} {}  {:<10} {:<9} {:<8} {}{}{}{}", run->job,
+                           SayTime(run->end_unix_seconds), Name(run->Applied()), Name(run->outcome),
+                           SayDuration(run->measured.seconds),
+                           tasks > 1 ? Format("worst of {} tasks; ", tasks) : "",
+                           run->submission.reason, doubt.empty() ? "" : "; ", doubt));
   }
   return lines;
 }
@@ -102,6 +106,36 @@ Result<> ForgetJob(const SiteConfig& site, const std::string& job, OutputFormat 
     }
   }
   return Show(format, {{"forgotten", forgotten}}, Format("Runs forgotten: {}\n", forgotten));
+}
+
+Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat format) {
+  const auto jobs = JobsByKey(site, std::to_string(job));
+  if (!jobs) return Pass(jobs);
+  const Runs& runs = jobs->begin()->second;
+  const auto named = std::ranges::find_if(runs, [&](const auto& run) {
+    const RunRecord& record = run.second;
+    return (record.job == job || record.ending.array_job == job) &&
+           (record.MayBeConfirmed() || record.ending.check.result == Proof::kConfirmed);
+  });
+  if (named == runs.end()) {
+    return Fail(
+        "job {}: nothing to confirm; name a changed run whose work is in doubt, as its "
+        "report does",
+        job);
+  }
+  for (auto [file, run] : runs) {  // with the other tasks of its array
+    if (run.token != named->second.token || !run.MayBeConfirmed()) continue;
+    run.outcome = Outcome::kCompleted;
+    run.ending.check = {Proof::kConfirmed};
+    // The service reads each name once.
+    const auto written = WriteFile(Path(file).replace_extension("confirmed.json"), ToJson(run));
+    if (!written) return written;
+    unlink(file.c_str());
+  }
+  const Change change = named->second.Applied();
+  return Show(format, {{"confirmed", job}, {"change", change}},
+              Format("Job {} counts as measured. If its {} path pays, --offload=auto keeps it.\n",
+                     job, Name(change)));
 }
 
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format) {

@@ -85,18 +85,18 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
   if (!adviser) return Pass(adviser);
   Report report = adviser->Advise(std::move(merger).Finish());
   RunRecord& record = report.conclusion.record;
-  record.requeued = end.may_requeue && record.outcome == Outcome::kFailed && job.restart == 0;
+  record.requeued = end.goes_back;
+  const bool silent = end.quiet || end.goes_back;  // its second start gets the report
   published = published.and_then([&] { return PutOnRecord(spool, job, report); });
   if (!published) {
     report.notes.insert(report.notes.begin(),
                         "This run is not on record, and its srun steps may be missing: " +
                             published.error().message);
     report.conclusion.next.clear();
-    return end.quiet ? "" : BriefText(report);
+    return silent ? "" : BriefText(report);
   }
-  PruneNowAndThen(site);
-  if (record.requeued) return std::string(kRequeueWord);
-  if (end.quiet) return "";
+  if (!end.goes_back) PruneNowAndThen(site);
+  if (silent) return "";
   if (record.ending.array_job == 0) return BriefText(report);
   return ReportOnArray(spool, *adviser, record).value_or(BriefText(report));
 }

@@ -9,11 +9,11 @@ namespace sadvise {
 struct BatchEnd {
   const NodeSummary& part;  // of the batch step
   Result<> published;       // whether that reached the spool
-  bool may_requeue = false;
+  bool goes_back = false;   // it is to start again as submitted
   bool quiet = false;
 };
 
-// Publishes the job's record and reports. Returns the text for its output, or kRequeueWord. Of an
+// Publishes the job's record and reports. Returns the text for its output. Of an
 // array's tasks only the last to end has any text: the report on the worst.
 Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end);
 

@@ -64,7 +64,8 @@ Result<> CheckPolicy(const std::string& file, OutputFormat format) {
   rules.push_back(policy->otherwise);
   for (const Rule& rule : rules) {
     list("rules", {{"name", rule.name}, {"stage", rule.stage}, {"default", rule.offload}},
-         Format("rule {}: stage {}, default {}", rule.name, Name(rule.stage), Name(rule.offload)));
+         Format("rule {}: stage {}{}, default {}", rule.name, Name(rule.stage),
+                rule.stage_given ? "" : " for jobs that ask", Name(rule.offload)));
   }
   for (const IdentityPattern& one : policy->identities) {
     list("identities", one.name, "identity pattern " + one.name);

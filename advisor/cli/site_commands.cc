@@ -11,6 +11,7 @@ struct Arguments {
   std::string subject;
   std::vector<std::string> words;
   std::uint32_t days = 30;
+  std::uint32_t job = 0;
   bool all = false;
   OutputFormat format = OutputFormat::kText;
 };
@@ -59,6 +60,11 @@ void AddSiteCommands(Command& root) {
         if (given->all == given->subject.empty()) return {};
         return Fail("name one job, or give --all");
       });
+  root.Add("confirm", "Say that a changed run did all its work, so that the change may stay",
+           WithSite([=](auto& site) { return ConfirmChange(site, given->job, given->format); }))
+      .Option({.names = "JOBID", .help = "The run that the report names", .required = true},
+              given->job)
+      .FormatOption(given->format);
   root.Add("prune", "Delete your profiles and records that the site no longer keeps",
            WithSite([=](auto& site) { return PruneSpool(site, given->all, given->format); }))
       .Flag("--all", "For root: every user's, each as that user", given->all)

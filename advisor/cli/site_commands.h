@@ -13,6 +13,7 @@ Result<> ReplayPolicy(const SiteConfig& site, const std::string& file, std::uint
 // `job` is a job id, or the start of a key; empty: all.
 Result<> ShowHistory(const SiteConfig& site, const std::string& job, OutputFormat format);
 Result<> ForgetJob(const SiteConfig& site, const std::string& job, OutputFormat format);
+Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat format);
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format);
 Result<> Doctor(OutputFormat format);
 

@@ -43,9 +43,17 @@ std::optional<RunRecord> Worst(const Tasks& tasks,
   std::optional<RunRecord> worst;
   GpuUse gpus;
   bool failed_steps = false;
+  std::optional<WorkSigns> signs;
+  std::optional<double> least_work;
+  for (const Outcome outcome : {Outcome::kFailed, Outcome::kUnproven}) {
+    for (const auto& [id, task] : tasks) {
+      if (changed && task->outcome == outcome) return *task;
+    }
+  }
   for (const auto& [id, task] : tasks) {
-    if (changed && task->outcome == Outcome::kFailed) return *task;
     if (!Counts(*task)) continue;
+    if (const auto& own = task->ending.signs) signs = signs ? LeastOf(*signs, *own) : *own;
+    least_work = std::min(least_work.value_or(task->ending.work), task->ending.work);
     if (!worst) gpus = task->gpus;
     Widen(gpus, task->gpus);
     failed_steps |= task->failed_steps;
@@ -61,6 +69,8 @@ std::optional<RunRecord> Worst(const Tasks& tasks,
   }
   if (!worst) return worst;
   worst->gpus = gpus;
+  worst->ending.signs = signs;
+  worst->ending.least_work = least_work;
   worst->failed_steps = failed_steps;
   const bool may_have_failed = failed_steps || worst->outcome != Outcome::kCompleted;
   if (changed && !may_have_failed && tasks.size() < any.submission.array_tasks) return std::nullopt;

@@ -1,7 +1,9 @@
 #include "advisor/decide/choice.h"
 
+#include <algorithm>
 #include <limits>
 
+#include "advisor/decide/way_back.h"
 #include "advisor/model/quantities.h"
 
 namespace sadvise {
@@ -26,7 +28,32 @@ Choice Explain(const Plan& plan, const Evidence& evidence, const Moves& moves) {
                  plan.trial ? baseline.job : evidence.Last(plan.change())->job)};
 }
 
+// `change` might pay, but has no way back.
+std::string SayNoWayBack(Change change, const std::string& why) {
+  const std::string_view choice = change == Change::kToGpu ? "gpu" : Name(change);
+  const std::string remedy = ParseName<Way>(choice)
+                                 ? Format("; --offload={} takes that path at your own risk", choice)
+                                 : "";
+  return Format("a run on its {} path must be able to go back, but {}{}", Name(change), why,
+                remedy);
+}
+
 }  // namespace
+
+std::string WhyRevoked(Change change, const Evidence& evidence) {
+  if (!evidence.Failed(change) && !evidence.Unproven(change)) return "";
+  const RunRecord& run = *evidence.Last(change);
+  const WorkCheck& check = run.ending.check;
+  const auto say = [&](std::string_view what, std::string_view more = "") {
+    return Format("its {} path {} in job {}{}", Name(change), what, run.job, more);
+  };
+  if (run.ending.overran) return say("took far too long");
+  if (check.result == Proof::kIgnored) return say("changed nothing", Format(" ({})", check.reason));
+  if (!run.MayBeConfirmed()) return say("failed");
+  return say(check.result == Proof::kLess ? "fell short" : "is unproven",
+             Format(" ({}). If that run did all its work, keep the path with `sadvise confirm {}`",
+                    check.reason, run.job));
+}
 
 Choice AsSubmitted(std::string_view why) {
   return {.account = Format("running as submitted: {}", why)};
@@ -37,7 +64,11 @@ std::string WhatHinders(const Evidence& evidence, const Ticket& ticket, const Po
   const auto best = [&](const std::vector<ChangeOffer>& offers) {
     return ChoosePlan(evidence, offers, ticket, policy.criteria, true).change();
   };
-  std::vector<ChangeOffer> offers = OpenOffers(ticket);
+  std::vector<ChangeOffer> offers = SafeOffers(ticket, evidence);
+  if (const Change change = best(OpenOffers(ticket));
+      change != Change::kNone && best(offers) == Change::kNone) {
+    return SayNoWayBack(change, WhyNoWayBack(change, ticket, evidence));
+  }
   if (ticket.too_large_to_try && best(offers) != Change::kNone) {
     return Format(
         "a large array moves only after a measured trial: submit it once with at most "
@@ -71,9 +102,20 @@ Choice Chooser::ByName(Way way) const {
     return ticket.cpu_obstacle.empty() ? as_asked(ticket.cpu) : AsSubmitted(ticket.cpu_obstacle);
   }
   std::vector<ChangeOffer> offers = ticket.gpu_offers;
+  if (way == Way::kShared) {
+    const RunRecord* baseline = evidence.Baseline();
+    if (!ticket.gpu_obstacle.empty()) return AsSubmitted(ticket.gpu_obstacle);
+    if (baseline == nullptr) return AsSubmitted("a first run shows which part of a GPU it needs");
+    std::erase_if(offers, [&](const ChangeOffer& offer) {
+      return offer.change != Change::kShared || !Holds(offer, baseline->gpus);
+    });
+    if (offers.empty()) return AsSubmitted("no part of a GPU is known to hold it");
+    return as_asked(std::ranges::min(offers, {}, &ChangeOffer::share));
+  }
   if (ticket.submission.on_cpus) {
     return offers.empty() ? AsSubmitted(ticket.gpu_obstacle) : as_asked(offers.front());
   }
+  offers = SafeOffers(ticket, evidence);
   std::erase_if(offers,
                 [](const ChangeOffer& offer) { return offer.change != Change::kFewerGpus; });
   const Plan plan = ChoosePlan(evidence, offers, ticket, policy.criteria,
@@ -87,16 +129,14 @@ Choice Chooser::ByEvidence() const {
     return {.account = "first run of this job: profiling it as submitted"};
   }
   const auto choose = [&](bool may_try) {
-    return ChoosePlan(evidence, OpenOffers(ticket), ticket, policy.criteria,
+    return ChoosePlan(evidence, SafeOffers(ticket, evidence), ticket, policy.criteria,
                       may_try && !ticket.too_large_to_try);
   };
   const Plan plan = choose(!trial_under_way);
   if (plan.change() != Change::kNone) return Explain(plan, evidence, moves);
   if (choose(true).trial) return AsSubmitted("a trial of this job is under way");
   for (const Change change : Enumerators<Change>()) {
-    if (!evidence.Failed(change)) continue;
-    return AsSubmitted(
-        Format("its {} path failed in job {}", Name(change), evidence.Last(change)->job));
+    if (const std::string why = WhyRevoked(change, evidence); !why.empty()) return AsSubmitted(why);
   }
   if (const std::string why = WhatHinders(evidence, ticket, policy); !why.empty()) {
     return AsSubmitted(why);

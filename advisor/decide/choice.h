@@ -25,6 +25,9 @@ struct Chooser {
   Choice ByEvidence() const;
 };
 
+// What became of the last run with `change`, if it failed or is unproven.
+std::string WhyRevoked(Change change, const Evidence& evidence);
+
 // What keeps a job from a change that would pay, or nothing.
 std::string WhatHinders(const Evidence& evidence, const Ticket& ticket, const Policy& policy);
 

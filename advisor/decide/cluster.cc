@@ -146,6 +146,7 @@ Cluster ParseCluster(std::string_view config, std::string_view partitions, std::
   const SlurmFields settings(config, "\n");
   cluster.name = settings.Text("ClusterName");
   cluster.requeues_jobs = settings.Text("JobRequeue") != "0";
+  cluster.appends_output = settings.Text("JobFileAppend") == "1";
   cluster.keeps_accounts = Has(settings, "AccountingStorageType", "slurmdbd");
   cluster.needs_association = Has(settings, "AccountingStorageEnforce", "associations");
   cluster.ignores_limits =

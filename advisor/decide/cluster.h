@@ -62,7 +62,8 @@ struct Cluster {
   std::string name;
   std::string default_partition;
   std::map<std::string, Partition> partitions;
-  bool requeues_jobs = true;  // JobRequeue: whether a job that does not say may start again
+  bool requeues_jobs = true;    // JobRequeue: whether a job that does not say may start again
+  bool appends_output = false;  // JobFileAppend
   bool keeps_accounts = false;
   bool needs_association = false;
   bool ignores_limits = false;               // it keeps them, but does not enforce them

@@ -2,6 +2,7 @@
 
 #include "advisor/decide/hints.h"
 #include "advisor/decide/run_record.h"
+#include "advisor/decide/way_back.h"
 
 namespace sadvise {
 namespace {
@@ -24,9 +25,14 @@ std::string WhyAsSubmitted(const Ticket& ticket, const Evidence& evidence, const
                            const Policy& policy) {
   if (evidence.Baseline() == nullptr) return "it has not yet completed that way";
   const Change change = run.record.Applied();
+  if (std::string why = WhyRevoked(change, evidence); !why.empty()) return why;
   if (change != Change::kNone) {
-    return Format("the {} path {}", Name(change),
-                  evidence.Failed(change) ? "failed" : "did not pay");
+    const std::string why = WhyNoWayBack(change, ticket, evidence);
+    if (!why.empty()) return Format("a changed run must be able to go back, but {}", why);
+    return Format("the {} path did not pay", Name(change));
+  }
+  for (const Change other : Enumerators<Change>()) {
+    if (std::string why = WhyRevoked(other, evidence); !why.empty()) return why;
   }
   if (!ticket.obstacle.empty()) return ticket.obstacle;
   if (std::string why = WhatHinders(evidence, ticket, policy); !why.empty()) return why;
@@ -46,8 +52,8 @@ std::string SayWhere(const ChangeOffer& offer) {
 
 void PlanNext(const Evidence& evidence, const Ticket& ticket, const Policy& policy,
               Conclusion& result) {
-  const Plan plan =
-      ChoosePlan(evidence, OpenOffers(ticket), ticket, policy.criteria, !ticket.too_large_to_try);
+  const Plan plan = ChoosePlan(evidence, SafeOffers(ticket, evidence), ticket, policy.criteria,
+                               !ticket.too_large_to_try);
   const char* lead = ticket.offload == Offload::kAuto ? "The" : "With --offload=auto, the";
   if (plan.change() == Change::kNone && ChooseMap(ticket, evidence, policy.interconnect, false)) {
     result.next = Format("{} next run has its ranks mapped by their traffic.", lead);
@@ -73,7 +79,7 @@ Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optiona
   const Evidence earlier(told.earlier);
   const Change change = RunRecord{.way = told.way, .submission = told.submission}.Applied();
   const RunRecord* before = earlier.Last(change);
-  Conclusion result{.record = RecordOf(run, analysis, told, before),
+  Conclusion result{.record = RecordOf(run, analysis, told, earlier),
                     .size = told.submission.size,
                     .sizes = told.sizes};
   RunRecord& record = result.record;
@@ -89,6 +95,7 @@ Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optiona
   // went.
   RunRecord shown = record;
   if (shown.way == Way::kGpu) {
+    shown.ending.check = {};
     shown.outcome = Outcome::kCompleted;
     shown.submission.applied.change = Change::kNone;
   }

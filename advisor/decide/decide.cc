@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "advisor/decide/hints.h"
+#include "advisor/decide/way_back.h"
+#include "plugin/protocol/comment.h"
 
 namespace sadvise {
 namespace {
@@ -15,7 +17,8 @@ std::string Obstacle(const Dossier& job) {
   const Request& request = job.request;
   if (std::ranges::count(request.ties, kComponentsTie) > 0)
     return Format("it has {}", kComponentsTie);
-  if (request.script.empty() && request.client.empty()) return "only sbatch jobs are changed here";
+  if (request.script.empty() && (request.client.empty() || request.pad.empty()))
+    return "only sbatch jobs are changed here";
   if (request.script.empty() && !request.comment.empty()) {
     return "srun and salloc hear of a change through the job's comment, and it has --comment";
   }
@@ -45,10 +48,12 @@ Ticket TicketFor(const Dossier& job, const Circumstances& now) {
                          .memory_mb = job.demand.memory_mb,
                          .gpus = static_cast<std::uint32_t>(job.demand.gpus),
                          .on_cpus = !job.demand.UsesGpu(),
-                         .array_tasks = tasks},
+                         .array_tasks = tasks,
+                         .max_slowdown = job.site.policy.criteria.max_slowdown},
           .sizes = now.sizes,
           .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U),
-          .may_map = MayMap(job)};
+          .may_map = MayMap(job),
+          .requeue_obstacle = RequeueObstacle(job)};
 }
 
 void Tell(Variables& variables, const char* name, std::string_view value) {
@@ -65,8 +70,7 @@ void TellToBatch(const Dossier& job, const Evidence& evidence, Variables& variab
   }
 }
 
-void ApplyChoice(const Dossier& job, const Choice& choice, const Moves& moves, Ticket& ticket,
-                 Decision& decision) {
+void ApplyChoice(const Choice& choice, const Moves& moves, Ticket& ticket, Decision& decision) {
   const Change change = decision.change = choice.plan.change();
   Edit& edit = decision.edit;
   ticket.way = ParseName<Way>(Name(change)).value_or(Way::kGpu);
@@ -84,15 +88,16 @@ void ApplyChoice(const Dossier& job, const Choice& choice, const Moves& moves, T
     edit.environment[kMovedToVariable] = edit.move.partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
   }
-  // Slurm can give a waiting job GPUs, or more of them, but neither take them nor change their
-  // kind.
-  const Request& request = job.request;
-  const bool can_go_back = change != Change::kToGpu && change != Change::kShared;
-  if (choice.plan.trial && job.rule.requeue_failed_trials && can_go_back &&
-      !request.script.empty() && request.array.empty() && !request.no_requeue) {
-    decision.way_back = rewrites ? MoveBack(edit.move, job) : Move{};
-    edit.environment[kRequeueVariable] = "1";
-  }
+}
+
+// A choice that the owner named is theirs to make, and is not taken back.
+std::optional<WayBack> WayBackFor(const Dossier& job, const Choice& choice, const Moves& moves,
+                                  const Evidence& evidence, const Decision& decision) {
+  if (decision.change == Change::kNone) return WayBackToRehearse(job, moves);
+  if (!choice.plan.trial && !choice.settled) return std::nullopt;
+  const Move& move = decision.edit.move;
+  return WayBackFrom(choice.plan, move.partition.empty() ? nullptr : &move, job,
+                     *evidence.Baseline());
 }
 
 std::string SayHint(const PlacementHint& hint) {
@@ -116,8 +121,8 @@ std::string Bounded(Ticket& ticket) {
   return text.size() <= kMaxTicketBytes ? text : "";
 }
 
-// Everybody can read a comment, and it is short. The job's past is added when it ends.
-std::string CommentFor(const Ticket& whole, Variables variables) {
+// A comment is short. The job's past is added when it ends.
+std::string CommentFor(const Ticket& whole, Variables variables, std::string_view pad) {
   Ticket ticket{whole.identity, whole.token,    whole.offload,  whole.paths,
                 whole.way,      whole.untraced, whole.partition};
   ticket.submission = whole.submission;
@@ -126,12 +131,13 @@ std::string CommentFor(const Ticket& whole, Variables variables) {
   if (whole.paths.contains(Way::kCpu) && !whole.cpu_obstacle.empty()) {
     ticket.cpu_obstacle = "it cannot move to CPUs";
   }
+  ticket.requeue_obstacle = whole.requeue_obstacle;
   ticket.billing = whole.billing;
   ticket.cpu.billing = whole.cpu.billing;
   variables[kTicketVariable] = ToJson(ticket);
   std::erase_if(variables,
                 [](const auto& entry) { return !entry.first.starts_with(kCarriedPrefix); });
-  return VariablesAsComment(variables);
+  return VariablesAsComment(variables, pad);
 }
 
 Decision Unwatched(const Dossier& job) {
@@ -183,9 +189,8 @@ Decision Decide(const Dossier& job, const Circumstances& circumstances) {
     decision.account = "shadow: " + choice.account;
     ticket.obstacle = staged;
     choice = AsSubmitted(staged);
-    if (!job.asked) variables[kQuietVariable] = "1";
   } else if (open) {
-    if (choice.plan.change() != Change::kNone) ApplyChoice(job, choice, moves, ticket, decision);
+    if (choice.plan.change() != Change::kNone) ApplyChoice(choice, moves, ticket, decision);
     if (decision.change == Change::kBatch) TellToBatch(job, evidence, variables);
     if (way == Way::kGpu && job.demand.UsesGpu()) Tell(variables, kModeVariable, Name(*way));
     if (decision.change == Change::kMapped)
@@ -199,12 +204,20 @@ Decision Decide(const Dossier& job, const Circumstances& circumstances) {
   if (ticket.untraced) variables[kCarriedTraceVariable] = Name(TraceMode::kNone);
   if (!job.rule.traffic.empty() && stage != Stage::kShadow)
     variables[Format("{}{}", kCarriedSettingPrefix, kTrafficVariable)] = job.rule.traffic;
-  if (!job.asked) variables[InheritedOptionVariable("offload")] = Name(ticket.offload);
+  if (!job.asked) {
+    variables[InheritedOptionVariable("offload")] = Name(ticket.offload);
+    variables[kQuietVariable] = "1";
+  }
 
   if (!request.script.empty()) {
+    // A job that is only watched is spared the look at its folder, and the controller a question.
+    ticket.checks_work =
+        job.asked || ticket.may_map || !ticket.gpu_offers.empty() || !ticket.paths.empty();
+    const auto way_back = WayBackFor(job, choice, moves, evidence, decision);
+    if (way_back && ticket.checks_work) variables[kWayBackVariable] = Serialise(*way_back);
     variables[kTicketVariable] = Bounded(ticket);
   } else if (open) {
-    decision.edit.comment = CommentFor(ticket, std::exchange(variables, {}));
+    decision.edit.comment = CommentFor(ticket, std::exchange(variables, {}), request.pad);
     if (decision.edit.comment.size() > kMaxCommentBytes) {
       choice = AsSubmitted("its choice does not fit into the job's comment");
       decision = {.account = choice.account};

@@ -21,8 +21,6 @@ struct Decision {
   Change change = Change::kNone;
   Change shadowed = Change::kNone;  // what a rule in the shadow stage kept from being applied
   bool starts_trial = false;
-  // If the trial is to be requeued should it fail. No partition: its request was not changed.
-  std::optional<Move> way_back;
   std::optional<Estimate> expected;  // of the change, shadowed or not
   std::optional<Estimate> baseline;
   PlacementHint hint;   // shadowed or not

@@ -63,6 +63,8 @@ Result<Dossier> OpenDossier(const Request& request, const Site& site) {
   job.options = *options;
   job.asked = request.options.contains("offload");
   job.rule = RuleFor(job);
+  if (!job.asked && !job.rule.stage_given)
+    job.rule.stage = std::min(job.rule.stage, Stage::kAdvise);
   if (!job.asked && !request.script.empty() && request.level > 0 &&
       std::ranges::count(request.ties, kComponentsTie) == 0 &&
       (job.demand.UsesGpu() || !request.options.empty())) {

@@ -5,8 +5,6 @@
 namespace sadvise {
 namespace {
 
-// The default of max_slowdown: a run that has lasted this much longer has lost, however it ends.
-constexpr double kLostAt = 1.5;
 // A failure takes a moment to reach the service, which may place further runs meanwhile.
 constexpr double kNewsDelaySeconds = 300;
 
@@ -51,18 +49,22 @@ void Evidence::Add(RunRecord record) {
     if (record.outcome == Outcome::kCompleted) last_[change] = std::move(record);
     return;
   }
-  if (timed_out && baseline != nullptr && baseline->RanToLimit() && record.ending.work > 0) {
+  if (timed_out && baseline != nullptr && baseline->RanToLimit() && record.ending.work > 0 &&
+      record.ending.check.result != Proof::kLess) {
     record.outcome = Outcome::kCompleted;
   }
   // A cancellation or a preemption proves nothing, but the time that had passed before it may.
   const bool lost =
-      baseline != nullptr && record.measured.seconds >= baseline->measured.seconds * kLostAt;
+      baseline != nullptr &&
+      record.measured.seconds >= baseline->measured.seconds * record.submission.max_slowdown;
   if (record.outcome == Outcome::kStopped && !timed_out && !lost) return;
-  const bool new_failures =
-      record.failed_steps && !timed_out && (baseline == nullptr || !baseline->failed_steps);
+  const bool new_failures = record.failed_steps && !timed_out &&
+                            record.ending.check.result != Proof::kConfirmed &&
+                            (baseline == nullptr || !baseline->failed_steps);
   if (record.outcome == Outcome::kStopped || new_failures) record.outcome = Outcome::kFailed;
   // A run that was under way when another failed does not undo the revocation.
-  if (Failed(change) && record.submission.settled &&
+  if (Last(change) != nullptr && Last(change)->outcome != Outcome::kCompleted &&
+      record.submission.settled && record.ending.check.result != Proof::kConfirmed &&
       record.submission.unix_seconds - kNewsDelaySeconds <= Last(change)->end_unix_seconds) {
     return;
   }
@@ -76,7 +78,11 @@ const RunRecord* Evidence::Last(Change change) const {
 }
 
 bool Evidence::Failed(Change change) const {
-  return Last(change) != nullptr && Last(change)->outcome != Outcome::kCompleted;
+  return Last(change) != nullptr && Last(change)->outcome == Outcome::kFailed;
+}
+
+bool Evidence::Unproven(Change change) const {
+  return Last(change) != nullptr && Last(change)->outcome == Outcome::kUnproven;
 }
 
 std::vector<RunRecord> Evidence::Records() const {
@@ -88,7 +94,7 @@ std::vector<RunRecord> Evidence::Records() const {
 std::vector<SizedRun> Evidence::SizedRuns() const {
   std::vector<SizedRun> runs;
   for (const auto& [change, record] : last_) {
-    if (!record.submission.size || Failed(change) || record.RanToLimit() ||
+    if (!record.submission.size || record.outcome != Outcome::kCompleted || record.RanToLimit() ||
         change == Change::kFewerGpus || change == Change::kMapped)
       continue;
     const bool on_cpus = change == Change::kNone && record.submission.on_cpus;
@@ -103,7 +109,7 @@ std::vector<SizedRun> Evidence::SizedRuns() const {
 std::optional<Estimate> Evidence::Measured(Change change) const {
   const RunRecord* run = Last(change);
   const RunRecord* baseline = Baseline();
-  if (run == nullptr || Failed(change)) return std::nullopt;
+  if (run == nullptr || run->outcome != Outcome::kCompleted) return std::nullopt;
   if (baseline == nullptr || run == baseline) return run->measured;
   if (baseline->ending.work > 0 && run->ending.work > 0) {
     return Scaled(run->measured, baseline->ending.work / run->ending.work);
@@ -117,8 +123,10 @@ Options Evidence::Known() const {
   if (const RunRecord* baseline = Baseline()) {
     options = {baseline->measured, baseline->batch, baseline->cpu};
   }
-  if (Last(Change::kBatch) != nullptr) options.batch = Measured(Change::kBatch);
-  if (Last(Change::kCpu) != nullptr) options.cpu = Measured(Change::kCpu);
+  // What a change of code would gain is true whatever a script made of SADVISE_MODE=batch.
+  if (const auto batch = Measured(Change::kBatch)) options.batch = batch;
+  if (Last(Change::kCpu) != nullptr && !Unproven(Change::kCpu))
+    options.cpu = Measured(Change::kCpu);
   return options;
 }
 

@@ -16,14 +16,15 @@ class Evidence {
   const RunRecord* Last(Change change) const;
   const RunRecord* Baseline() const { return Last(Change::kNone); }
   bool Failed(Change change) const;
+  bool Unproven(Change change) const;
   std::vector<RunRecord> Records() const;  // enough to make this evidence again
   std::vector<SizedRun> SizedRuns() const;
 
   // Of the last run, scaled to the work of the baseline where both counted theirs. Nothing if it
-  // failed, or if the clock ended one of the two and they cannot be compared.
+  // failed or is unproven, or if the clock ended one of the two and they cannot be compared.
   std::optional<Estimate> Measured(Change change) const;
 
-  // Measurements where there are any, else predictions; nothing for a way that failed.
+  // Measurements where there are any, else predictions; nothing for CPUs if that path failed.
   Options Known() const;
 
   // Three traced runs in a row that agree settle a verdict. One run in eight is then traced.

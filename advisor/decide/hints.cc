@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/decide/way_back.h"
 #include "advisor/model/quantities.h"
 
 namespace sadvise {
@@ -140,7 +141,9 @@ std::optional<Choice> ChooseMap(const Ticket& ticket, const Evidence& evidence,
   const RunRecord* baseline = evidence.Baseline();
   if (!ticket.may_map || !ticket.obstacle.empty() || baseline == nullptr || !baseline->network ||
       baseline->network->mappable_ranks == 0 ||
-      baseline->network->share < interconnect.least_share || evidence.Failed(Change::kMapped)) {
+      baseline->network->share < interconnect.least_share || evidence.Failed(Change::kMapped) ||
+      evidence.Unproven(Change::kMapped) ||
+      !WhyNoWayBack(Change::kMapped, ticket, evidence).empty()) {
     return std::nullopt;
   }
   const bool trial = evidence.Last(Change::kMapped) == nullptr;

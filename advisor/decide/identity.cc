@@ -1,16 +1,32 @@
 #include "advisor/decide/identity.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "advisor/decide/seeds.h"
+#include "plugin/protocol/digest.h"
 
 namespace sadvise {
 namespace {
 
-// Stored with every run: a change here would orphan users' history.
-std::string Digest(const std::vector<std::string>& parts) {
-  std::string joined;
-  for (const std::string& part : parts) joined.append(part).push_back('\0');
-  return Format("{:016x}", XXH3_64bits(joined.data(), joined.size()));
+// Nextflow gives each task a folder of its own, work/ab/cdef..., and so may other tools.
+std::string ProjectFolder(std::string folder) {
+  const auto drop_hash = [&](std::size_t least, std::size_t most) {
+    const std::size_t slash = folder.find_last_not_of("0123456789abcdef");
+    const std::size_t letters = folder.size() - slash - 1;
+    const bool is_hash =
+        slash != folder.npos && folder[slash] == '/' && letters >= least && letters <= most;
+    if (is_hash) folder.resize(slash);
+    return is_hash;
+  };
+  if (drop_hash(16, 128)) drop_hash(2, 2);
+  return WithoutSeeds({.folder = folder}).folder;
+}
+
+std::string KeyOf(const JobInputs& inputs) {
+  Words what = inputs.words;
+  what.emplace_back();
+  what.insert(what.end(), inputs.arguments.begin(), inputs.arguments.end());
+  what.push_back(inputs.folder);
+  for (const auto& [name, digest] : inputs.variables) what.push_back(digest);
+  return Digest(what);
 }
 
 void FindKey(const Request& request, const JobOptions& options, const Words& words,
@@ -27,13 +43,12 @@ void FindKey(const Request& request, const JobOptions& options, const Words& wor
     job.basis = Format("pattern {}{}{}", one.name, found->empty() ? "" : ": ", *found);
     job.anonymous = one.anonymous || found->empty();
     if (job.anonymous) break;
-    job.identity.key = Digest({"pattern", one.name, *found, one.per_folder ? request.folder : ""});
+    job.identity.key =
+        Digest({"pattern", one.name, *found, one.per_folder ? ProjectFolder(request.folder) : ""});
     return;
   }
-  Words what = words;
-  what.emplace_back();
-  what.insert(what.end(), request.arguments.begin(), request.arguments.end());
-  job.identity.key = Digest(what);
+  job.identity.key =
+      KeyOf(WithoutSeeds({words, request.arguments, request.folder, request.variables}));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace sadvise {
 
 struct JobIdentity {
   // Of the tag; failing that, of what a pattern finds; failing that, of the script without comments
-  // and spacing, and its arguments.
+  // and spacing, its arguments, its working folder and the variables that it names, less any seed.
   std::string key;
   // Of the resources and the problem size. Runs that differ in it say nothing of each other.
   std::string shape;

@@ -6,13 +6,6 @@ namespace {
 constexpr double kHeadroom = 1.25;
 constexpr double kMostCopyShare = 0.5;
 
-bool Holds(const ChangeOffer& offer, const GpuUse& use) {
-  if (offer.change == Change::kFewerGpus) return use.needed > 0 && offer.gpus >= use.needed;
-  if (offer.change != Change::kShared) return true;
-  return use.peak_memory_mb > 0 && use.peak_memory_mb * kHeadroom <= offer.gpu_memory_mb &&
-         use.busy_share * kHeadroom <= offer.share && use.copy_share < kMostCopyShare;
-}
-
 std::optional<Estimate> Predict(const ChangeOffer& offer, const RunRecord& baseline) {
   if (offer.change == Change::kBatch) return baseline.batch;
   if (offer.change == Change::kCpu) return baseline.cpu;
@@ -29,6 +22,13 @@ std::optional<Estimate> Predict(const ChangeOffer& offer, const RunRecord& basel
 }
 
 }  // namespace
+
+bool Holds(const ChangeOffer& offer, const GpuUse& use) {
+  if (offer.change == Change::kFewerGpus) return use.needed > 0 && offer.gpus >= use.needed;
+  if (offer.change != Change::kShared) return true;
+  return use.peak_memory_mb > 0 && use.peak_memory_mb * kHeadroom <= offer.gpu_memory_mb &&
+         use.busy_share * kHeadroom <= offer.share && use.copy_share < kMostCopyShare;
+}
 
 Estimate Billed(Estimate estimate, std::optional<double> billing_per_hour) {
   if (billing_per_hour) estimate.cost = *billing_per_hour * estimate.seconds / 3600;

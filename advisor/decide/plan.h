@@ -16,6 +16,9 @@ struct Plan {
 // The offers on the ticket's paths that nothing stands in the way of.
 std::vector<ChangeOffer> OpenOffers(const Ticket& ticket);
 
+// Whether the GPUs of `offer`, or the part of one, are enough for a job that had this use.
+bool Holds(const ChangeOffer& offer, const GpuUse& use);
+
 // The best of `offers`. Without `may_try`, only what has been measured.
 //
 // A part of a GPU must hold the job's peak memory and busy share with a quarter to spare, and the

@@ -9,17 +9,24 @@ SADVISE_QUICK_JSON(JobIdentity, key, shape)
 SADVISE_QUICK_JSON(ChangeOffer, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share)
 SADVISE_QUICK_JSON(Submission, unix_seconds, name, account, partition, application, family, size,
                    time_limit_minutes, memory_mb, gpus, on_cpus, array_tasks, applied, trial,
-                   settled, reason, expected, baseline)
-SADVISE_QUICK_JSON(RunEnd, work, array_job, array_task)
+                   settled, reason, expected, baseline, max_slowdown)
+SADVISE_QUICK_JSON(WorkSigns, output_bytes, words, file_bytes, kind_bytes, file_kinds,
+                   written_bytes, cpu_seconds, programs, gpu_programs, failed_steps)
+SADVISE_QUICK_JSON(WorkCheck, result, reason)
+SADVISE_QUICK_JSON(GpuHabits, launches, copies, copy_bytes, pageable_bytes, waits, allocations,
+                   managed_bytes, streams)
+SADVISE_QUICK_JSON(RunEnd, work, least_work, array_job, array_task, signs, check, rehearsal,
+                   stopped, overran)
 SADVISE_QUICK_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share)
 SADVISE_QUICK_JSON(NetworkUse, nodes, mappable_ranks, share, compact_saving, offer, offer_saving)
 SADVISE_QUICK_JSON(RunRecord, identity, token, job, end_unix_seconds, way, outcome, failed_steps,
                    measured, batch, cpu, findings, batch_size, verdict, agreeing_runs,
-                   untraced_runs, submission, ending, gpus, requeued, network)
+                   untraced_runs, submission, ending, gpus, requeued, network, habits)
 SADVISE_QUICK_JSON(SizedRun, size, way, seconds, cpu_seconds_predicted, batch_seconds_predicted)
 SADVISE_QUICK_JSON(Ticket, identity, token, offload, paths, way, untraced, partition, obstacle,
                    cpu_obstacle, earlier, submission, sizes, billing, cpu, cpu_partition, cpu_cores,
-                   gpu_offers, gpu_obstacle, too_large_to_try, ending, may_map)
+                   gpu_offers, gpu_obstacle, too_large_to_try, ending, may_map, requeue_obstacle,
+                   checks_work)
 
 namespace {
 
@@ -45,6 +52,12 @@ Change RunRecord::Applied() const {
 bool RunRecord::RanToLimit() const {
   const double limit_seconds = submission.time_limit_minutes * 60.0;
   return limit_seconds > 0 && measured.seconds >= 0.9 * limit_seconds;
+}
+
+bool RunRecord::MayBeConfirmed() const {
+  const Proof work = ending.check.result;
+  return outcome != Outcome::kStopped && !ending.stopped &&
+         (work == Proof::kLess || work == Proof::kUnclear);
 }
 
 std::string ToJson(const RunRecord& record) { return Encode(record, kRecord); }

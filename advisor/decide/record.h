@@ -4,14 +4,19 @@
 #include <set>
 
 #include "advisor/decide/identity.h"
+#include "advisor/decide/same_work.h"
 #include "advisor/model/batch_estimate.h"
 #include "advisor/model/verdict.h"
 
 namespace sadvise {
 
-// Stopped: by SIGTERM, or it was a second start, which may have gone on from a checkpoint.
-enum class Outcome : std::uint8_t { kCompleted, kFailed, kStopped };
-constexpr auto NamesOf(Outcome /*tag*/) { return Names("completed", "failed", "stopped"); }
+// Failed: also a changed run that fell short of its work, or took far too long.
+// Stopped: by Slurm, or it was a second start, which may have gone on from a checkpoint.
+// Unproven: a changed run that ended well, but did not show that the change works.
+enum class Outcome : std::uint8_t { kCompleted, kFailed, kStopped, kUnproven };
+constexpr auto NamesOf(Outcome /*tag*/) {
+  return Names("completed", "failed", "stopped", "unproven");
+}
 
 // What sadvise did to a job.
 enum class Change : std::uint8_t { kNone, kBatch, kCpu, kShared, kToGpu, kFewerGpus, kMapped };
@@ -48,15 +53,22 @@ struct Submission {
   bool trial = false;    // it rests on a prediction
   bool settled = false;  // it rests on a measurement
   std::string reason;
-  std::optional<Estimate> expected;  // of the change
-  std::optional<Estimate> baseline;  // as submitted, against which that was weighed
+  std::optional<Estimate> expected;               // of the change
+  std::optional<Estimate> baseline;               // as submitted, against which that was weighed
+  double max_slowdown = Criteria{}.max_slowdown;  // the policy's
 };
 
 // What only the node knows of a run, beside its profile.
 struct RunEnd {
-  double work = 0;  // in the job's own units; 0: unknown
+  double work = 0;                   // in the job's own units; 0: unknown
+  std::optional<double> least_work;  // of any task, where this stands for a whole array
   std::uint32_t array_job = 0;
   std::uint32_t array_task = 0;
+  std::optional<WorkSigns> signs;
+  WorkCheck check;  // of a changed run
+  Rehearsal rehearsal = Rehearsal::kNone;
+  bool stopped = false;  // Slurm cancelled, preempted or timed out the job
+  bool overran = false;  // a changed run that we ended, as it took far too long
 };
 
 struct GpuUse {
@@ -97,12 +109,15 @@ struct RunRecord {
   Submission submission;
   RunEnd ending;
   GpuUse gpus;
-  bool requeued = false;  // a failed trial, which is to start again as submitted
+  bool requeued = false;  // a changed run that is to start again as submitted
   std::optional<NetworkUse> network;
+  std::optional<GpuHabits> habits;  // if it was traced
 
   Change Applied() const;
   // It used nine tenths of its time limit, as a program does that stops itself in time.
   bool RanToLimit() const;
+  // A changed run that ended well, and of which only the signs of work are in doubt.
+  bool MayBeConfirmed() const;
 };
 
 // The last completed run of one way, at another --offload-size.
@@ -137,6 +152,8 @@ struct Ticket {
   bool too_large_to_try = false;        // an array
   RunEnd ending;                        // filled in on the node
   bool may_map = false;
+  std::string requeue_obstacle;  // why it could not start a second time, if so
+  bool checks_work = false;      // its node gathers the signs of its work
 };
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{32} << 10;

@@ -1,7 +1,6 @@
 #include "advisor/decide/run_record.h"
 
 #include <algorithm>
-#include <csignal>
 
 #include "advisor/decide/plan.h"
 
@@ -14,10 +13,32 @@ constexpr double kDrift = 1.25;
 // Assumed: well under what a CUDA context takes.
 constexpr std::uint64_t kIdleMemoryBytes = std::uint64_t{64} << 20;
 
-Outcome OutcomeOf(const Run& run) {
-  if (run.usage.told_to_stop || run.exit_code == 128 + SIGTERM) return Outcome::kStopped;
-  if (run.exit_code != 0) return Outcome::kFailed;
+// An exit code of 143 is no cancellation: `srun -K` ends with it too.
+Outcome OutcomeOf(const Run& run, const RunEnd& ending) {
+  if (ending.overran) return Outcome::kFailed;
+  if (ending.stopped || run.usage.told_to_stop) return Outcome::kStopped;
+  if (run.exit_code != 0 || ending.check.result == Proof::kLess) return Outcome::kFailed;
   return run.job && run.job->restart > 0 ? Outcome::kStopped : Outcome::kCompleted;
+}
+
+// The node has compared the signs of work. Only the merged profile shows whether it batched.
+void RequireProof(const Run& run, RunRecord& record, const RunRecord* baseline) {
+  WorkCheck& check = record.ending.check;
+  // What a run wrote before it broke off is no reason, and nothing to confirm.
+  const bool broke_off = run.exit_code != 0 || record.outcome == Outcome::kStopped;
+  if (record.ending.overran || (broke_off && !record.RanToLimit())) check = {};
+  if (record.outcome != Outcome::kCompleted || record.Applied() == Change::kNone) return;
+  if (record.way == Way::kBatch && check.result != Proof::kConfirmed && baseline != nullptr &&
+      baseline->habits) {
+    if (!record.habits && record.untraced_runs == 0) {
+      check = {Proof::kUnclear, "no work on the GPU was seen"};
+    } else if (record.habits && !HasBatched(*baseline->habits, *record.habits)) {
+      check = {Proof::kIgnored, "it used the GPU just as it did without SADVISE_MODE=batch"};
+    }
+  }
+  if (check.result == Proof::kUnchecked) check = {Proof::kUnclear, "its work could not be checked"};
+  if (check.result == Proof::kUnclear || check.result == Proof::kIgnored)
+    record.outcome = Outcome::kUnproven;
 }
 
 GpuUse GpuUseOf(const Run& run, const Analysis& analysis) {
@@ -50,6 +71,7 @@ void Inherit(RunRecord& record, const RunRecord& before) {
   if (before.cpu) record.cpu = Scaled(*before.cpu, ratio);
   record.findings = before.findings;
   record.batch_size = before.batch_size;
+  record.habits = before.habits;
   record.gpus.copy_share = before.gpus.copy_share;
   record.untraced_runs = before.untraced_runs + 1;
   record.agreeing_runs = std::max(ratio, 1 / ratio) < kDrift ? before.agreeing_runs : 0;
@@ -57,15 +79,32 @@ void Inherit(RunRecord& record, const RunRecord& before) {
 
 }  // namespace
 
+WorkCheck CheckWork(const Ticket& ticket) {
+  const Evidence earlier(ticket.earlier);
+  const Change change = RunRecord{.way = ticket.way, .submission = ticket.submission}.Applied();
+  if (change == Change::kNone || !ticket.ending.signs) return {};
+  const auto against = [&](const RunRecord* run) -> WorkCheck {
+    if (run == nullptr || !run->ending.signs)
+      return {Proof::kUnclear, "there is no run as submitted to compare it with"};
+    return CompareWork({run->ending.least_work.value_or(run->ending.work), *run->ending.signs},
+                       {ticket.ending.work, *ticket.ending.signs});
+  };
+  const RunRecord* before = earlier.Last(change);
+  if (before == nullptr || before->ending.check.result != Proof::kConfirmed)
+    return against(earlier.Baseline());
+  const WorkCheck check = against(before);
+  return check.result == Proof::kLess ? check : WorkCheck{Proof::kConfirmed};
+}
+
 RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticket,
-                   const RunRecord* before) {
+                   const Evidence& earlier) {
   const std::optional<double> billing = ticket.submission.applied.billing;
   RunRecord record{.identity = ticket.identity,
                    .token = ticket.token,
                    .job = run.job ? run.job->id : 0,
                    .end_unix_seconds = static_cast<std::int64_t>(run.end_unix_ns / 1'000'000'000),
                    .way = ticket.way,
-                   .outcome = OutcomeOf(run),
+                   .outcome = OutcomeOf(run, ticket.ending),
                    .failed_steps = run.failed_steps,
                    .measured = Billed(analysis.measured, billing),
                    .submission = ticket.submission,
@@ -77,7 +116,10 @@ RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticke
     record.findings = analysis.findings;
     record.batch_size = analysis.batch_size;
   }
+  if (run.work.kernels.count > 0) record.habits = HabitsOf(run.work);
+  const RunRecord* before = earlier.Last(record.Applied());
   if (ticket.untraced && before != nullptr) Inherit(record, *before);
+  RequireProof(run, record, earlier.Baseline());
   return record;
 }
 

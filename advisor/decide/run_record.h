@@ -1,14 +1,19 @@
 // From a run's profile to what is remembered of it.
 #pragma once
 
-#include "advisor/decide/record.h"
+#include "advisor/decide/evidence.h"
 #include "advisor/model/analysis.h"
 
 namespace sadvise {
 
-// Priced by the site's weights, where the ticket has them. `before` is the last run with the same
-// change, if there is one: an untraced run takes over its predictions, scaled to its own time.
+// Compares the signs in `ticket.ending` with those of the run as submitted; or with those of the
+// last run with the same change, once the job's owner has confirmed it. Unchecked if the run was
+// not changed.
+WorkCheck CheckWork(const Ticket& ticket);
+
+// Priced by the site's weights, where the ticket has them. An untraced run takes over the
+// predictions of the last run with the same change, scaled to its own time.
 RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticket,
-                   const RunRecord* before);
+                   const Evidence& earlier);
 
 }  // namespace sadvise

@@ -8,39 +8,73 @@ namespace {
 
 constexpr std::size_t kWordsSearched = 2000;
 
-// An srun that asks for GPUs would fail without them.
-bool AsksForGpus(const Words& words) {
+// The options of srun that take no value, as of Slurm 26.05. Any other takes the next word, unless
+// it carries its own: -n1, --ntasks=1. Those with an optional value take it only in that way.
+bool TakesNextWord(std::string_view option) {
+  constexpr std::string_view kShortFlags = "EHIKkOQXZhlsuvV";
+  constexpr std::string_view kLongFlags =
+      " --async --bcast --compress --consolidate-segments --contiguous --disable-status --exact"
+      " --exclusive --external-launcher --hold --immediate --interactive --kill-on-bad-exit --label"
+      " --multi-prog --nice --no-allocate --no-kill --oom-kill-step --overcommit --overlap"
+      " --oversubscribe --preserve-env --propagate --pty --quiet --quit-on-interrupt --reboot"
+      " --resv-ports --send-libs --spread-job --spread-segments --stepmgr --test-only --unbuffered"
+      " --use-min-nodes --verbose --wait-for-children --whole --x11";
+  if (option.starts_with("--")) {  // Slurm takes any prefix that no other option shares
+    return option == "--wait" || (option.find('=') == option.npos &&
+                                  kLongFlags.find(Format(" {}", option)) == kLongFlags.npos);
+  }
+  return option.find_first_not_of(kShortFlags, 1) == option.size() - 1 &&
+         option.find_first_of("IKk") == option.npos;
+}
+
+// Calls `check` with each option of each srun and the word after it, until it returns true. The
+// options end at the program's name. A variable before that may hold more, or be that name.
+template <typename Check>
+bool AnySrunOption(const Words& words, Check check) {
   bool in_srun = false;
-  for (const std::string& word : words) {
-    if (word.find("--gres") != word.npos || word.find("--gpus-per") != word.npos ||
-        word.find("-per-gpu") != word.npos || word.find("SLURM_GRES") != word.npos) {
-      return true;
-    }
-    in_srun = word != "\n" && (in_srun || word.find("srun") != word.npos);
-    for (const std::string_view flag : {"--gpu", "-G", "--tres-", "--accel-bind"}) {
-      if (in_srun && word.find(flag) != word.npos) return true;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (in_srun && word.starts_with('-')) {
+      const std::string next = i + 1 < words.size() ? words[i + 1] : "";
+      if (check(word, next)) return true;
+      if (TakesNextWord(word) && !next.starts_with('-') && next != "\n") ++i;
+    } else if (!in_srun || !(word.starts_with('$') || word.starts_with("\"$") || word == ":")) {
+      in_srun = word.find("srun") != word.npos;
     }
   }
   return false;
 }
 
+// An srun that asks for GPUs would fail without them. Its options may be kept in a variable.
+bool AsksForGpus(const Words& words) {
+  const auto anywhere = [](const std::string& word) {
+    return word.find("--gres") != word.npos || word.find("--gpus-per") != word.npos ||
+           word.find("-per-gpu") != word.npos || word.find("SLURM_GRES") != word.npos;
+  };
+  return std::ranges::any_of(words, anywhere) ||
+         AnySrunOption(words, [](const std::string& option, const std::string& /*next*/) {
+           return option.starts_with("--gpu") || option.starts_with("-G") ||
+                  option.starts_with("--tres-") || option.starts_with("--accel-bind");
+         });
+}
+
 // With no task count, such an srun takes its own from the job's cores, which a move changes.
 bool DividesCores(const Words& words) {
-  bool in_srun = false;
-  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
-    const std::string& word = words[i];
-    in_srun = word != "\n" && (in_srun || word.find("srun") != word.npos);
-    const bool divides =
-        word.starts_with("SRUN_CPUS_PER_TASK=") ||
-        (in_srun && (word.starts_with("-c") || word.starts_with("--cpus-per-task") ||
-                     word.starts_with("--ntasks-per-")));
-    if (divides && (word + words[i + 1]).find("SLURM_CPUS_PER_TASK") == word.npos) return true;
-    // The options end at the program's name. A bare word may also be an option's value.
-    const bool may_be_value =
-        i > 0 && words[i - 1].starts_with('-') && words[i - 1].find('=') == word.npos;
-    in_srun &= word.starts_with('-') || word.find("srun") != word.npos || may_be_value;
-  }
-  return false;
+  const auto is_fixed = [](const std::string& text) {
+    return text.find("SLURM_CPUS_PER_TASK") == text.npos;
+  };
+  const auto sets_cores = [&](const std::string& word) {
+    return word.starts_with("SRUN_CPUS_PER_TASK=") && is_fixed(word);
+  };
+  return std::ranges::any_of(words, sets_cores) ||
+         AnySrunOption(words, [&](const std::string& option, const std::string& next) {
+           // After `srun $PYTHON`, a -c with no number is Python's.
+           const bool counts = option != "-c" || next.find_first_of("0123456789$") <= 1;
+           return counts &&
+                  (option.starts_with("-c") || option.starts_with("--cpus-per-task") ||
+                   option.starts_with("--ntasks-per-")) &&
+                  is_fixed(option + next);
+         });
 }
 
 // A move unsets these. SLURM_GPUS_ON_NODE stays true.

@@ -47,9 +47,6 @@ Result<> Index::Add(uid_t uid, const Arrivals& files) {
   const std::string user = std::to_string(uid);
   const auto add = [&](const std::string& file, const RunRecord& record) {
     const std::string job = std::to_string(record.job);
-    const char* rescue = record.requeued
-                             ? "UPDATE rescues SET job = ?3 WHERE uid = ?1 AND token = ?2"
-                             : "DELETE FROM rescues WHERE uid = ?1 AND token = ?2 AND ?3";
     return writer_
         ->Run("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               {user, file, record.identity.key, record.identity.shape,
@@ -58,10 +55,6 @@ Result<> Index::Add(uid_t uid, const Arrivals& files) {
         .and_then([&] { return AddTally(*writer_, uid, file, record); })
         .and_then([&] {
           return writer_->Run(kMarkStale, {user, file});
-        })
-        .and_then([&] {
-          return record.submission.trial ? writer_->Run(rescue, {user, record.token, job})
-                                         : Result<>{};
         });
   };
   return writer_->Transact([&]() -> Result<> {

@@ -12,14 +12,6 @@ struct Trial {
   std::int64_t submitted_unix_seconds = 0;
 };
 
-// How to put a trial back as it was submitted, should it be requeued.
-struct Rescue {
-  Trial trial;
-  std::vector<std::string> partitions;  // in which the job may be found
-  std::vector<std::string> settings;    // for `scontrol update`
-  std::uint32_t job = 0;                // known once the trial has failed
-};
-
 // Thread-safe. What a submission asks (the last three members) takes one look-up each however long
 // the history, and never waits for a writer.
 class Index {
@@ -42,11 +34,6 @@ class Index {
   Result<> AddTrial(const JobIdentity& job, const Trial& trial);
   Result<> RemoveTrial(const Trial& trial);
   Result<std::vector<Trial>> Trials();
-
-  Result<> AddRescue(const Rescue& rescue);
-  Result<> RemoveRescue(const Trial& trial);
-  Result<> RemoveRescuesBefore(std::int64_t unix_seconds);
-  Result<std::vector<Rescue>> DueRescues();
 
   Result<std::string> TrialToken(uid_t uid, const JobIdentity& job);  // empty if it has none
   // The records that its evidence consists of.

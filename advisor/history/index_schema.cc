@@ -21,9 +21,7 @@ constexpr std::array kSchema{
     "CREATE INDEX IF NOT EXISTS stale_jobs ON jobs (uid, stale) WHERE stale = 1",
     "CREATE INDEX IF NOT EXISTS sized_jobs ON jobs (uid, family, ended) WHERE family != ''",
     "CREATE TABLE IF NOT EXISTS trials (uid INTEGER, key TEXT, shape TEXT, token TEXT,"
-    " submitted INTEGER, PRIMARY KEY (uid, key, shape))",
-    "CREATE TABLE IF NOT EXISTS rescues (uid INTEGER, token TEXT, submitted INTEGER,"
-    " partitions TEXT, settings TEXT, job INTEGER, PRIMARY KEY (uid, token))"};
+    " submitted INTEGER, PRIMARY KEY (uid, key, shape))"};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "advisor/history/spool.h"
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +15,9 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t kMostRecords = 200'000;
+// Enough for the parts, the reports and the record of a usual job.
+constexpr std::uint64_t kLeastFreeBytes = std::uint64_t{1} << 20;
+constexpr std::uint64_t kLeastFreeFiles = 16;
 constexpr uid_t kNobody = 65534;
 
 // Anyone may make a folder in the spool, so its name proves nothing.
@@ -57,7 +61,8 @@ Result<> Spool::Publish(const NodeSummary& part) const {
 }
 
 Result<> Spool::Publish(const JobStep& job, const RunRecord& record) const {
-  return Write(RecordFolder(getuid()), Format("{}.{}.json", job.id, job.restart), ToJson(record));
+  const Path file = RecordFile(getuid(), job.id, job.restart);
+  return Write(file.parent_path(), file.filename().string(), ToJson(record));
 }
 
 Result<Path> Spool::FindJob(std::uint32_t job) const {
@@ -85,6 +90,13 @@ Result<> Spool::Usable(uid_t uid) const {
   if (stat(root_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
       (status.st_mode & S_IWUSR) == 0 || access(root_.c_str(), W_OK) != 0) {
     return Fail("{}: not a writable folder; make it one, with mode 3773", root_.string());
+  }
+  // Some file systems count no blocks, or no files.
+  if (struct statvfs room{};
+      statvfs(root_.c_str(), &room) == 0 &&
+      ((room.f_blocks > 0 && room.f_bavail * room.f_frsize < kLeastFreeBytes) ||
+       (room.f_files > 0 && room.f_favail < kLeastFreeFiles))) {
+    return Fail("{}: full; make room there, or lower keep_days", root_.string());
   }
   return CheckOwner(UserFolder(uid), uid);
 }

@@ -31,6 +31,9 @@ class Spool {
   std::vector<uid_t> Users() const;
   Path UserFolder(uid_t uid) const { return root_ / std::to_string(uid); }
   Path RecordFolder(uid_t uid) const { return UserFolder(uid) / "runs"; }
+  Path RecordFile(uid_t uid, std::uint32_t job, std::uint32_t restart) const {
+    return RecordFolder(uid) / Format("{}.{}.json", job, restart);
+  }
   Path JobFolder(uid_t uid, std::uint32_t job) const {
     return UserFolder(uid) / std::to_string(job);
   }

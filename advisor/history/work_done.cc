@@ -6,26 +6,17 @@
 
 #include <algorithm>
 
-#include "plugin/protocol/options.h"
+#include "profiler/format/text.h"
 
 namespace sadvise {
 namespace {
 
-constexpr off_t kEndBytes = 256 << 10;
-
-std::string EndOf(const Path& path, bool last) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
-  std::string text(std::min(status.st_size, kEndBytes), '\0');
-  const off_t start = last ? status.st_size - static_cast<off_t>(text.size()) : 0;
-  text.resize(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0));
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
+constexpr std::size_t kEndBytes = std::size_t{256} << 10;
 
 // Without a pattern, a line is a number.
-std::optional<double> CountAt(const Path& file, bool last, const std::optional<Regex>& counter) {
-  const std::string text = EndOf(file, last);
+std::optional<double> CountAt(const OutputFile& file, bool last,
+                              const std::optional<Regex>& counter) {
+  const std::string text = PartOf(file, kEndBytes, last);
   std::vector<std::string_view> lines = Split(text, "\r\n");
   if (last) std::ranges::reverse(lines);
   for (const std::string_view line : lines) {
@@ -38,12 +29,24 @@ std::optional<double> CountAt(const Path& file, bool last, const std::optional<R
 
 }  // namespace
 
-double WorkDone(const Path& stage, const std::optional<Regex>& counter) {
-  if (const auto stated = CountAt(stage / kProgressFile, true, std::nullopt)) return *stated;
+std::string PartOf(const OutputFile& file, std::size_t most, bool last) {
+  const Descriptor opened(open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  struct stat status {};
+  if (!opened || fstat(opened.get(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  std::string text(std::min<std::uint64_t>(size - std::min(size, file.start), most), '\0');
+  const auto start = static_cast<off_t>(last ? size - text.size() : file.start);
+  text.resize(std::max<ssize_t>(pread(opened.get(), text.data(), text.size(), start), 0));
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+double CountedWork(const Path& progress, const std::vector<OutputFile>& outputs,
+                   const std::optional<Regex>& counter) {
+  if (const auto stated = CountAt({progress}, true, std::nullopt)) return *stated;
   if (!counter) return 0;
-  for (const char* link : kOutputLinks) {
-    const auto first = CountAt(stage / link, false, counter);
-    const auto last = CountAt(stage / link, true, counter);
+  for (const OutputFile& output : outputs) {
+    const auto first = CountAt(output, false, counter);
+    const auto last = CountAt(output, true, counter);
     if (first && last && *last > *first) return *last - *first;
   }
   return 0;

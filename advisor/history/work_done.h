@@ -1,4 +1,4 @@
-// How much work a job has done, by its own count.
+// How much work a job says that it has done.
 #pragma once
 
 #include "advisor/policy/pattern.h"
@@ -6,9 +6,18 @@
 
 namespace sadvise {
 
-// The last number in the progress file in `stage`. Failing that, by how much `counter` rose from
-// its first line in the job's output to its last; 256 KiB at each end are read. 0 if there is
-// neither.
-double WorkDone(const Path& stage, const std::optional<Regex>& counter);
+// A job's standard output or error.
+struct OutputFile {
+  Path path;
+  std::uint64_t start = 0;  // what it held before the job began
+};
+
+// Up to `most` bytes from the start of what the job wrote there, or from its end.
+std::string PartOf(const OutputFile& file, std::size_t most, bool last);
+
+// The last number in `progress`. Failing that, by how much `counter` rises in the job's output,
+// of which the first and the last 256 KiB are read. 0: unknown.
+double CountedWork(const Path& progress, const std::vector<OutputFile>& outputs,
+                   const std::optional<Regex>& counter);
 
 }  // namespace sadvise

@@ -52,11 +52,12 @@ struct Rule {
   Selector match;   // all of these
   Selector except;  // any of these
   Stage stage = Stage::kApply;
+  bool stage_given = false;         // if not, only a job that asks is changed
   Offload offload = Offload::kOff;  // for a job that gives no --offload
   std::set<Way> paths;              // declared on its behalf
   bool drop_unused_gpus = false;
-  bool requeue_failed_trials = false;
-  std::string traffic;  // the sources to record, as a job's own variable lists them
+  bool requeue_failed_trials = true;  // if not, `auto` has no way back, and changes nothing
+  std::string traffic;                // the sources to record, as a job's own variable lists them
   bool network_hints = true;
   bool map_ranks = false;
 };
@@ -70,7 +71,7 @@ struct IdentityPattern {
   IdentityField field = IdentityField::kName;
   Regex pattern;   // its group is the job's key
   Globs commands;  // if any, the script must name one
-  bool per_folder = false;
+  bool per_folder = true;
   bool anonymous = false;  // such jobs cannot be told apart
 };
 

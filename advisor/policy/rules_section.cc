@@ -25,7 +25,10 @@ std::string ReadSources(const YamlValue& value) {
 }
 
 void ReadSettings(const YamlValue& item, Rule& rule) {
-  if (const auto value = item.Find("stage")) rule.stage = value->Word<Stage>();
+  if (const auto value = item.Find("stage")) {
+    rule.stage = value->Word<Stage>();
+    rule.stage_given = true;
+  }
   if (const auto value = item.Find("default")) {
     rule.offload = ParseName<Offload>(value->Text()).value_or(Offload::kGpu);
     if (rule.offload > Offload::kAuto) {

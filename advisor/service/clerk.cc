@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "advisor/service/rescue.h"
 #include "plugin/protocol/channel.h"
 
 namespace sadvise {
@@ -42,10 +41,7 @@ Circumstances Clerk::Recall(const Dossier& job, const std::string& outage) {
 
 void Clerk::NoteTrial(const Dossier& job, const Decision& decision, std::int64_t unix_seconds) {
   const Trial trial{job.request.uid, decision.edit.token, unix_seconds};
-  index_condition_.Note(index_.AddTrial(job.job.identity, trial).and_then([&] {
-    return decision.way_back ? index_.AddRescue(RescueFor(trial, decision, job.standing.partition))
-                             : Result<>{};
-  }));
+  index_condition_.Note(index_.AddTrial(job.job.identity, trial));
 }
 
 Result<> Clerk::Attend(const Descriptor& client) {

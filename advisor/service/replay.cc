@@ -48,6 +48,10 @@ Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const Policy& policy,
     if (is_new) {
       user.person = LookUp(request.uid);
       for (auto& [file, record] : Spool(site.spool).Records(request.uid)) {
+        // Under another policy, a job that was only watched would have gathered these.
+        if (!record.ending.signs) record.ending.signs.emplace();
+        if (record.ending.rehearsal == Rehearsal::kNone)
+          record.ending.rehearsal = Rehearsal::kPassed;
         user.by_token.emplace(std::string(record.token), std::move(record));
       }
     }

@@ -2,18 +2,15 @@
 
 #include <ctime>
 
-#include "advisor/service/rescue.h"
 #include "advisor/service/slurm_commands.h"
 
 namespace sadvise {
 namespace {
 
 constexpr int kPeriodsBetweenQuestions = 15;  // each takes slurmctld's locks
-constexpr int kPeriodsBetweenRescues = 5;
 constexpr int kQuestionsBetweenAccounts = 4;
 // A job has no id while we decide, so a trial is known in the queue by its user and its time.
 constexpr std::int64_t kSubmitSlackSeconds = 2;
-constexpr std::int64_t kRescueLifeSeconds = std::int64_t{90} * 86'400;
 
 }  // namespace
 
@@ -62,20 +59,7 @@ void SlurmWatch::DropEndedTrials(const std::vector<QueuedJob>& queue, std::int64
       const std::int64_t second = trial.submitted_unix_seconds + slack;
       ended &= second < asked && !queued.contains({trial.uid, second});
     }
-    if (ended) rescue_condition_.Note(index_.RemoveTrial(trial));
-  }
-  static_cast<void>(index_.RemoveRescuesBefore(asked - kRescueLifeSeconds));  // tried again soon
-}
-
-void SlurmWatch::RescueFailedTrials() {
-  const std::vector<Rescue> due = index_.DueRescues().value_or(std::vector<Rescue>{});
-  if (due.empty()) return;
-  const auto queue = AskForQueue();
-  if (!queue) return;
-  for (const Rescue& rescue : due) {
-    rescue_condition_.Note(Attempt(rescue, *queue).and_then([&](bool done) {
-      return done ? index_.RemoveRescue(rescue.trial) : Result<>{};
-    }));
+    if (ended) trials_condition_.Note(index_.RemoveTrial(trial));
   }
 }
 
@@ -84,7 +68,6 @@ void SlurmWatch::Work(const std::stop_token& stop, std::chrono::milliseconds per
   std::unique_lock lock(sleeping);
   for (std::uint64_t round = 0; !stop.stop_requested(); ++round) {
     if (round % kPeriodsBetweenQuestions == 0 || cluster()->partitions.empty()) Refresh();
-    if (round % kPeriodsBetweenRescues == 0) RescueFailedTrials();
     std::condition_variable_any().wait_for(lock, stop, period, [] { return false; });
   }
 }

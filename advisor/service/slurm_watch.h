@@ -15,7 +15,7 @@ namespace sadvise {
 // Thread-safe.
 class SlurmWatch {
  public:
-  // Removes from `index` the trials whose jobs have left the queue, and rescues those that failed.
+  // Removes from `index` the trials whose jobs have left the queue.
   SlurmWatch(std::chrono::milliseconds period, Index& index);
 
   // Empty while Slurm does not answer.
@@ -25,12 +25,11 @@ class SlurmWatch {
   void Work(const std::stop_token& stop, std::chrono::milliseconds period);
   void Refresh();
   void DropEndedTrials(const std::vector<QueuedJob>& queue, std::int64_t asked);
-  void RescueFailedTrials();
 
   Index& index_;
   Condition condition_{"Slurm's state"};
   Condition accounts_condition_{"Slurm's accounts"};
-  Condition rescue_condition_{"trials"};
+  Condition trials_condition_{"trials"};
   std::uint64_t questions_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<const Cluster> cluster_ = std::make_shared<Cluster>();

@@ -4,6 +4,9 @@
 
 #include <span>
 
+#include "plugin/job_submit/tres_spelling.h"
+#include "plugin/protocol/job_variables.h"
+
 // Exported by Slurm for plugins, but absent from its public headers.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
@@ -50,16 +53,6 @@ void Set(char**& entries, std::uint32_t& count, const std::string& entry,
                   __FILE__, __LINE__, "Set");
   entries[count++] = slurm_xstrdup(entry.c_str());
   entries[count] = nullptr;
-}
-
-// Each spelling is rejected by the other versions.
-std::string TresOf(const std::vector<std::string>& gres) {
-  constexpr const char* kPrefix =
-      SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0) ? "gres/" : "gres:";
-  std::string tres;
-  for (const std::string& one : gres)
-    tres += Format("{}{}{}", tres.empty() ? "" : ",", kPrefix, one);
-  return tres;
 }
 
 using Candidates = std::initializer_list<std::pair<const char*, bool>>;
@@ -188,12 +181,23 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
   request.switches = Given(job.req_switch);
   request.exclusive = job.shared == JOB_SHARED_NONE;
   request.no_requeue = job.requeue == 0;
+  request.requeue = job.requeue == 1;
+  if (job.open_mode != 0)
+    request.open_mode = job.open_mode == OPEN_MODE_APPEND ? "append" : "truncate";
+  request.pad = spank(kPadVariable).value_or("");
+  std::vector<std::string_view> environment;
+  for (const char* entry :
+       std::span(job.environment, job.environment != nullptr ? job.env_size : 0)) {
+    if (entry != nullptr) environment.emplace_back(entry);
+  }
+  DigestVariables(environment, request);
   request.explain = Find(job.environment, job.env_size, kExplainVariable).has_value();
   return request;
 }
 
 void ClearDecision(job_desc_msg_t& job) {
-  Set(job.environment, job.env_size, Format("{}=", kTicketVariable), false);
+  for (const char* name : {kTicketVariable, kWayBackVariable})
+    Set(job.environment, job.env_size, Format("{}=", name), false);
   Set(job.spank_job_env, job.spank_job_env_size, Format("{}=", kTokenVariable), false);
 }
 

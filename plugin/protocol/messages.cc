@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::string_view kHeader{"sadvise/1\0", 10};
 constexpr std::string_view kTrailer{"end\0", 4};
-constexpr std::string_view kCommentMark = "sadvise/1\t";
 
 template <typename T, typename Plain>
 concept Is = std::same_as<std::remove_const_t<T>, Plain>;
@@ -53,20 +52,42 @@ void ForEachField(R& request, Visitor&& visit) {
   visit("explain", request.explain);
   visit("layout", request.layout);
   visit("deferred", request.deferred);
+  visit("requeue", request.requeue);
+  visit("open_mode", request.open_mode);
+  visit("variable", request.variables);
+  visit("pad", request.pad);
+}
+
+template <Is<Move> M, typename Visitor>
+void ForEachField(M& move, Visitor&& visit) {
+  visit("cpu_partition", move.partition);
+  visit("tasks", move.tasks);
+  visit("cpus_per_task", move.cpus_per_task);
+  visit("time_limit_minutes", move.time_limit_minutes);
+  visit("memory_per_node_mb", move.memory_per_node_mb);
+  visit("memory_per_cpu_mb", move.memory_per_cpu_mb);
+  visit("gres", move.gres);
+  visit("constraint", move.constraint);
+  visit("account", move.account);
+  visit("qos", move.qos);
+}
+
+template <Is<WayBack> W, typename Visitor>
+void ForEachField(W& way_back, Visitor&& visit) {
+  ForEachField(way_back.request, visit);
+  visit("changed_partition", way_back.changed_partition);
+  visit("changed_gpus", way_back.changed_gpus);
+  visit("requeues", way_back.requeues);
+  visit("changed", way_back.changed);
+  visit("patience_seconds", way_back.patience_seconds);
+  visit("margin_seconds", way_back.margin_seconds);
+  visit("truncates_output", way_back.truncates_output);
+  visit("unset", way_back.unset);
 }
 
 template <Is<Edit> E, typename Visitor>
 void ForEachField(E& edit, Visitor&& visit) {
-  visit("cpu_partition", edit.move.partition);
-  visit("tasks", edit.move.tasks);
-  visit("cpus_per_task", edit.move.cpus_per_task);
-  visit("time_limit_minutes", edit.move.time_limit_minutes);
-  visit("memory_per_node_mb", edit.move.memory_per_node_mb);
-  visit("memory_per_cpu_mb", edit.move.memory_per_cpu_mb);
-  visit("gres", edit.move.gres);
-  visit("constraint", edit.move.constraint);
-  visit("account", edit.move.account);
-  visit("qos", edit.move.qos);
+  ForEachField(edit.move, visit);
   visit("comment", edit.comment);
   visit("switches", edit.switches);
   visit("switch_wait_seconds", edit.switch_wait_seconds);
@@ -166,25 +187,6 @@ bool WantsParsable(const Request& request) {
 
 }  // namespace
 
-std::string VariablesAsComment(const Pairs& variables) {
-  std::string comment(kCommentMark);
-  for (const auto& [name, value] : variables) comment += Format("{}={}\t", name, value);
-  comment.pop_back();
-  return comment;
-}
-
-Pairs VariablesInComment(std::string_view comment) {
-  Pairs variables;
-  if (!comment.starts_with(kCommentMark)) return variables;
-  for (const std::string_view entry : Split(comment.substr(kCommentMark.size()), "\t")) {
-    // A comment is free text, which must not reach the job's other variables.
-    if (entry.starts_with(kOurCarriedPrefix) || entry.starts_with("SLURM_CPUS_PER_TASK=")) {
-      Read(entry, variables);
-    }
-  }
-  return variables;
-}
-
 std::string MessageFor(const Request& request, std::string_view text) {
   if (request.options.empty() || WantsParsable(request)) return "";
   const Offload offload = ParseJobOptions(request.options).value_or(JobOptions{}).offload;
@@ -201,6 +203,18 @@ Edit Unanswered(const Request& request) {
 
 std::string Serialise(const Request& request) { return Write(request); }
 std::string Serialise(const Edit& edit) { return Write(edit); }
+
+std::string Serialise(const WayBack& way_back) {
+  std::string value = Write(way_back);
+  std::ranges::replace(value, '\0', '\t');
+  return value;
+}
+
+Result<WayBack> ParseWayBack(std::string value) {
+  std::ranges::replace(value, '\t', '\0');
+  return Parse<WayBack>(value);
+}
+
 Result<Request> ParseRequest(std::string_view message) { return Parse<Request>(message); }
 Result<Edit> ParseEdit(std::string_view message) { return Parse<Edit>(message); }
 

@@ -17,9 +17,6 @@ inline constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 // level 1 neither tells a job's `layout` nor applies `segment` and `prefer`.
 inline constexpr std::uint32_t kAdapterLevel = 2;
 
-// Slurm rejects a job whose comment is longer.
-inline constexpr std::size_t kMaxCommentBytes = 1024;
-
 // The ties that the service knows by name.
 inline constexpr const char* kComponentsTie = "several components";
 inline constexpr const char* kConstraintTie = "--constraint";
@@ -68,7 +65,11 @@ struct Request {
   bool explain = false;  // it asks what would be decided, and for no change
   // Beside the ties and `switches`: its other options that say where its nodes or tasks lie.
   std::vector<std::string> layout;
-  bool deferred = false;  // by --hold, --begin or --dependency
+  bool deferred = false;                         // by --hold, --begin or --dependency
+  bool requeue = false;                          // it gave --requeue
+  std::string open_mode;                         // "append" or "truncate", if it gave one
+  std::map<std::string, std::string> variables;  // digests, by name: see job_variables.h
+  std::string pad;                               // for its comment: see comment.h
 
   bool operator==(const Request&) const = default;
 };
@@ -89,6 +90,22 @@ struct Move {
   bool operator==(const Move&) const = default;
 };
 
+// What a job's node needs to start it again as it was submitted, without the service.
+struct WayBack {
+  Move request;                    // as submitted; without a partition, no update is needed
+  std::string changed_partition;   // where a change puts it
+  std::uint32_t changed_gpus = 0;  // how many it has there
+  bool requeues = false;           // as far as the service could tell
+  // If not, the job runs as submitted, and only tries out whether the site would allow the update.
+  bool changed = false;
+  std::uint32_t patience_seconds = 0;  // it goes back once it has run this long
+  std::uint32_t margin_seconds = 0;    // or this long before its time limit; 0: never
+  bool truncates_output = false;       // Slurm would, at the second start
+  std::vector<std::string> unset;      // variables that only the change gave it
+
+  bool operator==(const WayBack&) const = default;
+};
+
 struct Edit {
   Move move;  // none if its partition is empty
   std::map<std::string, std::string> environment;
@@ -105,11 +122,6 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-// srun and salloc keep their environment from the controller, so their variables travel in the
-// job's comment. A comment that is not ours holds none. Values must be printable.
-std::string VariablesAsComment(const std::map<std::string, std::string>& variables);
-std::map<std::string, std::string> VariablesInComment(std::string_view comment);
-
 // `text` as a message to the user who made `request`. Empty where it could break a script that
 // reads the job id, where the user gave none of our options, and where they asked for no change.
 std::string MessageFor(const Request& request, std::string_view text);
@@ -119,6 +131,9 @@ Edit Unanswered(const Request& request);
 
 std::string Serialise(const Request& request);
 std::string Serialise(const Edit& edit);
+// As the value of a variable.
+std::string Serialise(const WayBack& way_back);
+Result<WayBack> ParseWayBack(std::string value);
 Result<Request> ParseRequest(std::string_view message);
 Result<Edit> ParseEdit(std::string_view message);
 

@@ -11,14 +11,20 @@
 
 namespace sadvise {
 
-enum class Offload : std::uint8_t { kOff, kAdvise, kAuto, kGpu, kBatch, kCpu };
+enum class Offload : std::uint8_t { kOff, kAdvise, kAuto, kGpu, kBatch, kCpu, kShared };
 constexpr auto NamesOf(Offload /*tag*/) {
-  return Names("off", "advise", "auto", "gpu", "batch", "cpu");
+  return Names("off", "advise", "auto", "gpu", "batch", "cpu", "shared");
 }
 
 // A way in which a job can run.
 enum class Way : std::uint8_t { kGpu, kBatch, kCpu, kShared };
 constexpr auto NamesOf(Way /*tag*/) { return Names("gpu", "batch", "cpu", "shared"); }
+
+// What a job found when it tried out its way back to the request as submitted.
+enum class Rehearsal : std::uint8_t { kNone, kPassed, kNoUpdate, kNoRequeue };
+constexpr auto NamesOf(Rehearsal /*tag*/) {
+  return Names("none", "passed", "no_update", "no_requeue");
+}
 
 struct JobOptions {
   Offload offload = Offload::kOff;
@@ -36,8 +42,8 @@ struct OptionSpec {
 
 inline constexpr std::array<OptionSpec, 5> kOptionSpecs{{
     {"offload", "MODE",
-     "advise: profile and report. auto: also apply what earlier runs showed. gpu, batch or cpu: "
-     "apply that choice now. off: do nothing."},
+     "advise: profile and report. auto: also apply what earlier runs showed. gpu, batch, cpu or "
+     "shared: apply that choice now. off: do nothing."},
     {"offload-paths", "LIST", "Other ways in which the job can run: gpu, batch, cpu, shared."},
     {"offload-tag", "NAME", "Runs with this tag are the same job."},
     {"offload-size", "N", "The problem size. Runs of different sizes are judged apart."},
@@ -64,7 +70,7 @@ inline constexpr const char* kMovedToVariable = "SLURM_SADVISE_MOVED_TO";    // 
 inline constexpr const char* kCarriedTraceVariable = "SLURM_SADVISE_TRACE";  // the service's choice
 inline constexpr const char* kOffVariable = "SLURM_SADVISE_OFF";             // the site's choice
 inline constexpr const char* kQuietVariable = "SLURM_SADVISE_QUIET";         // no report is shown
-inline constexpr const char* kRequeueVariable = "SLURM_SADVISE_REQUEUE";     // if this trial fails
+inline constexpr const char* kWayBackVariable = "SLURM_SADVISE_WAY_BACK";
 inline constexpr const char* kMapVariable = "SLURM_SADVISE_MAP";  // the job whose traffic counts
 inline constexpr const char* kMappedVariable = "SLURM_SADVISE_MAPPED";  // of a step that got a map
 inline constexpr const char* kExplainVariable = "SLURM_SADVISE_EXPLAIN";
@@ -72,19 +78,14 @@ inline constexpr const char* kExplainVariable = "SLURM_SADVISE_EXPLAIN";
 inline constexpr std::string_view kCarriedSettingPrefix = "SLURM_SADVISE_SET_";
 // Names a file, to which a job may write how much work it has done.
 inline constexpr const char* kProgressVariable = "SADVISE_PROGRESS";
-// These two are in spank_job_env.
+// These three are in spank_job_env.
 inline constexpr const char* kTokenVariable = "SADVISE_TOKEN";
 inline constexpr const char* kClientVariable = "SADVISE_CLIENT";
+inline constexpr const char* kPadVariable = "SADVISE_PAD";
 
-// In a batch step's stage: the job's progress file, and links to its standard output and error.
-inline constexpr const char* kProgressFile = "progress";
-inline constexpr std::array kOutputLinks{"stdout", "stderr"};
-// Links whose targets are notes from the task: Slurm's count, and that it lost its choice.
-inline constexpr const char* kRestartsLink = "restarts";
-inline constexpr const char* kTakenBackLink = "taken-back";
 inline constexpr const char* kRestartsVariable = "SLURM_RESTART_COUNT";
-// What `sadvise finish` prints in place of a report, to have the job requeued.
-inline constexpr std::string_view kRequeueWord = "requeue";
+// What `sadvise check-work` prints in place of a fault, if somebody signalled the whole job.
+inline constexpr std::string_view kToldToStopWord = "stopped";
 
 // The variables with which sbatch repeats a GPU request to the sruns inside the job.
 inline constexpr std::array kGpuRequestVariables{

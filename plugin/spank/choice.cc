@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include "plugin/protocol/comment.h"
+#include "plugin/protocol/messages.h"
+
 namespace sadvise {
 namespace {
 
@@ -32,7 +35,7 @@ void Forget(const Variables& job) {
     job.Unset(copy);
   }
   for (const char* name : {kTicketVariable, kMovedToVariable, kCarriedTraceVariable,
-                           kRequeueVariable, kMapVariable, kMappedVariable})
+                           kWayBackVariable, kMapVariable, kMappedVariable})
     job.Unset(name);
 }
 
@@ -58,14 +61,21 @@ bool TakeBackChoice(const Variables& job) {
   const std::string target = job.Get(kMovedToVariable);
   const std::string mode = job.Get(Carried(kModeVariable));
   const bool elsewhere = !target.empty() && target != job.Get("SLURM_JOB_PARTITION");
-  const bool second_start =
-      !job.Get(kRequeueVariable).empty() && !job.Get(kRestartsVariable).empty();
-  // A job on CPUs needs its mode for as long as it has no GPU.
-  const bool back = mode == Name(Way::kCpu)
-                        ? elsewhere && (HasGpus(job) || second_start)
-                        : second_start || (elsewhere && mode == Name(Way::kGpu) && !HasGpus(job));
+  const WayBack way_back = ParseWayBack(job.Get(kWayBackVariable)).value_or(WayBack{});
+  const bool second_start = way_back.changed && !job.Get(kRestartsVariable).empty();
+  // Slurm requeues jobs too, with their request as it is. So what the job holds tells, if it can.
+  bool back = second_start;
+  if (mode == Name(Way::kCpu)) {  // it needs its mode for as long as it has no GPU
+    back = elsewhere && (HasGpus(job) || second_start);
+  } else if (mode == Name(Way::kGpu) && !target.empty()) {
+    back = elsewhere && !HasGpus(job);
+  } else if (!target.empty()) {
+    back = way_back.changed &&
+           ParseNumber<std::uint32_t>(job.Get("SLURM_GPUS_ON_NODE")) > way_back.changed_gpus;
+  }
   if (!back) return false;
   Forget(job);
+  for (const std::string& name : way_back.unset) job.Unset(name);
   if (target.empty()) return true;
   // What it asked for each GPU or task, it now has for the node.
   for (const char* name :
@@ -73,6 +83,15 @@ bool TakeBackChoice(const Variables& job) {
     job.Unset(name);
   if (!job.Get("SLURM_MEM_PER_NODE").empty()) job.Unset("SLURM_MEM_PER_CPU");
   return true;
+}
+
+std::string VariablesForSteps(const Variables& job, const OptionTexts& options) {
+  std::map<std::string, std::string> variables;
+  for (const std::string& name : NamesStartingWith(job, kOurCarriedPrefix)) {
+    if (name != kTicketVariable && name != kWayBackVariable) variables[name] = job.Get(name);
+  }
+  for (const auto& [option, text] : options) variables[InheritedOptionVariable(option)] = text;
+  return VariablesAsComment(variables, "");
 }
 
 void DropInheritedChoice(const Variables& submitter) {

@@ -13,6 +13,9 @@ void HandOverChoice(const Variables& job);
 // it then loses its choice and its ticket. Returns whether it did.
 bool TakeBackChoice(const Variables& job);
 
+// Those that a step of this job needs, as one line. A script may clear them before its srun.
+std::string VariablesForSteps(const Variables& job, const OptionTexts& options);
+
 // For a job that is submitted from inside another.
 void DropInheritedChoice(const Variables& submitter);
 

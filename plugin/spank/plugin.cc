@@ -42,6 +42,8 @@ int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
 }
 
 int slurm_spank_init_post_opt(spank_t spank, int /*argc*/, char** /*argv*/) {
+  if (spank_context() == S_CTX_REMOTE)
+    return LogAndContinue("init_post_opt", [&] { return OpenStep(SpankJob(spank)); });
   if (!InSubmitter()) return ESPANK_SUCCESS;
   return LogAndContinue("init_post_opt", [&] {
     WithdrawRankMap();
@@ -58,6 +60,14 @@ int slurm_spank_local_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
 
 int slurm_spank_user_init(spank_t spank, int /*argc*/, char** /*argv*/) {
   return LogAndContinue("user_init", [&] { return StartStep(SpankJob(spank)); });
+}
+
+int slurm_spank_task_init_privileged(spank_t spank, int /*argc*/, char** /*argv*/) {
+  return LogAndContinue("task_init_privileged", [&] { return EnterTask(SpankJob(spank)); });
+}
+
+int slurm_spank_task_post_fork(spank_t spank, int /*argc*/, char** /*argv*/) {
+  return LogAndContinue("task_post_fork", [&] { return StartSampler(SpankJob(spank)); });
 }
 
 int slurm_spank_task_init(spank_t spank, int /*argc*/, char** /*argv*/) {

@@ -1,48 +1,47 @@
 #include "plugin/spank/step.h"
 
 #include <slurm/slurm.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "plugin/protocol/batch_stage.h"
 #include "plugin/protocol/site_config.h"
 #include "plugin/spank/choice.h"
-#include "plugin/spank/controller.h"
+#include "plugin/spank/script_start.h"
+#include "plugin/spank/step_end.h"
 #include "profiler/format/clock.h"
 #include "profiler/format/stage_traffic.h"
 
 namespace sadvise {
 namespace {
 
-using namespace std::chrono_literals;
-
-// With a hung spool, the two together are the longest that we delay the end of a step.
-constexpr auto kSamplerPatience = 300ms;
-constexpr auto kFinishPatience = 10s;
-
+// Every hook shares this memory, or has a copy of it.
 struct Step {
-  std::uint32_t job = 0;
-  Path stage;
-  Identity user;
-  std::vector<std::string> environment;  // for the helpers
-  std::vector<std::string> finish_command;
-  std::optional<Child> sampler;
+  explicit Step(const SpankJob& job) : daemon(job) {}
+
+  StepDaemon daemon;
+  std::optional<Rollback> rollback;
+  std::optional<ProfiledStep> profiled;
+  std::vector<Path> made;  // in the folder of stages
+  std::string gpus;
   std::uint32_t tasks_left = 0;
   int exit_code = 0;
-  bool is_batch = false;
   bool taken_back = false;
+  bool quiet = false;
+  std::optional<StepEnd> end;
+  std::string trouble;  // why it is not profiled
 };
 
-std::optional<Step> step;
-std::string advice;
+// Never destroyed: a fork that exits would wait for a thread that it does not have.
+Step* step = nullptr;
 
 // Under --export=NONE, Slurm 22.05 hides the options from the batch step, but not sbatch's copy.
-Result<JobOptions> OptionsOf(const SpankJob& job) {
+OptionTexts OptionsOf(const SpankJob& job) {
   OptionTexts texts = GivenOptions();
   for (const OptionSpec& spec : kOptionSpecs) {
     const std::string copy = job.Get(InheritedOptionVariable(spec.name));
     if (!copy.empty()) texts.emplace(spec.name, copy);
   }
-  return ParseJobOptions(texts);
+  return texts;
 }
 
 // The job's other variables, LD_PRELOAD for one, could break a helper.
@@ -64,41 +63,77 @@ std::vector<std::string> CommandOf(const SpankJob& job) {
   return command;
 }
 
-Result<> Finish() {
-  Step ended = *std::exchange(step, std::nullopt);
-  rusage tasks{};
-  getrusage(RUSAGE_CHILDREN, &tasks);
-  ended.finish_command.insert(
-      ended.finish_command.end(),
-      {Format("--end-ns={}", UnixNs()), Format("--exit-code={}", ended.exit_code),
-       Format("--cpu-seconds={}", CpuSeconds(tasks))});
-  if (ended.sampler) static_cast<void>(std::move(*ended.sampler).Finish(kSamplerPatience));
-  auto helper = Child::Start(ended.finish_command, ended.environment, ended.user);
-  if (!helper) return Pass(helper);
-  const auto output = std::move(*helper).Finish(kFinishPatience);
-  if (!output) return Pass(output);
-  if (!ended.is_batch) return {};
-  if (*output != kRequeueWord) {
-    advice = *output;
-    return {};
-  }
-  Result<> requeued = RequeueIfRunning(ended.job);
-  advice = requeued ? "sadvise: the trial failed; the job starts again as it was submitted"
-                    : "sadvise: the trial failed, and the job cannot start again: " +
-                          requeued.error().message;
-  return requeued;
+// A link needs no space, and no file size limit applies.
+void Link(const std::string& target, const Path& link) {
+  unlink(link.c_str());
+  static_cast<void>(symlink(target.c_str(), link.c_str()) == 0);
 }
+
+void ArmProfiler(const SpankJob& job, const Path& stage, TraceMode trace,
+                 const std::vector<std::string>& inherited) {
+  const StepDaemon& daemon = step->daemon;
+  const bool in_batch_job = daemon.is_batch() || !job.Get(kProgressVariable).empty();
+  const Installation installation = ThisInstallation();
+  const std::vector<std::string> command = CommandOf(job);
+  const Arming arming =
+      Arm(installation, stage, trace, [&](const char* name) { return job.Get(name); });
+  for (const auto& [name, value] : arming.variables) job.Set(name, value);
+  const Arming traffic = ArmTraffic(installation, stage, command, inherited, job.User());
+  for (const auto& [name, value] : traffic.variables) job.Set(name, value);
+  step->made = {stage};
+  if (daemon.is_batch()) {
+    job.Set(kProgressVariable, stage / kProgressFile);
+    Link(stage, step->made.emplace_back(BatchStageLink(stage.parent_path(), daemon.job())));
+  }
+  step->gpus = job.Get("CUDA_VISIBLE_DEVICES");
+  const std::uint32_t node = job.Item(S_JOB_NODEID);
+  step->profiled = {
+      .stage = stage,
+      .finish_arguments = {Format("--job={}", daemon.job()),
+                           Format("--step={}",
+                                  daemon.is_batch() ? "batch" : std::to_string(daemon.step())),
+                           Format("--node={}", node), Format("--trace={}", Name(trace)),
+                           "--program", command.empty() ? "" : Path(command.front()).filename(),
+                           "--note", std::string(Trim(Format("{} {}", arming.note, traffic.note)))},
+      .start_unix_ns = UnixNs(),
+      .start = std::chrono::steady_clock::now(),
+      .asks_controller = daemon.is_batch() || (!in_batch_job && node == 0)};
+}
+
+void End() {
+  step->end = EndTasks(step->daemon, step->profiled, step->rollback ? &*step->rollback : nullptr,
+                       step->exit_code);
+}
+
+bool IsFirstTask(const SpankJob& job) { return job.Item<int>(S_TASK_ID) == 0; }
 
 }  // namespace
 
+Result<> OpenStep(const SpankJob& job) {
+  if (job.Item(S_JOB_STEPID) == SLURM_EXTERN_CONT) return {};
+  step = new Step(job);
+  step->tasks_left = job.Item(S_JOB_LOCAL_TASK_COUNT);
+  step->quiet = !job.Get(kQuietVariable).empty();
+  const std::string way_back = job.Get(kWayBackVariable);
+  if (!step->daemon.is_batch() || way_back.empty()) return {};
+  return ParseWayBack(way_back).map(
+      [](WayBack parsed) { step->rollback.emplace(step->daemon, std::move(parsed)); });
+}
+
 Result<> StartStep(const SpankJob& job) {
-  const std::uint32_t step_id = job.Item(S_JOB_STEPID);
-  if (step_id == SLURM_EXTERN_CONT) return {};
-  const bool is_batch = step_id == SLURM_BATCH_SCRIPT;
+  if (job.Item(S_JOB_STEPID) == SLURM_EXTERN_CONT) return {};
+  const std::string ticket = job.Get(kTicketVariable);
   // First: a moved job needs it whatever fails below.
-  const bool taken_back = is_batch && TakeBackChoice(job);
+  const bool taken_back = job.Item(S_JOB_STEPID) == SLURM_BATCH_SCRIPT && TakeBackChoice(job);
   HandOverChoice(job);
-  const auto options = OptionsOf(job);
+  if (step == nullptr) return Fail("the step was not opened");
+  step->taken_back = taken_back;
+  const Path config_path = SiteConfigPath();
+  std::vector<std::string> environment = HelperEnvironment(job, config_path);
+  if (taken_back) environment.push_back(Format("{}={}", kTicketVariable, ticket));
+  step->daemon.PrepareHelpers(job, std::move(environment));
+
+  const auto options = ParseJobOptions(OptionsOf(job));
   if (!options) return Pass(options);
   const EnvironmentLookup lookup = [&](const char* name) { return job.Get(name); };
   for (const std::string& name : InheritedArming(lookup)) job.Unset(name);
@@ -106,85 +141,71 @@ Result<> StartStep(const SpankJob& job) {
   for (const std::string& name : InheritedOpenMpiArming(lookup)) job.Unset(name);
   if (options->offload == Offload::kOff || !job.Get(kOffVariable).empty()) return {};
 
-  const Path config_path = SiteConfigPath();
   const auto config = LoadSiteConfig(config_path);
   if (config && config->SwitchedOff()) return {};
   const auto stage = config.and_then([&](const SiteConfig& site) {
-    return MakeStage(site.stage, std::to_string(job.Item(S_JOB_ID)));
+    return MakeStage(site.stage, std::to_string(step->daemon.job()));
   });
-  if (!stage && is_batch && job.Get(kQuietVariable).empty()) {
-    advice = "sadvise: this job was not profiled: " + Printable(stage.error().message);
-  }
+  if (!stage) step->trouble = stage.error().message;
   if (!stage) return Pass(stage);
-  const Installation installation = ThisInstallation();
-  const TraceMode trace =
-      ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace);
-  const Arming arming = Arm(installation, *stage, trace, lookup);
-  for (const auto& [name, value] : arming.variables) job.Set(name, value);
-  const Arming traffic = ArmTraffic(installation, *stage, CommandOf(job), inherited, job.User());
-  for (const auto& [name, value] : traffic.variables) job.Set(name, value);
-  if (is_batch) job.Set(kProgressVariable, *stage / kProgressFile);
-
-  step.emplace();
-  step->job = job.Item(S_JOB_ID);
-  step->stage = *stage;
-  step->user = job.User();
-  step->environment = HelperEnvironment(job, config_path);
-  step->tasks_left = job.Item(S_JOB_LOCAL_TASK_COUNT);
-  step->is_batch = is_batch;
-  step->finish_command = {installation.Program("sadvise"),
-                          "finish",
-                          Format("--stage={}", stage->string()),
-                          Format("--job={}", job.Item(S_JOB_ID)),
-                          Format("--step={}", step->is_batch ? "batch" : std::to_string(step_id)),
-                          Format("--node={}", job.Item(S_JOB_NODEID)),
-                          Format("--trace={}", Name(trace)),
-                          Format("--start-ns={}", UnixNs()),
-                          "--note",
-                          std::string(Trim(Format("{} {}", arming.note, traffic.note)))};
-  step->taken_back = taken_back;
-  auto sampler = Child::Start({installation.Program("sadvise-node"), *stage,
-                               std::to_string(getpid()), job.Get("CUDA_VISIBLE_DEVICES")},
-                              step->environment, step->user);
-  if (!sampler) return Pass(sampler);
-  step->sampler = std::move(*sampler);
+  ArmProfiler(job, *stage,
+              ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace),
+              inherited);
   return {};
 }
 
+Result<> EnterTask(const SpankJob& job) {
+  if (step != nullptr && (step->profiled || step->rollback) && IsFirstTask(job))
+    step->daemon.ShareFilesOfTask(step->made);
+  return {};
+}
+
+Result<> StartSampler(const SpankJob& job) {
+  if (step == nullptr || !(step->profiled || step->rollback) || !IsFirstTask(job)) return {};
+  StepDaemon& daemon = step->daemon;
+  daemon.AwaitFirstTask();
+  if (!step->profiled) return {};
+  return daemon
+      .StartHelper(
+          {"sadvise-node", step->profiled->stage, std::to_string(daemon.pid()), step->gpus})
+      .map([&](Child sampler) { daemon.KeepSampler(std::move(sampler)); });
+}
+
 Result<> StartTask(const SpankJob& job) {
-  // This is a fork, so `finish` hears by files.
-  const auto note = [](const char* name, const std::string& text) {
-    std::error_code ignored;  // a link needs no space, and no file size limit applies
-    if (step) std::filesystem::create_symlink(text, step->stage / name, ignored);
-  };
-  note(kNodeNameLink, job.Get("SLURMD_NODENAME"));
-  if (job.Item(S_JOB_STEPID) != SLURM_BATCH_SCRIPT) return {};
+  if (step == nullptr) return {};
+  const std::optional<ProfiledStep>& profiled = step->profiled;
+  if (profiled && IsFirstTask(job))
+    Link(job.Get("SLURMD_NODENAME"), profiled->stage / kNodeNameLink);
+  if (!step->daemon.is_batch()) return {};
   // Only here does Slurm tell of a second start.
-  const bool taken_back = TakeBackChoice(job);
-  if (!step) return {};
-  note(kRestartsLink, job.Get(kRestartsVariable));
-  if (taken_back || step->taken_back) note(kTakenBackLink, "yes");
-  int descriptor = STDOUT_FILENO;
-  for (const char* link : kOutputLinks) {
-    std::error_code ignored;
-    note(link, std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor++), ignored));
-  }
+  const bool taken_back = TakeBackChoice(job) || step->taken_back;
+  if (profiled) Link(VariablesForSteps(job, OptionsOf(job)), profiled->stage / kVariablesLink);
+  if (profiled || step->rollback) step->daemon.Tell(BeginScript(job, taken_back, !step->quiet));
   return {};
 }
 
 Result<> EndTask(const SpankJob& job) {
-  if (!step) return {};
+  if (step == nullptr) return {};
   step->exit_code = std::max(step->exit_code, ExitCodeOf(job.Item<int>(S_TASK_EXIT_STATUS)));
-  return --step->tasks_left == 0 ? Finish() : Result<>{};
+  if (--step->tasks_left == 0) End();
+  return {};
 }
 
 Result<> EndStep() {
-  if (step) {  // its tasks never started
+  if (step == nullptr) return {};
+  if (!step->end) {  // its tasks never started
     step->exit_code = std::max(step->exit_code, 1);
-    if (auto finished = Finish(); !finished) return finished;
+    End();
   }
-  TellUser(advice);
-  return {};
+  const StepEnd& end = step->end.value();
+  const std::string rolled_back = step->rollback ? step->rollback->Conclude(end.fault) : "";
+  if (step->daemon.is_batch() && !step->quiet) {
+    if (!step->trouble.empty())
+      TellUser("sadvise: this job was not profiled: " + Printable(step->trouble));
+    TellUser(end.advice);
+    TellUser(rolled_back);
+  }
+  return end.published;
 }
 
 }  // namespace sadvise

@@ -1,23 +1,32 @@
-// The hooks inside slurmstepd. Whatever touches a file does so as the user: in user_init, or in a
-// helper that has dropped root.
+// The hooks inside slurmstepd, in the order of their calls. Whatever touches a file does so as the
+// user.
 #pragma once
 
 #include "plugin/spank/spank_job.h"
 
 namespace sadvise {
 
-// user_init: hands the job its choice, injects the profiler and starts the sampler.
+// init_post_opt: opens what the later hooks share, and starts to guard a changed job.
+Result<> OpenStep(const SpankJob& job);
+
+// user_init: hands the job its choice, and injects the profiler.
 Result<> StartStep(const SpankJob& job);
 
-// task_init: takes a trial's choice back at its second start, and notes where the batch script's
-// output goes, which may tell how much work it did.
+// task_init_privileged: brings the stage into a /tmp that is private to the job.
+Result<> EnterTask(const SpankJob& job);
+
+// task_post_fork: starts the sampler.
+Result<> StartSampler(const SpankJob& job);
+
+// task_init: takes a choice back at the job's second start, and notes how the batch script begins.
 Result<> StartTask(const SpankJob& job);
 
 // task_exit: publishes the step's summary after its last task. srun has not returned yet, so the
-// batch step will find it. Requeues a failed trial, where the site wants that.
+// batch step will find it.
 Result<> EndTask(const SpankJob& job);
 
-// exit: the batch step appends the advice to the job's output.
+// exit: the batch step starts a changed job again if that went wrong, and appends the advice to the
+// job's output.
 Result<> EndStep();
 
 }  // namespace sadvise

@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "plugin/protocol/messages.h"
+#include "plugin/protocol/batch_stage.h"
+#include "plugin/protocol/comment.h"
+#include "plugin/protocol/site_config.h"
 #include "plugin/spank/choice.h"
 #include "plugin/spank/controller.h"
 
@@ -29,16 +31,28 @@ std::string enclosing_job;
 bool enclosing_job_reports = false;
 std::string own_job;
 bool awaits_choice = false;
+std::string pad;
 
 void HearChoice(const std::string& job) {
   if (job.empty() || job == enclosing_job || !std::exchange(awaits_choice, false)) return;
-  const auto comment = CommentOf(ParseNumber<std::uint32_t>(job).value_or(0));
-  if (!comment) slurm_error("sadvise: %s", comment.error().message.c_str());
+  const auto status = StatusOf(ParseNumber<std::uint32_t>(job).value_or(0));
+  if (!status) slurm_error("sadvise: %s", status.error().message.c_str());
   const OwnVariables variables;
-  for (const auto& [name, value] : VariablesInComment(comment.value_or(""))) {
+  for (const auto& [name, value] : VariablesInComment(status ? status->comment : "", pad)) {
     variables.Set(name, value);
   }
   HandOverChoice(variables);
+}
+
+// A workflow tool may clear Slurm's variables before its srun, and ours with them.
+void RecoverVariables(std::uint32_t job) {
+  const auto site = LoadSiteConfig(SiteConfigPath());
+  const auto stage = site ? FindBatchStage(site->stage, job) : std::nullopt;
+  if (!stage) return;
+  std::error_code ignored;
+  const std::string line = std::filesystem::read_symlink(*stage / kVariablesLink, ignored);
+  for (const auto& [name, value] : VariablesInComment(line, ""))
+    setenv(name.c_str(), value.c_str(), 0);
 }
 
 // salloc has no hook between the allocation and its command, but it forks for that command.
@@ -61,6 +75,8 @@ Result<> PrepareSubmission(spank_t spank) {
   if (offload == Offload::kOff || offload == Offload::kAdvise || !(is_srun || is_salloc)) return {};
   if (is_salloc && !awaits_choice && pthread_atfork(BeforeFork, nullptr, nullptr) != 0) return {};
   awaits_choice = true;
+  if (pad.empty()) pad = NewPad();  // every component of a job comes here
+  spank_job_control_setenv(spank, kPadVariable, pad.c_str(), 1);
   spank_job_control_setenv(spank, kClientVariable, is_srun ? "srun" : "salloc", 1);
   return {};
 }
@@ -79,6 +95,7 @@ Result<> NoteEnclosingJob() {
 Result<> NoteOwnJob(const SpankJob& job) {
   own_job = std::to_string(job.Item(S_JOB_ID));
   HearChoice(own_job);
+  RecoverVariables(job.Item(S_JOB_ID));
   return {};
 }
 

@@ -84,6 +84,23 @@ Result<Child> Child::Start(const std::vector<std::string>& arguments,
   return Fail("{}: cannot start it: {}", child.name_, LastSystemError());
 }
 
+std::vector<Descriptor> Child::Release() && {
+  std::vector<Descriptor> descriptors;
+  descriptors.push_back(std::move(streams_));
+  descriptors.push_back(std::move(control_));
+  supervisor_ = 0;
+  return descriptors;
+}
+
+Child Child::Adopt(std::string name, std::vector<Descriptor> descriptors) {
+  Child child;
+  child.name_ = std::move(name);
+  child.owner_ = getpid();
+  child.streams_ = std::move(descriptors.at(0));
+  child.control_ = std::move(descriptors.at(1));
+  return child;
+}
+
 Child& Child::operator=(Child&& other) noexcept {
   name_.swap(other.name_);
   std::swap(owner_, other.owner_);

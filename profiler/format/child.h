@@ -31,6 +31,10 @@ class Child {
                              const std::optional<Identity>& user = std::nullopt,
                              int mount_namespace = -1);
 
+  // Hands the running helper over as two descriptors, with which any process can go on.
+  std::vector<Descriptor> Release() &&;
+  static Child Adopt(std::string name, std::vector<Descriptor> descriptors);
+
   Child(Child&& other) noexcept { *this = std::move(other); }
   Child& operator=(Child&& other) noexcept;
   // Without Finish, the helper loses its standard streams and is left to end by itself.

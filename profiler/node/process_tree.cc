@@ -55,7 +55,7 @@ std::string ProcEntry(pid_t pid, const char* file, char separator, const std::st
 
 TreeUsage MeasureDescendants(pid_t root) {
   TreeUsage usage;
-  std::set<pid_t> seen{root, getpid()};
+  std::set<pid_t> seen{root, getpid(), getppid()};  // our parent only waits for us
   for (std::vector<pid_t> parents{root}; !parents.empty();) {
     const pid_t parent = parents.back();
     parents.pop_back();

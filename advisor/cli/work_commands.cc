@@ -1,0 +1,95 @@
+// What the SPANK plugin has done, as the user, for a changed job that may have to go back.
+#include <cstdio>
+
+#include "advisor/cli/commands.h"
+#include "advisor/cli/host.h"
+#include "advisor/decide/run_record.h"
+#include "advisor/history/work_signs.h"
+#include "advisor/policy/policy_file.h"
+#include "plugin/protocol/batch_stage.h"
+#include "plugin/protocol/site_config.h"
+#include "profiler/format/child.h"
+
+namespace sadvise {
+namespace {
+
+struct CheckArguments {
+  std::string stage;  // empty if the job is not profiled
+  std::string folder;
+  std::uint64_t since_unix_ns = 0;
+  std::vector<std::string> outputs;
+  std::vector<std::uint64_t> output_bytes;
+  double cpu_seconds = 0;
+  std::uint64_t written_bytes = 0;
+  bool failed_steps = false;
+};
+
+std::optional<Regex> CounterOf(const std::string& application) {
+  if (application.empty()) return std::nullopt;
+  const Policy policy =
+      LoadSiteConfig(SiteConfigPath())
+          .and_then([](const SiteConfig& site) { return LoadPolicy(site.policy); })
+          .value_or(Policy{});
+  const Application* found = policy.ApplicationNamed(application);
+  return found != nullptr ? found->progress : std::nullopt;
+}
+
+// Prints why the job should go back, kToldToStopWord or an empty line, and then the ticket.
+Result<> CheckWorkCommand(const CheckArguments& given) {
+  const Path stage = given.stage.empty() ? "/dev/null" : given.stage;
+  NodeSummary script{.usage = {.cpu_seconds = given.cpu_seconds}};
+  CollectStage(stage, script);
+  const std::string_view stop_line = script.usage.told_to_stop ? kToldToStopWord : "";
+  auto ticket = ParseTicket(Variable(kTicketVariable), kTicketVariable);
+  if (!ticket) return Print(Format("{}\n{}", stop_line, Variable(kTicketVariable)));
+
+  std::vector<OutputFile> outputs;
+  for (std::size_t i = 0; i < std::min(given.outputs.size(), given.output_bytes.size()); ++i)
+    outputs.push_back({given.outputs[i], given.output_bytes[i]});
+  RunEnd& ending = ticket->ending;
+  ending.work =
+      CountedWork(stage / kProgressFile, outputs, CounterOf(ticket->submission.application));
+  if (ticket->checks_work) {
+    WorkSigns& signs =
+        ending.signs.emplace(SignsOfStep(script, given.written_bytes, BytesOfProfiles(stage), ""));
+    signs.failed_steps = given.failed_steps;
+    AddSignsOfSteps(stage, signs);
+    AddOutput(outputs, signs);
+    AddFiles(given.folder, given.since_unix_ns, outputs, signs);
+    ending.check = CheckWork(*ticket);
+  }
+  const bool less = stop_line.empty() && ending.check.result == Proof::kLess;
+  return Print(Format("{}\n{}", less ? Printable(ending.check.reason) : std::string(stop_line),
+                      ToJson(*ticket)));
+}
+
+// Slurm empties the output files at a second start. Whoever has them open writes on.
+Result<> KeepOutput(const std::vector<std::string>& files, bool undo) {
+  for (const std::string& file : files) {
+    const std::string kept = file + kFirstStartSuffix;
+    if (std::rename((undo ? kept : file).c_str(), (undo ? file : kept).c_str()) != 0)
+      return Fail("{}: cannot rename it: {}", undo ? kept : file, LastSystemError());
+  }
+  return {};
+}
+
+}  // namespace
+
+void AddWorkCommands(Command& root) {
+  const auto given = std::make_shared<CheckArguments>();
+  root.Add("check-work", "", [=] { return CheckWorkCommand(*given); })
+      .Option({"--stage"}, given->stage)
+      .Option({"--folder"}, given->folder)
+      .Option({"--since-ns"}, given->since_unix_ns)
+      .Option({.names = "--output", .repeats = true}, given->outputs)
+      .Option({.names = "--output-bytes", .repeats = true}, given->output_bytes)
+      .Option({"--cpu-seconds"}, given->cpu_seconds)
+      .Option({"--written-bytes"}, given->written_bytes)
+      .Flag("--failed-steps", "", given->failed_steps);
+  const auto undo = std::make_shared<bool>();
+  root.Add("keep-output", "", [=] { return KeepOutput(given->outputs, *undo); })
+      .Flag("--undo", "", *undo)
+      .Option({.names = "FILE", .most = -1}, given->outputs);
+}
+
+}  // namespace sadvise

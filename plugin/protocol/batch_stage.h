@@ -1,0 +1,26 @@
+// What the steps of a job share on its first node, through the stage of its batch step.
+#pragma once
+
+#include <optional>
+
+#include "profiler/format/files.h"
+
+namespace sadvise {
+
+// The file that $SADVISE_PROGRESS names.
+inline constexpr const char* kProgressFile = "progress";
+// A line for each step that has ended, with its signs of work.
+inline constexpr const char* kStepsFile = "steps";
+// A link whose target is the variables that a step needs in order to be profiled.
+inline constexpr const char* kVariablesLink = "variables";
+
+// Ends the name under which an output file outlasts a second start.
+inline constexpr const char* kFirstStartSuffix = ".first-start";
+
+// The link in `parent` by which the batch stage is found without any variable.
+Path BatchStageLink(const Path& parent, std::uint32_t job);
+
+// Where that link leads, if it belongs to the calling user.
+std::optional<Path> FindBatchStage(const Path& parent, std::uint32_t job);
+
+}  // namespace sadvise

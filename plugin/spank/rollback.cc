@@ -1,0 +1,177 @@
+#include "plugin/spank/rollback.h"
+
+#include "profiler/format/text.h"
+
+namespace sadvise {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::seconds;
+using Clock = std::chrono::steady_clock;
+
+// No time limit is shorter than a minute, so most short jobs cost the controller no question.
+constexpr seconds kFirstLook = 15s;
+// An operator may lower the time limit meanwhile.
+constexpr seconds kLongestSleep = 5min;
+// While the controller is down Slurm cannot end the job either, so this wait holds nothing up.
+constexpr seconds kControllerPatience = 24h;
+// After the requeue Slurm waits for us, and would drain the node after UnkillableStepTimeout.
+constexpr seconds kUpdatePatience = 15s;
+constexpr seconds kRenamePatience = 2s;
+// In place of Slurm's two minutes, which it keeps if the job takes longer than this to leave.
+constexpr seconds kRestartDelay = 4s;
+
+// Calls `attempt` about once a second, until it succeeds or `patience` has passed.
+template <typename Attempt>
+auto Persist(seconds patience, Attempt attempt) {
+  const auto deadline = Clock::now() + patience;
+  auto result = attempt();
+  for (; !result && Clock::now() < deadline; result = attempt()) std::this_thread::sleep_for(1s);
+  return result;
+}
+
+std::string AsSettings(const Move& request) {
+  std::string settings = Format("Partition={} Gres=", request.partition);
+  for (const std::string& gres : request.gres)
+    settings += Format("{}{}", settings.ends_with('=') ? "" : ",", gres);
+  return settings;
+}
+
+}  // namespace
+
+Rollback::Rollback(const StepDaemon& daemon, WayBack way_back)
+    : daemon_(daemon), way_back_(std::move(way_back)), job_{daemon.job(), daemon.owner()} {
+  if (!way_back_.changed) return;
+  watchdog_ = std::jthread([this](const std::stop_token& stop) {
+    try {
+      Watch(stop);
+    } catch (...) {
+      slurm_info("sadvise: internal error; the job goes on, however long it takes");
+    }
+  });
+}
+
+bool Rollback::Guards() const {
+  const auto start = daemon_.script_start();
+  return way_back_.changed && !(start && start->taken_back);
+}
+
+bool Rollback::StopWatching() {
+  const std::lock_guard lock(mutex_);
+  watching_ = false;
+  return requeued_;
+}
+
+Rehearsal Rollback::Rehearse(const JobStatus& status) const {
+  if (way_back_.requeues && !status.requeues) return Rehearsal::kNoRequeue;
+  const Move& request = way_back_.request;
+  if (request.partition.empty()) return Rehearsal::kNone;
+  // A site may refuse only a change of partition, which a run as submitted has to make up. The real
+  // request comes last, in case Slurm has requeued the job just now and takes them both.
+  std::vector<Move> updates{request};
+  if (!way_back_.changed && way_back_.changed_partition != request.partition)
+    updates.insert(updates.begin(), Move{.partition = way_back_.changed_partition});
+  Rehearsal rehearsal = Rehearsal::kPassed;
+  for (const Move& update : updates) {
+    const auto allowed = WouldAllowUpdate(job_, update);
+    if (allowed && !*allowed) rehearsal = Rehearsal::kNoUpdate;
+    if (!allowed && rehearsal == Rehearsal::kPassed) rehearsal = Rehearsal::kNone;
+  }
+  return rehearsal;
+}
+
+seconds Rollback::Leeway(const JobStatus& status, std::string& fault) const {
+  if (status.suspended) return kFirstLook;
+  const auto ran =
+      std::chrono::duration_cast<seconds>(Clock::now() - start_) - status.time_suspended;
+  seconds leeway = seconds(way_back_.patience_seconds) - ran;
+  fault = "it took far longer than the runs that the change was chosen by";
+  if (way_back_.margin_seconds > 0 && status.time_left &&
+      *status.time_left - seconds(way_back_.margin_seconds) < leeway) {
+    leeway = *status.time_left - seconds(way_back_.margin_seconds);
+    fault = "it was about to reach its time limit";
+  }
+  return leeway;
+}
+
+void Rollback::Watch(const std::stop_token& stop) {
+  std::condition_variable_any stopping;
+  for (seconds pause = kFirstLook;;) {
+    std::unique_lock lock(mutex_);
+    stopping.wait_for(lock, stop, pause, [] { return false; });
+    if (stop.stop_requested() || !watching_ || !Guards()) return;
+    lock.unlock();
+    const auto status = StatusOf(job_.id);
+    if (status && !status->running) return;
+    std::string fault;
+    pause = status ? std::min(Leeway(*status, fault), kLongestSleep) : 1s;
+    if (pause > 0s) continue;
+    lock.lock();
+    if (watching_) GoBack(*status, fault);
+    return;
+  }
+}
+
+Result<> Rollback::Requeue(const JobStatus& status) {
+  const Rehearsal rehearsal = Rehearse(status);
+  if (rehearsal == Rehearsal::kNoRequeue) return Fail("its requeueing has been turned off");
+  if (rehearsal == Rehearsal::kNoUpdate) return Fail("the site does not allow the update");
+  const auto start = daemon_.script_start();
+  const auto keep_output = [&](std::vector<std::string> command) {
+    if (!way_back_.truncates_output || !start) return;
+    command.insert(command.end(), start->outputs.begin(), start->outputs.end());
+    static_cast<void>(daemon_.RunHelper(command, kRenamePatience));  // the job matters more
+  };
+  keep_output({"sadvise", "keep-output", "--"});
+  Result<> requeued;
+  // An answer may be lost, so only the job's state tells whether it was done.
+  for (int tries = 0; tries < 3; ++tries) {
+    requeued = RequeueIfRunning(job_.id);
+    const auto now = Persist(kControllerPatience, [&] { return StatusOf(job_.id); });
+    if (now && now->waiting && now->restarts > status.restarts) return {};
+    if (now && now->running) continue;
+    requeued = Fail("it has been ended");
+    break;
+  }
+  keep_output({"sadvise", "keep-output", "--undo", "--"});
+  return requeued ? Fail("Slurm did not requeue it") : requeued;
+}
+
+// The job cannot start again before this slurmstepd has ended, so it is never half restored.
+void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
+  const std::string lead = Format("sadvise: this run was changed, and {}.", fault);
+  if (const Result<> requeued = Requeue(status); !requeued) {
+    message_ = Format("{}\nsadvise: it cannot start again as submitted: {}.", lead,
+                      requeued.error().message);
+    return;
+  }
+  requeued_ = true;
+  message_ = Format("{}\nsadvise: job {} starts again as it was submitted.", lead, job_.id);
+  const Move& request = way_back_.request;
+  if (request.partition.empty()) return;
+  const Result<> restored = Persist(kUpdatePatience, [&] { return UpdateRequest(job_, request); });
+  if (restored) return;
+  // Else it would go wrong in the same way again, and its dependants might start.
+  const bool held = Hold(job_.id).has_value();
+  message_ = Format(
+      "{}\nsadvise: Slurm would not restore its request ({}){}. To run it as submitted:\n"
+      "  scontrol update JobId={} {}; scontrol release {}",
+      lead, restored.error().message, held ? ", so the job is held" : "", job_.id,
+      AsSettings(request), job_.id);
+}
+
+std::string Rollback::Conclude(const std::string& fault) {
+  StopWatching();
+  watchdog_ = {};
+  if (!requeued_ && !fault.empty() && Guards()) {
+    const auto status = Persist(kControllerPatience, [&] { return StatusOf(job_.id); });
+    // A script that never began has not been able to tell that it went back before.
+    const bool may_loop = status && status->restarts > 0 && !daemon_.script_start();
+    if (status && status->running && !may_loop) GoBack(*status, fault);
+  }
+  if (requeued_) static_cast<void>(StartIn(job_, kRestartDelay));  // or it starts a little later
+  if (!message_.empty()) slurm_info("%s", Printable(message_).c_str());
+  return message_;
+}
+
+}  // namespace sadvise
