@@ -37,10 +37,9 @@ constexpr std::array<SrunOption, 20> kHarmless{{
     {"ntasks-per-node", 0, true, "SLURM_NTASKS_PER_NODE"},
 }};
 
-// The first is of a step that this one would run in.
 constexpr std::array kLayoutVariables{
-    "SLURM_STEP_ID",  "SLURM_HOSTFILE",           "SLURM_DISTRIBUTION",   "SLURM_DIST_PLANESIZE",
-    "SLURM_HET_SIZE", "SLURM_ARBITRARY_NODELIST", "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES"};
+    "SLURM_HOSTFILE",           "SLURM_DISTRIBUTION",   "SLURM_DIST_PLANESIZE", "SLURM_HET_SIZE",
+    "SLURM_ARBITRARY_NODELIST", "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES"};
 
 constexpr std::uint32_t kMostNodesOfAJob = 1U << 20;
 
@@ -48,6 +47,9 @@ constexpr std::uint32_t kMostNodesOfAJob = 1U << 20;
 
 std::string WhatSetsLayout(const std::vector<std::string>& srun_words,
                            const EnvironmentLookup& environment) {
+  // Of a step that this one would run in. From Slurm 26.05 a batch script has it too, below zero.
+  if (ParseNumber<std::int32_t>(environment("SLURM_STEP_ID")).value_or(-1) >= 0)
+    return "SLURM_STEP_ID";
   for (const char* name : kLayoutVariables) {
     if (!environment(name).empty()) return name;
   }

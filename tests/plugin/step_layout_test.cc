@@ -30,6 +30,11 @@ TEST(StepLayout, AnSrunThatOnlyRepeatsTheJobMayBeMapped) {
   }
 }
 
+TEST(StepLayout, TheBatchStepIsNoEnclosingStep) {
+  EXPECT_EQ(Obstacle("srun a.out", {{"SLURM_STEP_ID", "-5"}}), "");  // as Slurm 26.05 sets it
+  EXPECT_EQ(Obstacle("srun a.out", {{"SLURM_STEP_ID", "0"}}), "SLURM_STEP_ID");
+}
+
 TEST(StepLayout, AnyOtherOptionOrLayoutVariableIsAnObstacle) {
   EXPECT_EQ(Obstacle("srun -m cyclic a.out"), "-m");
   EXPECT_EQ(Obstacle("srun --mpi pmix -n 6 a.out"), "-n");
