@@ -50,8 +50,9 @@ TEST_F(Installed, TracesACudaProgramWithItsOwnLibrary) {
 TEST_F(Installed, ProfilesThenTriesCpusThenStaysThere) {
   const std::string options = "--gres=gpu:1 --offload=auto --offload-paths=cpu";
   const std::string script = Format(
-      "[ -z \"$SADVISE_MODE\" ] || exit 0\ngrep spank_sadvise /proc/$PPID/maps\n"
-      "srun replay_profile {}",
+      "grep -om1 '/.*spank_sadvise.so' /proc/$PPID/maps\n"
+      "if [ -n \"$SADVISE_MODE\" ]; then awk 'BEGIN {{ while (i < 5e6) ++i }}'; "
+      "else srun replay_profile {}; fi",
       Quoted(Fixture("array_add.json")));
   const Job first = RunJob(options, script);
   EXPECT_THAT(first.output, HasSubstr(prefix_ / "lib/slurm/spank_sadvise.so"));
