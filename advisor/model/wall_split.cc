@@ -24,7 +24,8 @@ double SlowerStartSeconds(const Run& run) {
 
 WallSplit SplitWall(const Run& run) {
   TimeSplit ns = run.critical.split;
-  const std::uint64_t wall_ns = run.end_unix_ns - run.start_unix_ns;
+  const std::uint64_t span_ns = run.end_unix_ns - run.start_unix_ns;
+  const std::uint64_t wall_ns = span_ns - std::min(span_ns, run.suspended_ns);
   FitInto(ns, wall_ns);
   WallSplit split{.kernel = Seconds(ns.kernel_ns),
                   .copy = Seconds(ns.copy_ns),

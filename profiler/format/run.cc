@@ -46,7 +46,10 @@ void RunMerger::Add(const NodeSummary& part) {
       std::max(run_.usage.peak_memory_bytes, part.usage.peak_memory_bytes);
   notes_.insert(part.notes.begin(), part.notes.end());
   for (const GpuReading& gpu : part.usage.gpus) AddGpu(gpu, part);
-  for (const ProcessSummary& process : part.processes) AddProcess(process);
+  for (const ProcessSummary& process : part.processes) {
+    AddProcess(process);
+    AddUsedGpus(process, part.host);
+  }
   if (part.traffic) AddTraffic(*part.traffic);
   if (part.binding && bindings_[part.binding->node].first <= part.start_unix_ns)
     bindings_[part.binding->node] = {part.start_unix_ns, *part.binding};
@@ -74,6 +77,15 @@ void RunMerger::AddGpu(const GpuReading& gpu, const NodeSummary& part) {
   }
   use.reading.peak_memory_bytes = peak;
   if (!IsBatch(part.job)) use.step_joules += gpu.energy_joules.value_or(0);
+}
+
+// Each rank may call its own GPU number 0, so a number tells devices apart only if no UUID does.
+void RunMerger::AddUsedGpus(const ProcessSummary& process, const std::string& host) {
+  for (const DeviceGroup& used : process.observed.devices) {
+    const auto device = std::ranges::find(process.devices, used.device, &Device::id);
+    const bool has_uuid = device != process.devices.end() && !device->uuid.empty();
+    used_gpus_.insert(has_uuid ? device->uuid : host + " " + std::to_string(used.device));
+  }
 }
 
 void RunMerger::AddProcess(const ProcessSummary& process) {
@@ -127,8 +139,7 @@ Run RunMerger::Finish() && {
     run_.resources.nodes = static_cast<std::uint32_t>(cores_of_host_.size());
     for (const auto& [host, cores] : cores_of_host_) run_.resources.cores += cores;
     // Outside Slurm nothing is allocated, so a run is charged for the GPUs that it used.
-    run_.resources.gpus =
-        run_.resources.nodes * static_cast<std::uint32_t>(run_.observed.devices.size());
+    run_.resources.gpus = static_cast<std::uint32_t>(used_gpus_.size());
     if (run_.processes > 0) run_.resources.gpus = std::max(run_.resources.gpus, 1U);
   }
   if (process_ns_ > 0) {

@@ -25,7 +25,7 @@ struct Run {
   bool imported = false;
   bool copy_bytes_recorded = true;
   double coverage = 0;     // traced share of the time that processes used CUDA
-  double blind_share = 0;  // of that time, the share in which no window could open
+  double blind_share = 0;  // of that time, the share of work that no window explains
   std::uint64_t overhead_ns = 0;
   std::optional<Device> device;
   std::vector<std::string> notes;
@@ -60,6 +60,7 @@ class RunMerger {
   };
 
   void AddProcess(const ProcessSummary& process);
+  void AddUsedGpus(const ProcessSummary& process, const std::string& host);
   void AddTraffic(const Traffic& traffic);
   void AddGpu(const GpuReading& gpu, const NodeSummary& part);
 
@@ -67,6 +68,7 @@ class RunMerger {
   std::set<std::tuple<std::string, std::string, std::uint64_t>> seen_;
   std::map<std::string, std::uint32_t> cores_of_host_;
   std::map<std::string, GpuUse> gpus_;
+  std::set<std::string> used_gpus_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
   std::set<std::string> notes_;
   std::map<std::string, std::pair<std::uint64_t, Binding>> bindings_;  // with the start of its step

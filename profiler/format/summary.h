@@ -21,11 +21,23 @@ struct Device {
   std::string name;
   std::uint32_t multiprocessors = 0;
   std::uint64_t memory_bytes = 0;
+  std::string uuid;  // empty in an imported trace
 };
 
 struct TracedSpan {
   std::uint64_t start_unix_ns = 0;
   std::uint64_t end_unix_ns = 0;
+};
+
+// The stretches between windows in which a process made like calls at a like pace.
+struct Phase {
+  std::uint64_t start_unix_ns = 0;  // of the first stretch
+  std::uint64_t end_unix_ns = 0;    // of the last
+  std::uint64_t untraced_ns = 0;
+  std::uint64_t calls = 0;               // launches, copies and memsets, as counted
+  std::optional<std::uint64_t> busy_ns;  // of the device, as NVML read it
+  std::uint64_t traced_ns = 0;           // in the windows that explain it
+  std::uint64_t kernel_ns = 0;           // as estimated
 };
 
 // One process that initialised CUDA. Written by the injected library.
@@ -38,7 +50,8 @@ struct ProcessSummary {
   bool replayed = false;                 // recorded elsewhere, and played back in place of a GPU
   std::uint64_t windows = 0;             // stretches of time that were traced
   std::vector<TracedSpan> last_windows;  // up to 32
-  std::uint64_t blind_ns = 0;            // at its end, in which no window could open
+  std::vector<Phase> phases;             // up to 32, by start
+  std::uint64_t blind_ns = 0;            // of work that no window explains
   std::uint64_t overhead_ns = 0;         // what tracing cost the process: part timed, part modelled
   std::uint64_t own_write_bytes = 0;     // what the library wrote before this summary
   std::vector<std::string> notes;        // why something was not seen, or cost more than planned

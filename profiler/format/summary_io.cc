@@ -45,10 +45,11 @@ void from_json(const Json& node, Timeline& timeline) {
 }
 
 SADVISE_JSON(BusySeries, step_seconds, percent)
-SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes)
+SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes, uuid)
 SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
+SADVISE_JSON(Phase, start_unix_ns, end_unix_ns, untraced_ns, calls, busy_ns, traced_ns, kernel_ns)
 SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
-             last_windows, blind_ns, overhead_ns, own_write_bytes, notes, devices, observed,
+             last_windows, phases, blind_ns, overhead_ns, own_write_bytes, notes, devices, observed,
              estimated, timeline)
 SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp64, integer)
 SADVISE_JSON(PcieLink, generation, width)

@@ -8,6 +8,8 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t kMaxSteps = 128;
+// After a longer pause the sampler was suspended with its job, and a sample says nothing of that.
+constexpr double kLongestSampleSeconds = 3;
 
 // The steps up to `seconds` get the latest sample. When there are too many, each two become one.
 void Extend(BusySeries& series, double seconds, unsigned percent) {
@@ -34,7 +36,8 @@ GpuMonitor::GpuMonitor(NvmlDevice device)
 const GpuReading& GpuMonitor::Sample() {
   const auto now = std::chrono::steady_clock::now();
   const double seconds =
-      std::chrono::duration<double>(now - std::exchange(last_sample_, now)).count();
+      std::min(std::chrono::duration<double>(now - std::exchange(last_sample_, now)).count(),
+               kLongestSampleSeconds);
   if (const auto percent = device_.BusyPercent()) {
     seconds_ += seconds;
     Extend(reading_.busy, seconds_, *percent);

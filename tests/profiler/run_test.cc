@@ -47,6 +47,24 @@ TEST(Merging, APartGivenTwiceCountsOnce) {
   EXPECT_EQ(Merged({Part("a", "0", 2, 10, 3), Part("a", "0", 2, 10, 3)}).observed.kernels.count, 1);
 }
 
+TEST(Merging, OutsideSlurmARunIsChargedForEachGpuThatItUsed) {
+  const auto gpus = [](const std::vector<std::string>& uuid_of_rank) {
+    NodeSummary part = Part("a", "0", 2, 10, 3);
+    part.job.reset();
+    ProcessSummary rank = part.processes.at(0);
+    rank.observed.devices = {{0, rank.observed.kernels}};
+    part.processes.clear();
+    for (const std::string& uuid : uuid_of_rank) {
+      rank.devices = {{.id = 0, .uuid = uuid}};
+      part.processes.push_back(rank);
+    }
+    return Merged({part}).resources.gpus;
+  };
+  EXPECT_EQ(gpus({"GPU-a", "GPU-b", "GPU-c", "GPU-d"}), 4);
+  EXPECT_EQ(gpus({"GPU-a", "GPU-b", "GPU-a", "GPU-b"}), 2);
+  EXPECT_EQ(gpus({"", ""}), 1);
+}
+
 TEST(Merging, AFailedStepIsRememberedThoughTheScriptSucceeds) {
   NodeSummary step = Part("a", "0", 2, 10, 3);
   step.exit_code = 1;
