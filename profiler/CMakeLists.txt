@@ -8,6 +8,7 @@ add_library(sadvise_yaml STATIC format/machine_io.cc format/yaml_reader.cc)
 target_link_libraries(sadvise_yaml PUBLIC sadvise_format ${YAML_CPP_LIBRARY})
 
 add_library(sadvise_reduce STATIC
+  reduce/activity.cc reduce/phases.cc
   reduce/call_sequence.cc reduce/gap_filler.cc reduce/recent_events.cc reduce/reducer.cc
   reduce/relay_tracker.cc reduce/repeat_tracker.cc reduce/time_splitter.cc)
 target_link_libraries(sadvise_reduce PUBLIC sadvise_format)
@@ -30,6 +31,8 @@ if(HAVE_CUDA)
     inject/budget.cc inject/call_catalog.cc inject/call_site.cc inject/collector.cc
     inject/copy_watch.cc inject/cupti_api.cc inject/cupti_session.cc inject/driver.cc
     inject/earlier_client.cc inject/ending_threads.cc inject/intercept.cc inject/nvtx_ranges.cc
+    inject/call_counter.cc inject/call_recorder.cc inject/driver_hooks.cc inject/gate.cc
+    inject/loaded_module.cc inject/private_copy.cc inject/redirect.cc
     inject/records.cc inject/site_sampler.cc inject/tracer.cc)
   target_include_directories(sadvise_tracer SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)

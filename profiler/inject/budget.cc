@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiler/format/clock.h"
+#include "profiler/inject/process_clock.h"
 
 namespace sadvise {
 namespace {
@@ -22,8 +22,11 @@ constexpr std::uint64_t kNsPerMigration = 6000;
 constexpr double kLongRunNs = 100e9;
 
 constexpr double kWindowCostNs = 0.03e9;  // attaching, detaching and a little between
-constexpr double kCreditNs = 0.06e9;      // later windows wait until it is paid back
+constexpr double kCreditNs = 0.1e9;       // later windows wait until it is paid back
 constexpr std::uint64_t kShortestWindowNs = 80'000'000;
+// A window of few calls costs little beside attaching, and should hold several of the job's steps.
+constexpr double kLeastSpentInWindowNs = 0.01e9;
+constexpr double kLongEnoughWindowNs = 1e9;
 constexpr std::uint64_t kPeriodNs = 8'000'000'000;
 
 // Jobs with large buffers make few calls, and leave their allowance unspent: hashing may overdraw.
@@ -38,9 +41,7 @@ double Between(std::uint64_t from_ns, std::uint64_t to_ns) {
 }  // namespace
 
 void Budget::SpendSince(std::uint64_t start_ns) {
-  const std::uint64_t now_ns = std::max(UnixNs(), start_ns);
-  timed_ns_ += now_ns - start_ns;
-  timed_in_window_ns_ += now_ns - std::clamp(window_start_ns_.load(), start_ns, now_ns);
+  timed_ns_ += std::max(ProcessNs(), start_ns) - start_ns;
 }
 
 void Budget::SpendOnCall() {
@@ -64,7 +65,6 @@ double Budget::BalanceForCallsNs(std::uint64_t now_ns) const {
 
 void Budget::StartWindow(std::uint64_t now_ns) {
   window_start_ns_ = now_ns;
-  timed_in_window_ns_ = 0;
   modelled_before_window_ns_ = modelled_ns_.load();
 }
 
@@ -74,6 +74,7 @@ bool Budget::ShouldClose(std::uint64_t now_ns) const {
   const double window_ns = Between(window_start_ns_, now_ns);
   const double spent_ns = Between(modelled_before_window_ns_, modelled_ns_);
   return window_ns >= kShortestWindowNs &&
+         (spent_ns >= kLeastSpentInWindowNs || window_ns >= kLongEnoughWindowNs) &&
          ((BalanceNs(now_ns) < 0 && spent_ns > kShare * window_ns) ||
           BalanceForCallsNs(now_ns) < 0);
 }

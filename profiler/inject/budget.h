@@ -21,7 +21,6 @@ class Budget {
   // For time that we have just taken from one of the job's threads.
   void SpendSince(std::uint64_t start_ns);
   std::uint64_t timed_ns() const { return timed_ns_; }
-  std::uint64_t timed_in_window_ns() const { return timed_in_window_ns_; }
   void SpendOnCall();
   void SpendOnRecords(std::uint64_t graph_kernels, std::uint64_t migrations);
 
@@ -47,7 +46,6 @@ class Budget {
   std::uint64_t start_ns_;
   bool stress_;
   std::atomic<std::uint64_t> timed_ns_ = 0;
-  std::atomic<std::uint64_t> timed_in_window_ns_ = 0;
   std::atomic<std::uint64_t> modelled_ns_ = 0;
   std::atomic<std::uint64_t> calls_ = 0;
   std::atomic<std::uint64_t> window_start_ns_ = 0;

@@ -47,23 +47,36 @@ constexpr std::array kRules = std::to_array<Rule>({
     {"cuMemHostAlloc", kAllocation},
     {"cuMemHostRegister", kAllocation},
     {"cuMemHostUnregister", kAllocation, kNoCopy, CallEffect::kReleases},
-    {"cuCtxCreate", kSetup},
-    {"cuCtxDestroy", kSetup},
-    {"cuDevicePrimaryCtxRetain", kSetup},
+    {"cuCtxCreate", kSetup, kNoCopy, CallEffect::kCreatesContext},
+    {"cuGLCtxCreate", kSetup, kNoCopy, CallEffect::kCreatesContext},
+    {"cuCtxDestroy", kSetup, kNoCopy, CallEffect::kDestroysContext},
+    {"cuCtxDetach", kSetup, kNoCopy, CallEffect::kDestroysContext},
+    {"cuDevicePrimaryCtxRetain", kSetup, kNoCopy, CallEffect::kRetainsPrimary},
     {"cuDevicePrimaryCtxRelease", kSetup},
     {"cuDevicePrimaryCtxReset", kSetup},
-    {"cuModuleLoad", kSetup},
-    {"cuLibraryLoad", kSetup},
-    {"cuGraphInstantiate", kSetup},
+    {"cuModuleLoad", kSetup, kNoCopy, CallEffect::kLoadsCode},
+    {"cuLibraryLoad", kSetup, kNoCopy, CallEffect::kLoadsCode},
+    {"cuGraphInstantiate", kSetup, kNoCopy, CallEffect::kMakesGraph},
     {"cuStreamBeginCapture", std::nullopt, kNoCopy, CallEffect::kBeginsCapture},
     {"cuStreamEndCapture", std::nullopt, kNoCopy, CallEffect::kEndsCapture},
-    {"cuStreamWaitValue", std::nullopt, kNoCopy, CallEffect::kWaitsOnHost},
-    {"cuStreamBatchMemOp", std::nullopt, kNoCopy, CallEffect::kWaitsOnHost},
-    {"cuStreamAddCallback", std::nullopt, kNoCopy, CallEffect::kWaitsOnHost},
-    {"cuLaunchHostFunc", std::nullopt, kNoCopy, CallEffect::kWaitsOnHost},
-    {"cuGraphAddHostNode", std::nullopt, kNoCopy, CallEffect::kWaitsOnHost},
-    {"cuWaitExternalSemaphores", std::nullopt, kNoCopy, CallEffect::kWaitsOnHost},
+    {"cuStreamWaitValue", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuStreamBatchMemOp", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuStreamAddCallback", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuLaunchHostFunc", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuMemPrefetch", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuStreamWaitEvent", std::nullopt, kNoCopy, CallEffect::kQueues},  // perhaps another process's
+    {"cuCtxWaitEvent", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuLaunch_", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuLaunchGrid", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuWaitExternalSemaphores", std::nullopt, kNoCopy, CallEffect::kQueues},
 });
+
+LaunchForm LaunchFormOf(std::string_view name) {
+  if (name.starts_with("cuLaunchKernelEx_")) return LaunchForm::kConfigured;
+  const bool plain =
+      name.starts_with("cuLaunchKernel_") || name.starts_with("cuLaunchCooperativeKernel_");
+  return plain ? LaunchForm::kPlain : LaunchForm::kNone;
+}
 
 }  // namespace
 
@@ -71,7 +84,8 @@ CallTraits TraitsOf(std::string_view driver_function) {
   const std::string name = std::string(driver_function) + "_";
   for (const Rule& rule : kRules) {
     if (name.starts_with(rule.prefix)) {
-      return {rule.kind, rule.copy, rule.effect, name.find("Async") != std::string::npos};
+      return {rule.kind, rule.copy, rule.effect, name.find("Async") != std::string::npos,
+              LaunchFormOf(name)};
     }
   }
   return {};

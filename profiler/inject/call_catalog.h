@@ -17,19 +17,35 @@ enum class CallEffect : std::uint8_t {
   kAllocates,  // the second parameter is a size
   kAllocatesManaged,
   kReleases,
+  kLoadsCode,
+  kMakesGraph,
+  kQueues,  // puts something on a stream of which there is no record
+  // The gate takes note of those from here on.
   kBeginsCapture,
   kEndsCapture,
-  kWaitsOnHost,  // makes a stream wait for something of which there is no record
+  kCreatesContext,   // the first parameter points to the context, here and in the next
+  kRetainsPrimary,   // the second is the device
+  kDestroysContext,  // the first is the context
 };
+
+// How to read a launch's kernel and grid.
+enum class LaunchForm : std::uint8_t { kNone, kPlain, kConfigured };
 
 struct CallTraits {
   std::optional<CallKind> kind;
   CopyForm copy = CopyForm::kNone;
   CallEffect effect = CallEffect::kNone;
   bool asynchronous = false;
+  LaunchForm launch = LaunchForm::kNone;
 
   bool Watched() const { return kind || effect != CallEffect::kNone; }
   bool Launches() const { return kind == CallKind::kLaunch || kind == CallKind::kGraphLaunch; }
+  bool GivesWork() const {
+    return Launches() || kind == CallKind::kCopy || kind == CallKind::kMemset;
+  }
+  // Whether it must wait while CUPTI attaches or detaches. Code is loaded under the loader's lock,
+  // which CUPTI needs.
+  bool Gated() const { return Watched() && effect != CallEffect::kLoadsCode; }
   // Whether the device may well be idle when the call returns.
   bool Synchronises() const {
     return kind == CallKind::kWait || (kind == CallKind::kCopy && !asynchronous);

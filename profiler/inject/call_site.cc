@@ -10,6 +10,7 @@
 
 #include "profiler/format/stage.h"
 #include "profiler/inject/nvtx_ranges.h"
+#include "profiler/inject/private_copy.h"
 
 namespace sadvise {
 namespace {
@@ -75,7 +76,7 @@ CallSite CurrentCallSite() {
   CallSite site;
   for (Frame& frame : Unwind()) {
     if (frame.offset == 0 || site.frames.size() == kMaxKept || IsIn(frame, "libcuda") ||
-        IsIn(frame, "libcupti") || IsIn(frame, kInjectionLibrary)) {
+        IsIn(frame, "libcupti") || IsIn(frame, kInjectionLibrary) || IsPrivateCopy(frame.module)) {
       continue;
     }
     std::error_code ignored;

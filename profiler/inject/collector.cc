@@ -13,14 +13,23 @@ std::uint64_t Since(std::uint64_t start_ns, std::uint64_t now_ns) {
   return std::max(now_ns, start_ns) - start_ns;
 }
 
-// A kernel that waits for another overlaps all of it. cuDNN's side streams overlap under 1 % of
-// the kernel time of ResNet-50.
-bool KernelsRunSideBySide(const Trace& window) {
-  const std::uint64_t covered_ns = window.split.kernel_ns;
-  return window.streams > 1 && window.kernels.ns > covered_ns + covered_ns / 20;
+// Where calls cannot be counted, each such time at work stands for one.
+constexpr std::uint64_t kNsForACall = 100'000;
+// A longer step means that the process was stopped, and the reading says nothing of that time.
+constexpr std::uint64_t kLongestStepNs = 1'000'000'000;
+
+Binned TimeAsCalls(std::uint64_t ns) {
+  Binned calls{};
+  calls[bins::Of(bins::kTimeRow, 0)] = ns / kNsForACall;
+  return calls;
 }
 
 }  // namespace
+
+void Collector::NoteBin(std::uint32_t id, std::size_t bin) {
+  bin_of_call_[id % bin_of_call_.size()].store(static_cast<std::uint16_t>(bin),
+                                               std::memory_order_relaxed);
+}
 
 void Collector::AddCall(const CallEvent& call) {
   const std::lock_guard lock(calls_mutex_);
@@ -46,10 +55,7 @@ void Collector::ReduceCallsLocked() {
   }
   if (!open_) return;
   open_->reducer.CountDropped(dropped);
-  for (const CallEvent& call : calls_in_hand_) {
-    open_->reducer.Add(call);
-    open_->rests.Add(call.time);
-  }
+  for (const CallEvent& call : calls_in_hand_) open_->reducer.Add(call);
 }
 
 void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped) {
@@ -59,28 +65,28 @@ void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::
     return;
   }
   ReduceCallsLocked();  // so that calls and records reach the time split in step
-  RecordFacts& facts = open_->facts;
   open_->reducer.CountDropped(dropped);
-  for (const CUpti_Activity* record : records) ReduceRecord(*record, open_->reducer, facts);
-  budget_.SpendOnRecords(std::exchange(facts.graph_kernels, 0), std::exchange(facts.migrations, 0));
-  seen_.several_contexts |= facts.several_contexts;
-  seen_.collectives |= facts.collectives;
+  for (const CUpti_Activity* record : records) {
+    ReduceRecord(*record, open_->reducer, facts_);
+    open_->kernel_ns[bin_of_call_[facts_.call % bin_of_call_.size()]] += facts_.kernel_ns;
+  }
+  budget_.SpendOnRecords(std::exchange(facts_.graph_kernels, 0),
+                         std::exchange(facts_.migrations, 0));
 }
 
 void Collector::OpenWindow(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
-  const bool full = budget_.mode() == TraceMode::kFull;
-  open_.reset(new Window{now_ns,
-                         Reducer(full ? Reducer::kLongTimeline : Reducer::kShortTimeline),
-                         {now_ns, rests_.total().count > 0}});
-  if (now_ns != last_end_ns_) {
+  if (last_windows_.empty() || now_ns != last_windows_.back().end_unix_ns) {
+    EndStepLocked(now_ns);
     if (++windows_ > kMaxListedWindows) last_windows_.erase(last_windows_.begin());
     last_windows_.push_back({now_ns, now_ns});
   }
+  const bool full = budget_.mode() == TraceMode::kFull;
+  open_.reset(new Window{now_ns, Reducer(full ? Reducer::kLongTimeline : Reducer::kShortTimeline)});
   budget_.StartWindow(now_ns);
 }
 
-Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
+Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
   ReduceCallsLocked();
   last_windows_.back().end_unix_ns = now_ns;
   Trace window = open_->reducer.Snapshot(Since(open_->start_ns, now_ns));
@@ -88,83 +94,85 @@ Trace Collector::SnapshotLocked(std::uint64_t now_ns) {
   window.repeats = copies_.Groups();
   window.sites = sites_.Groups();
   KeepTop(window);
-  return window;
-}
-
-Sample Collector::AsSample(Trace window, std::uint64_t now_ns) const {
-  window.span_ns -= std::min(budget_.timed_in_window_ns(), window.span_ns / 2);
-  return {std::move(window), open_->rests.NsUntil(now_ns)};
-}
-
-FilledGap Collector::FillGapLocked(std::uint64_t now_ns, const Sample* after) const {
-  Gap gap = gap_;
-  gap.rests = rests_.total();
-  gap.span_ns = Since(last_end_ns_, open_ ? open_->start_ns : now_ns);
-  if (last_end_ns_ == 0 || gap.span_ns == 0) return {};
-  if (open_ && !seen_.several_contexts && last_launch_ >= 0 &&
-      open_->facts.last_launch > last_launch_ && open_->facts.first_launch > last_launch_) {
-    gap.launches = open_->facts.first_launch - last_launch_ - 1;
-  }
-  return FillGap(last_, gap, after);
+  AddTo(open_->calls, counter_.Take());
+  if (counts_trusted_) return {std::move(window), open_->calls, open_->kernel_ns};
+  const auto cost_ns = static_cast<std::uint64_t>(TracingCostNs(window));
+  const std::uint64_t untraced_ns =
+      std::max(window.span_ns - std::min(cost_ns, window.span_ns / 2), window.split.kernel_ns);
+  return {std::move(window), TimeAsCalls(untraced_ns)};
 }
 
 void Collector::CloseWindow(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
   if (!open_) return;
-  Trace window = SnapshotLocked(now_ns);
+  const Sample sample = SnapshotLocked(now_ns);
   copies_.Restart();
   sites_.Restart();
-  Accumulate(observed_, window);
-  seen_.overlapping_streams |= KernelsRunSideBySide(window);
-  Sample sample = AsSample(std::move(window), now_ns);
-  const FilledGap filled = FillGapLocked(now_ns, &sample);
-  Accumulate(filled_, filled.trace);
-  seen_.device = open_->facts.device ? open_->facts.device : seen_.device;
-  last_ = std::move(sample);
-  last_launch_ = open_->facts.last_launch;
+  Accumulate(observed_, sample.trace);
+  phases_.AddWindow(sample);
   last_end_ns_ = now_ns;
-  gap_ = {.pace = filled.pace};
-  rests_ = {};
   open_.reset();
 }
 
-void Collector::AddUtilization(unsigned percent, std::uint64_t ns) {
-  const std::lock_guard lock(mutex_);
-  rests_.Add(percent, ns);
-  if (percent >= 100) gap_.saturated_ns += ns;
+void Collector::EndStepLocked(std::uint64_t now_ns) {
+  if (open_ || last_end_ns_ == 0 || now_ns <= last_end_ns_) return;
+  Activity step{.start_ns = last_end_ns_,
+                .end_ns = now_ns,
+                .span_ns = now_ns - last_end_ns_,
+                .calls = counter_.Take(),
+                .shared = reading_.shared || facts_.several_devices};
+  const std::uint64_t awake_ns = std::min(step.span_ns, kLongestStepNs);
+  if (!counts_trusted_) step.calls = TimeAsCalls(reading_.busy_percent == 0U ? 0 : awake_ns);
+  if (reading_.in_call || Total(step.calls) > 0) step.active_ns = awake_ns;
+  if (reading_.busy_percent && !facts_.several_devices)
+    step.busy_ns = awake_ns * std::min(*reading_.busy_percent, 100U) / 100;
+  phases_.AddStep(step);
+  last_end_ns_ = now_ns;
 }
 
-void Collector::MarkNewPhase(std::uint64_t start_ns) {
+void Collector::AddReading(const Reading& reading, std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
-  gap_.old_phase_ns = Since(last_end_ns_, start_ns);
+  reading_ = reading;
+  EndStepLocked(now_ns);
 }
 
-Collector::Seen Collector::seen() const {
+void Collector::EndStep(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
-  return seen_;
+  EndStepLocked(now_ns);
+}
+
+bool Collector::PhaseNeedsWindow(std::uint64_t least_ns) const {
+  const std::lock_guard lock(mutex_);
+  return phases_.NeedsWindow(least_ns);
+}
+
+std::optional<std::uint32_t> Collector::device() const {
+  const std::lock_guard lock(mutex_);
+  return facts_.device;
 }
 
 void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   summary.windows = windows_;
   summary.observed = observed_;
-  Trace whole = filled_;
+  Phases phases = phases_;
   if (open_) {
-    Trace window = SnapshotLocked(now_ns);
-    Accumulate(summary.observed, window);
-    const Sample sample = AsSample(std::move(window), now_ns);
-    Accumulate(whole, FillGapLocked(now_ns, &sample).trace);
-  } else {
-    Accumulate(whole, FillGapLocked(now_ns, nullptr).trace);
+    const Sample window = SnapshotLocked(now_ns);
+    Accumulate(summary.observed, window.trace);
+    phases.AddWindow(window);
   }
-  if (whole.span_ns > 0) {
-    Accumulate(whole, summary.observed);
-    KeepTopSites(whole);
-    summary.estimated = std::move(whole);
-  }
-  KeepTopSites(summary.observed);
   summary.timeline = timeline_;
   summary.last_windows = last_windows_;
+  lock.unlock();
+  Phases::Estimate gaps = std::move(phases).Fill();
+  summary.phases = std::move(gaps.phases);
+  summary.blind_ns = gaps.unexplained_ns;
+  if (gaps.trace.span_ns > 0) {
+    Accumulate(gaps.trace, summary.observed);
+    KeepTopSites(gaps.trace);
+    summary.estimated = std::move(gaps.trace);
+  }
+  KeepTopSites(summary.observed);
   summary.overhead_ns =
       budget_.timed_ns() + static_cast<std::uint64_t>(TracingCostNs(summary.observed));
 }

@@ -5,11 +5,11 @@
 #include <mutex>
 #include <span>
 
+#include "profiler/inject/call_counter.h"
 #include "profiler/inject/copy_watch.h"
 #include "profiler/inject/records.h"
 #include "profiler/inject/site_sampler.h"
-#include "profiler/reduce/gap_filler.h"
-#include "profiler/reduce/rests.h"
+#include "profiler/reduce/phases.h"
 
 namespace sadvise {
 
@@ -19,45 +19,55 @@ class Collector {
   Collector(CopyWatch& copies, SiteSampler& sites, Budget& budget)
       : copies_(copies), sites_(sites), budget_(budget) {}
 
+  // Of every call that gives work, traced or not.
+  void Count(std::size_t bin) { counter_.Add(bin); }
+  // Some calls go uncounted, so time must stand for them from now on.
+  void DistrustCounts() { counts_trusted_ = false; }
+
+  // `id` is CUPTI's number for the call, which the records of its kernels bear.
+  void NoteBin(std::uint32_t id, std::size_t bin);
   void AddCall(const CallEvent& call);
   void AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped);
   void ReduceCalls();
 
   void OpenWindow(std::uint64_t now_ns);
   void CloseWindow(std::uint64_t now_ns);
-  // Between windows: how busy NVML found the device over the last `ns`.
-  void AddUtilization(unsigned percent, std::uint64_t ns);
-  void MarkNewPhase(std::uint64_t start_ns);
 
-  // Of all closed windows and the open one.
-  struct Seen {
-    bool several_contexts = false;
-    bool collectives = false;
-    bool overlapping_streams = false;     // of closed windows only
-    std::optional<std::uint32_t> device;  // of closed windows only
+  struct Reading {
+    std::optional<unsigned> busy_percent;
+    bool shared = false;   // other processes use the device
+    bool in_call = false;  // a thread of the job is inside the driver
   };
-  Seen seen() const;
+  // Between windows, about ten times a second.
+  void AddReading(const Reading& reading, std::uint64_t now_ns);
+  // With the last reading.
+  void EndStep(std::uint64_t now_ns);
+  bool PhaseNeedsWindow(std::uint64_t least_ns) const;
 
-  // Sets the traces, the windows and the overhead.
+  std::optional<std::uint32_t> device() const;  // the last that worked
+
+  // Sets the traces, the windows, the phases and the overhead.
   void Summarise(std::uint64_t now_ns, ProcessSummary& summary);
 
  private:
   struct Window {
     std::uint64_t start_ns = 0;
     Reducer reducer;
-    RestsInWindow rests;
-    RecordFacts facts;
+    Binned calls{};
+    Binned kernel_ns{};
   };
 
   void ReduceCallsLocked();
-  Trace SnapshotLocked(std::uint64_t now_ns);
-  // Without the time that we took from the open window, which a gap does not lose.
-  Sample AsSample(Trace window, std::uint64_t now_ns) const;
-  FilledGap FillGapLocked(std::uint64_t now_ns, const Sample* after) const;
+  void EndStepLocked(std::uint64_t now_ns);
+  Sample SnapshotLocked(std::uint64_t now_ns);
 
   CopyWatch& copies_;
   SiteSampler& sites_;
   Budget& budget_;
+  CallCounter counter_;
+  std::atomic<bool> counts_trusted_ = true;
+  // By the low bits of an id. A record comes long before that many calls have followed its own.
+  std::array<std::atomic<std::uint16_t>, std::size_t{1} << 18> bin_of_call_{};
 
   std::mutex calls_mutex_;
   std::vector<CallEvent> calls_;
@@ -66,17 +76,14 @@ class Collector {
   mutable std::mutex mutex_;
   std::vector<CallEvent> calls_in_hand_;
   std::unique_ptr<Window> open_;
+  RecordFacts facts_;
   std::uint64_t windows_ = 0;
   std::vector<TracedSpan> last_windows_;
-  Seen seen_;
   Trace observed_;     // closed windows
-  Trace filled_;       // the gaps between them
-  Sample last_;        // the last closed window
   Timeline timeline_;  // of the last window in which the device worked
-  std::int64_t last_launch_ = -1;
-  std::uint64_t last_end_ns_ = 0;
-  Gap gap_;           // since the last closed window
-  RestsInGap rests_;  // likewise
+  Phases phases_;
+  Reading reading_;                // the latest
+  std::uint64_t last_end_ns_ = 0;  // of a window or a step
 };
 
 }  // namespace sadvise

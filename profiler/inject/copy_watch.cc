@@ -8,8 +8,8 @@
 
 #include <cstring>
 
-#include "profiler/format/clock.h"
 #include "profiler/inject/call_site.h"
+#include "profiler/inject/process_clock.h"
 
 namespace sadvise {
 namespace {
@@ -57,7 +57,7 @@ class Probe final : public TransferProbe {
       : driver_(driver), budget_(budget), asynchronous_(asynchronous) {}
 
   std::optional<std::uint64_t> Digest(const Transfer& transfer) override {
-    const std::uint64_t start_ns = UnixNs();
+    const std::uint64_t start_ns = ProcessNs();
     if (!budget_.AffordsHash(transfer.bytes, start_ns)) return std::nullopt;
     // Reading managed memory would move it. An asynchronous download to pinned memory has not
     // arrived yet; one to pageable memory has.
@@ -72,7 +72,7 @@ class Probe final : public TransferProbe {
   }
 
   CallSite Site() override {
-    const std::uint64_t start_ns = UnixNs();
+    const std::uint64_t start_ns = ProcessNs();
     CallSite site = CurrentCallSite();
     budget_.SpendSince(start_ns);
     return site;

@@ -8,7 +8,8 @@
 
 #include "profiler/format/dynamic_symbol.h"
 #include "profiler/format/stage.h"
-#include "profiler/inject/barrier.h"
+#include "profiler/inject/loaded_module.h"
+#include "profiler/inject/private_copy.h"
 
 namespace sadvise {
 namespace {
@@ -16,66 +17,84 @@ namespace {
 constexpr int kOldestMajor = 12;
 constexpr int kNewestMajor = 13;
 
-// CUDA 12 numbers its CUPTI versions from 18 up; CUDA 13 writes 13yyzz. Within these, records only
-// grow at their ends, past the members that we read.
+// CUDA 11.8 and 12 number their CUPTI versions from 18 up; CUDA 13 writes 13yyzz. Within these,
+// records only grow at their ends, past the members that we read.
 bool CanRead(std::uint32_t version) {
   return (version >= 18 && version < 100) || version / 10000 == kNewestMajor;
 }
 
-// Where the job would find CUPTI if it loaded one later, judged by the libraries that it has now.
+// Where the job would find CUPTI, judged by the libraries that it has now.
 std::vector<std::string> FoldersOfTheJob() {
   std::vector<std::string> folders;
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, std::size_t /*size*/, void* argument) {
-        auto& found = *static_cast<std::vector<std::string>*>(argument);
-        const std::string_view path = module->dlpi_name;
-        const auto add = [&](std::string_view mark, std::string_view below) {
-          const std::size_t place = path.rfind(mark);
-          if (place == path.npos) return;
-          const std::string folder = Format("{}{}", path.substr(0, place), below);
-          if (std::ranges::find(found, folder) == found.end()) found.push_back(folder);
-        };
-        Contained([&] {
-          add("-packages/", "-packages/nvidia/cu13/lib/");  // Python's site- or dist-packages
-          add("-packages/", "-packages/nvidia/cuda_cupti/lib/");
-          add("/libcudart.so", "/");
-          add("/libcudart.so", "/../extras/CUPTI/lib64/");
-        });
-        return 0;
-      },
-      &folders);
+  LoadedModule::ForEach([&](const LoadedModule& module) {
+    const auto add = [&](std::string_view mark, std::string_view below) {
+      const std::size_t place = module.path().rfind(mark);
+      if (place == std::string_view::npos) return;
+      const std::string folder = Format("{}{}", module.path().substr(0, place), below);
+      if (std::ranges::find(folders, folder) == folders.end()) folders.push_back(folder);
+    };
+    add("-packages/", "-packages/nvidia/cu13/lib");  // Python's site- or dist-packages
+    add("-packages/", "-packages/nvidia/cuda_cupti/lib");
+    add("/libcudart.so", "");
+    add("/libcudart.so", "/../extras/CUPTI/lib64");
+  });
+  return folders;
+}
+
+// The program's own run path, LD_LIBRARY_PATH and the system's folders; then the toolkits.
+std::vector<std::string> FoldersOfTheSystem() {
+  std::vector<std::string> folders;
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  if (dlinfo(program, RTLD_DI_SERINFOSIZE, &size) == 0) {
+    std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
+    const bool listed = dlinfo(program, RTLD_DI_SERINFO, room.data()) == 0;
+    for (const Dl_serpath& path : std::span(&room[0].dls_serpath[0], listed ? size.dls_cnt : 0))
+      folders.emplace_back(path.dls_name);
+  }
+  folders.insert(folders.end(), {SADVISE_CUPTI_FOLDER, "/usr/local/cuda/lib64",
+                                 "/usr/local/cuda/extras/CUPTI/lib64"});
   return folders;
 }
 
 void* OpenNewest(const std::vector<std::string>& folders, int driver_major) {
   for (int major = std::min(driver_major, kNewestMajor); major >= kOldestMajor; --major) {
     for (const std::string& folder : folders) {
-      const std::string path = Format("{}libcupti.so.{}", folder, major);
-      if (void* library = dlopen(path.c_str(), RTLD_NOW)) return library;
+      if (void* library = OpenPrivateCopy(Format("{}/libcupti.so.{}", folder, major)))
+        return library;
     }
   }
   return nullptr;
 }
 
-void* Open(int driver_major) {
-  if (const char* path = std::getenv(kCuptiVariable)) return dlopen(path, RTLD_NOW);
-  // Two copies cannot both work. Look one version past ours too, so as to refuse it.
-  for (int major = kNewestMajor + 1; major >= kOldestMajor - 1; --major) {
-    const std::string name = Format("libcupti.so.{}", major);
-    if (void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD)) return library;
+// Of any version, and by any name that begins as CUPTI's does.
+void* OpenTheJobs() {
+  std::string path;
+  LoadedModule::ForEach([&](const LoadedModule& module) {
+    const std::string name = Path(module.path()).filename();
+    if (path.empty() && (name.starts_with("libcupti.so") || name.starts_with("libcupti-")))
+      path = module.path();
+  });
+  return path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD);
+}
+
+void Open(int driver_major, CuptiApi& api) {
+  api.library = api.jobs_library = OpenTheJobs();
+  if (const char* path = std::getenv(kCuptiVariable)) {
+    api.library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    if (api.library != nullptr) api.jobs_library = api.library;
+    if (api.library == nullptr) api.library = OpenPrivateCopy(path);
+    return;
   }
-  // A library that the job loads later gets our copy by its name, and fails if that is too old.
-  if (void* library = OpenNewest(FoldersOfTheJob(), driver_major)) return library;
-  return OpenNewest({"", SADVISE_CUPTI_FOLDER "/", "/usr/local/cuda/lib64/",
-                     "/usr/local/cuda/extras/CUPTI/lib64/"},
-                    driver_major);
+  if (api.library == nullptr) api.library = OpenNewest(FoldersOfTheJob(), driver_major);
+  if (api.library == nullptr) api.library = OpenNewest(FoldersOfTheSystem(), driver_major);
 }
 
 }  // namespace
 
 Result<CuptiApi> LoadCupti(int driver_major) {
   CuptiApi api;
-  api.library = Open(driver_major);
+  Open(driver_major, api);
   decltype(&cuptiGetVersion) get_version = nullptr;
   if (!Bind(api.library, "cuptiGetVersion", get_version) ||
       get_version(&api.version) != CUPTI_SUCCESS) {
@@ -87,6 +106,7 @@ Result<CuptiApi> LoadCupti(int driver_major) {
       Bind(api.library, "cuptiEnableCallback", api.enable_callback) &&
       Bind(api.library, "cuptiGetCallbackName", api.callback_name) &&
       Bind(api.library, "cuptiActivityRegisterCallbacks", api.register_buffers) &&
+      Bind(api.library, "cuptiActivityRegisterTimestampCallback", api.register_clock) &&
       Bind(api.library, "cuptiActivityEnable", api.enable) &&
       Bind(api.library, "cuptiActivityDisable", api.disable) &&
       Bind(api.library, "cuptiActivityConfigureUnifiedMemoryCounter", api.configure_paging) &&

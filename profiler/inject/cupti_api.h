@@ -9,12 +9,14 @@ namespace sadvise {
 
 struct CuptiApi {
   void* library = nullptr;
+  void* jobs_library = nullptr;  // the CUPTI that the job had loaded, if any: as a rule, the same
   std::uint32_t version = 0;
   decltype(&cuptiSubscribe) subscribe = nullptr;
   decltype(&cuptiUnsubscribe) unsubscribe = nullptr;
   decltype(&cuptiEnableCallback) enable_callback = nullptr;
   decltype(&cuptiGetCallbackName) callback_name = nullptr;
   decltype(&cuptiActivityRegisterCallbacks) register_buffers = nullptr;
+  decltype(&cuptiActivityRegisterTimestampCallback) register_clock = nullptr;
   decltype(&cuptiActivityEnable) enable = nullptr;
   decltype(&cuptiActivityDisable) disable = nullptr;
   decltype(&cuptiActivityConfigureUnifiedMemoryCounter) configure_paging = nullptr;
@@ -25,7 +27,8 @@ struct CuptiApi {
 };
 
 // Takes $SADVISE_CUPTI; else the copy that the process has loaded; else the newest that a driver
-// for CUDA `driver_major` can run. Refuses a version whose records we cannot read.
+// for CUDA `driver_major` can run. Refuses a version whose records we cannot read. What the job has
+// not loaded is loaded as a nameless copy, which the job cannot get in place of its own.
 Result<CuptiApi> LoadCupti(int driver_major);
 
 }  // namespace sadvise

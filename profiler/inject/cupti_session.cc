@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "profiler/format/clock.h"
 #include "profiler/inject/barrier.h"
 #include "profiler/inject/earlier_client.h"
+#include "profiler/inject/process_clock.h"
 
 namespace sadvise {
 namespace {
@@ -17,8 +17,9 @@ constexpr std::size_t kLargestBuffer = std::size_t{512} << 10;
 constexpr std::uint64_t kQuickLoanNs = 50'000'000;
 constexpr std::uint64_t kSlowLoanNs = 500'000'000;
 
-constexpr CUpti_CallbackId kMaxCallbackId = 2048;          // CUDA 13.0 has about 800
-constexpr std::uint32_t kFirstDetachableVersion = 130000;  // the oldest that was stress-tested
+constexpr CUpti_CallbackId kMaxCallbackId = 2048;  // CUDA 13.0 has about 800
+// With 12.1, a graph faulted once CUPTI had come and gone. PyTorch draws the line at 12.6.
+constexpr std::uint32_t kCupti12Point6 = 24;
 
 constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                             CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
@@ -40,7 +41,7 @@ CuptiSession::CuptiSession(const CuptiApi& api, Collector& collector)
   }
 }
 
-bool CuptiSession::CanDetach() const { return api_.version >= kFirstDetachableVersion; }
+bool CuptiSession::CanDetachFromGraphs() const { return api_.version >= kCupti12Point6; }
 
 bool CuptiSession::Claim() { return RegisterUnlessTaken(api_, Lend, TakeBack); }
 
@@ -58,6 +59,7 @@ Result<> CuptiSession::Subscribe(CUpti_CallbackFunc callback, void* argument) {
 
 Result<> CuptiSession::Enable() {
   CUptiResult result = api_.register_buffers(Lend, TakeBack);
+  if (result == CUPTI_SUCCESS) result = api_.register_clock(ProcessNs);
   for (const CUpti_ActivityKind kind : kKinds) {
     if (result == CUPTI_SUCCESS) result = api_.enable(kind);
   }
@@ -70,7 +72,7 @@ Result<> CuptiSession::Enable() {
 
 void CuptiSession::SwitchCallbacks(bool on) {
   for (CUpti_CallbackId id = 1; id < catalog_.size(); ++id) {
-    if (catalog_[id].Watched())
+    if (catalog_[id].kind)
       api_.enable_callback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
 }
@@ -88,14 +90,13 @@ bool CuptiSession::EnablePaging() {
          api_.enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
 }
 
-bool CuptiSession::FlushCompleted() { return api_.flush(0) == CUPTI_SUCCESS && lent_ == 0; }
+void CuptiSession::FlushCompleted() { api_.flush(0); }
 
 void CuptiSession::FlushAll() { api_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
 
 void CuptiSession::Finalize() {
   FlushAll();
   api_.finalize();
-  lent_ = 0;  // what another thread borrowed in between is lost
 }
 
 void CuptiSession::Disable() {
@@ -127,7 +128,7 @@ void CuptiSession::Release(std::uint8_t* buffer, std::size_t bytes) {
 
 void CuptiSession::Lend(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
   CuptiSession& self = *the_session;
-  const std::uint64_t now_ns = UnixNs();
+  const std::uint64_t now_ns = ProcessNs();
   const std::uint64_t interval_ns = now_ns - self.last_loan_ns_.exchange(now_ns);
   std::size_t bytes = self.buffer_bytes_;
   if (interval_ns < kQuickLoanNs) bytes *= 2;
@@ -137,7 +138,6 @@ void CuptiSession::Lend(std::uint8_t** buffer, std::size_t* size, std::size_t* m
   *buffer = self.Allocate(bytes);
   *size = *buffer != nullptr ? bytes : 0;
   *max_records = 0;
-  if (*buffer != nullptr) ++self.lent_;
 }
 
 void CuptiSession::TakeBack(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
@@ -156,7 +156,6 @@ void CuptiSession::TakeBack(CUcontext context, std::uint32_t stream, std::uint8_
     self.collector_.AddRecords(records, dropped);
   });
   self.Release(buffer, size);
-  --self.lent_;
 }
 
 }  // namespace sadvise

@@ -6,7 +6,9 @@
 // - A mere subscription costs PyTorch 3 %, and disabled kinds more. Only finalising costs nothing.
 // - Disabling kernels, replaying a graph, finalising and replaying it again kills the context. So
 //   we finalise with everything still enabled, or not at all.
-// - Subscribing again from the callback that finalised crashes.
+// - Finalising can take 2 s once pages have been counted.
+// - Finalising leaves the driver's callbacks taken, so that no other copy of CUPTI can start. With
+//   12.9 it does not.
 #pragma once
 
 #include <array>
@@ -25,20 +27,22 @@ class CuptiSession {
   CuptiSession(const CuptiApi& api, Collector& collector);
 
   const CallTraits& Traits(CUpti_CallbackId call) const { return catalog_[call]; }
-  bool CanDetach() const;
+  bool CanDetachFromGraphs() const;
+  const CuptiApi& api() const { return api_; }
 
   // Once, before the first attachment. False if another client takes the records.
   bool Claim();
 
+  // Only inside cuInit, or with the device idle and the job's calls held up.
   Result<> Subscribe(CUpti_CallbackFunc callback, void* argument);
   Result<> Enable();
   bool EnablePaging();
 
-  // Takes the buffers whose work has ended. True if that is all: the device is then idle.
-  bool FlushCompleted();
+  // Takes the buffers whose work has ended.
+  void FlushCompleted();
   void FlushAll();
 
-  // Only from the exit callback of a call, with the device idle.
+  // Only with the device idle and the job's calls held up.
   void Finalize();
   // Stops without waiting for the device. Enable starts again; Finalize must never follow.
   void Disable();
@@ -58,7 +62,6 @@ class CuptiSession {
   Collector& collector_;
   std::vector<CallTraits> catalog_;  // by callback id
   CUpti_SubscriberHandle subscriber_ = nullptr;
-  std::atomic<int> lent_ = 0;
   std::atomic<std::size_t> buffer_bytes_;
   std::atomic<std::uint64_t> last_loan_ns_ = 0;
   // Of the largest size. The job's thread would fault in every page of a new one.

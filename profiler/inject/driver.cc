@@ -7,16 +7,13 @@
 
 namespace sadvise {
 
-Driver::Driver() {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  bound_ = Bind(library, "cuDriverGetVersion", version_) &&
-           Bind(library, "cuPointerGetAttributes", pointer_attributes_) &&
-           Bind(library, "cuDeviceGetCount", device_count_) &&
-           Bind(library, "cuDeviceGetName", device_name_) &&
-           Bind(library, "cuDeviceGetAttribute", device_attribute_) &&
-           Bind(library, "cuDeviceTotalMem_v2", device_memory_) &&
-           Bind(library, "cuDeviceGetUuid_v2", device_uuid_) &&
-           Bind(library, "cuDevicePrimaryCtxGetState", primary_state_);
+Driver::Driver() : library_(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD)) {
+  bound_ = Bind(library_, "cuDriverGetVersion", version_) &&
+           Bind(library_, "cuPointerGetAttributes", pointer_attributes_) &&
+           Bind(library_, "cuDeviceGetName", device_name_) &&
+           Bind(library_, "cuDeviceGetAttribute", device_attribute_) &&
+           Bind(library_, "cuDeviceTotalMem_v2", device_memory_) &&
+           Bind(library_, "cuDeviceGetUuid_v2", device_uuid_);
 }
 
 int Driver::MajorVersion() const {
@@ -50,7 +47,8 @@ std::optional<Device> Driver::Describe(std::uint32_t device) const {
       device_memory_(&memory_bytes, handle) != CUDA_SUCCESS) {
     return std::nullopt;
   }
-  return Device{device, name.data(), static_cast<std::uint32_t>(multiprocessors), memory_bytes};
+  return Device{device, name.data(), static_cast<std::uint32_t>(multiprocessors), memory_bytes,
+                Uuid(device)};
 }
 
 std::string Driver::Uuid(std::uint32_t device) const {
@@ -62,18 +60,6 @@ std::string Driver::Uuid(std::uint32_t device) const {
     text += Format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
   }
   return text;
-}
-
-int Driver::ActivePrimaryContexts() const {
-  int devices = 0;
-  if (!bound_ || device_count_(&devices) != CUDA_SUCCESS) return 0;
-  int count = 0;
-  for (int device = 0; device < devices; ++device) {
-    unsigned flags = 0;
-    int active = 0;
-    if (primary_state_(device, &flags, &active) == CUDA_SUCCESS && active != 0) ++count;
-  }
-  return count;
 }
 
 }  // namespace sadvise

@@ -16,22 +16,22 @@ class Driver {
  public:
   Driver();
 
+  void* library() const { return library_; }
   int MajorVersion() const;
   Residence ResidenceOf(std::uintptr_t address) const;
   std::optional<Device> Describe(std::uint32_t device) const;
-  std::string Uuid(std::uint32_t device) const;  // as NVML writes it
-  int ActivePrimaryContexts() const;
 
  private:
+  std::string Uuid(std::uint32_t device) const;  // as NVML writes a whole GPU's
+
+  void* library_;
   bool bound_ = false;
   decltype(&cuDriverGetVersion) version_ = nullptr;
   decltype(&cuPointerGetAttributes) pointer_attributes_ = nullptr;
-  decltype(&cuDeviceGetCount) device_count_ = nullptr;
   decltype(&cuDeviceGetName) device_name_ = nullptr;
   decltype(&cuDeviceGetAttribute) device_attribute_ = nullptr;
   decltype(&cuDeviceTotalMem_v2) device_memory_ = nullptr;
   decltype(&cuDeviceGetUuid_v2) device_uuid_ = nullptr;
-  decltype(&cuDevicePrimaryCtxGetState) primary_state_ = nullptr;
 };
 
 }  // namespace sadvise

@@ -1,47 +1,18 @@
 #include "profiler/inject/earlier_client.h"
 
-#include <link.h>
-
 #include <algorithm>
-#include <span>
 #include <vector>
 
+#include "profiler/inject/loaded_module.h"
+
 namespace sadvise {
-namespace {
 
-using Word = std::uintptr_t;
-
-// NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers
-
-// The part of a library's data that starts out as zeros.
-std::span<const Word> ZeroedData(void* library) {
-  struct Search {
-    link_map* map = nullptr;
-    std::span<const Word> words;
-  } search;
-  if (dlinfo(library, RTLD_DI_LINKMAP, &search.map) != 0) return {};
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, std::size_t /*size*/, void* argument) {
-        auto& [map, words] = *static_cast<Search*>(argument);
-        if (module->dlpi_addr != map->l_addr) return 0;
-        for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-          if (segment.p_type != PT_LOAD || segment.p_memsz <= segment.p_filesz) continue;
-          const Word start = module->dlpi_addr + segment.p_vaddr;
-          const Word first = (start + segment.p_filesz) / sizeof(Word);
-          words = {reinterpret_cast<const Word*>(first * sizeof(Word)),
-                   (start + segment.p_memsz) / sizeof(Word) - first};
-        }
-        return 1;
-      },
-      &search);
-  return search.words;
-}
-
-}  // namespace
+// NOLINTBEGIN(performance-no-int-to-ptr): CUPTI's memory is read as integers
 
 bool RegisterUnlessTaken(const CuptiApi& api, CUpti_BuffersCallbackRequestFunc lend,
                          CUpti_BuffersCallbackCompleteFunc take_back) {
-  const std::span<const Word> data = ZeroedData(api.library);
+  const auto cupti = LoadedModule::Opened(api.library);
+  const std::span<const Word> data = cupti ? cupti->ZeroedData() : std::span<Word>();
   const std::vector<Word> before(data.begin(), data.end());
   api.register_buffers(lend, take_back);
   const auto displaced_by = [&](auto ours) {

@@ -80,17 +80,20 @@ class Scribe {
   void Write(bool complete) {
     ProcessSummary summary = tracer_.Summarise();
     summary.complete = complete;
+    summary.own_write_bytes = written_bytes_;
     // The start time tells apart the programs that one pid runs by exec.
     const std::string name =
         Format("{}{}.{}.json", kProcessFilePrefix, summary.pid, summary.start_unix_ns);
     // On failure the last checkpoint stands, marked incomplete.
-    static_cast<void>(WriteFile(stage_ / name, ToJson(summary)));
+    const std::string text = ToJson(summary);
+    if (WriteFile(stage_ / name, text)) written_bytes_ += text.size();
   }
 
   const pid_t pid_ = getpid();
   Path stage_;
   Tracer tracer_;
   bool working_ = false;
+  std::uint64_t written_bytes_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   bool exiting_ = false;
@@ -102,7 +105,7 @@ Scribe* scribe = nullptr;
 
 void OnOtherClient() noexcept {
   Contained([] {
-    if (scribe->IsOurProcess()) scribe->tracer().StepAside();
+    if (scribe->IsOurProcess()) scribe->tracer().OnOtherClient();
   });
 }
 

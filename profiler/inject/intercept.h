@@ -1,9 +1,8 @@
-// Tells us when the job starts a CUPTI client of its own, such as torch.profiler.
+// Tells us when the job starts a client of its own, such as torch.profiler, on a CUPTI that it had
+// loaded before CUDA started.
 //
-// CUPTI takes one client, and says nothing when a second displaces the first. We are loaded too
-// late to interpose symbols, so the calls with which a client starts are redirected in two places:
-// the import tables of the loaded libraries, and CUPTI's symbol table, for dlsym and for libraries
-// loaded later. No code is changed. A client with a private copy of CUPTI goes unnoticed.
+// CUPTI takes one client, and says nothing when a second displaces the first. So the calls with
+// which a client starts are redirected. A CUPTI that is loaded later is noticed by driver_hooks.h.
 #pragma once
 
 namespace sadvise {

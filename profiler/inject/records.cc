@@ -1,7 +1,5 @@
 #include "profiler/inject/records.h"
 
-#include <algorithm>
-
 namespace sadvise {
 namespace {
 
@@ -19,8 +17,7 @@ const Record& As(const CUpti_Activity& record) {
 
 template <typename Record>
 Queue QueueOf(const Record& record, RecordFacts& facts) {
-  if (facts.context != 0 && facts.context != record.contextId) facts.several_contexts = true;
-  facts.context = record.contextId;
+  if (facts.device && *facts.device != record.deviceId) facts.several_devices = true;
   facts.device = std::uint32_t{record.deviceId};
   return {record.deviceId, record.streamId};
 }
@@ -28,13 +25,9 @@ Queue QueueOf(const Record& record, RecordFacts& facts) {
 void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts) {
   const std::string_view name = record.name != nullptr ? record.name : "";
   const bool in_graph = record.graphId != 0;
-  if (in_graph) {
-    ++facts.graph_kernels;
-  } else {
-    facts.first_launch = std::min<std::int64_t>(facts.first_launch, +record.gridId);
-    facts.last_launch = std::max<std::int64_t>(facts.last_launch, +record.gridId);
-  }
-  facts.collectives |= IsCollective(name);
+  if (in_graph) ++facts.graph_kernels;
+  facts.call = record.correlationId;
+  if (record.start != 0 && record.end > record.start) facts.kernel_ns = record.end - record.start;
   const auto blocks = static_cast<std::uint64_t>(std::int64_t{record.gridX} * record.gridY) *
                       static_cast<std::uint64_t>(record.gridZ);
   const auto threads = static_cast<std::uint32_t>(record.blockX * record.blockY * record.blockZ);
@@ -93,6 +86,7 @@ void AddPaging(const PagingRecord& record, Reducer& reducer) {
 }  // namespace
 
 void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& facts) {
+  facts.kernel_ns = 0;
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
       return AddKernel(As<KernelRecord>(record), reducer, facts);

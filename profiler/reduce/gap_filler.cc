@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "profiler/reduce/reducer.h"
-#include "profiler/reduce/rests.h"
 
 namespace sadvise {
 namespace {
@@ -16,82 +16,119 @@ constexpr double kNsPerGraphKernel = 550;
 constexpr double kNsPerMigration = 4600;  // of managed memory, which the host pays in its faults
 constexpr double kNsPerUntracedLaunch = 4000;
 constexpr double kNsBetweenKernels = 1200;  // that are queued on one stream of an H100
+constexpr double kShortestKernelNs = 900;
 
-// Rates closer than this are one phase, and noise would decide where the boundary goes.
-constexpr double kDistinctRates = 1.5;
+// NVML's busy time is too long by up to this much for each kernel or copy.
+constexpr double kMostBusyNsAround = 3000;
+// It lags, and on an H200 sees 0.1 s in every 0.2 s: bursts can fall either way.
+constexpr double kNvmlLagNs = 300e6;
+constexpr double kNvmlError = 0.1;
+constexpr double kNvmlErrorInBursts = 0.4;
 
 double Real(std::uint64_t value) { return static_cast<double>(value); }
-
-// Graph replays leave the launch counter alone.
-double Counted(const Trace& window) {
-  return Real(window.kernels.count) - Real(window.graph_kernels.count);
+std::uint64_t Whole(double value) {
+  return static_cast<std::uint64_t>(std::llround(std::max(value, 0.0)));
 }
 
-double UntracedNs(const Trace& window) {
-  const double span_ns = Real(window.span_ns);
-  double cost_ns = TracingCostNs(window);
-  if (window.graph_kernels.count * 2 > window.kernels.count) {
-    // Untraced, a whole graph is launched as quickly as one kernel.
-    const Tally graphs = CallTotal(window, CallKind::kGraphLaunch);
-    const double launches = Real(graphs.count + CallTotal(window, CallKind::kLaunch).count);
-    if (graphs.count * 10 < window.graph_kernels.count) {
-      cost_ns = std::max(cost_ns, Real(window.split.launch_ns) - launches * kNsPerUntracedLaunch);
+Trace TakeKernels(Trace& from) {
+  return {.kernels = std::exchange(from.kernels, {}),
+          .graph_kernels = std::exchange(from.graph_kernels, {}),
+          .collectives = std::exchange(from.collectives, {}),
+          .split = {.kernel_ns = std::exchange(from.split.kernel_ns, 0)},
+          .grids = std::exchange(from.grids, {}),
+          .devices = std::exchange(from.devices, {}),
+          .top_kernels = std::exchange(from.top_kernels, {})};
+}
+
+Trace TakeCopies(Trace& from) {
+  Trace copies{.split = {.copy_ns = std::exchange(from.split.copy_ns, 0)},
+               .copies = std::exchange(from.copies, {}),
+               .calls = {{CallKind::kCopy, CallTotal(from, CallKind::kCopy)}},
+               .repeats = std::exchange(from.repeats, {})};
+  std::erase_if(from.calls, [](const CallGroup& group) { return group.kind == CallKind::kCopy; });
+  return copies;
+}
+
+void StretchKernels(Trace& trace, double factor) {
+  const auto stretch = [&](std::uint64_t& ns) { ns = Whole(Real(ns) * factor); };
+  for (Tally* tally : {&trace.kernels, &trace.graph_kernels, &trace.collectives})
+    stretch(tally->ns);
+  stretch(trace.split.kernel_ns);
+  for (GridGroup& group : trace.grids) stretch(group.tally.ns);
+  for (DeviceGroup& group : trace.devices) stretch(group.tally.ns);
+  for (KernelGroup& group : trace.top_kernels) stretch(group.tally.ns);
+}
+
+// Each call at the mean of its like, so that it does not matter where in a cycle the window fell.
+double KernelNsByCalls(const Binned& calls, const Sample& window, const Sample& others) {
+  double ns = 0;
+  double unknown = 0;
+  for (std::size_t bin = 0; bin < bins::kCopyRow * bins::kColumns; ++bin) {
+    const Sample& seen = window.calls[bin] > 0 ? window : others;
+    if (seen.calls[bin] == 0) {
+      unknown += Real(calls[bin]);
+    } else {
+      ns += Real(calls[bin]) * Real(seen.kernel_ns[bin]) / Real(seen.calls[bin]);
     }
   }
-  // The host's overhead hides behind the device's work, so only the rest of the time can shrink.
-  const double device_ns = Real(window.split.kernel_ns) + Counted(window) * kNsBetweenKernels;
-  return std::max({span_ns - cost_ns, std::min(device_ns, span_ns), span_ns / 3, 1.0});
+  return ns + unknown * Real(window.trace.kernels.ns) / Real(window.trace.kernels.count);
 }
 
-bool CounterDescribes(const Trace& window) {
-  return window.kernels.count > 0 && window.graph_kernels.count * 10 < window.kernels.count;
+// The time for which kernels ran, after NVML has had its say.
+double CheckedKernelNs(const Trace& filled, const Activity& untraced) {
+  const double ns = Real(std::min(filled.split.kernel_ns, untraced.span_ns));
+  if (!untraced.busy_ns) return ns;
+  const double busy_ns = Real(*untraced.busy_ns);
+  const double doubt_ns =
+      kNvmlLagNs + busy_ns * (untraced.rests > 1 ? kNvmlErrorInBursts : kNvmlError);
+  if (ns > busy_ns + doubt_ns)
+    return std::max(busy_ns, Real(filled.kernels.count) * kShortestKernelNs);
+  Tally others = filled.memsets;
+  for (const CopyGroup& group : filled.copies) others += group.tally;
+  const double events = Real(filled.kernels.count + others.count);
+  const double left_ns = busy_ns - Real(others.ns);
+  const bool too_short = ns < left_ns - events * kMostBusyNsAround - doubt_ns;
+  return too_short && !untraced.shared ? left_ns - events * kNsBetweenKernels : ns;
 }
 
-bool AreDistinct(double one, double other) {
-  return std::max(one, other) > kDistinctRates * std::min(one, other);
-}
-
-// A pause between calls is no rest while queued kernels run.
-std::uint64_t RestNs(const Sample& sample) {
-  const Trace& window = sample.trace;
-  const std::uint64_t idle_ns = window.span_ns - std::min(window.split.kernel_ns, window.span_ns);
-  return sample.rest_ns <= idle_ns ? sample.rest_ns : RestNsOf(idle_ns);
-}
-
-// NVML gives whole per cents. On an H100 it read a steady 5 or 6 for kernels that filled 4.
-bool ShowsInNvml(const Sample& sample) {
-  const std::uint64_t rest_ns = RestNs(sample);
-  // A burst is spread over at least one of its views.
-  const std::uint64_t seen_ns = sample.trace.span_ns - rest_ns + std::min(rest_ns, kNvmlViewNs);
-  return sample.trace.split.kernel_ns * 50 > seen_ns;
-}
-
-// Work that NVML can see goes without its rests: NVML tells those of the gap.
-Trace AtWork(const Sample& sample) {
-  Trace window = sample.trace;
-  if (!ShowsInNvml(sample)) return window;
-  std::uint64_t rest_ns = RestNs(sample);
-  window.span_ns -= rest_ns;
-  for (PauseGroup& group : window.pauses) {
-    if (group.length != PauseLength::kVeryLong) continue;
-    const std::uint64_t taken_ns = std::min(rest_ns, group.tally.ns);
-    group.tally.ns -= taken_ns;
-    rest_ns -= taken_ns;
+// A window seldom holds its share of the longest pauses. They get the time that is left.
+void FitLongPauses(Trace& filled, const Activity& untraced) {
+  double left_ns = Real(untraced.span_ns);
+  double long_ns = 0;
+  for (const CallGroup& group : filled.calls) left_ns -= Real(group.tally.ns);
+  for (const PauseGroup& group : filled.pauses) {
+    const bool is_long = group.length == PauseLength::kVeryLong;
+    is_long ? long_ns += Real(group.tally.ns) : left_ns -= Real(group.tally.ns);
   }
-  return window;
+  const double rest_ns = Real(untraced.span_ns - untraced.active_ns);
+  left_ns = std::max(left_ns, rest_ns);
+  for (PauseGroup& group : filled.pauses) {
+    if (group.length == PauseLength::kVeryLong && long_ns > left_ns)
+      group.tally.ns = Whole(Real(group.tally.ns) * left_ns / long_ns);
+  }
+  if (untraced.rests == 0 || left_ns <= long_ns) return;
+  const PauseGroup rests{CallKind::kWait,
+                         CallKind::kLaunch,
+                         PauseLength::kVeryLong,
+                         {untraced.rests, 0, Whole(left_ns - long_ns)}};
+  Accumulate(filled, {.pauses = {rests}});
 }
 
-// The share of the gap that was like the window before it, as far as NVML can tell.
-double ShareBefore(const Sample& earlier, const Gap& gap, const Sample& later) {
-  const auto share = [&](std::uint64_t ns) { return std::min(1.0, Real(ns) / Real(gap.span_ns)); };
-  if (gap.old_phase_ns) return share(*gap.old_phase_ns);
-  if (gap.rests.ns > 0 && ShowsInNvml(earlier) != ShowsInNvml(later)) {
-    return ShowsInNvml(earlier) ? 1 - share(gap.rests.ns) : share(gap.rests.ns);
-  }
-  return 0.5;
+Trace Finished(Trace filled, const Activity& untraced) {
+  FitLongPauses(filled, untraced);
+  filled.span_ns = untraced.span_ns;
+  filled.dropped = 0;
+  FitInto(filled.split, untraced.span_ns);
+  return filled;
 }
 
 }  // namespace
+
+void Sample::Add(const Sample& other) {
+  Accumulate(trace, other.trace);
+  AddTo(calls, other.calls);
+  AddTo(kernel_ns, other.kernel_ns);
+}
 
 double TracingCostNs(const Trace& window) {
   return CostInCallsNs(window) +
@@ -106,57 +143,52 @@ double CostInCallsNs(const Trace& window) {
   return cost_ns;
 }
 
-FilledGap FillGap(const Sample& earlier, const Gap& gap, const Sample* after) {
-  const Sample& later = after != nullptr ? *after : earlier;
-  const Trace before = AtWork(earlier);
-  const Trace next = AtWork(later);
-  const std::uint64_t rest_ns = std::min(gap.rests.ns, gap.span_ns);
-  const bool both_show = ShowsInNvml(earlier) && ShowsInNvml(later);
-  const double active_ns = Real(gap.span_ns - (both_show ? rest_ns : 0));
-  // How many times each window fits in the gap, and the launches that this would make.
-  const double fit_before = active_ns / UntracedNs(before);
-  const double fit_next = active_ns / UntracedNs(next);
-  const double all_before = fit_before * Counted(before);
-  const double all_next = fit_next * Counted(next);
-
-  double share_before = ShareBefore(earlier, gap, later);
-  double scale = after != nullptr ? 1 : gap.pace;
-  double pace = 1;
-  const double launches = Real(gap.launches.value_or(0));
-  // Launches among graphs give the pace only if they go on steadily.
-  const bool steady =
-      launches > 0 && !AreDistinct(all_before, all_next) && !AreDistinct(launches, all_next);
-  if (gap.launches && active_ns > 0 &&
-      (steady || (CounterDescribes(before) && CounterDescribes(next)))) {
-    if (AreDistinct(all_before, all_next)) {
-      share_before = std::clamp((launches - all_next) / (all_before - all_next), 0.0, 1.0);
-    } else {
-      pace = std::clamp(launches / all_next, 1 / kDistinctRates, kDistinctRates);
-    }
-    scale = launches / std::lerp(all_next, all_before, share_before);
-    const double kernel_ns = std::lerp(fit_next * Real(next.split.kernel_ns),
-                                       fit_before * Real(before.split.kernel_ns), share_before);
-    // More launches than the gap has time for: they were other, shorter kernels.
-    if (kernel_ns > 0) scale = std::min(scale, 1.05 * Real(gap.span_ns) / kernel_ns);
-  }
-
+Trace FillFromWindow(const Activity& untraced, const Sample& window, const Sample& others) {
+  const double weight = Real(Total(untraced.calls)) / Real(Total(window.calls));
+  const auto weight_of = [&](std::size_t first_row, std::size_t last_row) {
+    const std::uint64_t traced = Total(window.calls, first_row, last_row);
+    return traced > 0 ? Real(Total(untraced.calls, first_row, last_row)) / Real(traced) : weight;
+  };
+  // A graph may hold any number of kernels, and copies that have no call of their own.
+  const bool graphs = window.trace.graph_kernels.count * 2 > window.trace.kernels.count;
+  Trace rest = window.trace;
   Trace filled;
-  Accumulate(filled, before, scale * share_before * fit_before);
-  Accumulate(filled, next, scale * (1 - share_before) * fit_next);
-  if (both_show && rest_ns > 0) {
-    const PauseGroup rests{
-        CallKind::kWait, CallKind::kLaunch, PauseLength::kVeryLong, {gap.rests.count, 0, rest_ns}};
-    Accumulate(filled, {.pauses = {rests}});
+  Accumulate(filled, TakeKernels(rest), weight_of(graphs ? bins::kGraphRow : 0, bins::kGraphRow));
+  if (Total(window.kernel_ns) > 0 && filled.kernels.ns > 0) {
+    StretchKernels(filled,
+                   KernelNsByCalls(untraced.calls, window, others) / Real(filled.kernels.ns));
   }
-  filled.span_ns = gap.span_ns;
-  filled.dropped = 0;
-  // NVML rounds up, and counts the pauses inside a graph: it overrules only a gross difference.
-  if (filled.split.kernel_ns * 2 < gap.saturated_ns && filled.graph_kernels.count == 0) {
-    filled.kernels.ns += gap.saturated_ns - filled.split.kernel_ns;
-    filled.split.kernel_ns = gap.saturated_ns;
+  Accumulate(filled, TakeCopies(rest), graphs ? weight : weight_of(bins::kCopyRow, bins::kCopyRow));
+  Accumulate(filled, rest, weight);
+  if (filled.split.kernel_ns > 0)
+    StretchKernels(filled, CheckedKernelNs(filled, untraced) / Real(filled.split.kernel_ns));
+  return Finished(std::move(filled), untraced);
+}
+
+Trace FillWithoutWindow(const Activity& untraced) {
+  const std::uint64_t launches = Total(untraced.calls, 0, bins::kGraphRow);
+  if (launches + Total(untraced.calls, bins::kTimeRow) == 0) return Finished({}, untraced);
+  const double busy_ns = Real(untraced.busy_ns.value_or(untraced.active_ns));
+  const double kernel_ns =
+      std::max(busy_ns - Real(launches) * kNsBetweenKernels, Real(launches) * kShortestKernelNs);
+  Trace filled{.kernels = {launches, 0, Whole(kernel_ns)}};
+  filled.split.kernel_ns = filled.kernels.ns;
+  const std::uint64_t launch_ns = Whole(Real(launches) * kNsPerUntracedLaunch);
+  filled.calls = {{CallKind::kLaunch, {launches, 0, launch_ns}}};
+  filled.split.launch_ns = Whole(Real(launch_ns) * (1 - busy_ns / Real(untraced.span_ns)));
+
+  // The time is shared out by blocks. That of graphs is left with no grid.
+  std::uint64_t all_blocks = Total(untraced.calls, bins::kGraphRow, bins::kGraphRow)
+                             << bins::kGridRows;
+  for (std::uint32_t row = 1; row < bins::kGridRows; ++row) {
+    const std::uint64_t count = Total(untraced.calls, row, row);
+    const std::uint64_t blocks = count * ((std::uint64_t{3} << row) / 4);  // the row's middle
+    if (count > 0) filled.grids.push_back({row, blocks, {count, 0, 0}});
+    all_blocks += blocks;
   }
-  FitInto(filled.split, gap.span_ns);
-  return {std::move(filled), pace};
+  for (GridGroup& grid : filled.grids)
+    grid.tally.ns = Whole(kernel_ns * Real(grid.blocks) / Real(all_blocks));
+  return Finished(std::move(filled), untraced);
 }
 
 }  // namespace sadvise

@@ -1,38 +1,22 @@
-// Estimates what a process did between two traced windows.
+// Estimates what a process did in the untraced time of one phase.
 //
-// A gap is taken as a multiple of the window before it plus a multiple of the one after. Time sets
-// the multiples, once the windows are rid of our own overhead, and both they and the gap of the
-// job's rests. Where the driver's launch counter tells how many kernels the gap held, that fixes
-// both the total and where one phase gave way to the next. A phase that begins and ends inside one
-// gap is mistaken for its neighbours.
+// The calls were counted, so a window has only to say what each of them brings. NVML overrules it
+// where the device was clearly more or less busy than that makes. Where no window saw such calls,
+// the counts and NVML are all there is.
 #pragma once
 
-#include <optional>
-
 #include "profiler/format/trace.h"
+#include "profiler/reduce/activity.h"
 
 namespace sadvise {
 
-// A window, as it stands for the gaps beside it.
+// A window, or a sum of them.
 struct Sample {
-  Trace trace;  // whose span leaves out the overhead that was timed
-  std::uint64_t rest_ns = 0;
-};
-
-struct Gap {
-  std::uint64_t span_ns = 0;
-  Tally rests;                     // NVML saw no kernel running
-  std::uint64_t saturated_ns = 0;  // NVML saw kernels running all the time
-  std::optional<std::uint64_t> launches;
-  std::optional<std::uint64_t> old_phase_ns;  // until NVML saw the job change
-  double pace = 1;                            // as the gap before this one gave it
-};
-
-struct FilledGap {
   Trace trace;
-  // The job's speed in the gap over that in the window after it. No launch counter closes the gap
-  // at the end of a run, which is taken to go on at this pace.
-  double pace = 1;
+  Binned calls{};
+  Binned kernel_ns{};  // of the kernels that those calls started
+
+  void Add(const Sample& other);
 };
 
 // The host time that tracing adds to `window`. A model.
@@ -40,7 +24,9 @@ double TracingCostNs(const Trace& window);
 // The part of it that is spent inside CUDA calls.
 double CostInCallsNs(const Trace& window);
 
-// `after` is null for the gap at the end of a run.
-FilledGap FillGap(const Sample& earlier, const Gap& gap, const Sample* after);
+// `others` gives the times of rare kernels that `window` missed.
+Trace FillFromWindow(const Activity& untraced, const Sample& window, const Sample& others);
+// Without NVML, the device is taken to work whenever the process is active.
+Trace FillWithoutWindow(const Activity& untraced);
 
 }  // namespace sadvise

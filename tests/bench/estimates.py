@@ -2,56 +2,55 @@
 
 import argparse
 import sys
+from pathlib import Path
 
-from figures import heading, mean, row
-from runs import ROOT, WORKLOADS, run
+from figures import heading, row
+from runs import ROOT, WORKLOADS, Run, run
 
 
-def programs(seconds: int) -> dict[str, list[str]]:
-    return {
-        "two phases": [str(WORKLOADS / "scenes"), "two_phases", str(seconds / 2)],
-        "a host phase last": [str(WORKLOADS / "scenes"), "host_last", str(seconds)],
+def programs(seconds: float) -> dict[str, list[str]]:
+    script = [sys.executable, str(ROOT / "tests/workloads/whole_runs.py")]
+    names = ("ddp", "phases", "graphs", "streams", "managed", "molecules")
+    return {name: [*script, name, str(seconds)] for name in names} | {
+        "two_phases": [str(WORKLOADS / "scenes"), "two_phases", str(seconds / 2)],
+        "host_last": [str(WORKLOADS / "scenes"), "host_last", str(seconds)],
         "bursts": [str(WORKLOADS / "scenes"), "bursts", str(seconds)],
-        "bursts of graphs": [str(WORKLOADS / "scenes"), "graph_bursts", str(seconds)],
-        "array addition": [str(WORKLOADS / "array_add"), "262144", str(seconds * 2000)],
-        "small copies": [str(WORKLOADS / "loops"), "copies", str(seconds * 1000)],
-        "managed memory": [
-            str(WORKLOADS / "kernel_programs"),
-            "managed",
-            "8000000",
-            str(seconds * 30),
-        ],
-        "a short training script": [sys.executable, str(ROOT / "tests/workloads/train.py")],
+        "graph_bursts": [str(WORKLOADS / "scenes"), "graph_bursts", str(seconds)],
+        "array_add": [str(WORKLOADS / "array_add"), "262144", str(round(seconds * 2000))],
+        "train": [sys.executable, str(ROOT / "tests/workloads/train.py")],
     }
 
 
-def totals(mode: str, command: list[str]) -> tuple[list[int], float]:
-    report = run(mode, command).report
-    kernels, copies = report["estimated_totals"]["kernels"], report["estimated_totals"]["copies"]
-    moved = [sum(way[figure] for way in copies.values()) for figure in ("bytes", "ns")]
-    return [kernels["count"], kernels["ns"], *moved], report["coverage"]
-
-
-def errors(command: list[str]) -> list[float]:
-    """Of one pair of runs: the coverage, and then the share by which each estimate is too high."""
-    estimates, coverage = totals("sampled", command)
-    truths, _ = totals("full", command)
-    pairs = zip(estimates, truths, strict=True)
-    return [coverage, *[estimate / truth - 1 if truth else 0 for estimate, truth in pairs]]
+def totals(one: Run) -> list[int]:
+    estimated = one.report["estimated_totals"]
+    copied = sum(way["bytes"] for way in estimated["copies"].values())
+    return [estimated["kernels"]["count"], estimated["kernels"]["ns"], copied]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=40, help="of each run, roughly")
-    parser.add_argument("--pairs", type=int, default=3, help="runs of each kind")
+    parser.add_argument("--seconds", type=float, default=10, help="of each run, roughly")
+    parser.add_argument("--pairs", type=int, default=1, help="runs of each kind")
     parser.add_argument("--programs", nargs="+", choices=programs(0), default=list(programs(0)))
+    parser.add_argument("--keep", type=Path, help="a folder for the summaries")
     options = parser.parse_args()
-    heading("program", "coverage", "kernels", "kernel time", "bytes copied", "copy time")
+    heading("program", "run", "coverage", "kernels", "kernel time", "bytes copied", "verdicts")
     for name in options.programs:
-        command = programs(options.seconds)[name]
-        columns = zip(*[errors(command) for _ in range(options.pairs)], strict=True)
-        coverage, *shares = [mean(list(column)) * 100 for column in columns]
-        row(name, f"{coverage.value:.0f} %", *[f"{share:.1f} %" for share in shares])
+        for pair in range(options.pairs):
+            runs = {mode: run(mode, programs(options.seconds)[name]) for mode in ("sampled", "full")}
+            sampled, full = runs.values()
+            row(
+                name,
+                f"{sampled.report['wall_seconds']:.0f} s",
+                f"{sampled.report['coverage'] * 100:.0f} %",
+                *[
+                    f"{(estimate / truth - 1) * 100:+.1f} %" if truth else ""
+                    for estimate, truth in zip(totals(sampled), totals(full), strict=True)
+                ],
+                f"{sampled.report['verdict']}, {full.report['verdict']}",
+            )
+            for mode, one in runs.items() if options.keep else ():
+                (options.keep / f"{name}.{pair}.{mode}.json").write_text(one.summary)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class Run:
     ended: float  # Unix time, once the profiler too has ended
     times: list[float] = field(default_factory=list)  # the workload's start, and each step's end
     process: dict[str, Any] = field(default_factory=dict)  # sadvise's summary
+    summary: str = ""  # that of the whole node
     report: dict[str, Any] = field(default_factory=dict)
     summary_bytes: int = 0
     cut_short: bool = False  # the profiler outlasted our patience
@@ -62,7 +63,8 @@ def run(mode: str, command: list[str]) -> Run:
             result.times = [int(line) / 1e9 for line in times.read_text().split()]
         for summary in folder.glob("profile/*.json"):
             result.summary_bytes = summary.stat().st_size
-            result.process = json.loads(summary.read_text())["processes"][0]
+            result.summary = summary.read_text()
+            result.process = json.loads(result.summary)["processes"][0]
             report = subprocess.check_output([SADVISE, "report", "--format", "json", summary])
             result.report = json.loads(report)
         return result

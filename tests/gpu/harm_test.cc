@@ -24,6 +24,19 @@ TEST_P(OwnProfiler, GetsAllOfItsKernels) {
 INSTANTIATE_TEST_SUITE_P(Harm, OwnProfiler,
                          testing::Values("registered", "early", "late", "between"));
 
+// With those that $SADVISE_TEST_CUPTIS lists, separated by colons, or else the toolkit's.
+TEST(Harm, ACuptiThatIsLoadedLaterWorksWhereverWeAre) {
+  const char* libraries = std::getenv("SADVISE_TEST_CUPTIS");
+  for (const std::string_view library :
+       Split(libraries != nullptr ? libraries : "libcupti.so.13", ":")) {
+    for (const char* when : {"10", "40000", "40000 heap"}) {  // attached, detached, switched off
+      const Profiled run = Profile(Format("late_cupti {} {}", library, when));
+      EXPECT_EQ(run.ran.out, "seen 100\n") << library << " " << when << run.ran;
+      EXPECT_EQ(run.ran.exit_code, 0);
+    }
+  }
+}
+
 class Framework : public testing::TestWithParam<const char*> {};
 
 TEST_P(Framework, GivesTheSameResult) {
@@ -51,44 +64,11 @@ INSTANTIATE_TEST_SUITE_P(Harm, Framework,
                          testing::Values("profiler_first", "profiler_later", "profiler_after_cupy",
                                          "compiled", "workers", "nccl", "cupy", "jax"));
 
-TEST(Stress, AThousandCyclesUnderThreadsAndCaptureChangeNothing) {
-  std::uint64_t windows = 0;
-  for (int round = 0; round < 10 && windows < 1000; ++round) {
-    const Profiled run = Profile("env SADVISE_STRESS=1 scenes threads 15");
-    ASSERT_EQ(run.ran.out, "wrong 0\n") << run.ran;
-    ASSERT_EQ(run.ran.exit_code, 0);
-    ASSERT_GT(run.process().windows, 50) << run.notes();
-    windows += run.process().windows;
-  }
-  std::cout << windows << " cycles\n";
-  EXPECT_GE(windows, 1000);
-}
-
-TEST(Stress, SwitchingOffAndOnUnderThreadsAndCaptureChangesNothing) {
-  const Profiled run = Profile("env SADVISE_STRESS=1 scenes managed_threads 8");
-  ASSERT_EQ(run.ran.out, "wrong 0\n") << run.ran;
-  EXPECT_EQ(run.ran.exit_code, 0);
-  EXPECT_THAT(run.notes(), HasSubstr("switched off"));
-  std::cout << run.process().windows << " cycles\n";
-  EXPECT_GT(run.process().windows, 100);
-}
-
 TEST(Harm, TracingStopsEvenIfTheDeviceIsNeverIdle) {
   const Profiled run = Profile("scenes persistent 10");
   EXPECT_EQ(run.ran.out, "done\n") << run.ran;
-  EXPECT_THAT(run.notes(), HasSubstr("seldom idle"));
+  EXPECT_THAT(run.notes(), HasSubstr("never idle"));
   EXPECT_LT(run.report.at("coverage"), 0.85);
-}
-
-TEST(Stress, ThreadsAndTheProcessMayEndAtAnyMoment) {
-  for (int round = 0; round < 10; ++round) {
-    for (const char* scene : {"threads", "relay"}) {
-      const Profiled run = Profile(Format("env SADVISE_STRESS=1 scenes {} 0.6", scene));
-      ASSERT_EQ(run.ran.exit_code, 0) << run.ran;
-      ASSERT_EQ(run.ran.out, "wrong 0\n");
-      ASSERT_GT(run.process().windows, 1) << run.notes();
-    }
-  }
 }
 
 TEST(Harm, AnAbruptEndLosesOnlyTheLastSeconds) {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "profiler/inject/phase_watch.h"
+#include "profiler/inject/hold_schedule.h"
 
 namespace sadvise {
 namespace {
@@ -53,17 +53,27 @@ TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {
   EXPECT_FALSE(budget.AffordsWindowOnCredit(kStart + kSecond));
 }
 
-TEST(PhaseWatch, TakesOnlyALastingChangeForANewPhase) {
-  const auto new_phase = [](const std::vector<unsigned>& percent_each_second) {
-    PhaseWatch watch;
-    std::uint64_t now_ns = 0;
-    for (const unsigned percent : percent_each_second) watch.Add(percent, now_ns += kSecond);
-    return watch.NewPhase(now_ns);
-  };
-  EXPECT_EQ(new_phase({90, 95, 20, 15}), 3 * kSecond);
-  EXPECT_EQ(new_phase({90, 20, 95, 15}), std::nullopt);
-  EXPECT_EQ(new_phase({70, 95, 95, 95}), std::nullopt);
-  EXPECT_EQ(new_phase({90, 0, 0, 0}), std::nullopt);
+TEST(HoldSchedule, AJobThatIsNeverIdleIsHeldUpForUnderOnePerCentOfAnHour) {
+  HoldSchedule schedule;
+  schedule.MakeDue(kStart);
+  std::uint64_t held_ns = 0;
+  for (std::uint64_t now_ns = kStart; now_ns < kStart + 3600 * kSecond; now_ns += kSecond / 100) {
+    const auto patience_ns = schedule.PatienceNs(true, now_ns);
+    if (!patience_ns) continue;
+    held_ns += *patience_ns;
+    schedule.Failed(*patience_ns, now_ns += *patience_ns);
+  }
+  EXPECT_GT(held_ns, kSecond);
+  EXPECT_LT(held_ns, 18 * kSecond);
+}
+
+TEST(HoldSchedule, AWaitIsPreferredToHoldingUpALaunch) {
+  HoldSchedule schedule;
+  EXPECT_EQ(schedule.PatienceNs(true, kStart), std::nullopt);
+  schedule.MakeDue(kStart);
+  EXPECT_EQ(schedule.PatienceNs(false, kStart + 1), std::nullopt);
+  EXPECT_EQ(schedule.PatienceNs(true, kStart + 1), HoldSchedule::kGlanceNs);
+  EXPECT_GT(schedule.PatienceNs(false, kStart + kSecond), HoldSchedule::kGlanceNs);
 }
 
 }  // namespace

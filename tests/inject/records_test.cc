@@ -23,7 +23,7 @@ TEST(Records, APeerCopyIsCountedAsOne) {
   EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kP2p), (Tally{1, 4096, 20}));
 }
 
-TEST(Records, CollectivesOnTwoDevicesShowThatAttachingIsUnsafe) {
+TEST(Records, TellsCollectivesAndSeveralDevices) {
   Reducer reducer;
   RecordFacts facts;
   for (const std::uint32_t device : {0, 1}) {
@@ -34,8 +34,8 @@ TEST(Records, CollectivesOnTwoDevicesShowThatAttachingIsUnsafe) {
            reducer, facts);
   }
   EXPECT_EQ(reducer.Snapshot(100).devices.size(), 2);
-  EXPECT_TRUE(facts.several_contexts);
-  EXPECT_TRUE(facts.collectives);
+  EXPECT_TRUE(facts.several_devices);
+  EXPECT_EQ(reducer.Snapshot(100).collectives.count, 2);
 }
 
 }  // namespace

@@ -22,6 +22,10 @@ std::uint64_t Kernels(const Profiled& run) {
   return run.report.at("totals").at("kernels").at("count");
 }
 
+double EstimatedKernels(const Profiled& run) {
+  return run.report.at("estimated_totals").at("kernels").at("count");
+}
+
 TEST(Replay, CountsAndBytesAreExactAndKernelTimeIsThatOfCudaEvents) {
   const Profiled run = Profile(Replay("play", "known_counts.cupti"));
   ExpectKnownCounts(run.report, NumberAfter("event_ns", TextOf(Fixture("known_counts.out"))));
@@ -63,7 +67,49 @@ TEST(Replay, SamplingDetachesFromABusyJobAndEstimatesTheRest) {
   const Profiled run = Profile(Replay("3"));
   EXPECT_LT(run.report.at("coverage"), 0.95);
   EXPECT_LT(Kernels(run), NumberAfter("kernels", run.ran.out));
-  EXPECT_GT(run.report.at("estimated_totals").at("kernels").at("count"), Kernels(run));
+  const double kernels = NumberAfter("kernels", run.ran.out);
+  EXPECT_NEAR(EstimatedKernels(run), kernels, kernels / 100);
+  EXPECT_EQ(run.process().blind_ns, 0);
+}
+
+TEST(Replay, NeitherAttachesNorDetachesWhileAKernelWaitsOrAGraphIsCaptured) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("rush hazards"));
+  EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_GT(run.process().windows, 10) << run.notes();
+}
+
+TEST(Replay, SettingTheSystemsClockChangesNoTime) {
+  for (const char* step : {"ahead", "back"}) {
+    const Profiled run = Profile(Replay(Format("rush {} play", step)));
+    const ProcessSummary& process = run.process();
+    EXPECT_EQ(Kernels(run), 2 * kSteps);
+    EXPECT_EQ(process.observed.span_ns, process.end_unix_ns - process.start_unix_ns);
+    EXPECT_GE(process.start_unix_ns, run.summary.start_unix_ns);
+    EXPECT_LE(process.end_unix_ns, run.summary.end_unix_ns);
+    EXPECT_GE(process.timeline.start_unix_ns, process.start_unix_ns);
+    EXPECT_LE(process.timeline.start_unix_ns, process.end_unix_ns);
+  }
+}
+
+TEST(Replay, CountsTheBytesOfItsOwnCheckpoints) {
+  // A shell's count includes those of the children that it has waited for.
+  const Profiled run =
+      Profile("bash -c " + Quoted(Replay("rush pause") + "; cat /proc/$$/io; " +
+                                  "echo last $(cat $SADVISE_STAGE/process* | wc -c)"));
+  const auto ours = static_cast<double>(run.process().own_write_bytes);
+  EXPECT_GT(ours, 0);
+  const std::string output = Format("kernels {}\n", kSteps);
+  EXPECT_EQ(NumberAfter("wchar:", run.ran.out),
+            ours + NumberAfter("last", run.ran.out) + static_cast<double>(output.size()));
+}
+
+TEST(Replay, DetachesBeforeAnotherCuptiStarts) {
+  for (const char* before : {"rush", "0.5", "heap 0.5"}) {
+    const Profiled run =
+        Profile("env SADVISE_STRESS=1 " + Replay(Format("{} other_cupti rush", before)));
+    EXPECT_THAT(run.ran.out, HasSubstr("taken 0\n")) << run.ran;
+    EXPECT_THAT(run.notes(), HasSubstr("stepped aside"));
+  }
 }
 
 TEST(Replay, AttachesAgainAndAgainUnderStress) {
@@ -83,17 +129,26 @@ TEST(Replay, FullTracingCountsEveryKernel) {
   EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));
 }
 
-TEST(Replay, OnlySwitchesOffWhereDetachingIsNotKnownToBeSafe) {
-  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("version=26 1 profile rush"));
+TEST(Replay, OnlySwitchesOffIfCallsGoRoundTheGate) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("heap 1 profile rush"));
   EXPECT_GT(run.process().windows, 5);
   EXPECT_THAT(run.notes(), HasSubstr("overran its budget"));
   EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
+}
+
+TEST(Replay, NeverDetachesFromManagedMemoryNorAnOldCuptiFromGraphs) {
+  const auto notes = [](const char* version, const char* recording) {
+    return Profile(Replay(Format("version={} 1.5", version), recording)).notes();
+  };
+  EXPECT_THAT(notes("130001", "managed.cupti"), HasSubstr("managed memory"));
+  EXPECT_THAT(notes("23", "known_counts.cupti"), HasSubstr("older than 12.6"));
 }
 
 TEST(Replay, StepsAsideForTheJobsOwnProfilerAndKeepsWhatItHad) {
   const Profiled run = Profile(Replay("rush profile rush"));
   EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
   EXPECT_EQ(Kernels(run), kSteps);
+  EXPECT_EQ(EstimatedKernels(run), 2 * kSteps);
   EXPECT_THAT(run.notes(), HasSubstr("stepped aside"));
 }
 

@@ -22,6 +22,7 @@ if(HAVE_CUDA)
   add_executable(replay_cupti replay_cupti.cc tape.cc)
   # The profiler opens NVML by name, and LD_LIBRARY_PATH must not bring in the real libraries.
   target_link_options(replay_cupti PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)
+  target_link_options(replay_cupti PRIVATE LINKER:--export-dynamic-symbol=clock_gettime)
   target_link_libraries(replay_cupti PRIVATE stand_in_cuda stand_in_nvml sadvise_format Threads::Threads)
   set_target_properties(replay_cupti PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endif()

@@ -5,8 +5,13 @@
 //   version=N    claim this version of CUPTI; only as the first step
 //   profile      start a CUPTI client of its own
 //   registered   have one that takes only records, from before CUDA starts; only as the first step
+//   heap         keep the driver's functions on the heap; only as the first step
+//   other_cupti  start a second copy of CUPTI
+//   hazards      run kernels that wait for the host, and capture graphs
+//   ahead, back  set the system's clock by an hour, for this process
 //   teardown     add an exit handler after which CUPTI must be left alone
 //   pause, fork, exec, kill, crash, _exit
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,7 +20,6 @@
 #include <functional>
 #include <thread>
 
-#include "profiler/format/clock.h"
 #include "profiler/format/dynamic_symbol.h"
 #include "profiler/format/stage.h"
 #include "tests/replay/stand_in.h"
@@ -25,8 +29,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr CUlaunchConfig kOneBlock{1, 1, 1};
+
 std::int64_t kernels = 0;
-std::int64_t launches = 0;
+std::atomic<std::int64_t> clock_step_seconds = 0;
 int seen_by_own_client = 0;
 
 // All kinds of record have their times where a kernel has them.
@@ -36,10 +42,15 @@ void PlayRecord(std::string record, std::uint64_t end_ns) {
   kernel.end = end_ns;
   if (kernel.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     ++kernels;
-    if (kernel.graphId == 0) kernel.gridId = ++launches;
+    kernel.correlationId = 0;  // as the calls have it
   }
   Emit(record);
 }
+
+// By callback id. As the CUDA runtime does, we look them up before CUDA starts.
+using DriverCall = int (*)(const void*, std::uint64_t, std::uint64_t);
+std::array<DriverCall, 2048> static_functions;
+DriverCall* functions = static_functions.data();
 
 void PlayCall(CUpti_CallbackId callback, RecordedCall call) {
   if (call.host_parameter >= 0) {
@@ -51,17 +62,22 @@ void PlayCall(CUpti_CallbackId callback, RecordedCall call) {
   data.callbackSite = static_cast<CUpti_ApiCallbackSite>(call.site);
   data.functionParams = call.parameters.data();
   data.functionReturnValue = &call.result;
-  Announce(callback, data);
+  if (data.callbackSite == CUPTI_API_ENTER) return Announce(callback, data);
+  CUlaunchConfig first = kOneBlock;  // or room for a result
+  InNextCall([&] { Announce(callback, data); });
+  const bool copies = call.host_parameter >= 0;
+  functions[callback](&first, 0, copies ? call.parameters[2] : 0);
 }
 
 void Play(bool with_pauses) {
-  const std::uint64_t shift_ns = UnixNs() - TheTape().start_unix_ns;
+  const auto start = std::chrono::steady_clock::now();
+  const std::uint64_t start_ns = RecordNs();
   const auto play = [&](const std::vector<Cue>& cues) {
     for (const Cue& cue : cues) {
-      const std::uint64_t due_ns = with_pauses ? cue.unix_ns + shift_ns : UnixNs();
-      std::this_thread::sleep_until(
-          std::chrono::system_clock::time_point(std::chrono::nanoseconds(due_ns)));
-      cue.callback == 0 ? PlayRecord(cue.record, due_ns) : PlayCall(cue.callback, cue.call);
+      const std::uint64_t after_ns = cue.unix_ns - TheTape().start_unix_ns;
+      if (with_pauses) std::this_thread::sleep_until(start + std::chrono::nanoseconds(after_ns));
+      cue.callback == 0 ? PlayRecord(cue.record, with_pauses ? start_ns + after_ns : RecordNs())
+                        : PlayCall(cue.callback, cue.call);
     }
   };
   std::vector<std::jthread> others;
@@ -69,6 +85,33 @@ void Play(bool with_pauses) {
     if (thread != 0) others.emplace_back(play, std::cref(cues));
   }
   play(TheTape().threads.at(0));
+}
+
+// Meanwhile another thread comes back from one wait after another.
+void RunHazards() {
+  const std::jthread other([](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(100us)) cuStreamSynchronize(nullptr);
+  });
+  for (int round = 0; round < 100; ++round) {
+    Play(false);
+    InNextCall([] { TheHazards().kernel_waits = true; });
+    cuLaunchKernelEx(&kOneBlock, nullptr, nullptr, nullptr);
+    std::this_thread::sleep_for(4ms);
+    InNextCall([] { TheHazards().kernel_waits = false; });
+    cuMemcpyHtoD(0, nullptr, 0);
+    cuStreamBeginCapture(nullptr, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    std::this_thread::sleep_for(4ms);
+    cuStreamEndCapture(nullptr, nullptr);
+  }
+}
+
+// What any CUPTI does first. It could then subscribe only if no other has the callbacks.
+void StartAnotherCupti() {
+  const CUuuid callbacks{{'\x2c', '\x8e', '\x0a', '\xd8', '\x07', '\x10', '\xab', '\x4e', '\x90',
+                          '\xdd', '\x54', '\x71', '\x9f', '\xe5', '\xf7', '\x4b'}};
+  const void* table = nullptr;
+  cuGetExportTable(&table, &callbacks);
+  std::printf("taken %d\n", static_cast<int>(CallbacksAreTaken()));
 }
 
 void TakeRecords() {
@@ -129,11 +172,21 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
     TakeRecords();
     steps.erase(steps.begin());
   }
+  if (!steps.empty() && steps.front() == "heap") {
+    functions = new DriverCall[static_functions.size()];
+    steps.erase(steps.begin());
+  }
+  for (const auto& [id, name] : TheTape().call_names)
+    functions[id] = reinterpret_cast<DriverCall>(dlsym(RTLD_DEFAULT, name.c_str()));
   if (steps.empty()) steps.emplace_back("play");
   const std::map<std::string, std::function<void()>> actions{
       {"play", [] { Play(true); }},
       {"rush", [] { Play(false); }},
       {"profile", StartOwnClient},
+      {"other_cupti", StartAnotherCupti},
+      {"hazards", RunHazards},
+      {"ahead", [] { clock_step_seconds += 3600; }},
+      {"back", [] { clock_step_seconds -= 3600; }},
       {"pause", [] { std::this_thread::sleep_for(3s); }},
       {"teardown", [] { std::atexit(TearDownSlowly); }},
       {"fork", Fork},
@@ -156,6 +209,13 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
 
 }  // namespace
 }  // namespace sadvise
+
+// NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  const auto result = static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+  if (clock == CLOCK_REALTIME) time->tv_sec += sadvise::clock_step_seconds;
+  return result;
+}
 
 int main(int argc, char** argv) try {
   if (argc < 2) return 2;

@@ -3,8 +3,10 @@
 #include <bitset>
 #include <cstring>
 #include <mutex>
+#include <thread>
 #include <utility>
 
+#include "profiler/format/clock.h"
 #include "tests/replay/stand_in.h"
 
 namespace sadvise {
@@ -17,6 +19,7 @@ struct Client {
   std::bitset<CUPTI_ACTIVITY_KIND_COUNT> kinds;
   CUpti_BuffersCallbackRequestFunc lend = nullptr;
   CUpti_BuffersCallbackCompleteFunc take_back = nullptr;
+  CUpti_TimestampCallbackFunc clock = nullptr;
   std::uint8_t* buffer = nullptr;
   std::size_t size = 0;
   std::size_t used = 0;
@@ -26,7 +29,15 @@ struct Client {
 std::recursive_mutex mutex;
 Client client;
 bool torn_down = false;
-thread_local bool in_exit_callback = false;
+bool callbacks_are_taken = false;
+
+// The real one takes milliseconds, in which other threads go on.
+void WaitForTheDevice() {
+  for (int look = 0; look < 2; ++look) {
+    if (TheHazards().kernel_waits || TheHazards().captures > 0) std::abort();
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  }
+}
 
 template <typename Change>
 CUptiResult Locked(Change change) {
@@ -50,6 +61,23 @@ Tape& TheTape() {
   return tape;
 }
 
+bool CallbacksAreTaken() {
+  const std::lock_guard lock(mutex);
+  return callbacks_are_taken;
+}
+
+int FreeCallbacks(std::uint32_t handle) {
+  return Locked([&] {
+    if (handle != 1 || client.lend != nullptr) std::abort();
+    callbacks_are_taken = false;
+  });
+}
+
+std::uint64_t RecordNs() {
+  const std::lock_guard lock(mutex);
+  return client.clock != nullptr ? client.clock() : UnixNs();
+}
+
 void TearDown() {
   Locked([] { torn_down = true; });
 }
@@ -58,9 +86,7 @@ void Announce(CUpti_CallbackId callback, const CUpti_CallbackData& data) {
   Client now;
   Locked([&] { now = client; });
   if (now.on_call == nullptr || !now.callbacks[callback]) return;
-  in_exit_callback = data.callbackSite == CUPTI_API_EXIT;
   now.on_call(now.argument, CUPTI_CB_DOMAIN_DRIVER_API, callback, &data);
-  in_exit_callback = false;
 }
 
 void Emit(std::string_view record) {
@@ -94,9 +120,11 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t 
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback,
                            void* argument) {
+  WaitForTheDevice();
   const std::lock_guard lock(mutex);
-  if (in_exit_callback) std::abort();
+  if (torn_down) std::abort();
   if (client.on_call != nullptr) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  callbacks_are_taken = true;
   client.on_call = callback;
   client.argument = argument;
   return CUPTI_SUCCESS;
@@ -122,8 +150,15 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend
   });
 }
 
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) {
+  return Locked([&] { client.clock = clock; });
+}
+
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
-  return Locked([&] { client.kinds[kind] = true; });
+  return Locked([&] {
+    client.kinds[kind] = true;
+    client.was_disabled = false;
+  });
 }
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
@@ -158,8 +193,9 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32
 }
 
 CUptiResult cuptiFinalize() {
+  WaitForTheDevice();
   const std::lock_guard lock(mutex);
-  if (!in_exit_callback || client.was_disabled) std::abort();
+  if (client.was_disabled) std::abort();
   client = {};
   return CUPTI_SUCCESS;
 }

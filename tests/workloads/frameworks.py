@@ -33,7 +33,7 @@ def profiler_after_cupy() -> None:
     int(cupy.arange(4096).sum())  # CUDA starts before PyTorch brings its own CUPTI
     count_kernels()
     copies = {line.split()[-1] for line in MAPS.read_text().splitlines() if "libcupti" in line}
-    if not all("-packages/" in copy for copy in copies):
+    if not copies or not all("-packages/" in copy for copy in copies):
         print("another CUPTI:", copies)
 
 

@@ -1,0 +1,25 @@
+// Counts the work that the job gives its devices, traced or not.
+#pragma once
+
+#include <atomic>
+
+#include "profiler/inject/driver_hooks.h"
+#include "profiler/reduce/activity.h"
+
+namespace sadvise {
+
+// For a call that gives work. Reads no memory that the driver would not read.
+std::size_t BinOf(const CallTraits& call, const Arguments& arguments);
+
+// Thread-safe.
+class CallCounter {
+ public:
+  void Add(std::size_t bin) { calls_[bin].fetch_add(1, std::memory_order_relaxed); }
+  // Since the last time.
+  Binned Take();
+
+ private:
+  std::array<std::atomic<std::uint64_t>, bins::kCount> calls_{};
+};
+
+}  // namespace sadvise

@@ -1,0 +1,38 @@
+// Stands in front of the driver's functions, with or without CUPTI, for the life of the process.
+#pragma once
+
+#include <array>
+
+#include "profiler/inject/call_catalog.h"
+#include "profiler/inject/loaded_module.h"
+
+namespace sadvise {
+
+// A call's parameters, followed by words that mean nothing. All are integers or pointers, and
+// cuLaunchKernel has the most.
+using Arguments = std::array<Word, 11>;
+
+// Called on the job's threads.
+class DriverListener {
+ public:
+  // Around each call that the catalog marks as gated.
+  virtual void BeforeCall(const CallTraits& call, const Arguments& arguments) noexcept = 0;
+  virtual void AfterCall(const CallTraits& call, const Arguments& arguments,
+                         int result) noexcept = 0;
+  // Another tool is about to take the driver's callbacks, which only one can have. Every CUPTI
+  // does so as it starts, wherever it comes from, and also if it is linked statically.
+  virtual void BeforeTool() noexcept = 0;
+
+ protected:
+  ~DriverListener() = default;
+};
+
+// Once, inside cuInit. False if memory could not be changed. Even if true, a caller that already
+// has a function's address on its heap goes round us. So does `our_cupti`.
+bool HookDriver(void* driver_library, const LoadedModule& our_cupti, DriverListener& listener);
+
+// Takes the driver's callbacks from our CUPTI, which must have detached for good. No documented
+// call does this.
+void FreeDriverCallbacks();
+
+}  // namespace sadvise

@@ -1,0 +1,70 @@
+// Finds the moments at which CUPTI can attach and detach without hanging the job.
+//
+// Both wait for every kernel, with the job's calls held up. If a kernel were waiting for one of
+// those calls, that would never end. So we hold up the calls first, where we can let them go again,
+// and ask the driver whether all work has ended, which does not wait. Only then is it safe, and it
+// stays so, since nothing new can start.
+#pragma once
+
+#include <cuda.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "profiler/inject/driver_hooks.h"
+
+namespace sadvise {
+
+// At most one in a process. Thread-safe, but only one thread may hold at a time.
+class Gate {
+ public:
+  // Before the driver is hooked.
+  explicit Gate(void* driver_library);
+
+  // Whether the driver can tell that a context is idle: from CUDA 12.5 on.
+  bool CanHold() const { return bound_; }
+
+  // Around each of the job's calls. Enter waits while another thread holds. Leave is false inside
+  // another call, or a hold.
+  void Enter();
+  bool Leave(const CallTraits& call, const Arguments& arguments, int result);
+  static bool ThisThreadEntered();
+  bool AnyCapture() const { return captures_ != 0; }
+  bool AnyThreadEntered() const { return entered_ > 0; }
+
+  enum class Outcome : std::uint8_t { kIdle, kBusy, kCapturing };
+  // Holds up the job's calls, and waits up to `patience_ns` for its devices to be idle. Whatever
+  // the outcome, Release must follow.
+  Outcome Hold(std::uint64_t patience_ns);
+  void Release();
+
+ private:
+  void Note(const CallTraits& call, const Arguments& arguments, int result);
+  std::optional<std::vector<CUcontext>> Contexts();
+  bool BecomesIdle(CUcontext context, std::uint64_t deadline_ns) const;
+
+  const pid_t pid_ = getpid();
+  std::atomic<bool> held_ = false;
+  std::atomic<int> entered_ = 0;
+  std::atomic<int> captures_ = 0;
+
+  std::mutex contexts_mutex_;
+  std::set<CUcontext> created_;
+  std::map<CUdevice, CUcontext> primaries_;  // active or not
+
+  bool bound_ = false;
+  decltype(&cuDeviceGetCount) device_count_ = nullptr;
+  decltype(&cuDevicePrimaryCtxGetState) primary_state_ = nullptr;
+  CUresult (*push_)(CUcontext) = nullptr;
+  CUresult (*pop_)(CUcontext*) = nullptr;
+  CUresult (*create_event_)(CUevent*, unsigned) = nullptr;
+  CUresult (*record_all_work_)(CUcontext, CUevent) = nullptr;
+  CUresult (*query_event_)(CUevent) = nullptr;
+  CUresult (*destroy_event_)(CUevent) = nullptr;
+};
+
+}  // namespace sadvise

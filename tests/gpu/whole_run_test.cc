@@ -1,0 +1,34 @@
+// A sampled run must come to what a full trace of the same work does.
+#include <gmock/gmock.h>
+
+#include "tests/support/profiled.h"
+
+namespace sadvise {
+namespace {
+
+class WholeRun : public testing::TestWithParam<const char*> {};
+
+TEST_P(WholeRun, SampledGivesTheVerdictAndKernelTimeOfFull) {
+  const std::string command = Format(
+      "python3 {} {} 10", Quoted(SourceFolder() / "tests/workloads/whole_runs.py"), GetParam());
+  const Profiled sampled = Profile(command);
+  if (sampled.ran.err.find("ModuleNotFoundError") != std::string::npos)
+    GTEST_SKIP() << sampled.ran.err;
+  const Profiled full = Profile(command, "--trace full");
+  ASSERT_EQ(sampled.ran.exit_code, 0) << sampled.ran;
+  ASSERT_EQ(full.ran.exit_code, 0) << full.ran;
+  const auto kernel_ns = [](const Profiled& run) {
+    return run.report.at("estimated_totals").at("kernels").at("ns").get<double>();
+  };
+  EXPECT_NE(sampled.report.at("verdict"), "unknown");
+  EXPECT_EQ(sampled.report.at("verdict"), full.report.at("verdict"));
+  EXPECT_NEAR(kernel_ns(sampled), kernel_ns(full), kernel_ns(full) / 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(Sight, WholeRun,
+                         testing::Values("ddp", "phases", "graphs", "streams", "managed",
+                                         "molecules"),
+                         [](const auto& program) { return program.param; });
+
+}  // namespace
+}  // namespace sadvise
