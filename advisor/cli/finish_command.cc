@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "advisor/cli/allocation.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/cli/job_end.h"
@@ -32,20 +33,6 @@ struct FinishArguments {
 
 std::uint32_t Number(std::string_view text, std::uint32_t otherwise = 0) {
   return ParseNumber<std::uint32_t>(text).value_or(otherwise);
-}
-
-Resources AllocatedResources() {
-  Resources resources{.nodes = Number(Variable("SLURM_JOB_NUM_NODES"), 1)};
-  const std::string cores = Variable("SLURM_JOB_CPUS_PER_NODE");  // such as "16(x3),8"
-  for (const std::string_view run : Split(cores, ",")) {
-    const auto figures = Split(run, "(x)");
-    if (figures.empty()) continue;
-    resources.cores += Number(figures.front()) * (figures.size() > 1 ? Number(figures.back()) : 1);
-  }
-  const std::string total = Variable("SLURM_GPUS");  // "4" or "a100:4", if the job gave --gpus
-  resources.gpus = Number(total.substr(total.rfind(':') + 1),
-                          Number(Variable("SLURM_GPUS_ON_NODE")) * resources.nodes);
-  return resources;
 }
 
 // With what the batch step knows of the job's end.
@@ -82,7 +69,7 @@ void RecallFirstStart(const Spool& spool, bool spool_answers, NodeSummary& part)
 
 NodeSummary Gather(FinishArguments& step) {
   step.job.partition = Variable("SLURM_JOB_PARTITION");
-  step.job.resources = AllocatedResources();
+  step.job.resources = JobResources(Variable);
   step.job.ticket = CompletedTicket(step);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;

@@ -14,11 +14,14 @@ constexpr std::array<std::string_view, 3> kSeedNames{"seed", "random_state", "ra
 constexpr std::string_view kSeparators{" \0=:(\"'_-", 9};
 // Each costs a pass over the script.
 constexpr std::size_t kMostCarriers = 16;
+// How far back from a "seed" its context is read.
+constexpr std::size_t kReach = 80;
 
 bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // Whether `before`, the start of a name up to its "seed", makes it a number of seeds.
 bool CountsSeeds(std::string_view before) {
+  before.remove_prefix(before.size() - std::min(before.size(), kReach));
   while (before.ends_with('_') || before.ends_with('-')) before.remove_suffix(1);
   std::size_t start = before.size();
   while (start > 0 && std::isalpha(static_cast<unsigned char>(before[start - 1])) != 0) --start;
@@ -72,7 +75,9 @@ class Text {
   void EraseValue(std::size_t name_end) {
     std::size_t at = name_end;
     // The value of $SEED is not what follows it, but ${SEED:-3} has one.
-    if (At(at) == '"' && At(at + 1) == kWordBreak) return;
+    std::size_t start = name_end;
+    while (start > 0 && name_end - start < kReach && IsNameLetter(text_[start - 1])) --start;
+    if (start > 0 && text_[start - 1] == '$') return;
     while (at < text_.size() && kSeparators.find(text_[at]) != text_.npos) ++at;
     if (At(at) == '$') {
       NoteCarrier(name_end, at + 1);
@@ -104,7 +109,6 @@ class Text {
 
   // Of a branch such as `s) seed=$OPTARG` or `-r|--rng) seed=$2`.
   void NoteOption(std::size_t name_end) {
-    constexpr std::size_t kReach = 80;
     const std::string_view before = std::string_view(text_).substr(
         name_end - std::min(name_end, kReach), std::min(name_end, kReach));
     const std::size_t close = before.rfind(')');

@@ -27,7 +27,9 @@ class Deciding : public testing::Test, protected Scene {
       task.token = token;
       task.cpu = Taking(seconds[i] / 5, Basis::kModelled);
       task.submission.array_tasks = count;
-      task.ending = {.array_job = 40, .array_task = i + 1};
+      task.ending = Rehearsed();
+      task.ending.array_job = 40;
+      task.ending.array_task = i + 1;
     }
   }
 
@@ -84,8 +86,12 @@ TEST_F(Deciding, ATrialThatWasSlowerIsNotRepeated) {
 TEST_F(Deciding, ACancelledTrialProvesNothingUnlessItHadAlreadyLost) {
   Add(Way::kCpu, 5, Outcome::kStopped);
   EXPECT_TRUE(Decided().starts_trial);
-  Add(Way::kCpu, 150, Outcome::kStopped);
+  Add(Way::kCpu, 150, Outcome::kStopped).submission.max_slowdown = 3;
+  EXPECT_TRUE(Decided().starts_trial);
+  now.records.back().submission.max_slowdown = 1.5;
   ExpectUnchanged("failed");
+  policy.criteria.max_slowdown = 3;
+  EXPECT_EQ(Told().submission.max_slowdown, 3);
 }
 
 TEST_F(Deciding, EvidenceExpires) {
@@ -187,7 +193,7 @@ TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
 
 TEST_F(Deciding, APartOfAGpuIsTheSmallestWithHeadroom) {
   policy = PolicyWith("shared: [{from: gpu, shards: 8, memory_gb: 80}]");
-  request.options["offload-paths"] = "shared";
+  request.options = {{"offload", "shared"}};
   const auto part_for = [&](GpuUse use) {
     First().gpus = use;
     const Move move = Decided().edit.move;
@@ -238,6 +244,39 @@ TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
   EXPECT_EQ(Decided().change, Change::kNone);
   request.name = "exam 1";
   EXPECT_TRUE(Decided().edit.environment.contains(kOffVariable));
+}
+
+TEST_F(Deciding, AJobThatNeverAskedIsChangedOnlyAtAStatedStageAndIsNeverWrittenTo) {
+  request.options.clear();
+  const std::string rules = "default: auto\npaths: batch\n";
+  for (const auto& [more, change] :
+       {std::pair{"", Change::kNone},
+        {"stage: apply", Change::kBatch},
+        {"rules: [{name: a, match: {user: ada}}]", Change::kNone},
+        {"rules: [{name: a, match: {user: ada}, stage: apply}]", Change::kBatch},
+        {"rules: [{name: a, match: {user: bob}, stage: apply}]", Change::kNone}}) {
+    policy = PolicyWith(rules + more);
+    EXPECT_EQ(Decided().change, change) << more;
+    EXPECT_TRUE(Decided().edit.environment.contains(kQuietVariable)) << more;
+  }
+  request.options["offload"] = "auto";
+  EXPECT_EQ(Decided().change, Change::kBatch);
+  EXPECT_FALSE(Decided().edit.environment.contains(kQuietVariable));
+}
+
+TEST_F(Deciding, TheOptionsOfSrunEndAtTheProgramsName) {
+  const auto moves = [&](const std::string& line) {
+    request.script = "#!/bin/sh\n" + line;
+    return Decided().change == Change::kCpu;
+  };
+  for (const char* line :
+       {"srun -u python3 -c 'print(1)'", "srun --unbuffered python3 -c 1", "srun -n1 python3 -c 1",
+        "srun -n 1 -lu sh -c 1", "srun --mpi pmix --label app --gpu 0 -G", "srun -K python -c 1",
+        "srun --cpu-bind=cores --unbuf python -c 1", "srun $PYTHON -c 'import a'"})
+    EXPECT_TRUE(moves(line)) << line;
+  for (const char* line : {"srun -u -c 4 app", "srun --mpi pmix -c4 app", "srun -l --gpus 1 app",
+                           "srun $MORE -c 2 app", "srun -ut 5 -G1 app", "srun --wait 5 -c2 app"})
+    EXPECT_FALSE(moves(line)) << line;
 }
 
 TEST_F(Deciding, TheFirstReleasesPluginIsSentOnlyWhatItCanApply) {

@@ -5,7 +5,6 @@
 #include "advisor/history/retention.h"
 #include "advisor/history/scanner.h"
 #include "advisor/service/clerk.h"
-#include "advisor/service/rescue.h"
 #include "profiler/format/child.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
@@ -207,20 +206,6 @@ TEST(Audit, SkipsOnlyWhatIsSurelyATest) {
                            "sbatch --wrap=./check --test-only"}) {
     EXPECT_FALSE(IsTestOnly(line)) << line;
   }
-}
-
-TEST(Rescuing, ARefusedUpdateIsNamedWithTheRemedy) {
-  const Scratch scratch;
-  ASSERT_TRUE(WriteFile(scratch.path() / "scontrol", "#!/bin/sh\nexit 1\n", 0755));
-  const std::string path = Variable("PATH");
-  setenv("PATH", Format("{}:{}", scratch.path().string(), path).c_str(), 1);
-  QueuedJob job{};
-  job.id = 7;
-  job.state = "PENDING";
-  job.partitions = {"cpu"};
-  const auto done = Attempt({{}, {"cpu"}, {"Partition=gpu"}, 7}, {job});
-  setenv("PATH", path.c_str(), 1);
-  EXPECT_THAT(ErrorOf(done), testing::ContainsRegex("job_modify.*Partition=gpu.*requeue_failed"));
 }
 
 TEST_F(History, ARecordCountsOnlyForTheOwnerOfItsFile) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "plugin/protocol/job_variables.h"
 #include "tests/advisor/site.h"
 #include "tests/support/shell.h"
 
@@ -33,6 +34,73 @@ TEST(Identity, WordsQuotedTextAndArgumentsDo) {
   EXPECT_NE(KeyOf("run", {"1", "2"}), KeyOf("run", {"12"}));
 }
 
+struct Submitted {
+  std::string script;
+  std::vector<std::string> arguments;
+  std::vector<std::string> variables;
+  std::string folder = "/work";
+};
+
+// With `number` in place of each @.
+std::string KeyWith(Submitted job, const std::string& number) {
+  const auto fill = [&](std::string& text) {
+    for (std::size_t at = 0; (at = text.find('@')) != text.npos;) text.replace(at, 1, number);
+  };
+  fill(job.script);
+  fill(job.folder);
+  std::ranges::for_each(job.arguments, fill);
+  std::ranges::for_each(job.variables, fill);
+  Request request{.script = job.script, .arguments = job.arguments, .folder = job.folder};
+  DigestVariables({job.variables.begin(), job.variables.end()}, request);
+  return Identify(request, {}).key;
+}
+
+TEST(Identity, AnInputTellsJobsApartHoweverItIsNamed) {
+  for (const Submitted& job :
+       std::vector<Submitted>{{"run in.dat", {}, {}, "/work/case@"},
+                              {"run $1", {"@"}},
+                              {"run \"$INPUT\"", {}, {"INPUT=@"}},
+                              {"run ${INPUT:-1}", {}, {"INPUT=@"}},
+                              {"python - <<E\nos.environ['INPUT']\nE", {}, {"INPUT=@"}},
+                              {"run", {}, {"INPUT=@", "SLURM_EXPORT_ENV=ALL,INPUT"}},
+                              {"#SBATCH --export=ALL,INPUT=@\nrun", {}, {"INPUT=@"}},
+                              {"run", {"--seeds", "@"}},
+                              {"run", {"--num-seed=@"}},
+                              {"run", {"--seed-length", "@"}},
+                              {"run --seed 1 --size @"},
+                              {"run --seed-fraction 0.@"},
+                              {"run $SEED", {}, {"SEED=genome@.fa"}},
+                              {"run \"$SEED\" @"},
+                              {"run $SEED @"},
+                              {"run --seed $1 $2", {"1", "@"}},
+                              {"case $1 in --seed) seed=$2; shift 2;; esac", {"--size", "@"}}}) {
+    EXPECT_NE(KeyWith(job, "3"), KeyWith(job, "41")) << job.script;
+  }
+}
+
+TEST(Identity, ASeedOrAVariableThatTheJobDoesNotNameDoesNot) {
+  for (const Submitted& job : std::vector<Submitted>{
+           {"run", {"--seed", "@", "--size", "9"}},
+           {"run", {"--seed=@"}},
+           {"run", {"+trainer.Seed=@"}},
+           {"run", {"--lr 1 --random-state @"}},
+           {"lmp -var seed @ -in in.lj"},
+           {"export PYTHONHASHSEED=@\nrun --out runs/seed_@"},
+           {"python -c 'torch.manual_seed(@)'"},
+           {"run", {}, {}, "/work/seed-@"},
+           {"run $SEED", {}, {"SEED=@"}},
+           {"run", {}, {"RANDOM_SEED=@", "SLURM_EXPORT_ENV=ALL,RANDOM_SEED=@"}},
+           {"run --seed \"$RUN\"", {}, {"RUN=@"}},
+           {"run --seed ${2:-0} $1", {"in.dat", "@"}},
+           {"N=$1\nrun --seed=$N", {"@"}},
+           {"N=@\nrun --seed=$((N + 1))"},
+           {"while getopts s: o; do case $o in s) seed=$OPTARG;; esac; done", {"-s", "@"}},
+           {"case $1 in\n-r|--rng) SEED=$2; shift 2;;\nesac", {"--rng", "@"}},
+           {"# of $OTHER\nrun $SLURM_JOB_ID $PWD", {}, {"OTHER=@", "SLURM_JOB_ID=@", "PWD=/@"}}}) {
+    EXPECT_EQ(KeyWith(job, "3"), KeyWith(job, "41")) << job.script;
+  }
+}
+
 TEST(Identity, ATagJoinsScriptsButNotSizesOrResources) {
   Request other = GpuJob();
   other.script = "other";
@@ -53,6 +121,14 @@ TEST(Identity, TheShippedPatternsSeeThroughGeneratedScripts) {
   const std::string script = "srun --unbuffered /env/python -u -m submitit.core._submit /logs";
   EXPECT_TRUE(InPipeline({.script = script, .name = "submitit"}).anonymous);
   EXPECT_EQ(InPipeline({.script = script, .name = "sweep"}).basis, "pattern submitit: sweep");
+  const auto key = [&](const char* name, const char* folder) {
+    return InPipeline({.script = script, .name = name, .folder = folder}).identity.key;
+  };
+  EXPECT_NE(key("train", "/vision"), key("train", "/speech"));
+  EXPECT_EQ(key("nf-A", "/a/work/0f/1234567890abcdef12"),
+            key("nf-A", "/a/work/e3/fedcba098765432112"));
+  EXPECT_NE(key("nf-A", "/a/work/0f/1234567890abcdef12"),
+            key("nf-A", "/b/work/0f/1234567890abcdef12"));
   EXPECT_EQ(InPipeline({.script = "run", .name = "sweep"}).basis, "its script");
 }
 

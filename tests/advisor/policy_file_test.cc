@@ -80,11 +80,21 @@ TEST(PolicyFile, TheShippedPatternsCountTheStepsOfGromacsAndNamd) {
               "TIMING: 500  CPU: 9, 0.01/step\nENERGY: 900\nTIMING: 2000  CPU: 30, 0.01/step\n");
   stage.Write("stderr",
               "\rstep 100, will finish Mon\rstep 700, remaining wall clock time:     9 s");
-  EXPECT_EQ(WorkDone(stage.path(), policy.ApplicationNamed("namd")->progress), 1500);
-  EXPECT_EQ(WorkDone(stage.path(), policy.ApplicationNamed("gromacs")->progress), 600);
-  EXPECT_EQ(WorkDone(stage.path(), std::nullopt), 0);
+  EXPECT_EQ(
+      CountedWork(stage.path() / "progress", {{stage.path() / "stdout"}, {stage.path() / "stderr"}},
+                  policy.ApplicationNamed("namd")->progress),
+      1500);
+  EXPECT_EQ(
+      CountedWork(stage.path() / "progress", {{stage.path() / "stdout"}, {stage.path() / "stderr"}},
+                  policy.ApplicationNamed("gromacs")->progress),
+      600);
+  EXPECT_EQ(CountedWork(stage.path() / "progress",
+                        {{stage.path() / "stdout"}, {stage.path() / "stderr"}}, std::nullopt),
+            0);
   stage.Write("progress", "\xEF\xBB\xBF 1\r\n2.5e3\r\n\r\n");
-  EXPECT_EQ(WorkDone(stage.path(), std::nullopt), 2500);
+  EXPECT_EQ(CountedWork(stage.path() / "progress",
+                        {{stage.path() / "stdout"}, {stage.path() / "stderr"}}, std::nullopt),
+            2500);
 }
 
 TEST(PolicyFile, AReportSaysWhenItRestsOnAnotherMachinesProfile) {

@@ -41,6 +41,9 @@ inline Estimate Taking(double seconds, Basis basis = Basis::kMeasured, double bi
   return {seconds, seconds, seconds, basis, billing * seconds / 3600};
 }
 
+// Of a run that left signs of its work, and found its way back open.
+inline RunEnd Rehearsed() { return {.signs = WorkSigns{}, .rehearsal = Rehearsal::kPassed}; }
+
 // A submission, which tests change to suit.
 struct Scene {
   Dossier Job() const { return OpenDossier(request, {policy, cluster, person}).value(); }
@@ -58,7 +61,8 @@ struct Scene {
                                  .measured = Taking(100, Basis::kMeasured, 33),
                                  .batch = Taking(10, Basis::kModelled, 33),
                                  .cpu = Taking(20, Basis::kModelled, 16),
-                                 .batch_size = 256}},
+                                 .batch_size = 256,
+                                 .ending = Rehearsed()}},
                     .token = "token"};
 };
 

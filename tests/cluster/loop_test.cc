@@ -26,7 +26,8 @@ class Loop : public SlurmTest {
 
 TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   // On a busy machine, threads that wait for each other can lose to the recorded run.
-  const std::string script = Script("OMP_THREAD_LIMIT=1 srun array_add 262144 1000");
+  const std::string script =
+      Script("OMP_THREAD_LIMIT=1 srun array_add 262144 1000") + "; echo done";
   const Job first = Auto("cpu", script);
   EXPECT_THAT(first.message, HasSubstr("first run of this job"));
   EXPECT_EQ(first.Field("Partition"), "gpu");
@@ -70,6 +71,23 @@ TEST_F(Loop, TellsAJobThatDeclaresBatchingToBatch) {
   const Job second = Auto("batch", script);
   EXPECT_EQ(second.Field("Partition"), "gpu");
   EXPECT_THAT(second.output, testing::ContainsRegex("^batch\n[0-9]+\n"));
+  EXPECT_EQ(ReportOn(second).at("options").at("batch").at("basis"), "modelled");
+}
+
+TEST_F(Loop, ABatchTrialCountsOnlyIfItUsesTheGpuDifferently) {
+  const std::string same =
+      Format("srun replay_profile {}; echo done", Quoted(Fixture("suite/heat.json")));
+  Auto("batch", same);
+  const Json ignored = ReportOn(Auto("batch", same));
+  EXPECT_EQ(ignored.at("ran_as"), "batch");
+  EXPECT_EQ(ignored.at("verdict"), "batch");
+  EXPECT_EQ(ignored.at("options").at("batch").at("basis"), "modelled");
+
+  const std::string other =
+      Script("srun replay_profile " + Quoted(Fixture("matrix_product.json")), "suite/heat.json") +
+      "; echo done";
+  Auto("batch", other);
+  EXPECT_EQ(ReportOn(Auto("batch", other)).at("options").at("batch").at("basis"), "measured");
 }
 
 TEST_F(Loop, LeavesALargeMatrixProductAlone) {
@@ -89,8 +107,9 @@ TEST_F(Loop, TriesOneJobAtATimeAndDoesNotRepeatAFailedTrial) {
   Service("start");
   EXPECT_THAT(Submit(held, script).message, HasSubstr("a trial of this job is under way"));
   InCluster("scontrol release " + trial.id);
-  EXPECT_THAT(Await(trial).output, HasSubstr("the cpu path failed"));
-  EXPECT_THAT(Submit(held, script).message, HasSubstr("its cpu path failed in job " + trial.id));
+  EXPECT_THAT(Await(trial).output, HasSubstr("its cpu path fell short"));
+  EXPECT_THAT(Submit(held, script).message,
+              HasSubstr("its cpu path fell short in job " + trial.id));
 }
 
 }  // namespace

@@ -17,13 +17,15 @@ std::string As(const char* user, const std::string& command) {
 }
 
 TEST_F(SiteTest, ADefaultWatchesAJobWithoutAWordAndItsStageSetsHowFar) {
-  SetRules(R"(default: auto
+  SetRules(R"(stage: apply
+default: auto
 rules:
   - {name: dark, match: {name: dark}, stage: shadow}
   - {name: none, match: {name: none, user: '*'}, stage: off})");
   const Job plain = RunJob("-G1 --export=NONE", "srun /usr/bin/printenv SADVISE_TRACE");
   EXPECT_EQ(plain.message, "");
-  EXPECT_THAT(plain.output, StartsWith("sampled\nsadvise: job"));
+  EXPECT_EQ(plain.output, "sampled\n");
+  EXPECT_EQ(ReportOn(plain).at("job"), std::stoi(plain.id));
   EXPECT_EQ(RunJob("-G1 --offload=off", "true").output, "");
   EXPECT_EQ(RunJob("-G1 -J none --offload=advise", "true").output, "");
 

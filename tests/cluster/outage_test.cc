@@ -76,19 +76,30 @@ TEST_F(Outage, TheAuditLogIsUnwritable) {
 }
 
 // A file system whose server never answers, until its descriptor is closed.
-TEST_F(Outage, AHungSpoolDelaysTheEndOfAJobByABoundedTime) {
+TEST_F(Outage, AHungSpoolIsWaitedForByOneStepOfAJob) {
   const Path spool = SiteFile("spool");
   Descriptor server(open("/dev/fuse", O_RDWR | O_CLOEXEC));
   const std::string options = Format("fd={},rootmode=40000,user_id=0,group_id=0", server.get());
   if (mount("hung", spool.c_str(), "fuse", 0, options.c_str()) != 0) {
     GTEST_SKIP() << "needs root and /dev/fuse";
   }
-  const Job job = RunJob("--gres=gpu:1 --offload=advise", "echo done");
+  const Job job = RunJob("--gres=gpu:1 --offload=advise",
+                         "for step in {1..6}; do srun true; done; echo done; find "
+                         "$SADVISE_STAGE/.. -name waits-for-spool | wc -l");
   server = Descriptor();
   EXPECT_EQ(umount2(spool.c_str(), MNT_DETACH), 0);
   EXPECT_EQ(job.Field("JobState"), "COMPLETED");
-  EXPECT_EQ(job.output, "done\n");
+  EXPECT_THAT(job.output, testing::StartsWith("done\n1\n"));
+  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
   EXPECT_EQ(InCluster("sinfo --noheader --list-reasons").out, "");
+}
+
+TEST_F(Outage, TheSpoolIsFull) {
+  const Path spool = SiteFile("spool");
+  if (mount("small", spool.c_str(), "tmpfs", 0, "size=64k,mode=3773") != 0)
+    GTEST_SKIP() << "needs root";
+  ExpectAsSubmitted("the spool is not writable");
+  EXPECT_EQ(umount2(spool.c_str(), MNT_DETACH), 0);
 }
 
 // A cluster of its own: the plugin leaves a late service alone for a while afterwards.

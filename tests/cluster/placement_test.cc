@@ -60,24 +60,23 @@ TEST_F(SiteTest, CostsFollowTheSitesBillingWeights) {
   EXPECT_NEAR(run.cost * 3600 / run.seconds, 10, 1e-6);
 }
 
-TEST_F(SiteTest, ACpuJobIsTriedOnAGpuAndStaysIfItCountsMoreWorkThere) {
+TEST_F(SiteTest, ACpuJobGoesToAGpuOnlyByNameSinceItCouldNotComeBack) {
   SetRules("  - {from: cpu, to: gpu, gpus: 1}");
-  const std::string options = "-p cpu -c2 --offload=auto --offload-paths=gpu";
+  const std::string options = "-p cpu -c2 --offload-paths=gpu --offload=";
   const std::string script =
       "srun printenv SLURM_GPUS_ON_NODE; echo 1${SADVISE_MODE:+000000} >$SADVISE_PROGRESS";
-  EXPECT_THAT(RunJob(options, script).output, HasSubstr("The next run is tried on gpu:1."));
-  const Job trial = RunJob(options, script);
-  EXPECT_THAT(trial.output, StartsWith("1\n")) << trial.message;
-  EXPECT_EQ(RecordOf(trial).ending.work, 1e6);
-  EXPECT_THAT(Submit("-H " + options, script).message,
-              HasSubstr("staying on partition gpu, gpu:1"));
+  EXPECT_THAT(RunJob(options + "auto", script).output, HasSubstr("--offload=gpu"));
+  EXPECT_EQ(RunJob(options + "auto", script).Field("Partition"), "cpu");
+  const Job named = RunJob(options + "gpu", script);
+  EXPECT_THAT(named.output, StartsWith("1\n")) << named.message;
+  EXPECT_EQ(RecordOf(named).ending.work, 1e6);
+  EXPECT_EQ(RecordOf(named).outcome, Outcome::kCompleted);
 }
 
 TEST_F(SiteTest, WhatNvmlShowsSizesAJobDownToOneGpuOrAPartOfOne) {
   SetRules(Format("{}drop_unused_gpus: true", kParts));
-  const std::string script = Format(
-      "[ -n \"$SLURM_SADVISE_MOVED_TO\" ] || replay_profile {}; srun printenv SLURM_GPUS_ON_NODE",
-      Quoted(Fixture("matrix_product.json")));
+  const std::string script = Format("replay_profile {}; srun printenv SLURM_GPUS_ON_NODE",
+                                    Quoted(Fixture("matrix_product.json")));
   const std::string watched = Format("--export=ALL,LD_LIBRARY_PATH={} --offload=auto ",
                                      Quoted(BuildFolder() / "tests/lib/idle-gpus"));
   const std::string many = watched + "-N1 --gpus=a100:4 --mem-per-gpu=1G";
@@ -89,10 +88,10 @@ TEST_F(SiteTest, WhatNvmlShowsSizesAJobDownToOneGpuOrAPartOfOne) {
   EXPECT_THAT(fewer.output, StartsWith("1\n")) << fewer.message;
   EXPECT_EQ(fewer.Field("MinMemoryNode"), "4G");
   EXPECT_THAT(small.output, HasSubstr("it has --exclude"));
-  const Job part = RunJob(watched + "--gres=gpu:1 --offload-paths=shared", script);
+  const Job part = RunJob(watched + "--gres=gpu:1 --offload=shared", script);
   EXPECT_EQ(part.Field("Partition"), "mig") << part.message;
   EXPECT_THAT(part.output, StartsWith("1\n"));
-  EXPECT_EQ(ReportOn(part).at("placement"), "shared_gpu");
+  EXPECT_EQ(RecordOf(part).outcome, Outcome::kCompleted);
 }
 
 TEST_F(SiteTest, BatchingSetsTheVariablesOfTheApplicationAndCountsItsWork) {
@@ -119,10 +118,18 @@ TEST_F(SiteTest, SallocAndSrunHearOfTheirChoice) {
   EXPECT_EQ(moved.out, "cpu\ncpu cpu.\n") << moved;
   EXPECT_EQ(InCluster("srun -G1 --offload=batch --export=NONE /usr/bin/printenv SADVISE_MODE").out,
             "batch\n");
-  const std::string up =
-      "srun -p cpu --offload=auto --offload-paths=gpu sh -c 'echo $SLURM_GPUS_ON_NODE.'";
-  EXPECT_EQ(InCluster(up).out, ".\n");
-  EXPECT_EQ(InCluster(up).out, "1.\n");
+  const auto up = [&](const char* choice) {
+    return InCluster(
+               Format(
+                   "srun -p cpu --offload={} --offload-paths=gpu sh -c 'echo $SLURM_GPUS_ON_NODE.'",
+                   choice))
+        .out;
+  };
+  EXPECT_EQ(up("auto") + up("auto") + up("gpu"), ".\n.\n1.\n");
+  const Ran shown = InCluster(
+      "srun -G1 --offload=batch sh -c 'scontrol show job $SLURM_JOB_ID' | grep Comment=sadv");
+  EXPECT_THAT(shown.out, HasSubstr("sadvise/1"));
+  EXPECT_THAT(shown.out, testing::Not(ContainsRegex("SADVISE|batch|token|identity")));
   const Ran kept = InCluster("srun -G1 --offload=cpu printenv SLURM_JOB_PARTITION");
   EXPECT_EQ(kept.out, "gpu\n");
   EXPECT_THAT(kept.err, HasSubstr("see salloc"));
@@ -130,7 +137,7 @@ TEST_F(SiteTest, SallocAndSrunHearOfTheirChoice) {
 
 TEST_F(SiteTest, AnArrayGetsOneReportAndMovesOnlyAfterASmallTrial) {
   const std::string options = "-G1 --offload=auto --offload-paths=cpu ";
-  const std::string script = "exit $((SLURM_ARRAY_TASK_ID == 7))";
+  const std::string script = "echo done; exit $((SLURM_ARRAY_TASK_ID == 7))";
   Await(Submit(options + "--offload-tag=other --array=5-9 -o task.%a", script));
   const std::string output = scratch_.Shell("cat task.*").out;
   EXPECT_THAT(output, ContainsRegex("5 tasks took .* and 1 failed. This is the worst, task 7"));
@@ -141,60 +148,6 @@ TEST_F(SiteTest, AnArrayGetsOneReportAndMovesOnlyAfterASmallTrial) {
   EXPECT_THAT(Submit(large, script).message, HasSubstr("only after a measured trial"));
   EXPECT_THAT(RunJob(options + "--array=1-2", script).message, HasSubstr("trying partition cpu"));
   EXPECT_THAT(Submit(large, script).message, HasSubstr("staying on partition cpu"));
-}
-
-TEST_F(SiteTest, AFailedTrialRunsAgainAsSubmittedWithItsDependentsEvenIfTheServiceIsKilled) {
-  SetRules("requeue_failed_trials: true\ngpu_features: a100");
-  const uid_t owner = SiteHas("SlurmUser=daemon") ? 2 : getuid();  // if it can, one without rights
-  const std::string options =
-      Format("{} -G1 -c2 -C a100 --mem-per-gpu=2G --offload=auto --offload-paths=cpu",
-             owner == 2 ? "--uid=bin --gid=bin" : "");
-  const std::string script =
-      "srun sh -c 'echo $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE $SLURM_CPUS_PER_TASK'; [ -z "
-      "\"$SADVISE_MODE\" ]";
-  RunSlowly(options, script, owner);
-  const Job trial = Submit("-H " + options, script);
-  const Job dependent = Submit("-p cpu -d afterok:" + trial.id, "true");
-  ASSERT_EQ(kill(std::stoi(TextOf(SiteFile("pids/sadvise"))), SIGKILL), 0);
-  InCluster("scontrol release " + trial.id);
-  ASSERT_TRUE(
-      Eventually([&] { return InCluster("squeue -ho %r -j " + trial.id).out == "BeginTime\n"; }));
-  Service("start");
-  const Job again = Await(trial);
-  EXPECT_THAT(again.output, StartsWith("gpu 1 2\n"));
-  EXPECT_THAT(again.output, HasSubstr("taken back"));
-  EXPECT_EQ(again.Field("Restarts") + again.Field("Features"), "1a100");
-  EXPECT_EQ(Await(dependent).Field("JobState"), "COMPLETED");
-  EXPECT_THAT(Submit("-H " + options, script).message, HasSubstr("failed in job " + trial.id));
-}
-
-TEST_F(SiteTest, ATrialIsRequeuedOnceButNotIfItIsCancelledOrCannotGoBack) {
-  SetRules(
-      "requeue_failed_trials: true\ndrop_unused_gpus: true\n"
-      "shared: [{from: gpu, shards: 8, memory_gb: 80}]");
-  const std::string script =
-      "[ -e go ] || exit 0; srun printenv SLURM_GPUS_ON_NODE; echo $SADVISE_MODE.; exit 3";
-  const auto on = [](const char* path) {
-    return Format("-G1 --offload=auto --offload-paths={0} --offload-tag={0}", path);
-  };
-  const std::string many = "--gres=gpu:3 --offload=auto";
-  for (const std::string& job : {on("batch"), on("shared"), on("cpu"), many})
-    RunSlowly(job, script);
-  scratch_.Write("go", "");
-  const std::array trials{std::pair{Submit(on("batch"), script), "1\n.\n"},
-                          std::pair{Submit(many, script), "3\n.\n"}};
-  const Job shared = Submit(on("shared"), script);
-  const Job cancelled = Submit(on("cpu"), "trap 'exit 1' TERM; touch up; sleep 100 & wait");
-  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
-  InCluster("scancel " + cancelled.id);
-  for (const auto& [trial, output] : trials) {
-    const Job job = Await(trial);
-    EXPECT_THAT(job.output, StartsWith(output));
-    EXPECT_EQ(job.Field("Restarts") + " " + job.Field("ExitCode"), "1 3:0");
-  }
-  EXPECT_THAT(Await(shared).record, ContainsRegex("Restarts=0 .*ExitCode=3:0.*shard:1"));
-  EXPECT_EQ(Await(cancelled).Field("Restarts"), "0");
-  EXPECT_EQ(RecordOf(cancelled).outcome, Outcome::kStopped);
 }
 
 class LuaModule : public SlurmTest {

@@ -11,6 +11,13 @@ class SiteTest : public SlurmTest {
  protected:
   static void SetUpTestSuite() { Start("site"); }
 
+  // With a shell command that changes the cluster's files first.
+  static void StartWith(const std::string& kind, const char* command) {
+    setenv("SADVISE_CLUSTER_EXTRA", command, 1);
+    Start(kind);
+    unsetenv("SADVISE_CLUSTER_EXTRA");
+  }
+
   // `rest` is what follows the version and the route to CPUs.
   void SetRules(const std::string& rest) const {
     SetPolicy("version: 1\nroutes:\n  - {from: gpu, to: cpu, cores: 16}\n" + rest);
@@ -27,13 +34,16 @@ class SiteTest : public SlurmTest {
     return ParseRunRecord(TextOf(RecordFile(job, uid)), "job " + job.id).value();
   }
 
-  // Runs the job as submitted, and has its record say what a GPU run of 100 s would have, for which
-  // a fifth of that is predicted on CPUs or batched. That spares each test a replay.
-  Job RunSlowly(const std::string& options, const std::string& script, uid_t uid = getuid()) const {
+  // Runs the job as submitted, and has its record say what a GPU run of `seconds` would have, for
+  // which a fifth of that is predicted on CPUs or batched. That spares each test a replay.
+  Job RunSlowly(const std::string& options, const std::string& script, uid_t uid = getuid(),
+                double seconds = 100) const {
     Job job = RunJob(options, script);
     RunRecord record = RecordOf(job, uid);
-    record.measured = {100, 100, 100, Basis::kMeasured, (1 + 32.0 * record.gpus.held) / 36};
-    record.cpu = record.batch = Estimate{20, 10, 30, Basis::kModelled, 0.1};
+    record.measured = {seconds, seconds, seconds, Basis::kMeasured,
+                       (1 + 32.0 * record.gpus.held) * seconds / 3600};
+    record.cpu = record.batch =
+        Estimate{seconds / 5, seconds / 10, seconds * 0.3, Basis::kModelled, seconds / 1000};
     record.gpus = {record.gpus.held, 1, 2048, 0.05, 0.1};
     const Path file = RecordFile(job, uid).replace_extension("slow.json");
     EXPECT_TRUE(WriteFile(scratch_.path() / "slow.json", ToJson(record), 0644));

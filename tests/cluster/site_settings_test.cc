@@ -7,16 +7,13 @@ namespace {
 class SiteSettings : public SiteTest {
  protected:
   static void SetUpTestSuite() {
-    setenv("SADVISE_CLUSTER_EXTRA", R"(
+    StartWith("site", R"(
       sed -i '/^PartitionName=cpu/s/$/ DisableRootJobs=YES/' slurm.conf
       gpu=$(grep ^PartitionName=gpu slurm.conf | sed 's/ Default=YES//')
       echo "${gpu/=gpu/=whole} OverSubscribe=EXCLUSIVE" >>slurm.conf
       read -r _ version < <(slurmctld -V)
       ((${version%%.*} < 25)) && flag=MAX_TRES || flag=MAX_TRES_GRES
-      echo PriorityFlags=$flag >>slurm.conf)",
-           1);
-    Start("site");
-    unsetenv("SADVISE_CLUSTER_EXTRA");
+      echo PriorityFlags=$flag >>slurm.conf)");
   }
 };
 

@@ -28,7 +28,7 @@ TEST_F(Submission, AJobWithoutTheOptionIsUntouched) {
 TEST_F(Submission, AMistypedOptionIsRefusedWithTheRemedy) {
   const Ran ran = InCluster("sbatch --offload=fast --wrap true");
   EXPECT_NE(ran.exit_code, 0);
-  EXPECT_THAT(ran.err, HasSubstr("use off, advise, auto, gpu, batch or cpu"));
+  EXPECT_THAT(ran.err, HasSubstr("use off, advise, auto, gpu, batch, cpu or shared"));
 }
 
 TEST_F(Submission, EveryWayOfAskingForAGpuMovesToCpusWithSrunIntact) {
@@ -148,6 +148,41 @@ TEST_F(Submission, ACancelledJobGetsAReportOfAllItsStepsAndIsNoSuccessWhateverIt
   EXPECT_THAT(TextOf(folder / "runs" / (job.id + ".0.json")), HasSubstr(R"("outcome":"stopped")"));
   EXPECT_GE(std::filesystem::last_write_time(folder / job.id / "report.txt"),
             std::filesystem::last_write_time(ListFolder(folder / job.id, "node.0.0.").at(0)));
+}
+
+TEST_F(Submission, AStepIsProfiledWhateverVariablesItsScriptClears) {
+  for (const char* clear : {"unset ${!SLURM_SPANK*} ${!_SLURM_*} ${!SLURM_SADVISE*}; srun",
+                            "env -i SLURM_CONF=$SLURM_CONF $(which srun) --jobid=$SLURM_JOB_ID"}) {
+    const Job job = RunJob("--offload=batch --offload-trace=full -G1 -N1",
+                           Format("{} -n1 /usr/bin/printenv SADVISE_TRACE SADVISE_MODE", clear));
+    EXPECT_THAT(job.output, StartsWith("full\nbatch\n")) << clear;
+  }
+}
+
+TEST_F(Submission, TheValueOfAnExportedVariableIsKeptNowhere) {
+  RunJob("--offload=auto -G1 --export='ALL,TOKEN=hunter two,N=1'",
+         "#SBATCH --export=ALL,OTHER=hunter3\necho $TOKEN >/dev/null");
+  const Path site = SiteFile("");
+  EXPECT_NE(InCluster(Format("grep -r TOKEN {}/audit", site.string())).out, "");
+  EXPECT_EQ(InCluster(Format("cd {}; grep -rlE 'hunter| two' audit spool index* log/sadvise.log",
+                             site.string()))
+                .out,
+            "");
+}
+
+TEST_F(Submission, TimeForWhichAJobIsSuspendedIsNotRunTime) {
+  const Job job = Submit("--offload=advise", "touch up; until [ -e go ]; do sleep 0.1; done");
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
+  ASSERT_EQ(InCluster(Format("scontrol suspend {0} && sleep 5 && scontrol resume {0} && touch go",
+                             job.id))
+                .exit_code,
+            0);
+  Await(job);
+  const Path folder = SiteFile("spool") / std::to_string(getuid()) / job.id;
+  const Json part = Json::parse(TextOf(ListFolder(folder, "node.").at(0)));
+  const double span =
+      (part.at("end_unix_ns").get<double>() - part.at("start_unix_ns").get<double>()) / 1e9;
+  EXPECT_LE(ReportOn(job).at("wall_seconds").get<double>(), span - 4.9);
 }
 
 TEST_F(Submission, AnotherUsersJobPublishesAsThatUser) {

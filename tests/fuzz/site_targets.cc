@@ -3,6 +3,8 @@
 
 #include "advisor/decide/conclusion.h"
 #include "advisor/decide/queue.h"
+#include "plugin/protocol/comment.h"
+#include "plugin/protocol/job_variables.h"
 #include "plugin/protocol/site_config.h"
 #include "tests/advisor/site.h"
 #include "tests/fuzz/targets.h"
@@ -34,12 +36,13 @@ applications: [{name: a, commands: gmx}])")};
 bool Message(const std::string& input) {
   std::string text = input;
   std::ranges::replace(text, '~', '\0');
-  if (const auto edit = ParseEdit(text)) VariablesInComment(edit->comment);
+  if (const auto edit = ParseEdit(text)) VariablesInComment(edit->comment, edit->token);
   const auto request = ParseRequest(text);
   if (!request) return false;
   Require(ParseRequest(Serialise(*request)).value() == *request);
   Scene scene = RichScene();
   scene.request = *request;
+  DigestVariables({request->arguments.begin(), request->arguments.end()}, scene.request);
   Use(scene);
   return true;
 }

@@ -32,8 +32,9 @@ std::string AnyText() {
 
 Request AnyRequest() {
   Request request = GpuJob();
-  request.options = {{"offload", OneOf({"auto", "auto", "auto", "advise", "off", "cpu", "gpu"})},
-                     {"offload-paths", OneOf({"", "cpu", "batch", "shared", "cpu,gpu,shared"})}};
+  request.options = {
+      {"offload", OneOf({"auto", "auto", "auto", "advise", "off", "cpu", "gpu", "shared"})},
+      {"offload-paths", OneOf({"", "cpu", "batch", "shared", "cpu,gpu,shared"})}};
   if (OneIn(8)) request.options.erase("offload");
   request.tres_per_node =
       OneOf({"gres:gpu:1", "gres:gpu:1", "gres/gpu:a100=4", "gres:shard:2", ""});
@@ -48,6 +49,7 @@ Request AnyRequest() {
       request.mem_per_tres.empty() ? OneOf<std::uint64_t>({0, 500, 70'000}) : 0;
   if (OneIn(10)) request.ties = {OneOf({"--reservation", "--nodelist", kComponentsTie})};
   if (OneIn(10)) request.array = OneOf({"1-2", "1-500"});
+  request.no_requeue = OneIn(10);
   if (OneIn(4)) request.submit_line = "sbatch --parsable job.sh";
   return request;
 }
@@ -55,10 +57,11 @@ Request AnyRequest() {
 RunRecord AnyRecord() {
   const auto way = OneOf<Way>({Way::kGpu, Way::kCpu, Way::kBatch});
   return {.way = way,
-          .outcome = OneOf<Outcome>(
-              {Outcome::kCompleted, Outcome::kCompleted, Outcome::kFailed, Outcome::kStopped}),
+          .outcome = OneOf<Outcome>({Outcome::kCompleted, Outcome::kCompleted, Outcome::kFailed,
+                                     Outcome::kStopped, Outcome::kUnproven}),
           .measured = Taking(1 + Below(200), Basis::kMeasured, way == Way::kCpu ? 16 : 129),
           .cpu = Taking(1 + Below(200), Basis::kModelled, 16),
+          .ending = Rehearsed(),
           .gpus = {4, Below(4), Below(30'000), Below(30) / 100.0, Below(10) / 10.0}};
 }
 
@@ -72,6 +75,7 @@ Scene AnyScene() {
   scene.policy.otherwise = {
       .stage =
           OneIn(5) ? OneOf<Stage>({Stage::kOff, Stage::kShadow, Stage::kAdvise}) : Stage::kApply,
+      .stage_given = !OneIn(4),
       .offload = OneOf<Offload>({Offload::kOff, Offload::kAuto}),
       .drop_unused_gpus = OneIn(2)};
   for (std::uint32_t i = Below(4); i > 0; --i) scene.now.records.push_back(AnyRecord());
@@ -114,6 +118,11 @@ TEST(AnyDecision, ChangesOnlyWhatOwnerAndSiteAllow) {
     }
     RC_ASSERT(job.rule.stage == Stage::kApply && scene.now.outage.empty());
     RC_ASSERT(job.options.offload >= Offload::kAuto);
+    RC_ASSERT(job.asked || scene.policy.otherwise.stage_given);
+    if (job.options.offload == Offload::kAuto) {
+      RC_ASSERT(!scene.request.no_requeue);
+      RC_ASSERT(ParseWayBack(decision.edit.environment.at(kWayBackVariable)).value().changed);
+    }
     const Way way = ParseName<Way>(Name(decision.change)).value_or(Way::kGpu);
     RC_ASSERT((decision.change == Change::kFewerGpus ? job.rule.drop_unused_gpus
                                                      : job.options.paths.contains(way)));

@@ -1,0 +1,131 @@
+#include "advisor/decide/same_work.h"
+
+#include <gmock/gmock.h>
+
+#include "advisor/history/work_signs.h"
+#include "tests/support/shell.h"
+
+namespace sadvise {
+namespace {
+
+// A job whose GPU program, Python, printed `output` and saved `file_bytes`.
+WorkSigns Wrote(const std::string& output, std::uint64_t file_bytes = 0) {
+  return {.output_bytes = output.size(),
+          .words = CountWords(output),
+          .file_bytes = file_bytes,
+          .kind_bytes = file_bytes,
+          .file_kinds = file_bytes > 0 ? 1U : 0U,
+          .written_bytes = output.size() + file_bytes,
+          .cpu_seconds = 3,
+          .programs = {"python3.11"},
+          .gpu_programs = {"python3"}};
+}
+
+std::string Epochs(int count) {
+  std::string text;
+  for (int epoch = 0; epoch < count; ++epoch) text += Format("epoch {} loss 0.{}\n", epoch, epoch);
+  return text;
+}
+
+Proof Compare(const WorkSigns& before, WorkSigns now) {
+  now.gpu_programs.clear();
+  return CompareWork({0, before}, {0, now}).result;
+}
+
+TEST(SameWork, ARunThatWritesAsMuchDidIt) {
+  EXPECT_EQ(Compare(Wrote("Using NVIDIA H100\n" + Epochs(5), 9000), Wrote(Epochs(5), 8900)),
+            Proof::kSame);
+  EXPECT_EQ(Compare(Wrote("accuracy 0.91"), Wrote("accuracy 0.9")), Proof::kSame);
+  EXPECT_EQ(Compare(Wrote("", 9000), Wrote("a warning", 20'000)), Proof::kSame);
+}
+
+TEST(SameWork, OneThatLeavesFarLessInFilesOrOutputDidNot) {
+  EXPECT_EQ(Compare(Wrote(Epochs(5), 9000), Wrote(Epochs(5))), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote("done", 5), Wrote("done")), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote(Epochs(900), 90'000), Wrote(Epochs(90), 90'000)), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote("", 600'000), Wrote("", 300'000)), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote("accuracy 0.9"), Wrote("no GPU was found; skipping")), Proof::kLess);
+}
+
+TEST(SameWork, WritesOutsideTheWorkingFolderCount) {
+  WorkSigns elsewhere = Wrote("done");
+  elsewhere.written_bytes = 5'000'000;
+  EXPECT_EQ(Compare(elsewhere, Wrote("done")), Proof::kLess);
+  EXPECT_EQ(Compare(elsewhere, elsewhere), Proof::kSame);
+}
+
+TEST(SameWork, OtherJobsFilesInTheSameFolderDoNot) {
+  WorkSigns among_others = Wrote("done", 9000);
+  among_others.file_bytes = 90'000;
+  EXPECT_EQ(Compare(among_others, Wrote("done", 9000)), Proof::kSame);
+  WorkSigns idle_among_others = Wrote("done", 9000);
+  idle_among_others.written_bytes = 4;
+  EXPECT_EQ(Compare(Wrote("done", 9000), idle_among_others), Proof::kLess);
+}
+
+TEST(SameWork, TheGpuProgramOrAnotherMustHaveRun) {
+  WorkSigns now = Wrote("done");
+  now.programs.clear();
+  now.cpu_seconds = 0;
+  EXPECT_EQ(Compare(Wrote("done"), now), Proof::kLess);
+  now.programs = {"heat-openmp"};
+  EXPECT_EQ(Compare(Wrote("done"), now), Proof::kSame);
+  now.failed_steps = true;
+  EXPECT_EQ(Compare(Wrote("done"), now), Proof::kLess);
+}
+
+TEST(SameWork, ASilentJobOrASmallShortfallIsUnclear) {
+  EXPECT_EQ(Compare(Wrote(""), Wrote("")), Proof::kUnclear);
+  EXPECT_EQ(Compare(Wrote("", 600'000), Wrote("", 480'000)), Proof::kUnclear);
+}
+
+TEST(SameWork, TheJobsOwnCountOutranksTheSigns) {
+  const WorkSigns much = Wrote(Epochs(900));
+  EXPECT_EQ(CompareWork({100, much}, {100, Wrote("")}).result, Proof::kSame);
+  EXPECT_EQ(CompareWork({100, much}, {50, much}).result, Proof::kLess);
+  EXPECT_EQ(CompareWork({100, much}, {0, much}).result, Proof::kLess);
+}
+
+TEST(SameWork, BatchingMustSaveMoreThanSamplingCanErr) {
+  const GpuHabits before{.launches = 1000, .copies = 2000, .copy_bytes = 8000, .streams = 1};
+  EXPECT_FALSE(
+      HasBatched(before, {.launches = 800, .copies = 1600, .copy_bytes = 6400, .streams = 1}));
+  EXPECT_TRUE(
+      HasBatched(before, {.launches = 1000, .copies = 30, .copy_bytes = 8000, .streams = 1}));
+  EXPECT_TRUE(
+      HasBatched(before, {.launches = 1000, .copies = 2000, .copy_bytes = 8000, .streams = 3}));
+}
+
+TEST(SignsOfWork, FilesAreThoseChangedSinceTheStartButForOutputAndCaches) {
+  const Scratch scratch;
+  const Ran made = scratch.Shell(
+      "mkdir -p a/b .cache __pycache__ && head -c 900 /dev/zero | tee input .cache/x __pycache__/x "
+      "slurm-7.out log.7 log.8 a/b/frame-1 >/dev/null && printf 12345 >a/b/frame-22 && "
+      "printf 123 >result && touch -d '1 hour ago' input");
+  ASSERT_EQ(made.exit_code, 0) << made;
+  const std::vector<OutputFile> outputs{{scratch.path() / "log.7", 100}};
+  WorkSigns signs;
+  AddFiles(scratch.path(), (std::time(nullptr) - 600) * std::uint64_t{1'000'000'000}, outputs,
+           signs);
+  AddOutput(outputs, signs);
+  EXPECT_EQ(signs.file_bytes, 908);
+  EXPECT_EQ(signs.kind_bytes, 903);
+  EXPECT_EQ(signs.file_kinds, 2);
+  EXPECT_EQ(signs.output_bytes, 800);
+}
+
+TEST(SignsOfWork, AStepLeavesItsOwnWithoutWhatTheProfilerWrote) {
+  const Scratch scratch;
+  const NodeSummary step{.usage = {.cpu_seconds = 2, .programs = {"bash", "my app"}},
+                         .processes = {{.program = "my app", .own_write_bytes = 300}}};
+  for (int i = 0; i < 2; ++i) LeaveSigns(SignsOfStep(step, 1000, 200, "run.sh"), scratch.path());
+  WorkSigns all;
+  AddSignsOfSteps(scratch.path(), all);
+  EXPECT_EQ(all.written_bytes, 1000);
+  EXPECT_EQ(all.cpu_seconds, 4);
+  EXPECT_THAT(all.programs, testing::ElementsAre("my app", "run.sh"));
+  EXPECT_THAT(all.gpu_programs, testing::ElementsAre("my app"));
+}
+
+}  // namespace
+}  // namespace sadvise

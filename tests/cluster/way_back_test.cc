@@ -1,0 +1,199 @@
+// A changed run that goes wrong starts again as submitted. Runs as submitted are made to look slow.
+#include <csignal>
+#include <ranges>
+
+#include "tests/cluster/site.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kTried = "--offload=auto --offload-paths=cpu ";
+
+// It leaves a result, unless it is changed and `on_cpus` keeps it from that.
+std::string Unless(const std::string& on_cpus) {
+  return Format("if [ -n \"$SADVISE_MODE\" ]; then {}; fi; seq 50000 >result-$SLURM_JOB_ID",
+                on_cpus);
+}
+
+class WayBackTest : public SiteTest {
+ protected:
+  // In a folder of its own, so that several can run at once.
+  std::string InFolder(const std::string& name) const {
+    std::filesystem::create_directory(scratch_.path() / name);
+    return Format("-G1 {} --chdir={} -o {}/slurm-%j.out", kTried, name, scratch_.path().string());
+  }
+
+  void ExpectWentBack(const Job& job, const std::string& folder) const {
+    EXPECT_EQ(job.Field("JobState") + " " + job.Field("Partition") + " " + job.Field("Restarts"),
+              "COMPLETED gpu 1")
+        << folder << job.message << job.output;
+    EXPECT_EQ(TextOf(scratch_.path() / folder / ("result-" + job.id)).size(), 288'894) << folder;
+    EXPECT_EQ(RecordOf(job).outcome, Outcome::kFailed) << folder;
+    EXPECT_THAT(job.output, HasSubstr("starts again as it was submitted")) << folder;
+  }
+};
+
+TEST_F(WayBackTest, ATrialThatFailsFallsShortOrOverrunsStartsAgainAndIsNotRepeated) {
+  const std::map<std::string, std::string> ways{
+      {"exits", "exit 1"},
+      {"terminated", "exit 143"},
+      {"killed", "kill -9 $$"},
+      {"skips", "echo no GPU; exit"},
+      {"stops-early", "seq 20000 >result-$SLURM_JOB_ID; exit"},
+      {"loses-a-step", "srun false"},
+      {"overruns", "sleep 300"},
+      {"nears-its-limit", "sleep 300"}};
+  std::map<std::string, Job> trials;
+  const auto options = [&](const std::string& name) { return InFolder(name) + " -t1"; };
+  for (const auto& [name, way] : ways)
+    RunSlowly(options(name), Unless(way), getuid(), name == "nears-its-limit" ? 30 : 2);
+  for (const auto& [name, way] : std::views::reverse(ways))
+    trials[name] = Submit(options(name), Unless(way));
+  for (const auto& [name, way] : ways) {
+    ExpectWentBack(Await(trials[name]), name);
+    EXPECT_EQ(RecordOf(trials[name]).ending.overran, way == "sleep 300") << name;
+    EXPECT_THAT(Submit("-H " + options(name), Unless(way)).message,
+                HasSubstr("running as submitted"));
+  }
+}
+
+TEST_F(WayBackTest, ItKeepsItsRequestItsDependantsAndItsFirstOutputWithTheServiceDown) {
+  SetRules("gpu_features: a100");
+  const uid_t owner = SiteHas("SlurmUser=daemon") ? 2 : getuid();  // if it can, one without rights
+  const std::string options = Format("{} -G1 -c2 -C a100 --mem-per-gpu=2G {} -e errors",
+                                     owner == 2 ? "--uid=bin --gid=bin" : "", kTried);
+  const std::string script =
+      "srun sh -c 'echo $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE $SLURM_CPUS_PER_TASK'; "
+      "echo mode=$SADVISE_MODE. >&2; " +
+      Unless("exit 1");
+  RunSlowly(options, script, owner);
+  const Job trial = Submit("-H " + options, script);
+  const Job dependant = Submit("-p cpu -d afterok:" + trial.id, "wc -l <result-" + trial.id);
+  ASSERT_EQ(kill(std::stoi(TextOf(SiteFile("pids/sadvise"))), SIGKILL), 0);
+  InCluster("scontrol release " + trial.id);
+  const Job again = Await(trial);
+  EXPECT_EQ(again.output, "gpu 1 2\n");
+  EXPECT_EQ(TextOf(scratch_.path() / Format("slurm-{}.out.first-start", trial.id)), "cpu 16\n");
+  EXPECT_THAT(TextOf(scratch_.path() / "errors"),
+              testing::ContainsRegex("^mode=cpu.\nsadvise: .*\nmode=.\nsadvise: job"));
+  EXPECT_EQ(again.Field("Restarts") + again.Field("Features"), "1a100");
+  EXPECT_EQ(Await(dependant).output, "50000\n");
+  Service("start");
+  EXPECT_THAT(Submit("-H " + options, script).message, HasSubstr("failed in job " + trial.id));
+}
+
+TEST_F(WayBackTest, OnlyTheTasksOfASettledArrayThatGoWrongGoBackEvenWithoutASpool) {
+  const std::string script = Unless("[[ $SLURM_ARRAY_TASK_ID != [24] ]] || exit 0");
+  const std::string options = InFolder("array");
+  RunSlowly(options, script);
+  EXPECT_EQ(RunJob(options, script).Field("Partition"), "cpu");
+  const Job array = Submit(options + " -H --array=1-4", script);
+  EXPECT_THAT(array.message, HasSubstr("staying on"));
+  InCluster(Format("rm -r array/* {0} && touch {0}; scontrol release {1}",
+                   SiteFile("spool").string(), array.id));
+  Await(array);
+  EXPECT_EQ(InCluster("squeue -h -t all -r -S i -o '%K %T %P' -j " + array.id).out,
+            "1 COMPLETED cpu\n2 COMPLETED gpu\n3 COMPLETED cpu\n4 COMPLETED gpu\n");
+  EXPECT_EQ(ListFolder(scratch_.path() / "array", "result-").size(), 4);
+}
+
+TEST_F(WayBackTest, OtherChangesGoBackOnceButACancelledJobStaysCancelled) {
+  SetRules("stage: apply\ndefault: auto\ndrop_unused_gpus: true");
+  const std::string script =
+      "[ -e go ] || exit 0; srun printenv SLURM_GPUS_ON_NODE; echo $SADVISE_MODE.; exit 3";
+  const std::string batch = "-G1 --offload=auto --offload-paths=batch --open-mode=append";
+  const std::string unasked = "--gres=gpu:3";
+  const std::string moved = Format("-G1 {} --offload-tag=moved", kTried);
+  for (const std::string& job : {batch, unasked, moved}) RunSlowly(job, script);
+  scratch_.Write("go", "");
+  const Job batched = Submit(batch, script);
+  const Job fewer = Submit(unasked, script);
+  const Job cancelled = Submit(moved, "trap 'exit 1' TERM; touch up; sleep 100 & wait");
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
+  InCluster("scancel " + cancelled.id);
+  for (const Job& job : {Await(batched), Await(fewer)})
+    EXPECT_EQ(job.Field("Restarts") + " " + job.Field("ExitCode"), "1 3:0");
+  EXPECT_THAT(Await(batched).output, testing::ContainsRegex("^1\nbatch.\nsadvise: .*\n1\n\\.\n"));
+  EXPECT_EQ(Await(fewer).output, "3\n.\n");
+  EXPECT_EQ(Await(cancelled).Field("Restarts"), "0");
+  EXPECT_EQ(RecordOf(cancelled).outcome, Outcome::kStopped);
+}
+
+TEST_F(WayBackTest, ASilentJobSettlesOnceItsOwnerConfirmsIt) {
+  const std::string options = InFolder("silent");
+  const Job first = RunSlowly(options, "srun true");
+  const Job trial = RunJob(options, "srun true");
+  EXPECT_EQ(trial.Field("Partition"), "cpu");
+  EXPECT_THAT(trial.output, HasSubstr("sadvise confirm " + trial.id));
+  EXPECT_THAT(Submit("-H " + options, "srun true").message, HasSubstr("running as submitted"));
+  EXPECT_EQ(InCluster("sadvise confirm " + first.id).exit_code, 1);
+  EXPECT_EQ(InCluster("sadvise confirm " + trial.id).exit_code, 0);
+  for (int run = 0; run < 2; ++run)
+    EXPECT_EQ(RunJob(options, "srun true").Field("Partition"), "cpu");
+}
+
+TEST_F(WayBackTest, ThereIsNoTrialWhereTheSiteWouldRefuseTheUpdate) {
+  const std::string lua = TextOf(SiteFile("job_submit.lua"));
+  const auto use = [&](const std::string& text) {
+    ASSERT_TRUE(WriteFile(SiteFile("job_submit.lua"), text, 0644));
+    static int version = 0;  // Slurm reads it again only if its time has changed
+    InCluster(Format("touch -d '{} minutes' {}", ++version, SiteFile("job_submit.lua").string()));
+  };
+  int count = 0;
+  for (const char* rule :
+       {"return slurm.ERROR", "if job.tres_per_node then return 2002 end",
+        "if job.partition and job.partition ~= old.partition then return 2002 end"}) {
+    use(Format("{}function slurm_job_modify(job, old) do {} end return slurm.SUCCESS end", lua,
+               rule));
+    const std::string options = InFolder(Format("refused{}", ++count));
+    RunSlowly(options, Unless("exit 1"));
+    const Job job = RunJob(options, Unless("exit 1"));
+    EXPECT_EQ(job.Field("JobState") + job.Field("Restarts"), "COMPLETED0") << rule;
+    EXPECT_THAT(job.message, HasSubstr("--offload=cpu")) << rule;
+  }
+
+  // No rehearsal can show a rule for waiting jobs alone. Such a job must not run wrongly again.
+  use(lua +
+      "function slurm_job_modify(job, old) return job.partition and old.job_state % 256 == 0 "
+      "and slurm.ERROR or slurm.SUCCESS end");
+  RunSlowly(InFolder("late"), Unless("exit 0"));
+  const Job held = Submit(InFolder("late"), Unless("exit 0"));
+  const Path kept = scratch_.path() / Format("slurm-{}.out.first-start", held.id);
+  ASSERT_TRUE(
+      Eventually([&] { return TextOf(kept).find("scontrol update") != std::string::npos; }));
+  use(lua);
+  EXPECT_EQ(InCluster("squeue -ho %Q -j " + held.id).out, "0\n");
+  InCluster(
+      Format("until [ $(squeue -ho %T -j {0}) = PENDING ]; do sleep 0.1; done; "
+             "grep '^  scontrol' {1} | sh; scontrol update job={0} StartTime=now+2",
+             held.id, kept.string()));
+  EXPECT_EQ(Await(held).Field("Partition"), "gpu");
+}
+
+// The long form is in docs/site-tests.md.
+TEST(Faults, NoJobIsLostWhateverBreaks) {
+  if (getuid() != 0 || access("/dev/fuse", R_OK | W_OK) != 0)
+    GTEST_SKIP() << "needs root and /dev/fuse";
+  const Ran ran = Scratch().Shell(Quoted(SourceFolder() / "tests/cluster/faults.py") + " 64 1");
+  ASSERT_EQ(ran.exit_code, 0) << ran;
+  const Json counts = Json::parse(ran.out);
+  EXPECT_EQ(counts.at("jobs"), 64);
+  EXPECT_EQ(counts.at("lost"), 0);
+  EXPECT_GT(counts.value("completed_on_cpus", 0), 0) << ran;
+}
+
+class NoRequeue : public WayBackTest {
+ protected:
+  static void SetUpTestSuite() { StartWith("", "echo JobRequeue=0 >>slurm.conf"); }
+};
+
+TEST_F(NoRequeue, OnlyAJobThatAsksToBeRequeuedGetsATrial) {
+  RunSlowly(InFolder("job"), Unless("exit 1"));
+  EXPECT_THAT(Submit(InFolder("job") + " -H", Unless("exit 1")).message, HasSubstr("--requeue"));
+  ExpectWentBack(RunJob(InFolder("job") + " --requeue", Unless("exit 1")), "job");
+}
+
+}  // namespace
+}  // namespace sadvise
