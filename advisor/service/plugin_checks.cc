@@ -123,7 +123,7 @@ void CheckSpank(const SlurmFields& config, const Installation& installation, Che
   checks.Expect(
       "spank", RunSlurm({"sbatch", "--help"}).value_or("").find("--offload") != std::string::npos,
       "sbatch offers --offload",
-      entry ? Format("sbatch does not load {}; `sbatch -vv --help` says why", plugin.string())
+      entry ? Format("sbatch does not load {}; `sbatch --help` says why", plugin.string())
             : Format("sbatch does not offer --offload; add `optional {}` to plugstack.conf",
                      own.string()));
   if (entry && entry->required) {

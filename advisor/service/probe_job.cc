@@ -96,7 +96,7 @@ Result<> Probe(const SiteConfig& site, const std::vector<std::string>& options, 
                                  "--error=" + output.string(), "--wrap=" + ProbeScript()});
   const auto answer = RunSlurm(command);
   if (!answer) {
-    return Fail("{}; give the partition or account that it needs after --", answer.error().message);
+    return Fail("{}; any options that it needs go after --", answer.error().message);
   }
   const std::string job(Trim(answer->substr(0, answer->find(';'))));
   const auto id = ParseNumber<std::uint32_t>(job);
