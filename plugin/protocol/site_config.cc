@@ -113,7 +113,7 @@ bool HasSiteConfig(const Path& path) { return path != kDefaultPath || IsThere(pa
 
 Result<SiteConfig> LoadSiteConfig(const Path& path) {
   if (!HasSiteConfig(path)) {
-    if (const SiteConfig defaults; IsThere(defaults.spool)) return defaults;
+    if (IsThere(SiteConfig{}.spool)) return SiteConfig{};
     return Fail(
         "{}: no such file, and none was found beside slurm.conf on this host; have the site's "
         "sadvise.conf copied there",

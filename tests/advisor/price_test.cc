@@ -36,7 +36,7 @@ TEST(Price, AWholeNodeIsBilledForAllItsGpus) {
   scene.request.exclusive = true;
   EXPECT_EQ(OwnBilling(scene), 8 + 1 + 40);
   scene.request.nodes = 2;
-  EXPECT_EQ(OwnBilling(scene), 2 * (8 + 1 + 40));
+  EXPECT_EQ(OwnBilling(scene), 2.0 * (8 + 1 + 40));
   scene.request.nodes = 1;
   scene.request.tres_per_node = "gres:gpu:h100:1";
   EXPECT_EQ(OwnBilling(scene), 8 + 1 + 80);
