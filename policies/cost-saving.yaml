@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
 # Every GPU batch job is watched. Without asking, it may lose GPUs that it never used. It moves to
-# CPUs, or to a part of a GPU, if its owner declares that path. Run it with `stage: shadow` first.
+# CPUs if its owner declares that path, and to a part of a GPU with --offload=shared. Run it with
+# `stage: shadow` first.
 version: 1
 include: [pipelines.yaml, applications.yaml]
 

@@ -46,7 +46,7 @@ stage: apply
 default: off
 paths: []
 drop_unused_gpus: false
-requeue_failed_trials: false
+requeue_failed_trials: true
 traffic: []
 network_hints: true
 map_ranks: false
