@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstring>
-
-#include "profiler/format/socket_io.h"
 
 namespace sadvise {
 namespace {
@@ -50,8 +50,9 @@ void Mailbox::Put(const Letter& letter) const {
 }
 
 std::optional<Letter> Mailbox::Read(std::chrono::milliseconds patience) const {
-  if (door_ && patience.count() > 0)
-    static_cast<void>(AwaitSocket(door_, POLLIN, std::chrono::steady_clock::now() + patience));
+  pollfd waiting{door_.get(), POLLIN, 0};
+  while (door_ && poll(&waiting, 1, static_cast<int>(patience.count())) < 0 && errno == EINTR) {
+  }
   Letter letter{std::string(kMostTextBytes, '\0')};
   Envelope envelope(letter.text);
   const ssize_t size = recvmsg(door_.get(), &envelope.header, MSG_PEEK | MSG_CMSG_CLOEXEC);

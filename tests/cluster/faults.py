@@ -67,7 +67,9 @@ class Cluster:
 
     def control(self, *words: str, folder: Path | None = None) -> str:
         command = [str(ROOT / "scripts/cluster"), *words]
-        return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            command, cwd=folder, capture_output=True, text=True, check=True
+        ).stdout
 
     def watch(self, done: threading.Event) -> None:
         columns = "--Format=JobID:|,ArrayJobID:|,State:|,Partition:|,RestartCnt:"
@@ -119,7 +121,7 @@ def disturb(cluster: Cluster, rng: random.Random, done: threading.Event) -> Coun
             done.wait(rng.uniform(2, 6))
             filler.unlink()
         else:  # a FUSE file system whose server never answers
-            with open("/dev/fuse", "r+b") as server:
+            with open("/dev/fuse", "r+b", buffering=0) as server:
                 options = f"fd={server.fileno()},rootmode=40000,user_id=0,group_id=0"
                 mount = ["mount", "-i", "--no-canonicalize", "-t", "fuse", "-o", options, "hung"]
                 subprocess.run([*mount, cluster.spool], pass_fds=[server.fileno()], check=True)
@@ -141,7 +143,14 @@ def run_family(cluster: Cluster, folder: Path, rng: random.Random) -> Counter[st
         if not array and rng.random() < 0.1:
             check = f"test $(wc -l <result-{job}) = {RESULT_LINES}"
             dependant = cluster.submit(
-                folder, "-p", "cpu", "-d", f"afterok:{job}", "--kill-on-invalid-dep=yes", "--wrap", check
+                folder,
+                "-p",
+                "cpu",
+                "-d",
+                f"afterok:{job}",
+                "--kill-on-invalid-dep=yes",
+                "--wrap",
+                check,
             )
             counts["dependants"] += 1
             counts["lost"] += [task[2] for task in cluster.await_end(dependant)] != ["COMPLETED"]
@@ -173,7 +182,9 @@ def main() -> int:
             faults = background.submit(disturb, cluster, random.Random(seed), done)
             with ThreadPoolExecutor(FAMILIES_AT_ONCE) as pool:
                 families = [
-                    pool.submit(run_family, cluster, Path(work, f"f{i}"), random.Random(f"{seed} {i}"))
+                    pool.submit(
+                        run_family, cluster, Path(work, f"f{i}"), random.Random(f"{seed} {i}")
+                    )
                     for i in range(jobs // RUNS_OF_A_FAMILY)
                 ]
                 counts = sum((family.result() for family in families), Counter())
