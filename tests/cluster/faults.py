@@ -17,7 +17,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -48,8 +47,10 @@ seq $lines >result-$SLURM_JOB_ID
 
 # Four jobs fit on a node, and Slurm remembers them all.
 LARGER_NODES = """
-for i in null zero full random; do ln -s /dev/$i gpu-$i; done
-for i in null zero full random; do echo "NodeName=gpu[1-4] Name=gpu File=$PWD/gpu-$i"; done >gres.conf
+for i in null zero full random; do
+  ln -s /dev/$i gpu-$i
+  echo "NodeName=gpu[1-4] Name=gpu File=$PWD/gpu-$i"
+done >gres.conf
 sed -i 's/CPUs=16/CPUs=64/; s/Gres=gpu:1/Gres=gpu:4/' slurm.conf
 echo MinJobAge=120 >>slurm.conf
 mount -t tmpfs -o size=256m,mode=3773 spool spool
