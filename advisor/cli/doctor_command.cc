@@ -49,8 +49,4 @@ void AddDoctorCommand(Command& root) {
       });
 }
 
-Result<> Doctor(OutputFormat format) {
-  return ShowChecks(CheckInstallation(ThisInstallation()), format);
-}
-
 }  // namespace sadvise

@@ -69,9 +69,7 @@ void AddSiteCommands(Command& root) {
            WithSite([=](auto& site) { return PruneSpool(site, given->all, given->format); }))
       .Flag("--all", "For root: every user's, each as that user", given->all)
       .FormatOption(given->format);
-  root.Add("doctor", "Check the installation, and say how to mend it",
-           [=] { return Doctor(given->format); })
-      .FormatOption(given->format);
+  AddDoctorCommand(root);
   root.Add("serve", "Answer the job_submit plugin, beside slurmctld", WithSite(Serve));
 }
 

@@ -15,6 +15,5 @@ Result<> ShowHistory(const SiteConfig& site, const std::string& job, OutputForma
 Result<> ForgetJob(const SiteConfig& site, const std::string& job, OutputFormat format);
 Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat format);
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format);
-Result<> Doctor(OutputFormat format);
 
 }  // namespace sadvise

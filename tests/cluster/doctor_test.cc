@@ -51,5 +51,19 @@ TEST_F(Doctor, ANodeWithoutSettingsSaysSoAndTheJobRuns) {
   EXPECT_THAT(ran.out, ContainsRegex("fault +settings"));
 }
 
+TEST_F(Doctor, RunsAJobAndSaysWhetherItWasProfiled) {
+  const Ran healthy = InCluster("sadvise doctor --job -- -p cpu");
+  EXPECT_EQ(healthy.exit_code, 0) << healthy;
+  EXPECT_THAT(healthy.out, ContainsRegex("ok +job +job [0-9]+ was profiled"));
+  EXPECT_THAT(ListFolder(SiteFile("spool"), "doctor"), testing::IsEmpty());
+
+  const Ran no_stage = With("sadvise.conf", TextOf(SiteFile("sadvise.conf")) + "stage = /proc\n",
+                            "sadvise doctor --job");
+  EXPECT_THAT(no_stage.out, ContainsRegex("fault +job +job [0-9]+ was not profiled: .*/proc"));
+  EXPECT_THAT(InCluster("sadvise doctor --job -- -p none").out, ContainsRegex("fault +job .*none"));
+  Service("stop");
+  EXPECT_THAT(InCluster("sadvise doctor --job").out, ContainsRegex("fault +job .*no answer"));
+}
+
 }  // namespace
 }  // namespace sadvise
