@@ -48,11 +48,14 @@ class WithPrivateTmp : public SiteTest {
     EXPECT_THAT(ending.signs.value().programs, testing::Contains("replay_profile"));
     EXPECT_LT(ending.signs.value().written_bytes, 20'000);  // not the copy of our library
 
+    const std::string list =
+        Format("ls -d /tmp/sadvise{{.{0}.*,-batch.{0}}}", std::stoi(first.id) + 1);
+    const std::string of_other_clusters = InCluster(list).out;
     const Job trial = RunJob(options, script);
     EXPECT_EQ(trial.Field("JobState") + trial.Field("Restarts"), "COMPLETED1") << trial.message;
     EXPECT_THAT(TextOf(SiteFile("work") / Format("slurm-{}.out", trial.id)),
                 testing::HasSubstr("starts again"));
-    EXPECT_EQ(InCluster(Format("ls -d /tmp/sadvise{{.{0}.*,-batch.{0}}}", trial.id)).out, "");
+    EXPECT_EQ(InCluster(list).out, of_other_clusters);
   }
 };
 
