@@ -98,7 +98,10 @@ Result<CuptiApi> LoadCupti(int driver_major) {
   decltype(&cuptiGetVersion) get_version = nullptr;
   if (!Bind(api.library, "cuptiGetVersion", get_version) ||
       get_version(&api.version) != CUPTI_SUCCESS) {
-    return Fail("CUPTI was not found; set {} to the path of libcupti.so.", kCuptiVariable);
+    return Fail(
+        "CUPTI was not found, or could not be copied into memory; set {} to the path of "
+        "libcupti.so, and check `ulimit -f`.",
+        kCuptiVariable);
   }
   const bool usable =
       CanRead(api.version) && Bind(api.library, "cuptiSubscribe", api.subscribe) &&

@@ -78,7 +78,9 @@ std::span<ElfW(Sym)> LoadedModule::Exports() const {
   const auto* header = Table<const std::uint32_t>(DT_GNU_HASH);
   if (header == nullptr || header[0] == 0) return {};
   const std::uint32_t first = header[1];
-  const std::span buckets(header + 4 + header[2] * sizeof(Word) / sizeof *header, header[0]);
+  const std::span filter(reinterpret_cast<const Word*>(header + 4), header[2]);
+  const std::span buckets(reinterpret_cast<const std::uint32_t*>(filter.data() + filter.size()),
+                          header[0]);
   const std::uint32_t* chains = buckets.data() + buckets.size();
   std::uint32_t last = std::ranges::max(buckets);
   if (last < first) return {};

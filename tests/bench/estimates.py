@@ -37,7 +37,9 @@ def main() -> None:
     heading("program", "run", "coverage", "kernels", "kernel time", "bytes copied", "verdicts")
     for name in options.programs:
         for pair in range(options.pairs):
-            runs = {mode: run(mode, programs(options.seconds)[name]) for mode in ("sampled", "full")}
+            runs = {
+                mode: run(mode, programs(options.seconds)[name]) for mode in ("sampled", "full")
+            }
             sampled, full = runs.values()
             row(
                 name,

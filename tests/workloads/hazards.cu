@@ -19,12 +19,11 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr long long kPatienceCycles = 2'000'000'000;  // about a second
+constexpr int kPatiencePolls = 5'000'000;  // about a second
 double seconds = 0;
 
 __global__ void AwaitValue(const volatile int* flag, int value, int* reached) {
-  const long long start = clock64();
-  while (*flag != value && clock64() - start < kPatienceCycles) {
+  for (int polls = 0; *flag != value && polls < kPatiencePolls; ++polls) {
   }
   *reached = *flag;
 }

@@ -125,7 +125,9 @@ def streams(seconds: float) -> None:
     small = cupy.ones(1024)
     for _ in range(round(seconds * 6000)):
         float((small * 2).sum())
-    lanes = [(cupy.cuda.Stream(non_blocking=True), cupy.ones(1 << 22, cupy.complex64)) for _ in range(4)]
+    lanes = [
+        (cupy.cuda.Stream(non_blocking=True), cupy.ones(1 << 22, cupy.complex64)) for _ in range(4)
+    ]
     for _ in range(round(seconds * 250)):
         for stream, values in lanes:
             with stream:
@@ -157,7 +159,9 @@ def molecules(seconds: float) -> None:
     box = app.PDBFile(str(Path(app.__file__).parent / "data/tip3p.pdb"))
     system = field.createSystem(box.topology, nonbondedMethod=app.PME, constraints=app.HBonds)
     integrator = openmm.LangevinMiddleIntegrator(300, 1, 2 * unit.femtoseconds)
-    simulation = app.Simulation(box.topology, system, integrator, openmm.Platform.getPlatform("CUDA"))
+    simulation = app.Simulation(
+        box.topology, system, integrator, openmm.Platform.getPlatform("CUDA")
+    )
     simulation.context.setPositions(box.positions)
     simulation.minimizeEnergy(maxIterations=100)
     simulation.step(round(seconds * 9000))
