@@ -1,5 +1,6 @@
 #include "profiler/inject/collector.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace sadvise {
@@ -61,7 +62,11 @@ void Collector::ReduceCallsLocked() {
 void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped) {
   const std::lock_guard lock(mutex_);
   if (!open_) {
-    observed_.dropped += records.size() + dropped;
+    const auto paging =
+        std::ranges::count(records, CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
+                           [](const CUpti_Activity* record) { return record->kind; });
+    unwanted_paging_ += paging;
+    observed_.dropped += records.size() - paging + dropped;
     return;
   }
   ReduceCallsLocked();  // so that calls and records reach the time split in step
@@ -94,12 +99,18 @@ Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
   window.repeats = copies_.Groups();
   window.sites = sites_.Groups();
   KeepTop(window);
-  AddTo(open_->calls, counter_.Take());
+  if (open_->counts) AddTo(open_->calls, counter_.Take());
   if (counts_trusted_) return {std::move(window), open_->calls, open_->kernel_ns};
   const auto cost_ns = static_cast<std::uint64_t>(TracingCostNs(window));
   const std::uint64_t untraced_ns =
       std::max(window.span_ns - std::min(cost_ns, window.span_ns / 2), window.split.kernel_ns);
   return {std::move(window), TimeAsCalls(untraced_ns)};
+}
+
+void Collector::StopCountingForWindow() {
+  const std::lock_guard lock(mutex_);
+  AddTo(open_->calls, counter_.Take());
+  open_->counts = false;
 }
 
 void Collector::CloseWindow(std::uint64_t now_ns) {

@@ -30,7 +30,12 @@ class Collector {
   void AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped);
   void ReduceCalls();
 
+  // Records of managed memory that came between windows, since the last time.
+  std::uint64_t TakeUnwantedPaging() { return unwanted_paging_.exchange(0); }
+
   void OpenWindow(std::uint64_t now_ns);
+  // Calls from now on belong to the gap, though the window still takes records until it closes.
+  void StopCountingForWindow();
   void CloseWindow(std::uint64_t now_ns);
 
   struct Reading {
@@ -55,6 +60,7 @@ class Collector {
     Reducer reducer;
     Binned calls{};
     Binned kernel_ns{};
+    bool counts = true;
   };
 
   void ReduceCallsLocked();
@@ -66,6 +72,7 @@ class Collector {
   Budget& budget_;
   CallCounter counter_;
   std::atomic<bool> counts_trusted_ = true;
+  std::atomic<std::uint64_t> unwanted_paging_ = 0;
   // By the low bits of an id. A record comes long before that many calls have followed its own.
   std::array<std::atomic<std::uint16_t>, std::size_t{1} << 18> bin_of_call_{};
 

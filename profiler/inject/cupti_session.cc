@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "profiler/inject/barrier.h"
 #include "profiler/inject/earlier_client.h"
@@ -78,6 +79,7 @@ void CuptiSession::SwitchCallbacks(bool on) {
 }
 
 bool CuptiSession::EnablePaging() {
+  if (counts_pages_) return true;
   std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
   for (const auto kind : {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
                           CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
@@ -85,9 +87,15 @@ bool CuptiSession::EnablePaging() {
     counters.push_back(
         {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, kind, 0, 1});
   }
-  return api_.configure_paging(counters.data(), static_cast<std::uint32_t>(counters.size())) ==
-             CUPTI_SUCCESS &&
-         api_.enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
+  counts_pages_ =
+      api_.configure_paging(counters.data(), static_cast<std::uint32_t>(counters.size())) ==
+          CUPTI_SUCCESS &&
+      api_.enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
+  return counts_pages_;
+}
+
+void CuptiSession::DisablePaging() {
+  if (std::exchange(counts_pages_, false)) api_.disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }
 
 void CuptiSession::FlushCompleted() { api_.flush(0); }
@@ -102,11 +110,11 @@ void CuptiSession::Finalize() {
 void CuptiSession::Disable() {
   SwitchCallbacks(false);
   for (const CUpti_ActivityKind kind : kKinds) api_.disable(kind);
-  api_.disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
   FlushAll();
 }
 
 void CuptiSession::Unsubscribe() {
+  DisablePaging();
   Disable();
   api_.unsubscribe(subscriber_);
 }

@@ -6,7 +6,7 @@
 // - A mere subscription costs PyTorch 3 %, and disabled kinds more. Only finalising costs nothing.
 // - Disabling kernels, replaying a graph, finalising and replaying it again kills the context. So
 //   we finalise with everything still enabled, or not at all.
-// - Finalising can take 2 s once pages have been counted.
+// - To stop counting pages, or to finalise, takes up to 2 s if no page is moving.
 // - Finalising leaves the driver's callbacks taken, so that no other copy of CUPTI can start. With
 //   12.9 it does not.
 #pragma once
@@ -37,6 +37,8 @@ class CuptiSession {
   Result<> Subscribe(CUpti_CallbackFunc callback, void* argument);
   Result<> Enable();
   bool EnablePaging();
+  void DisablePaging();
+  bool counts_pages() const { return counts_pages_; }
 
   // Takes the buffers whose work has ended.
   void FlushCompleted();
@@ -44,7 +46,7 @@ class CuptiSession {
 
   // Only with the device idle and the job's calls held up.
   void Finalize();
-  // Stops without waiting for the device. Enable starts again; Finalize must never follow.
+  // Stops all but paging, without waiting for the device. Enable must come before any Finalize.
   void Disable();
   // Stops without waiting for the device, and leaves CUPTI fit for another client.
   void Unsubscribe();
@@ -62,6 +64,7 @@ class CuptiSession {
   Collector& collector_;
   std::vector<CallTraits> catalog_;  // by callback id
   CUpti_SubscriberHandle subscriber_ = nullptr;
+  bool counts_pages_ = false;
   std::atomic<std::size_t> buffer_bytes_;
   std::atomic<std::uint64_t> last_loan_ns_ = 0;
   // Of the largest size. The job's thread would fault in every page of a new one.

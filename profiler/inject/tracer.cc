@@ -20,6 +20,8 @@ constexpr std::uint64_t kFlushPeriodNs = 500'000'000;
 constexpr std::uint64_t kLongestSampleNs = 2'000'000'000;
 // After tries have failed for this long, and the budget is overrun, we give up on detaching.
 constexpr std::uint64_t kLongestFailureNs = 5'000'000'000;
+constexpr std::uint64_t kLongestWaitToSwitchNs = 400'000'000;
+constexpr std::uint64_t kMostPagingInATick = 100;  // records, which cost 0.4 % of it
 // A phase gets a window on credit once it has lasted both this time and this part of the run.
 constexpr std::uint64_t kShortestPhaseNs = 350'000'000;
 constexpr std::uint64_t kPartsOfTheRun = 25;
@@ -50,7 +52,7 @@ void Tracer::Start(void (*on_other_client)() noexcept, void (*on_exit)() noexcep
        !InterceptOtherClients(api->jobs_library, on_other_client))) {
     return Note("sadvise could not watch for other profilers, so it did not trace.");
   }
-  if (!gate_.CanHold()) obstacle_ = "the driver is older than CUDA 12.5";
+  if (!gate_.CanHold()) GiveUpHolding("the driver is older than CUDA 12.5");
   Attach();
   budget_.SpendSince(start_ns_);
 }
@@ -123,7 +125,7 @@ void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
         tracer.recorder_.OnCallback(call, *static_cast<const CUpti_CallbackData*>(data));
     if (!end_ns) return;
     if (call.GivesWork() && !Gate::ThisThreadEntered()) {
-      tracer.obstacle_ = "some of the job's calls go round sadvise";
+      tracer.GiveUpHolding("some of the job's calls go round sadvise");
       tracer.collector_.DistrustCounts();
     }
     if (!tracer.schedule_.due() && tracer.budget_.ShouldClose(*end_ns))
@@ -140,8 +142,8 @@ void Tracer::OnManagedMemory() {
 }
 
 bool Tracer::NeedsHold() const {
-  return state_ == State::kDetached ? may_attach_.load()
-                                    : state_ == State::kAttached && obstacle_ == nullptr;
+  const State state = state_;
+  return state == State::kDetached ? may_attach_.load() : state < State::kFailed && holds_help_;
 }
 
 // On the job's thread, as it returns from `call`.
@@ -157,51 +159,46 @@ void Tracer::ChangeIfSafe(const CallTraits& call) {
   const std::uint64_t now_ns = ProcessNs();  // while the device is at work, the job loses nothing
   if (outcome == Gate::Outcome::kCapturing || !NeedsHold()) return;
   if (outcome == Gate::Outcome::kBusy) return schedule_.Failed(*patience_ns, now_ns);
-  if (state_ == State::kDetached) {
-    Attach();
-    StayFirstAtExit();
-  } else {
-    session_->FlushAll();
-    if (!SplitsWindow(now_ns)) {
-      session_->Finalize();
-      EndWindow(now_ns, State::kDetached);
-    }
-  }
+  state_ == State::kAttached ? EndWindow(now_ns) : BeginWindow();
   budget_.SpendSince(now_ns);
 }
 
-// The first window holds the job's warm-up. Like a long one, it is followed by a short one.
-bool Tracer::SplitsWindow(std::uint64_t now_ns) {
-  if (window_start_ns_ != start_ns_ && now_ns - window_start_ns_ < kLongestSampleNs) return false;
-  collector_.CloseWindow(now_ns);
-  collector_.OpenWindow(window_start_ns_ = now_ns);
-  schedule_.Done();
-  return true;
+void Tracer::BeginWindow() {
+  if (state_ == State::kDetached) {
+    Attach();
+  } else {
+    session_->FlushAll();  // of the pages that were counted in the gap
+    Enable();
+  }
+  StayFirstAtExit();
 }
 
-void Tracer::EndWindow(std::uint64_t now_ns, State next) {
+// Unless there is an obstacle to detaching, only while the gate holds an idle job.
+void Tracer::EndWindow(std::uint64_t now_ns) {
+  session_->FlushCompleted();
+  // The first window holds the job's warm-up. Like a long one, it is followed by a short one.
+  if (window_start_ns_ == start_ns_ || now_ns - window_start_ns_ > kLongestSampleNs) {
+    collector_.CloseWindow(now_ns);
+    collector_.OpenWindow(window_start_ns_ = now_ns);
+    return schedule_.Done();
+  }
+  collector_.StopCountingForWindow();
+  const char* obstacle = obstacle_;
+  if (obstacle == nullptr) {
+    session_->Finalize();
+  } else {
+    session_->Disable();
+    was_switched_off_ = true;
+    Note(
+        Format("Tracing overran its budget, perhaps by several per cent of the run: CUPTI could "
+               "only be switched off between windows, not detached, as {}.",
+               obstacle));
+  }
   StayFirstAtExit();
   collector_.CloseWindow(now_ns);
   next_opening_ns_ = budget_.NextOpening(now_ns);
   schedule_.Done();
-  state_ = next;
-}
-
-void Tracer::SwitchOffIfOverdue(std::uint64_t now_ns) {
-  if (obstacle_ == nullptr && schedule_.OverdueNs(now_ns) > kLongestFailureNs &&
-      budget_.Overrun(now_ns)) {
-    obstacle_ = "the GPU was never idle";
-  }
-  if (obstacle_ == nullptr || !schedule_.due()) return;
-  session_->FlushCompleted();
-  if (SplitsWindow(now_ns)) return;
-  session_->Disable();
-  was_switched_off_ = true;
-  Note(
-      Format("Tracing overran its budget, perhaps by several per cent of the run: CUPTI could "
-             "only be switched off between windows, not detached, as {}.",
-             obstacle_.load()));
-  EndWindow(now_ns, State::kSwitchedOff);
+  state_ = obstacle == nullptr ? State::kDetached : State::kSwitchedOff;
 }
 
 void Tracer::PlanWindow(std::uint64_t now_ns) {
@@ -211,10 +208,33 @@ void Tracer::PlanWindow(std::uint64_t now_ns) {
     opens |= budget_.AffordsWindow(now_ns);
     next_opening_ns_ = budget_.NextOpening(now_ns);
   }
-  if (!opens || (state_ == State::kDetached && !may_attach_)) return;
-  if (state_ == State::kDetached) return schedule_.MakeDue(now_ns);
-  Enable();
-  budget_.SpendSince(now_ns);
+  if (opens && (state_ == State::kSwitchedOff || may_attach_)) schedule_.MakeDue(now_ns);
+}
+
+// Switching is safe at any moment. An idle one is only better: no kernel then straddles the edge.
+void Tracer::SwitchIfOverdue(std::uint64_t now_ns) {
+  const std::uint64_t overdue_ns = schedule_.OverdueNs(now_ns);
+  if (state_ == State::kAttached && obstacle_ == nullptr && overdue_ns > kLongestFailureNs &&
+      budget_.Overrun(now_ns)) {
+    GiveUpHolding("the GPU was never idle");
+  }
+  if (state_ == State::kDetached || obstacle_ == nullptr || !schedule_.due() ||
+      (holds_help_ && overdue_ns < kLongestWaitToSwitchNs)) {
+    return;
+  }
+  state_ == State::kAttached ? EndWindow(now_ns) : BeginWindow();
+}
+
+void Tracer::GiveUpHolding(const char* why) {
+  holds_help_ = false;
+  obstacle_ = why;
+}
+
+// Counting pages costs nothing while none moves, and to stop it then would take seconds.
+void Tracer::StopCostlyPaging() {
+  if (!session_->counts_pages()) return;
+  session_->FlushCompleted();
+  if (collector_.TakeUnwantedPaging() > kMostPagingInATick) session_->DisablePaging();
 }
 
 std::chrono::milliseconds Tracer::Tick() {
@@ -226,8 +246,9 @@ std::chrono::milliseconds Tracer::Tick() {
   }
   const std::lock_guard lock(control_);
   const std::uint64_t now_ns = ProcessNs();
-  if (state_ < State::kFailed && !ending_threads_.Any())
-    state_ == State::kAttached ? SwitchOffIfOverdue(now_ns) : PlanWindow(now_ns);
+  if (state_ == State::kSwitchedOff) StopCostlyPaging();
+  if (state_ == State::kDetached || state_ == State::kSwitchedOff) PlanWindow(now_ns);
+  if (state_ < State::kFailed && !ending_threads_.Any()) SwitchIfOverdue(ProcessNs());
   if (state_ == State::kAttached && now_ns - last_flush_ns_ >= kFlushPeriodNs) {
     session_->FlushCompleted();
     last_flush_ns_ = now_ns;

@@ -51,10 +51,12 @@ class Tracer final : DriverListener {
   void Enable();
   bool NeedsHold() const;
   void ChangeIfSafe(const CallTraits& call);
-  bool SplitsWindow(std::uint64_t now_ns);
-  void EndWindow(std::uint64_t now_ns, State next);
-  void SwitchOffIfOverdue(std::uint64_t now_ns);
+  void BeginWindow();
+  void EndWindow(std::uint64_t now_ns);
   void PlanWindow(std::uint64_t now_ns);
+  void SwitchIfOverdue(std::uint64_t now_ns);
+  void GiveUpHolding(const char* why);
+  void StopCostlyPaging();
   void StepAside(bool shares_our_cupti);
   void StayFirstAtExit();
   void Note(const std::string& note);
@@ -75,6 +77,7 @@ class Tracer final : DriverListener {
 
   std::atomic<State> state_ = State::kEnded;
   std::atomic<const char*> obstacle_ = nullptr;  // to detaching; it stays once there is one
+  std::atomic<bool> holds_help_ = true;
   std::atomic<bool> may_attach_ = true;
   std::atomic<bool> was_switched_off_ = false;
   std::atomic<bool> managed_memory_ = false;

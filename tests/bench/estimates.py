@@ -10,7 +10,7 @@ from runs import ROOT, WORKLOADS, Run, run
 
 def programs(seconds: float) -> dict[str, list[str]]:
     script = [sys.executable, str(ROOT / "tests/workloads/whole_runs.py")]
-    names = ("ddp", "phases", "graphs", "streams", "managed", "molecules")
+    names = ("ddp", "phases", "graphs", "streams", "managed", "thrashing", "molecules")
     return {name: [*script, name, str(seconds)] for name in names} | {
         "two_phases": [str(WORKLOADS / "scenes"), "two_phases", str(seconds / 2)],
         "host_last": [str(WORKLOADS / "scenes"), "host_last", str(seconds)],
@@ -53,6 +53,7 @@ def main() -> None:
             )
             for mode, one in runs.items() if options.keep else ():
                 (options.keep / f"{name}.{pair}.{mode}.json").write_text(one.summary)
+                (options.keep / f"{name}.{pair}.{mode}.out").write_text(one.output)
 
 
 if __name__ == "__main__":

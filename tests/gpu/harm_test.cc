@@ -29,7 +29,7 @@ TEST(Harm, ACuptiThatIsLoadedLaterWorksWhereverWeAre) {
   const char* libraries = std::getenv("SADVISE_TEST_CUPTIS");
   for (const std::string_view library :
        Split(libraries != nullptr ? libraries : "libcupti.so.13", ":")) {
-    for (const char* when : {"10", "40000", "40000 heap"}) {  // attached, detached, switched off
+    for (const char* when : {"10", "60000", "60000 heap"}) {  // attached, detached, switched off
       const Profiled run = Profile(Format("late_cupti {} {}", library, when));
       EXPECT_EQ(run.ran.out, "seen 100\n") << library << " " << when << run.ran;
       EXPECT_EQ(run.ran.exit_code, 0);

@@ -59,9 +59,13 @@ int main(int argc, char** argv) {
     using GraphLaunch = cudaError_t (*)(cudaGraphExec_t, cudaStream_t);
     Check(
         (argc > 3 ? reinterpret_cast<GraphLaunch>(*launch_graph) : cudaGraphLaunch)(graph, stream));
-    Check(cudaStreamSynchronize(stream));
   };
-  for (int round = 0; round < std::stoi(argv[2]); ++round) replay();
+  for (int round = 0; round < std::stoi(argv[2]); ++round) {
+    replay();
+    if (round % 1000 == 0) Check(cudaStreamSynchronize(stream));
+  }
+
+  Check(cudaStreamSynchronize(stream));
 
   const std::filesystem::path path = argv[1];
   cupti = dlopen(path.c_str(), RTLD_NOW);
@@ -77,4 +81,5 @@ int main(int argc, char** argv) {
   Call("cuptiActivityFlushAll", CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   std::printf("seen %d\n", seen.load());
   replay();
+  Check(cudaStreamSynchronize(stream));
 }

@@ -136,18 +136,34 @@ def streams(seconds: float) -> None:
         cupy.cuda.Device().synchronize()
 
 
-def managed(seconds: float) -> None:
-    """CuPy on managed memory: it stays on the device, and then the host touches it at each step."""
+def on_managed_memory(phases: list[tuple[float, int]]) -> None:
+    """Each phase has its steps, and the bytes that the host touches in each."""
     import ctypes
 
     import cupy
 
     cupy.cuda.set_allocator(cupy.cuda.MemoryPool(cupy.cuda.malloc_managed).malloc)
-    values = cupy.ones(1 << 23, cupy.float32)
-    for steps, touched_bytes in ((5000, 0), (50, values.nbytes)):
-        for _ in range(round(seconds * steps)):
+    values = cupy.ones(1 << 25, cupy.float32)
+    start, end, kernel_ms = cupy.cuda.Event(), cupy.cuda.Event(), 0.0
+    for steps, touched_bytes in phases:
+        for _ in range(round(steps)):
             ctypes.memset(values.data.ptr, 0, touched_bytes)
-            float(cupy.sin(values, out=values)[0])
+            start.record()
+            cupy.sin(values, out=values)
+            end.record()
+            end.synchronize()
+            kernel_ms += cupy.cuda.get_elapsed_time(start, end)
+    print(f"kernel_ms {kernel_ms:.0f}")
+
+
+def managed(seconds: float) -> None:
+    """CuPy on managed memory, which stays on the device until the host writes a part each step."""
+    on_managed_memory([(seconds * 3000, 0), (seconds * 1000, 4096)])
+
+
+def thrashing(seconds: float) -> None:
+    """The same, but the host writes 32 MiB. Counting so many pages slows the kernels."""
+    on_managed_memory([(seconds * 3000, 0), (seconds * 40, 32 << 20)])
 
 
 def molecules(seconds: float) -> None:
@@ -169,7 +185,7 @@ def molecules(seconds: float) -> None:
 
 def main() -> None:
     name, seconds = sys.argv[1], float(sys.argv[2])
-    programs = (ddp, all_reduce, phases, graphs, streams, managed, molecules)
+    programs = (ddp, all_reduce, phases, graphs, streams, managed, thrashing, molecules)
     program = {program.__name__: program for program in programs}[name]
     if program in (ddp, all_reduce):
         on_two_ranks(lambda: program(seconds))
