@@ -62,11 +62,10 @@ void Collector::ReduceCallsLocked() {
 void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped) {
   const std::lock_guard lock(mutex_);
   if (!open_) {
-    const auto paging =
+    // An old CUPTI also goes on recording graphs. No work is lost: its calls are counted.
+    unwanted_paging_ +=
         std::ranges::count(records, CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
                            [](const CUpti_Activity* record) { return record->kind; });
-    unwanted_paging_ += paging;
-    observed_.dropped += records.size() - paging + dropped;
     return;
   }
   ReduceCallsLocked();  // so that calls and records reach the time split in step

@@ -30,9 +30,10 @@ void ExpectNoStall(const std::string& command) {
     }
     rounds += NumberAfter("rounds", run.ran.out);
     windows += std::ranges::min(run.summary.processes, {}, &ProcessSummary::windows).windows;
+    std::cout << Format("{} rounds, {} windows, the longest round {} ms\n", rounds, windows,
+                        longest_ms)
+              << std::flush;
   }
-  std::cout << Format("{} rounds, {} windows, the longest round {} ms\n", rounds, windows,
-                      longest_ms);
   EXPECT_GE(rounds, kRounds);
   EXPECT_GE(windows, kRounds);
 }
@@ -49,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(Stress, Hazard,
 TEST(Stress, NcclBetweenTwoRanksNeverStalls) {
   if (Scratch().Shell("python3 -c 'import torch'").exit_code != 0) GTEST_SKIP() << "no PyTorch";
   ExpectNoStall(
-      Format("python3 {} all_reduce 25", Quoted(SourceFolder() / "tests/workloads/whole_runs.py")));
+      Format("python3 {} all_reduce 35", Quoted(SourceFolder() / "tests/workloads/whole_runs.py")));
 }
 
 TEST(Stress, TwoHundredProcessesEndAmidWindows) {
