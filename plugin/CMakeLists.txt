@@ -12,7 +12,8 @@ if(HAVE_SLURM)
 
   sadvise_guest_library(spank_sadvise spank spank/choice.cc spank/controller.cc spank/plugin.cc
     spank/rank_map.cc spank/spank_job.cc spank/step.cc spank/submitter.cc
-    spank/mailbox.cc spank/rollback.cc spank/script_start.cc spank/step_daemon.cc spank/step_end.cc)
+    spank/io_counts.cc spank/mailbox.cc spank/rollback.cc spank/script_start.cc spank/step_daemon.cc
+    spank/step_end.cc)
   target_link_libraries(spank_sadvise PRIVATE Threads::Threads)
   sadvise_compile_by_folder(spank_sadvise)
   sadvise_guest_library(job_submit_sadvise job_submit job_submit/plugin.cc)

@@ -19,7 +19,7 @@ void AddFleetCommands(Command& root);
 // Hidden: the SPANK plugin calls it to publish a step that has ended on this node. For the batch
 // step it also publishes the job's report, and prints the advice.
 void AddFinishCommand(Command& root);
-// Hidden: it calls these to check a batch job's work, and to keep its output past a second start.
-void AddWorkCommands(Command& root);
+// Hidden: before that, it calls this to learn whether a changed batch job did its work.
+void AddCheckWorkCommand(Command& root);
 
 }  // namespace sadvise

@@ -22,7 +22,7 @@ struct FinishArguments {
   NodeSummary summary;
   std::string note;
   std::string program;
-  std::uint64_t written_bytes = 0;
+  StepWrites writes;
   std::uint64_t suspended_seconds = 0;
   Rehearsal rehearsal = Rehearsal::kNone;
   bool stopped = false;
@@ -77,16 +77,16 @@ NodeSummary Gather(FinishArguments& step) {
   summary.cores = Number(Variable("SLURM_CPUS_ON_NODE"));
   summary.suspended_ns = step.suspended_seconds * 1'000'000'000;
   if (!step.note.empty()) summary.notes.push_back(step.note);
-  if (step.taken_back) {
+  if (step.taken_back && step.job.restart == 0) {
     summary.notes.emplace_back("The change that sadvise had made to this job was taken back.");
   }
   const Path stage = step.stage;
-  const std::uint64_t profile_bytes = BytesOfProfiles(stage);
+  step.writes.profile_bytes = BytesOfProfiles(stage);
   EmptyStage(stage, summary);
   summary.usage.told_to_stop |= step.stopped;
   const auto batch_stage = FindBatchStage(stage.parent_path(), step.job.id);
   if (batch_stage && step.job.step != kBatchStep)
-    LeaveSigns(SignsOfStep(summary, step.written_bytes, profile_bytes, step.program), *batch_stage);
+    LeaveSigns(SignsOfStep(summary, step.writes, step.program), *batch_stage);
   if (batch_stage == stage) unlink(BatchStageLink(stage.parent_path(), step.job.id).c_str());
   return summary;
 }
@@ -157,7 +157,8 @@ void AddFinishCommand(Command& root) {
       .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
       .Option({"--exit-code"}, step->summary.exit_code)
       .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
-      .Option({"--written-bytes"}, step->written_bytes)
+      .Option({"--written-bytes"}, step->writes.written_bytes)
+      .Option({"--dirtied-bytes"}, step->writes.dirtied_bytes)
       .Option({"--suspended-seconds"}, step->suspended_seconds)
       .Option({"--program"}, step->program)
       .Option({"--restarts"}, step->job.restart)

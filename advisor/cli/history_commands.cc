@@ -127,10 +127,7 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
     if (run.token != named->second.token || !run.MayBeConfirmed()) continue;
     run.outcome = Outcome::kCompleted;
     run.ending.check = {Proof::kConfirmed};
-    // The service reads each name once.
-    const auto written = WriteFile(Path(file).replace_extension("confirmed.json"), ToJson(run));
-    if (!written) return written;
-    unlink(file.c_str());
+    if (auto written = Spool::Amend(file, run); !written) return written;
   }
   const Change change = named->second.Applied();
   return Show(format, {{"confirmed", job}, {"change", change}},

@@ -25,6 +25,9 @@ Result<> PutOnRecord(const Spool& spool, const JobStep& job, const Report& repor
   if (record.network && record.network->mappable_ranks > 0) {
     static_cast<void>(spool.Publish(job, kMatrixFile, ReportMatrix(report)));  // or there is no map
   }
+  if (const auto& first = report.conclusion.acquitted) {  // or its path stays revoked
+    static_cast<void>(Spool::Amend(spool.RecordFile(getuid(), job.id, job.restart - 1), *first));
+  }
   return (record.token.empty() ? Result<>{} : spool.Publish(job, record))
       .and_then([&] { return spool.Publish(job, "report.txt", FullText(report)); })
       .and_then([&] { return spool.Publish(job, "report.json", ReportJson(report)); });

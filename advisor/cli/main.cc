@@ -24,7 +24,7 @@ int Main(int argc, char** argv) {
     AddSiteCommands(root);
     AddFleetCommands(root);
     AddFinishCommand(root);
-    AddWorkCommands(root);
+    AddCheckWorkCommand(root);
   });
 }
 

@@ -9,6 +9,9 @@ namespace {
 
 using Tasks = std::map<std::uint32_t, const RunRecord*>;
 
+// They travel in a ticket, at some 400 bytes each.
+constexpr std::size_t kMostTaskSigns = 24;
+
 bool IsTask(const RunRecord& record) { return record.ending.array_job != 0; }
 
 // Cancelled tasks say nothing.
@@ -36,6 +39,21 @@ std::map<std::uint32_t, double> Handicaps(const Tasks& tasks, const RunRecord& s
   return handicaps;
 }
 
+// A task is compared with itself as submitted; one that had no such run, with the task that left
+// least among those that used the GPU.
+void KeepSigns(const Tasks& tasks, RunEnd& all) {
+  const auto rank = [](const WorkSigns& signs) {
+    return std::tuple(signs.gpu_programs.empty(), signs.counted,
+                      signs.output_bytes + signs.written_bytes);
+  };
+  for (const auto& [id, task] : tasks) {
+    const std::optional<WorkSigns>& signs = task->ending.signs;
+    if (!signs || !Counts(*task)) continue;
+    if (all.task_signs.size() < kMostTaskSigns) all.task_signs.push_back(*signs);
+    if (!all.signs || rank(*signs) < rank(*all.signs)) all.signs = signs;
+  }
+}
+
 std::optional<RunRecord> Worst(const Tasks& tasks,
                                const std::map<std::uint32_t, double>& handicaps) {
   const RunRecord& any = *tasks.begin()->second;
@@ -43,8 +61,6 @@ std::optional<RunRecord> Worst(const Tasks& tasks,
   std::optional<RunRecord> worst;
   GpuUse gpus;
   bool failed_steps = false;
-  std::optional<WorkSigns> signs;
-  std::optional<double> least_work;
   for (const Outcome outcome : {Outcome::kFailed, Outcome::kUnproven}) {
     for (const auto& [id, task] : tasks) {
       if (changed && task->outcome == outcome) return *task;
@@ -52,8 +68,6 @@ std::optional<RunRecord> Worst(const Tasks& tasks,
   }
   for (const auto& [id, task] : tasks) {
     if (!Counts(*task)) continue;
-    if (const auto& own = task->ending.signs) signs = signs ? LeastOf(*signs, *own) : *own;
-    least_work = std::min(least_work.value_or(task->ending.work), task->ending.work);
     if (!worst) gpus = task->gpus;
     Widen(gpus, task->gpus);
     failed_steps |= task->failed_steps;
@@ -69,8 +83,7 @@ std::optional<RunRecord> Worst(const Tasks& tasks,
   }
   if (!worst) return worst;
   worst->gpus = gpus;
-  worst->ending.signs = signs;
-  worst->ending.least_work = least_work;
+  if (!changed) KeepSigns(tasks, worst->ending);
   worst->failed_steps = failed_steps;
   const bool may_have_failed = failed_steps || worst->outcome != Outcome::kCompleted;
   if (changed && !may_have_failed && tasks.size() < any.submission.array_tasks) return std::nullopt;

@@ -47,12 +47,17 @@ std::string WhyRevoked(Change change, const Evidence& evidence) {
   const auto say = [&](std::string_view what, std::string_view more = "") {
     return Format("its {} path {} in job {}{}", Name(change), what, run.job, more);
   };
-  if (run.ending.overran) return say("took far too long");
-  if (check.result == Proof::kIgnored) return say("changed nothing", Format(" ({})", check.reason));
-  if (!run.MayBeConfirmed()) return say("failed");
-  return say(check.result == Proof::kLess ? "fell short" : "is unproven",
-             Format(" ({}). If that run did all its work, keep the path with `sadvise confirm {}`",
-                    check.reason, run.job));
+  if (check.result == Proof::kIgnored) return say("changed nothing", Format(": {}", check.reason));
+  if (run.MayBeConfirmed()) {
+    return say(check.result == Proof::kLess ? "fell short" : "could not be checked",
+               Format(": {}. If that run did all its work, type `sadvise confirm {}`", check.reason,
+                      run.job));
+  }
+  const bool cancelled = run.ending.stopped && !run.RanToLimit();
+  return say(run.ending.overran ? "took far too long"
+             : cancelled        ? "was cut short"
+                                : "failed",
+             Format(" (`sadvise forget {}` starts afresh)", run.job));
 }
 
 Choice AsSubmitted(std::string_view why) {

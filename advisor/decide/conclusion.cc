@@ -23,7 +23,7 @@ std::vector<Finding> Rescaled(std::vector<Finding> findings, const Options& opti
 
 std::string WhyAsSubmitted(const Ticket& ticket, const Evidence& evidence, const Conclusion& run,
                            const Policy& policy) {
-  if (evidence.Baseline() == nullptr) return "it has not yet completed that way";
+  if (evidence.Baseline() == nullptr) return "no run as submitted has ended well yet";
   const Change change = run.record.Applied();
   if (std::string why = WhyRevoked(change, evidence); !why.empty()) return why;
   if (change != Change::kNone) {
@@ -75,7 +75,7 @@ void PlanNext(const Evidence& evidence, const Ticket& ticket, const Policy& poli
 
 Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optional<Ticket>& ticket,
                     const Policy& policy, const std::optional<NetworkUse>& network) {
-  const Ticket told = ticket.value_or(Ticket{});
+  Ticket told = ticket.value_or(Ticket{});
   const Evidence earlier(told.earlier);
   const Change change = RunRecord{.way = told.way, .submission = told.submission}.Applied();
   const RunRecord* before = earlier.Last(change);
@@ -85,6 +85,11 @@ Conclusion Conclude(const Run& run, const Analysis& analysis, const std::optiona
   RunRecord& record = result.record;
   record.network = network;
   if (network && (!told.may_map || change != Change::kNone)) record.network->mappable_ranks = 0;
+  for (RunRecord& first : told.earlier) {
+    if (!told.submission.second_start || first.job != record.job) continue;
+    result.acquitted = Acquitted(first, record);
+    first = result.acquitted.value_or(first);
+  }
   const auto evidence_with = [&](RunRecord last) {
     last.ending.array_job = 0;  // a task's report takes it for the whole
     std::vector<RunRecord> records = told.earlier;

@@ -11,6 +11,7 @@ constexpr auto NamesOf(Placement /*tag*/) { return Names("unchanged", "gpu", "cp
 
 struct Conclusion {
   RunRecord record;
+  std::optional<RunRecord> acquitted;  // of a second start: the first one's record, put right
   Options options;
   std::vector<Finding> findings;   // they add up to gpu less batch
   std::uint32_t evidence_job = 0;  // the run as submitted, if that is an earlier one

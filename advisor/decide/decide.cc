@@ -215,6 +215,7 @@ Decision Decide(const Dossier& job, const Circumstances& circumstances) {
         job.asked || ticket.may_map || !ticket.gpu_offers.empty() || !ticket.paths.empty();
     const auto way_back = WayBackFor(job, choice, moves, evidence, decision);
     if (way_back && ticket.checks_work) variables[kWayBackVariable] = Serialise(*way_back);
+    decision.edit.appends_output = way_back && way_back->changed;
     variables[kTicketVariable] = Bounded(ticket);
   } else if (open) {
     decision.edit.comment = CommentFor(ticket, std::exchange(variables, {}), request.pad);

@@ -8,6 +8,14 @@ namespace {
 // A failure takes a moment to reach the service, which may place further runs meanwhile.
 constexpr double kNewsDelaySeconds = 300;
 
+// Returns whether `run` is the second in a row.
+bool CountCancellation(const RunRecord& run, RunRecord& baseline) {
+  const bool cancelled = run.outcome == Outcome::kStopped && run.ending.stopped;
+  if (run.outcome == Outcome::kCompleted) baseline.cancelled_changes = 0;
+  return cancelled && (run.submission.trial || run.submission.settled) &&
+         ++baseline.cancelled_changes >= 2;
+}
+
 bool Drifted(double before, double now) {
   return before > 0 && now > 0 && std::max(before, now) > 2 * std::min(before, now);
 }
@@ -57,9 +65,12 @@ void Evidence::Add(RunRecord record) {
   const bool lost =
       baseline != nullptr &&
       record.measured.seconds >= baseline->measured.seconds * record.submission.max_slowdown;
-  if (record.outcome == Outcome::kStopped && !timed_out && !lost) return;
+  // So does a second one: a script may cancel its own job where it finds no GPU.
+  const bool cancelled_again =
+      baseline != nullptr && CountCancellation(record, last_[Change::kNone]);
+  if (record.outcome == Outcome::kStopped && !timed_out && !lost && !cancelled_again) return;
   const bool new_failures = record.failed_steps && !timed_out &&
-                            record.ending.check.result != Proof::kConfirmed &&
+                            record.ending.check.result == Proof::kUnchecked &&
                             (baseline == nullptr || !baseline->failed_steps);
   if (record.outcome == Outcome::kStopped || new_failures) record.outcome = Outcome::kFailed;
   // A run that was under way when another failed does not undo the revocation.

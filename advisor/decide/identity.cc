@@ -47,8 +47,11 @@ void FindKey(const Request& request, const JobOptions& options, const Words& wor
         Digest({"pattern", one.name, *found, one.per_folder ? ProjectFolder(request.folder) : ""});
     return;
   }
-  job.identity.key =
-      KeyOf(WithoutSeeds({words, request.arguments, request.folder, request.variables}));
+  Words arguments = request.arguments;
+  if (!request.input.empty() && request.input != "/dev/null")
+    arguments.push_back("<" + request.input);
+  if (request.script.find("SLURM_JOB_NAME") != std::string::npos) arguments.push_back(request.name);
+  job.identity.key = KeyOf(WithoutSeeds({words, arguments, request.folder, request.variables}));
 }
 
 }  // namespace

@@ -9,19 +9,22 @@ SADVISE_QUICK_JSON(JobIdentity, key, shape)
 SADVISE_QUICK_JSON(ChangeOffer, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share)
 SADVISE_QUICK_JSON(Submission, unix_seconds, name, account, partition, application, family, size,
                    time_limit_minutes, memory_mb, gpus, on_cpus, array_tasks, applied, trial,
-                   settled, reason, expected, baseline, max_slowdown)
-SADVISE_QUICK_JSON(WorkSigns, output_bytes, words, file_bytes, kind_bytes, file_kinds,
-                   written_bytes, cpu_seconds, programs, gpu_programs, failed_steps)
+                   settled, reason, expected, baseline, max_slowdown, second_start)
+SADVISE_QUICK_JSON(OutputWords, numbers, decimals, classes)
+SADVISE_QUICK_JSON(WorkSigns, counted, output_bytes, words, file_bytes, kind_bytes, task_bytes,
+                   file_kinds, written_bytes, mapped_bytes, cpu_seconds, programs, gpu_programs,
+                   failed_steps, task)
 SADVISE_QUICK_JSON(WorkCheck, result, reason)
 SADVISE_QUICK_JSON(GpuHabits, launches, copies, copy_bytes, pageable_bytes, waits, allocations,
                    managed_bytes, streams)
-SADVISE_QUICK_JSON(RunEnd, work, least_work, array_job, array_task, signs, check, rehearsal,
+SADVISE_QUICK_JSON(RunEnd, work, array_job, array_task, signs, task_signs, check, rehearsal,
                    stopped, overran)
 SADVISE_QUICK_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share)
 SADVISE_QUICK_JSON(NetworkUse, nodes, mappable_ranks, share, compact_saving, offer, offer_saving)
 SADVISE_QUICK_JSON(RunRecord, identity, token, job, end_unix_seconds, way, outcome, failed_steps,
                    measured, batch, cpu, findings, batch_size, verdict, agreeing_runs,
-                   untraced_runs, submission, ending, gpus, requeued, network, habits)
+                   untraced_runs, submission, ending, gpus, requeued, network, habits,
+                   cancelled_changes)
 SADVISE_QUICK_JSON(SizedRun, size, way, seconds, cpu_seconds_predicted, batch_seconds_predicted)
 SADVISE_QUICK_JSON(Ticket, identity, token, offload, paths, way, untraced, partition, obstacle,
                    cpu_obstacle, earlier, submission, sizes, billing, cpu, cpu_partition, cpu_cores,

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "advisor/decide/gpu_habits.h"
 #include "advisor/decide/identity.h"
 #include "advisor/decide/same_work.h"
 #include "advisor/model/batch_estimate.h"
@@ -56,16 +57,17 @@ struct Submission {
   std::optional<Estimate> expected;               // of the change
   std::optional<Estimate> baseline;               // as submitted, against which that was weighed
   double max_slowdown = Criteria{}.max_slowdown;  // the policy's
+  bool second_start = false;                      // after a change went wrong
 };
 
 // What only the node knows of a run, beside its profile.
 struct RunEnd {
-  double work = 0;                   // in the job's own units; 0: unknown
-  std::optional<double> least_work;  // of any task, where this stands for a whole array
+  double work = 0;  // in the job's own units; 0: unknown
   std::uint32_t array_job = 0;
   std::uint32_t array_task = 0;
   std::optional<WorkSigns> signs;
-  WorkCheck check;  // of a changed run
+  std::vector<WorkSigns> task_signs;  // of its first tasks, where this stands for a whole array
+  WorkCheck check;                    // of a changed run
   Rehearsal rehearsal = Rehearsal::kNone;
   bool stopped = false;  // Slurm cancelled, preempted or timed out the job
   bool overran = false;  // a changed run that we ended, as it took far too long
@@ -112,6 +114,8 @@ struct RunRecord {
   bool requeued = false;  // a changed run that is to start again as submitted
   std::optional<NetworkUse> network;
   std::optional<GpuHabits> habits;  // if it was traced
+  // Of a run as submitted: the changed runs since then that were cancelled, one after the other.
+  std::uint32_t cancelled_changes = 0;
 
   Change Applied() const;
   // It used nine tenths of its time limit, as a program does that stops itself in time.

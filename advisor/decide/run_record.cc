@@ -10,6 +10,7 @@ namespace {
 // Assumed: a run that differs by this factor from the one before may have changed, and is no longer
 // settled.
 constexpr double kDrift = 1.25;
+constexpr double kWholeRun = 0.8;
 // Assumed: well under what a CUDA context takes.
 constexpr std::uint64_t kIdleMemoryBytes = std::uint64_t{64} << 20;
 
@@ -19,6 +20,18 @@ Outcome OutcomeOf(const Run& run, const RunEnd& ending) {
   if (ending.stopped || run.usage.told_to_stop) return Outcome::kStopped;
   if (run.exit_code != 0 || ending.check.result == Proof::kLess) return Outcome::kFailed;
   return run.job && run.job->restart > 0 ? Outcome::kStopped : Outcome::kCompleted;
+}
+
+bool IsConfirmed(const RunRecord* run) {
+  return run != nullptr && run->ending.check.result == Proof::kConfirmed;
+}
+
+// A second start may have gone on from what the first had done.
+bool StartedAfresh(const RunRecord& second, const RunRecord* baseline) {
+  if (baseline == nullptr || second.ending.array_job != 0) return false;
+  if (baseline->habits && second.habits && baseline->habits->launches > 0)
+    return second.habits->launches >= kWholeRun * baseline->habits->launches;
+  return second.measured.seconds >= kWholeRun * baseline->measured.seconds;
 }
 
 // The node has compared the signs of work. Only the merged profile shows whether it batched.
@@ -36,6 +49,7 @@ void RequireProof(const Run& run, RunRecord& record, const RunRecord* baseline) 
       check = {Proof::kIgnored, "it used the GPU just as it did without SADVISE_MODE=batch"};
     }
   }
+  if (check.result == Proof::kSame) record.failed_steps = false;  // as in `srun gpu || srun cpu`
   if (check.result == Proof::kUnchecked) check = {Proof::kUnclear, "its work could not be checked"};
   if (check.result == Proof::kUnclear || check.result == Proof::kIgnored)
     record.outcome = Outcome::kUnproven;
@@ -72,6 +86,8 @@ void Inherit(RunRecord& record, const RunRecord& before) {
   record.findings = before.findings;
   record.batch_size = before.batch_size;
   record.habits = before.habits;
+  if (record.ending.signs && before.ending.signs)
+    record.ending.signs->gpu_programs = before.ending.signs->gpu_programs;
   record.gpus.copy_share = before.gpus.copy_share;
   record.untraced_runs = before.untraced_runs + 1;
   record.agreeing_runs = std::max(ratio, 1 / ratio) < kDrift ? before.agreeing_runs : 0;
@@ -83,17 +99,32 @@ WorkCheck CheckWork(const Ticket& ticket) {
   const Evidence earlier(ticket.earlier);
   const Change change = RunRecord{.way = ticket.way, .submission = ticket.submission}.Applied();
   if (change == Change::kNone || !ticket.ending.signs) return {};
-  const auto against = [&](const RunRecord* run) -> WorkCheck {
-    if (run == nullptr || !run->ending.signs)
-      return {Proof::kUnclear, "there is no run as submitted to compare it with"};
-    return CompareWork({run->ending.least_work.value_or(run->ending.work), *run->ending.signs},
-                       {ticket.ending.work, *ticket.ending.signs});
-  };
+  const WorkSigns& signs = *ticket.ending.signs;
   const RunRecord* before = earlier.Last(change);
-  if (before == nullptr || before->ending.check.result != Proof::kConfirmed)
-    return against(earlier.Baseline());
-  const WorkCheck check = against(before);
-  return check.result == Proof::kLess ? check : WorkCheck{Proof::kConfirmed};
+  const RunRecord* bar = IsConfirmed(before) ? before : earlier.Baseline();
+  if (bar == nullptr || !bar->ending.signs)
+    return {Proof::kUnclear, "there is no run as submitted to compare it with"};
+  const auto& tasks = bar->ending.task_signs;
+  const auto same_task = std::ranges::find(tasks, signs.task, &WorkSigns::task);
+  const bool has_own = ticket.submission.array_tasks > 0 && same_task != tasks.end();
+  WorkSigns expected = has_own ? *same_task : *bar->ending.signs;
+  if (ticket.submission.array_tasks == 0) expected.task_bytes = 0;
+  const WorkCheck check = CompareWork(expected, signs);
+  return bar == before && check.result != Proof::kLess ? WorkCheck{Proof::kConfirmed} : check;
+}
+
+std::optional<RunRecord> Acquitted(const RunRecord& first, const RunRecord& second) {
+  const auto& bar = second.ending.signs;
+  if (second.outcome != Outcome::kCompleted || !first.MayBeConfirmed() || !first.ending.signs ||
+      !bar || CompareWork(*bar, *first.ending.signs).result != Proof::kSame ||
+      (first.way == Way::kBatch &&
+       !(first.habits && second.habits && HasBatched(*second.habits, *first.habits)))) {
+    return std::nullopt;
+  }
+  RunRecord record = first;
+  record.outcome = Outcome::kCompleted;
+  record.ending.check = {Proof::kSame};
+  return record;
 }
 
 RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticket,
@@ -120,6 +151,12 @@ RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticke
   const RunRecord* before = earlier.Last(record.Applied());
   if (ticket.untraced && before != nullptr) Inherit(record, *before);
   RequireProof(run, record, earlier.Baseline());
+  // What its owner confirmed stays the bar, or each run could do a little less than the last.
+  if (IsConfirmed(&record) && before != nullptr) record.ending.signs = before->ending.signs;
+  if (ticket.submission.second_start && record.outcome == Outcome::kStopped &&
+      !run.usage.told_to_stop && StartedAfresh(record, earlier.Baseline())) {
+    record.outcome = Outcome::kCompleted;
+  }
   return record;
 }
 

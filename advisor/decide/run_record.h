@@ -11,6 +11,10 @@ namespace sadvise {
 // not changed.
 WorkCheck CheckWork(const Ticket& ticket);
 
+// The record of a first start that fell short only of a run that had more to do, such as filling a
+// cache: `second`, a whole run as submitted, has left no more signs of work. Nothing if not.
+std::optional<RunRecord> Acquitted(const RunRecord& first, const RunRecord& second);
+
 // Priced by the site's weights, where the ticket has them. An untraced run takes over the
 // predictions of the last run with the same change, scaled to its own time.
 RunRecord RecordOf(const Run& run, const Analysis& analysis, const Ticket& ticket,

@@ -43,8 +43,9 @@ WayBack WayBackOf(const Move* move, const Dossier& job) {
   way_back.request = MoveBack(*move, job);
   way_back.changed_partition = move->partition;
   way_back.changed_gpus = static_cast<std::uint32_t>(AmountOf(TresOf(*move, job), "gres/gpu"));
-  if (job.request.cpus_per_task == 0 && way_back.request.cpus_per_task == 1)
-    way_back.unset.emplace_back("SLURM_CPUS_PER_TASK");
+  const Request& request = job.request;
+  way_back.own_tasks = request.tasks > 0 || request.tasks_per_gpu > 0 ? move->tasks : 0;
+  way_back.own_cpus_per_task = request.cpus_per_task;
   return way_back;
 }
 
@@ -112,6 +113,7 @@ Ticket AsSecondStart(Ticket ticket, const std::optional<RunRecord>& first) {
   Submission& submission = ticket.submission;
   submission.applied = {.billing = ticket.billing};
   submission.trial = submission.settled = false;
+  submission.second_start = true;
   submission.expected = submission.baseline = std::nullopt;
   submission.reason = "started again as submitted";
   if (first) ticket.earlier.emplace_back(*first).ending.array_job = 0;

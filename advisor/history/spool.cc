@@ -65,6 +65,12 @@ Result<> Spool::Publish(const JobStep& job, const RunRecord& record) const {
   return Write(file.parent_path(), file.filename().string(), ToJson(record));
 }
 
+Result<> Spool::Amend(const Path& file, const RunRecord& record) {
+  return WriteFile(Path(file).replace_extension("amended.json"), ToJson(record)).map([&] {
+    unlink(file.c_str());
+  });
+}
+
 Result<Path> Spool::FindJob(std::uint32_t job) const {
   const auto folder_of = [&](uid_t uid) { return JobFolder(uid, job); };
   if (CheckOwner(UserFolder(getuid()), getuid()) && !PartsIn(folder_of(getuid())).empty()) {

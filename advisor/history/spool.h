@@ -18,6 +18,9 @@ class Spool {
   Result<> Publish(const JobStep& job, const RunRecord& record) const;
   Result<> Publish(const JobStep& job, std::string_view name, std::string_view content) const;
 
+  // Replaces the record in `file`. The service reads each name once, so it gets a new one.
+  static Result<> Amend(const Path& file, const RunRecord& record);
+
   // Among the caller's jobs, and then among those of others, as far as it may read them.
   Result<Path> FindJob(std::uint32_t job) const;
 

@@ -1,6 +1,5 @@
 #include "advisor/history/work_signs.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,10 +8,12 @@
 #include <deque>
 #include <fstream>
 #include <map>
+#include <set>
 
 #include "plugin/protocol/batch_stage.h"
 #include "profiler/format/stage.h"
 #include "profiler/format/text.h"
+#include "profiler/format/units.h"
 
 namespace sadvise {
 namespace {
@@ -24,11 +25,15 @@ constexpr std::size_t kMostEntries = 20'000;
 // So that a data set does not use them all up. A folder that has gained a file is read to its end.
 constexpr std::size_t kMostEntriesOfOldFolder = 1'000;
 constexpr std::chrono::seconds kFolderPatience{2};
+// Assumed: what a file system dirties beside the data, for a step and for each second in which the
+// injected library rewrites its summary.
+constexpr double kPageSlackBytes = 64 << 10;
+constexpr double kPageSlackBytesPerSecond = 32 << 10;
 
 void NoteProgram(std::string_view program, std::vector<std::string>& programs) {
   const std::string name = Printable(program.substr(0, kMostProgramBytes));
   const auto place = std::ranges::lower_bound(programs, name);
-  if (!name.empty() && !IsLauncher(name) && programs.size() < kMostPrograms &&
+  if (!name.empty() && !DoesNoWork(name) && programs.size() < kMostPrograms &&
       (place == programs.end() || *place != name))
     programs.insert(place, name);
 }
@@ -53,6 +58,51 @@ std::uint64_t ChangedAt(const struct stat& status) {
   return status.st_mtim.tv_sec * std::uint64_t{1'000'000'000} + status.st_mtim.tv_nsec;
 }
 
+void Deduct(std::uint64_t bytes, std::uint64_t& from) { from -= std::min(from, bytes); }
+
+bool HasNumber(std::string name, const std::vector<std::uint32_t>& numbers) {
+  std::ranges::replace_if(
+      name, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
+  return std::ranges::any_of(Split(name, " "), [&](std::string_view digits) {
+    const auto number = ParseNumber<std::uint32_t>(digits);
+    return number && std::ranges::count(numbers, *number) > 0;
+  });
+}
+
+// Sizes, by the path below the folder. Links are followed: `results` often leads to scratch.
+std::map<std::string, std::uint64_t> ChangedFiles(const FileSearch& search) {
+  std::vector<std::string> output_kinds;
+  output_kinds.reserve(search.outputs.size());
+  for (const OutputFile& output : search.outputs)
+    output_kinds.push_back(KindOf(output.path.filename()));
+  const auto deadline = std::chrono::steady_clock::now() + kFolderPatience;
+  std::size_t budget = kMostEntries;
+  std::map<std::string, std::uint64_t> files;
+  std::set<std::pair<dev_t, ino_t>> seen;
+  struct stat status {};
+  if (stat(search.folder.c_str(), &status) == 0) seen.emplace(status.st_dev, status.st_ino);
+  std::deque<std::pair<Path, std::size_t>> folders{{search.folder, kMostEntries / 2}};
+  for (; !folders.empty() && budget > 0; folders.pop_front()) {
+    const auto [next, most] = folders.front();
+    for (const Path& entry : ListFolder(next, "", std::min(most, budget))) {
+      budget = std::chrono::steady_clock::now() < deadline ? budget - 1 : 0;
+      if (budget == 0) break;
+      if (IsNoResult(entry.filename(), output_kinds) || stat(entry.c_str(), &status) != 0 ||
+          !seen.emplace(status.st_dev, status.st_ino).second)
+        continue;
+      const bool changed = ChangedAt(status) >= search.since_unix_ns;
+      if (S_ISDIR(status.st_mode) && changed) {  // results are likeliest there
+        folders.emplace(folders.begin() + 1, entry, kMostEntries / 2);
+      } else if (S_ISDIR(status.st_mode)) {
+        folders.emplace_back(entry, kMostEntriesOfOldFolder);
+      } else if (S_ISREG(status.st_mode) && changed && status.st_uid == geteuid()) {
+        files[entry.lexically_relative(search.folder)] = status.st_size;
+      }
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 std::uint64_t BytesOfProfiles(const Path& stage) {
@@ -65,15 +115,20 @@ std::uint64_t BytesOfProfiles(const Path& stage) {
   return bytes;
 }
 
-WorkSigns SignsOfStep(const NodeSummary& step, std::uint64_t written_bytes,
-                      std::uint64_t profile_bytes, const std::string& program) {
+WorkSigns SignsOfStep(const NodeSummary& step, const StepWrites& writes,
+                      const std::string& program) {
   WorkSigns signs{.cpu_seconds = step.usage.cpu_seconds, .failed_steps = step.exit_code != 0};
-  std::uint64_t own_bytes = profile_bytes;
+  std::uint64_t own_bytes = writes.profile_bytes;
+  double mapped =
+      static_cast<double>(writes.dirtied_bytes) - writes.written_bytes - kPageSlackBytes;
   for (const ProcessSummary& process : step.processes) {
     own_bytes += process.own_write_bytes;
+    mapped -= kPageSlackBytesPerSecond * Seconds(process.end_unix_ns - process.start_unix_ns);
     NoteProgram(process.program, signs.gpu_programs);
   }
-  signs.written_bytes = written_bytes - std::min(written_bytes, own_bytes);
+  signs.written_bytes = writes.written_bytes;
+  Deduct(own_bytes, signs.written_bytes);
+  signs.mapped_bytes = static_cast<std::uint64_t>(std::max(mapped, 0.0));
   NoteProgram(program, signs.programs);
   for (const std::string& name : step.usage.programs) NoteProgram(name, signs.programs);
   return signs;
@@ -81,16 +136,13 @@ WorkSigns SignsOfStep(const NodeSummary& step, std::uint64_t written_bytes,
 
 // A name of a program holds no slash.
 void LeaveSigns(const WorkSigns& signs, const Path& batch_stage) {
-  std::string line = Format("{} {} {:d}", signs.written_bytes, signs.cpu_seconds, signs.failed_steps);
+  std::string line = Format("{} {} {} {:d}", signs.written_bytes, signs.mapped_bytes,
+                            signs.cpu_seconds, signs.failed_steps);
   for (const auto* programs : {&signs.programs, &signs.gpu_programs}) {
     line += "\t/";
     for (const std::string& name : *programs) line += name + "/";
   }
-  line += '\n';
-  const Descriptor file(
-      open((batch_stage / kStepsFile).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  // Without the line, a changed run looks short of work, which is the safe mistake.
-  static_cast<void>(write(file.get(), line.data(), line.size()) > 0);
+  AppendLine(batch_stage / kStepsFile, line);
 }
 
 void AddSignsOfSteps(const Path& batch_stage, WorkSigns& signs) {
@@ -98,13 +150,16 @@ void AddSignsOfSteps(const Path& batch_stage, WorkSigns& signs) {
   for (std::string line; std::getline(lines, line);) {
     const auto parts = Split(line, "\t");
     const auto numbers = Split(parts.empty() ? "" : parts[0], " ");
-    if (parts.size() != 3 || numbers.size() != 3) continue;
+    if (parts.size() != 3 || numbers.size() != 4) continue;
     signs.written_bytes += ParseNumber<std::uint64_t>(numbers[0]).value_or(0);
-    signs.cpu_seconds += ParseNumber<double>(numbers[1]).value_or(0);
-    signs.failed_steps |= numbers[2] == "1";
+    signs.mapped_bytes += ParseNumber<std::uint64_t>(numbers[1]).value_or(0);
+    signs.cpu_seconds += ParseNumber<double>(numbers[2]).value_or(0);
+    signs.failed_steps |= numbers[3] == "1";
     for (const std::string_view name : Split(parts[1], "/")) NoteProgram(name, signs.programs);
     for (const std::string_view name : Split(parts[2], "/")) NoteProgram(name, signs.gpu_programs);
   }
+  std::ifstream launchers(batch_stage / kLaunchersFile);
+  for (std::uint64_t bytes = 0; launchers >> bytes;) Deduct(bytes, signs.written_bytes);
 }
 
 void AddOutput(const std::vector<OutputFile>& outputs, WorkSigns& signs) {
@@ -114,43 +169,32 @@ void AddOutput(const std::vector<OutputFile>& outputs, WorkSigns& signs) {
     const std::uint64_t size = std::filesystem::file_size(output.path, error);
     if (error) continue;
     signs.output_bytes += size - std::min(size, output.start);
-    text += PartOf(output, kWordsReadBytes, false) + "\n";
+    text += PartOf(output, kWordsReadBytes, false);
   }
-  if (signs.output_bytes > 0) signs.words = CountWords(text);
+  Deduct(signs.output_bytes, signs.written_bytes);
+  if (text.empty()) return;
+  const double unread = static_cast<double>(signs.output_bytes) / text.size();
+  const std::string kept = WithoutDeviceLines(text);
+  Deduct(text.size() - kept.size(), signs.output_bytes);
+  signs.words = CountWords(kept);
+  for (std::uint32_t* count : {&signs.words.numbers, &signs.words.decimals})
+    *count = static_cast<std::uint32_t>(std::min(*count * unread, 4e9));
 }
 
-void AddFiles(const Path& folder, std::uint64_t since_unix_ns,
-              const std::vector<OutputFile>& outputs, WorkSigns& signs) {
-  std::vector<std::string> output_kinds;
-  output_kinds.reserve(outputs.size());
-  for (const OutputFile& output : outputs) output_kinds.push_back(KindOf(output.path.filename()));
-  const auto deadline = std::chrono::steady_clock::now() + kFolderPatience;
-  std::size_t budget = kMostEntries;
-  std::map<std::string, std::uint64_t> largest;
-  std::deque<std::pair<Path, std::size_t>> folders{{folder, kMostEntries / 2}};
-  for (; !folders.empty() && budget > 0; folders.pop_front()) {
-    const auto [next, most] = folders.front();
-    for (const Path& entry : ListFolder(next, "", std::min(most, budget))) {
-      budget = std::chrono::steady_clock::now() < deadline ? budget - 1 : 0;
-      if (budget == 0) break;
-      struct stat status {};
-      if (IsNoResult(entry.filename(), output_kinds) || lstat(entry.c_str(), &status) != 0)
-        continue;
-      const bool changed = ChangedAt(status) >= since_unix_ns;
-      if (S_ISDIR(status.st_mode) && changed) {  // results are likeliest there
-        folders.emplace(folders.begin() + 1, entry, kMostEntries / 2);
-      } else if (S_ISDIR(status.st_mode)) {
-        folders.emplace_back(entry, kMostEntriesOfOldFolder);
-      } else if (S_ISREG(status.st_mode) && changed && status.st_uid == geteuid()) {
-        const auto size = static_cast<std::uint64_t>(status.st_size);
-        signs.file_bytes += size;
-        std::uint64_t& most_of_kind = largest[KindOf(entry)];
-        most_of_kind = std::max(most_of_kind, size);
-      }
-    }
+void AddFiles(const FileSearch& search, WorkSigns& signs) {
+  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>>
+      largest;  // of all, and of the task
+  for (const auto& [name, size] : ChangedFiles(search)) {
+    signs.file_bytes += size;
+    auto& [of_all, of_task] = largest[KindOf(name)];
+    of_all = std::max(of_all, size);
+    if (HasNumber(name, search.task_numbers)) of_task = std::max(of_task, size);
   }
-  signs.file_kinds = largest.size();
-  for (const auto& [kind, size] : largest) signs.kind_bytes += size;
+  for (const auto& [kind, sizes] : largest) {
+    signs.kind_bytes += sizes.first;
+    signs.task_bytes += sizes.second;
+    signs.file_kinds += SpeaksOfTheDevice(Path(kind).filename().string()) ? 0 : 1;  // gpu.log
+  }
 }
 
 }  // namespace sadvise

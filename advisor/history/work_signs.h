@@ -7,23 +7,33 @@
 
 namespace sadvise {
 
-// What the injected library has left in a stage.
+// The kernel's counts for the processes of a step.
+struct StepWrites {
+  std::uint64_t written_bytes = 0;
+  std::uint64_t dirtied_bytes = 0;
+  std::uint64_t profile_bytes = 0;  // of those, what the injected library has left in the stage
+};
 std::uint64_t BytesOfProfiles(const Path& stage);
 
-// `written_bytes` is the kernel's count for the step's processes, which includes `profile_bytes`.
 // `program` is the step's command.
-WorkSigns SignsOfStep(const NodeSummary& step, std::uint64_t written_bytes,
-                      std::uint64_t profile_bytes, const std::string& program);
+WorkSigns SignsOfStep(const NodeSummary& step, const StepWrites& writes,
+                      const std::string& program);
 
 // A step leaves its signs for the batch step, which adds them to its own.
 void LeaveSigns(const WorkSigns& signs, const Path& batch_stage);
 void AddSignsOfSteps(const Path& batch_stage, WorkSigns& signs);
 
+// After those, as it takes the output from what was written.
 void AddOutput(const std::vector<OutputFile>& outputs, WorkSigns& signs);
 
-// Adds the caller's files under `folder` that have changed since then, but for hidden ones, caches
+// For the caller's files under `folder` that have changed since then, but for hidden ones, caches
 // and jobs' output. It looks at 20,000 entries at most, nearest first, for up to 2 s.
-void AddFiles(const Path& folder, std::uint64_t since_unix_ns,
-              const std::vector<OutputFile>& outputs, WorkSigns& signs);
+struct FileSearch {
+  Path folder;
+  std::uint64_t since_unix_ns = 0;
+  std::vector<OutputFile> outputs;
+  std::vector<std::uint32_t> task_numbers;  // by which a task of an array would name its files
+};
+void AddFiles(const FileSearch& search, WorkSigns& signs);
 
 }  // namespace sadvise

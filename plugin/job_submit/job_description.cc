@@ -184,6 +184,7 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
   request.requeue = job.requeue == 1;
   if (job.open_mode != 0)
     request.open_mode = job.open_mode == OPEN_MODE_APPEND ? "append" : "truncate";
+  request.input = Text(job.std_in);
   request.pad = spank(kPadVariable).value_or("");
   std::vector<std::string_view> environment;
   for (const char* entry :
@@ -215,6 +216,7 @@ void Apply(const Edit& edit, job_desc_msg_t& job) {
     job.req_switch = edit.switches;
     job.wait4switch = edit.switch_wait_seconds;
   }
+  if (edit.appends_output) job.open_mode = OPEN_MODE_APPEND;
   if (!edit.prefer.empty()) Assign(job.prefer, edit.prefer);
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
   if (edit.segment > 0) job.segment_size = static_cast<std::uint16_t>(edit.segment);

@@ -1,5 +1,7 @@
 #include "plugin/protocol/batch_stage.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +18,17 @@ std::optional<Path> FindBatchStage(const Path& parent, std::uint32_t job) {
   std::error_code error;
   const Path stage = std::filesystem::read_symlink(link, error);
   return error ? std::nullopt : std::optional(stage);
+}
+
+bool HasFileSizeLimit() {
+  rlimit largest{};
+  return getrlimit(RLIMIT_FSIZE, &largest) != 0 || largest.rlim_cur != RLIM_INFINITY;
+}
+
+void AppendLine(const Path& file, const std::string& line) {
+  const Descriptor opened(open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  const std::string text = line + "\n";
+  static_cast<void>(write(opened.get(), text.data(), text.size()) > 0);
 }
 
 }  // namespace sadvise

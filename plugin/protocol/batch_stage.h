@@ -11,6 +11,8 @@ namespace sadvise {
 inline constexpr const char* kProgressFile = "progress";
 // A line for each step that has ended, with its signs of work.
 inline constexpr const char* kStepsFile = "steps";
+// A line for each srun, with the bytes that it wrote. They are not the job's.
+inline constexpr const char* kLaunchersFile = "launchers";
 // A link whose target is the variables that a step needs in order to be profiled.
 inline constexpr const char* kVariablesLink = "variables";
 
@@ -22,5 +24,11 @@ Path BatchStageLink(const Path& parent, std::uint32_t job);
 
 // Where that link leads, if it belongs to the calling user.
 std::optional<Path> FindBatchStage(const Path& parent, std::uint32_t job);
+
+// Writing past such a limit would raise a signal.
+bool HasFileSizeLimit();
+
+// For a file that several processes add to. A line that is lost makes a sign of work less exact.
+void AppendLine(const Path& file, const std::string& line);
 
 }  // namespace sadvise

@@ -92,13 +92,21 @@ bool IsNameLetter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+bool IsWholeNumber(std::string_view text) {
+  const bool hexadecimal = text.starts_with("0x");
+  text.remove_prefix(hexadecimal ? 2 : text.starts_with('-') ? 1 : 0);
+  return !text.empty() &&
+         text.find_first_not_of(hexadecimal ? "0123456789abcdefABCDEF" : "0123456789") == text.npos;
+}
+
 void DigestVariables(const std::vector<std::string_view>& environment, Request& request) {
   std::string_view list;
   for (const std::string_view entry : environment) {
     if (entry.starts_with(kExportList)) list = entry.substr(kExportList.size());
   }
+  NameSet listed;
+  AddNames(list, listed);
   NameSet names;
-  AddNames(list, names);
   AddNames(request.submit_line, names);
   for (const std::string_view line : Split(request.script, "\n")) {
     if (!line.starts_with('#') || IsDirective(line)) AddNames(line, names);
@@ -107,13 +115,13 @@ void DigestVariables(const std::vector<std::string_view>& environment, Request& 
   std::vector<std::string> surplus;
   for (const std::string_view entry : environment) {
     const std::string_view name = entry.substr(0, entry.find('='));
-    if (name == entry || DescribesTheSession(name) || !(from_file || names.contains(name)))
-      continue;
+    const bool named = (from_file || names.contains(name)) && !DescribesTheSession(name);
+    if (name == entry || !(named || listed.contains(name))) continue;
     if (request.variables.size() == kMostVariables) {
       surplus.emplace_back(entry);
       continue;
     }
-    const bool number = ParseNumber<std::uint64_t>(entry.substr(name.size() + 1)).has_value();
+    const bool number = IsWholeNumber(entry.substr(name.size() + 1));
     request.variables[std::string(name)] =
         Format("{}{}", number ? kNumberMark : "", Digest({std::string(entry)}));
   }

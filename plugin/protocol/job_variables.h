@@ -16,6 +16,9 @@ inline constexpr std::string_view kNumberMark = "#";
 // line names, and blanks the values that --export lists in either.
 void DigestVariables(const std::vector<std::string_view>& environment, Request& request);
 
+// Such as 3, -3 or 0x1f.
+bool IsWholeNumber(std::string_view text);
+
 // A letter, a digit or _.
 bool IsNameLetter(char letter);
 

@@ -55,6 +55,7 @@ void ForEachField(R& request, Visitor&& visit) {
   visit("requeue", request.requeue);
   visit("open_mode", request.open_mode);
   visit("variable", request.variables);
+  visit("input", request.input);
   visit("pad", request.pad);
 }
 
@@ -82,7 +83,8 @@ void ForEachField(W& way_back, Visitor&& visit) {
   visit("patience_seconds", way_back.patience_seconds);
   visit("margin_seconds", way_back.margin_seconds);
   visit("truncates_output", way_back.truncates_output);
-  visit("unset", way_back.unset);
+  visit("own_tasks", way_back.own_tasks);
+  visit("own_cpus_per_task", way_back.own_cpus_per_task);
 }
 
 template <Is<Edit> E, typename Visitor>
@@ -93,6 +95,7 @@ void ForEachField(E& edit, Visitor&& visit) {
   visit("switch_wait_seconds", edit.switch_wait_seconds);
   visit("segment", edit.segment);
   visit("prefer", edit.prefer);
+  visit("appends_output", edit.appends_output);
   visit("no_default", edit.no_default);
   visit("environment", edit.environment);
   visit("token", edit.token);

@@ -69,6 +69,7 @@ struct Request {
   bool requeue = false;                          // it gave --requeue
   std::string open_mode;                         // "append" or "truncate", if it gave one
   std::map<std::string, std::string> variables;  // digests, by name: see job_variables.h
+  std::string input;                             // --input
   std::string pad;                               // for its comment: see comment.h
 
   bool operator==(const Request&) const = default;
@@ -100,8 +101,10 @@ struct WayBack {
   bool changed = false;
   std::uint32_t patience_seconds = 0;  // it goes back once it has run this long
   std::uint32_t margin_seconds = 0;    // or this long before its time limit; 0: never
-  bool truncates_output = false;       // Slurm would, at the second start
-  std::vector<std::string> unset;      // variables that only the change gave it
+  bool truncates_output = false;  // as submitted; a changed job appends, to keep its first output
+  // A move names both, and Slurm cannot forget them again. 0: the job named none.
+  std::uint32_t own_tasks = 0;
+  std::uint32_t own_cpus_per_task = 0;
 
   bool operator==(const WayBack&) const = default;
 };
@@ -116,6 +119,7 @@ struct Edit {
   std::uint32_t switch_wait_seconds = 0;
   std::uint32_t segment = 0;  // 0: as it is
   std::string prefer;         // empty: as it is
+  bool appends_output = false;
   // Not of this job: the site has no default, so a job without our options needs no question.
   bool no_default = false;
 

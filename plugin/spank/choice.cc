@@ -3,7 +3,6 @@
 #include <map>
 
 #include "plugin/protocol/comment.h"
-#include "plugin/protocol/messages.h"
 
 namespace sadvise {
 namespace {
@@ -75,7 +74,6 @@ bool TakeBackChoice(const Variables& job) {
   }
   if (!back) return false;
   Forget(job);
-  for (const std::string& name : way_back.unset) job.Unset(name);
   if (target.empty()) return true;
   // What it asked for each GPU or task, it now has for the node.
   for (const char* name :
@@ -83,6 +81,21 @@ bool TakeBackChoice(const Variables& job) {
     job.Unset(name);
   if (!job.Get("SLURM_MEM_PER_NODE").empty()) job.Unset("SLURM_MEM_PER_CPU");
   return true;
+}
+
+void RestoreLayoutVariables(const Variables& job, const WayBack& way_back) {
+  if (way_back.request.partition.empty()) return;
+  if (way_back.own_cpus_per_task == 0) {
+    job.Unset("SLURM_CPUS_PER_TASK");
+    if (job.Get("SLURM_TRES_PER_TASK").starts_with("cpu")) job.Unset("SLURM_TRES_PER_TASK");
+  }
+  if (way_back.own_tasks > 0) return;
+  job.Unset("SLURM_NTASKS");
+  job.Unset("SLURM_NPROCS");
+  // Without a number of tasks Slurm offers as many as fit, and mpirun takes that for its slots.
+  const auto cores = ParseNumber<std::uint32_t>(job.Get("SLURM_CPUS_ON_NODE")).value_or(1);
+  job.Set("SLURM_TASKS_PER_NODE",
+          std::to_string(std::max(cores / std::max(way_back.own_cpus_per_task, 1U), 1U)));
 }
 
 std::string VariablesForSteps(const Variables& job, const OptionTexts& options) {

@@ -1,5 +1,6 @@
 #include "plugin/spank/rollback.h"
 
+#include "plugin/protocol/batch_stage.h"
 #include "profiler/format/text.h"
 
 namespace sadvise {
@@ -17,7 +18,6 @@ constexpr seconds kLongestSleep = 5min;
 constexpr seconds kControllerPatience = 24h;
 // After the requeue Slurm waits for us, and would drain the node after UnkillableStepTimeout.
 constexpr seconds kUpdatePatience = 15s;
-constexpr seconds kRenamePatience = 2s;
 // In place of Slurm's two minutes, which it keeps if the job takes longer than this to leave.
 constexpr seconds kRestartDelay = 4s;
 
@@ -28,6 +28,11 @@ auto Persist(seconds patience, Attempt attempt) {
   auto result = attempt();
   for (; !result && Clock::now() < deadline; result = attempt()) std::this_thread::sleep_for(1s);
   return result;
+}
+
+std::string SayChange(const WayBack& way_back) {
+  if (way_back.request.partition.empty()) return "changed";
+  return way_back.changed_gpus == 0 ? "moved to CPUs" : "given fewer GPUs";
 }
 
 std::string AsSettings(const Move& request) {
@@ -85,7 +90,7 @@ seconds Rollback::Leeway(const JobStatus& status, std::string& fault) const {
   const auto ran =
       std::chrono::duration_cast<seconds>(Clock::now() - start_) - status.time_suspended;
   seconds leeway = seconds(way_back_.patience_seconds) - ran;
-  fault = "it took far longer than the runs that the change was chosen by";
+  fault = Format("it had not ended after {} s, far longer than its earlier runs", ran.count());
   if (way_back_.margin_seconds > 0 && status.time_left &&
       *status.time_left - seconds(way_back_.margin_seconds) < leeway) {
     leeway = *status.time_left - seconds(way_back_.margin_seconds);
@@ -116,13 +121,6 @@ Result<> Rollback::Requeue(const JobStatus& status) {
   const Rehearsal rehearsal = Rehearse(status);
   if (rehearsal == Rehearsal::kNoRequeue) return Fail("its requeueing has been turned off");
   if (rehearsal == Rehearsal::kNoUpdate) return Fail("the site does not allow the update");
-  const auto start = daemon_.script_start();
-  const auto keep_output = [&](std::vector<std::string> command) {
-    if (!way_back_.truncates_output || !start) return;
-    command.insert(command.end(), start->outputs.begin(), start->outputs.end());
-    static_cast<void>(daemon_.RunHelper(command, kRenamePatience));  // the job matters more
-  };
-  keep_output({"sadvise", "keep-output", "--"});
   Result<> requeued;
   // An answer may be lost, so only the job's state tells whether it was done.
   for (int tries = 0; tries < 3; ++tries) {
@@ -133,13 +131,12 @@ Result<> Rollback::Requeue(const JobStatus& status) {
     requeued = Fail("it has been ended");
     break;
   }
-  keep_output({"sadvise", "keep-output", "--undo", "--"});
   return requeued ? Fail("Slurm did not requeue it") : requeued;
 }
 
 // The job cannot start again before this slurmstepd has ended, so it is never half restored.
 void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
-  const std::string lead = Format("sadvise: this run was changed, and {}.", fault);
+  const std::string lead = Format("sadvise: this run was {}, and {}.", SayChange(way_back_), fault);
   if (const Result<> requeued = Requeue(status); !requeued) {
     message_ = Format("{}\nsadvise: it cannot start again as submitted: {}.", lead,
                       requeued.error().message);
@@ -147,6 +144,11 @@ void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
   }
   requeued_ = true;
   message_ = Format("{}\nsadvise: job {} starts again as it was submitted.", lead, job_.id);
+  if (const auto start = daemon_.script_start();
+      start && start->outputs.size() > 1 && way_back_.truncates_output) {
+    message_ += Format("\nsadvise: the output so far then moves to {}{}",
+                       Printable(start->outputs[0]), kFirstStartSuffix);
+  }
   const Move& request = way_back_.request;
   if (request.partition.empty()) return;
   const Result<> restored = Persist(kUpdatePatience, [&] { return UpdateRequest(job_, request); });

@@ -16,6 +16,8 @@ class Rollback {
   // In the first hook. For a changed job it starts the thread that ends an overrun.
   Rollback(const StepDaemon& daemon, WayBack way_back);
 
+  const WayBack& way_back() const { return way_back_; }
+
   // Whether this start of the job is changed, and so may go back.
   bool Guards() const;
 

@@ -1,5 +1,7 @@
 #include "plugin/spank/script_start.h"
 
+#include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,19 +13,24 @@
 namespace sadvise {
 namespace {
 
-// A larger file stays where it is: the job waits while we copy.
-constexpr std::size_t kMostRestoredBytes = std::size_t{64} << 20;
-
-std::string FileOf(int descriptor) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor), ignored);
+// Adds what `file` holds to its namesake. The tasks of an array may share both.
+bool CopyAside(const std::string& file, const struct stat& status) {
+  if (status.st_size == 0) return true;
+  const Descriptor from(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor to(open((file + kFirstStartSuffix).c_str(),
+                           O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
+                           status.st_mode & 0666));
+  if (!from || !to || HasFileSizeLimit() || lseek(to.get(), 0, SEEK_END) < 0) return false;
+  ssize_t copied = 0;
+  while ((copied = sendfile(to.get(), from.get(), nullptr, std::size_t{1} << 30)) > 0) {
+  }
+  return copied == 0;
 }
 
-void RestoreFirstErrors() {
-  const Path kept = FileOf(STDERR_FILENO) + kFirstStartSuffix;
-  const auto text = ReadFile(kept, kMostRestoredBytes, geteuid());
-  if (text && write(STDERR_FILENO, text->data(), text->size()) == std::ssize(*text))
-    unlink(kept.c_str());
+bool IsAlsoTheErrorFile(const struct stat& file) {
+  struct stat errors {};
+  return fstat(STDERR_FILENO, &errors) == 0 && errors.st_dev == file.st_dev &&
+         errors.st_ino == file.st_ino;
 }
 
 // The clock by which the kernel dates files, which lags behind the usual one.
@@ -35,17 +42,23 @@ std::string FileClockNs() {
 
 }  // namespace
 
-ScriptStart BeginScript(const SpankJob& job, bool taken_back, bool tells_owner) {
+ScriptStart BeginScript(const SpankJob& job, bool taken_back, const OutputRules& rules) {
   std::error_code ignored;
   ScriptStart start{taken_back, job.Get(kRestartsVariable), std::filesystem::current_path(ignored),
                     FileClockNs()};
-  if (taken_back && tells_owner && !start.restarts.empty()) RestoreFirstErrors();
+  const bool keeps = taken_back && !start.restarts.empty();
   for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
-    const std::string file = FileOf(descriptor);
+    const std::string file =
+        std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor), ignored);
     struct stat status {};
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
         std::ranges::count(start.outputs, file) > 0)
       continue;
+    const bool stays = keeps && rules.tells_owner && IsAlsoTheErrorFile(status);
+    if (rules.truncates && !stays && (!keeps || CopyAside(file, status)) &&
+        ftruncate(descriptor, 0) == 0) {
+      status.st_size = 0;
+    }
     start.outputs.push_back(file);
     start.output_bytes.push_back(std::to_string(status.st_size));
   }

@@ -5,9 +5,15 @@
 
 namespace sadvise {
 
-// At a second start that `tells_owner`, the error file gets back what the first had written, with
-// our word on why. Any other output of the first start stays in a file of its own, since a second
-// copy would spoil a result.
-ScriptStart BeginScript(const SpankJob& job, bool taken_back, bool tells_owner);
+struct OutputRules {
+  // Slurm would have emptied the job's output files, had we not told it to append.
+  bool truncates = false;
+  bool tells_owner = false;
+};
+
+// Empties the output files in Slurm's place, but loses nothing at the start that follows a
+// rollback. Then the error file of a job that `tells_owner` goes on. Any other is first copied to
+// NAME.first-start, since a result must not come twice.
+ScriptStart BeginScript(const SpankJob& job, bool taken_back, const OutputRules& rules);
 
 }  // namespace sadvise

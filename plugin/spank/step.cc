@@ -180,7 +180,11 @@ Result<> StartTask(const SpankJob& job) {
   // Only here does Slurm tell of a second start.
   const bool taken_back = TakeBackChoice(job) || step->taken_back;
   if (profiled) Link(VariablesForSteps(job, OptionsOf(job)), profiled->stage / kVariablesLink);
-  if (profiled || step->rollback) step->daemon.Tell(BeginScript(job, taken_back, !step->quiet));
+  if (!profiled && !step->rollback) return {};
+  const WayBack way_back = step->rollback ? step->rollback->way_back() : WayBack{};
+  if (taken_back && !job.Get(kRestartsVariable).empty()) RestoreLayoutVariables(job, way_back);
+  step->daemon.Tell(
+      BeginScript(job, taken_back, {way_back.changed && way_back.truncates_output, !step->quiet}));
   return {};
 }
 

@@ -25,18 +25,11 @@ ino_t InodeOf(const Descriptor& file) {
 
 Descriptor OwnNamespace() { return OpenToRead("/proc/self/ns/mnt"); }
 
-std::string TextIn(const Descriptor& proc_file) {
-  std::string text(1024, '\0');
-  text.resize(std::max<ssize_t>(pread(proc_file.get(), text.data(), text.size(), 0), 0));
-  return text;
-}
+Path PathOf(const Descriptor& folder) { return Format("/proc/self/fd/{}", folder.get()); }
 
-std::uint64_t NumberAt(const std::vector<std::string_view>& words, std::size_t place) {
-  return place < words.size() ? ParseNumber<std::uint64_t>(words[place]).value_or(0) : 0;
+std::int64_t NumberAt(const std::vector<std::string_view>& words, std::size_t place) {
+  return place < words.size() ? ParseNumber<std::int64_t>(words[place]).value_or(0) : 0;
 }
-
-// /proc/PID/io begins "rchar: N wchar: N".
-std::uint64_t BytesWrittenIn(const Descriptor& io) { return NumberAt(Split(TextIn(io), " \n"), 3); }
 
 // Root touches no path that a user controls. This changes the calling thread alone.
 class AsUser {
@@ -62,8 +55,7 @@ StepDaemon::StepDaemon(const SpankJob& job)
       pid_(getpid()),
       user_(job.User()),
       root_(OpenToRead("/")),
-      stat_(OpenToRead("/proc/self/stat")),
-      io_(OpenToRead("/proc/self/io")),
+      process_(OpenToRead("/proc/self")),
       namespace_(InodeOf(OwnNamespace())) {}
 
 bool StepDaemon::is_batch() const { return step_ == SLURM_BATCH_SCRIPT; }
@@ -101,21 +93,24 @@ void StepDaemon::ShareFilesOfTask(const std::vector<Path>& paths) const {
     for (const Path& path : paths) {
       std::error_code error;
       if (files::exists(files::symlink_status(path, error))) continue;
-      const Path outside = Format("/proc/self/fd/{}{}", root_.get(), path.string());
+      const Path outside = PathOf(root_) / path.relative_path();
       files::create_directories(path.parent_path(), error);
       files::copy(outside, path,
                   files::copy_options::recursive | files::copy_options::copy_symlinks, error);
       files::remove_all(outside, error);
     }
   }
-  letter.text = std::to_string(BytesWrittenIn(OpenToRead("/proc/self/io")));
+  const IoCounts io = OwnIo();  // the copying is not the job's work
+  letter.text = Format("{} {}", io.written_bytes, io.dirtied_bytes);
   task_namespace_.Put(letter);
 }
 
 void StepDaemon::AwaitFirstTask() {
   const auto letter = task_namespace_.Read(kFirstTaskPatience);
-  written_before_ =
-      BytesWrittenIn(io_) + ParseNumber<std::uint64_t>(letter ? letter->text : "").value_or(0);
+  const auto own = Split(letter ? std::string_view(letter->text) : "", " ");
+  io_before_ = IoOfChildren(PathOf(process_));
+  io_before_.written_bytes += NumberAt(own, 0);
+  io_before_.dirtied_bytes += NumberAt(own, 1);
 }
 
 void StepDaemon::Tell(const ScriptStart& start) const {
@@ -156,16 +151,13 @@ void StepDaemon::StopSampler(std::chrono::milliseconds patience) const {
 }
 
 double StepDaemon::CpuSeconds() const {
-  const std::string text = TextIn(stat_);
+  const std::string text = ReadFile(PathOf(process_) / "stat", 4096).value_or("");
   // The name before these fields may hold blanks. proc(5) counts cutime and cstime as 16 and 17.
   const auto fields = Split(std::string_view(text).substr(text.rfind(')') + 1), " ");
   return static_cast<double>(NumberAt(fields, 16 - 3) + NumberAt(fields, 17 - 3)) /
          static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
-std::uint64_t StepDaemon::WrittenBytes() const {
-  const std::uint64_t written = BytesWrittenIn(io_);
-  return written - std::min(written, written_before_);
-}
+IoCounts StepDaemon::Io() const { return IoOfChildren(PathOf(process_)) - io_before_; }
 
 }  // namespace sadvise

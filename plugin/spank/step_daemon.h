@@ -2,6 +2,7 @@
 // runs in a process of its own, whose descriptors and children are gone by the next hook.
 #pragma once
 
+#include "plugin/spank/io_counts.h"
 #include "plugin/spank/mailbox.h"
 #include "plugin/spank/spank_job.h"
 
@@ -52,7 +53,7 @@ class StepDaemon {
 
   // Of the tasks that have ended, and of the children that they waited for.
   double CpuSeconds() const;
-  std::uint64_t WrittenBytes() const;
+  IoCounts Io() const;
 
  private:
   std::uint32_t job_;
@@ -60,11 +61,10 @@ class StepDaemon {
   pid_t pid_;
   Identity user_;
   std::vector<std::string> environment_;
-  Descriptor root_;  // of the node's own files
-  Descriptor stat_;
-  Descriptor io_;
+  Descriptor root_;     // of the node's own files
+  Descriptor process_;  // its folder in /proc
   ino_t namespace_;
-  std::uint64_t written_before_ = 0;
+  IoCounts io_before_;
   Mailbox task_namespace_;
   Mailbox script_start_;
   Mailbox sampler_;

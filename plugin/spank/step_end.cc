@@ -14,7 +14,7 @@ constexpr auto kFinishPatience = 10s;
 std::chrono::milliseconds Within(std::chrono::seconds patience, const Result<JobStatus>& status) {
   if (!status || !status->running || !status->time_left) return patience;
   return std::clamp<std::chrono::milliseconds>(std::chrono::milliseconds(*status->time_left) / 3,
-                                               1s, patience);
+                                               3s, patience);
 }
 
 Arguments Joined(Arguments first, const Arguments& second) {
@@ -41,7 +41,7 @@ Checked CheckWork(const StepDaemon& daemon, const Arguments& usage, const Script
   const auto answer = daemon.RunHelper(command, Within(kCheckPatience, status));
   if (!answer) slurm_info("sadvise: %s; the job goes on", answer.error().message.c_str());
   const std::size_t end = answer ? answer->find('\n') : std::string::npos;
-  if (end == std::string::npos) return {};
+  if (end == std::string::npos) return {.fault = "its work could not be checked"};
   const std::string line = answer->substr(0, end);
   return {line == kToldToStopWord,
           line == kToldToStopWord ? "" : line,
@@ -53,8 +53,10 @@ Checked CheckWork(const StepDaemon& daemon, const Arguments& usage, const Script
 StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& profiled,
                  Rollback* rollback, int exit_code) {
   const auto now = std::chrono::steady_clock::now();
+  const IoCounts io = daemon.Io();
   Arguments usage{Format("--cpu-seconds={}", daemon.CpuSeconds()),
-                  Format("--written-bytes={}", daemon.WrittenBytes())};
+                  Format("--written-bytes={}", std::max<std::int64_t>(io.written_bytes, 0)),
+                  Format("--dirtied-bytes={}", std::max<std::int64_t>(io.dirtied_bytes, 0))};
   const bool overran = rollback != nullptr && rollback->StopWatching();
   const bool guarded = rollback != nullptr && rollback->Guards();
   if (!profiled && !guarded) return {};

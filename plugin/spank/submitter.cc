@@ -11,6 +11,7 @@
 #include "plugin/protocol/site_config.h"
 #include "plugin/spank/choice.h"
 #include "plugin/spank/controller.h"
+#include "plugin/spank/io_counts.h"
 
 namespace sadvise {
 namespace {
@@ -32,6 +33,7 @@ bool enclosing_job_reports = false;
 std::string own_job;
 bool awaits_choice = false;
 std::string pad;
+std::optional<Path> batch_stage;
 
 void HearChoice(const std::string& job) {
   if (job.empty() || job == enclosing_job || !std::exchange(awaits_choice, false)) return;
@@ -47,10 +49,10 @@ void HearChoice(const std::string& job) {
 // A workflow tool may clear Slurm's variables before its srun, and ours with them.
 void RecoverVariables(std::uint32_t job) {
   const auto site = LoadSiteConfig(SiteConfigPath());
-  const auto stage = site ? FindBatchStage(site->stage, job) : std::nullopt;
-  if (!stage) return;
+  batch_stage = site ? FindBatchStage(site->stage, job) : std::nullopt;
+  if (!batch_stage) return;
   std::error_code ignored;
-  const std::string line = std::filesystem::read_symlink(*stage / kVariablesLink, ignored);
+  const std::string line = std::filesystem::read_symlink(*batch_stage / kVariablesLink, ignored);
   for (const auto& [name, value] : VariablesInComment(line, ""))
     setenv(name.c_str(), value.c_str(), 0);
 }
@@ -100,6 +102,11 @@ Result<> NoteOwnJob(const SpankJob& job) {
 }
 
 Result<> ReportOwnJob() {
+  if (batch_stage && !HasFileSizeLimit()) {
+    constexpr int kLineBytes = 20;
+    AppendLine(*batch_stage / kLaunchersFile,
+               Format("{:0{}}", OwnIo().written_bytes + kLineBytes, kLineBytes - 1));
+  }
   // salloc has no hook with the job, but sets the variable in itself. sbatch never does.
   if (spank_context() == S_CTX_ALLOCATOR) own_job = Variable("SLURM_JOB_ID");
   const auto options = ParseJobOptions(GivenOptions());

@@ -1,6 +1,4 @@
-// What the SPANK plugin has done, as the user, for a changed job that may have to go back.
-#include <cstdio>
-
+// `sadvise check-work`, which the SPANK plugin runs as the user when a batch script has ended.
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/decide/run_record.h"
@@ -20,7 +18,7 @@ struct CheckArguments {
   std::vector<std::string> outputs;
   std::vector<std::uint64_t> output_bytes;
   double cpu_seconds = 0;
-  std::uint64_t written_bytes = 0;
+  StepWrites writes;
   bool failed_steps = false;
 };
 
@@ -35,7 +33,7 @@ std::optional<Regex> CounterOf(const std::string& application) {
 }
 
 // Prints why the job should go back, kToldToStopWord or an empty line, and then the ticket.
-Result<> CheckWorkCommand(const CheckArguments& given) {
+Result<> CheckWorkCommand(CheckArguments given) {
   const Path stage = given.stage.empty() ? "/dev/null" : given.stage;
   NodeSummary script{.usage = {.cpu_seconds = given.cpu_seconds}};
   CollectStage(stage, script);
@@ -50,12 +48,19 @@ Result<> CheckWorkCommand(const CheckArguments& given) {
   ending.work =
       CountedWork(stage / kProgressFile, outputs, CounterOf(ticket->submission.application));
   if (ticket->checks_work) {
-    WorkSigns& signs =
-        ending.signs.emplace(SignsOfStep(script, given.written_bytes, BytesOfProfiles(stage), ""));
+    given.writes.profile_bytes = BytesOfProfiles(stage);
+    WorkSigns& signs = ending.signs.emplace(SignsOfStep(script, given.writes, ""));
+    signs.counted = ending.work;
     signs.failed_steps = given.failed_steps;
+    FileSearch search{given.folder, given.since_unix_ns, outputs};
+    if (ticket->submission.array_tasks > 0) {
+      for (const char* name : {"SLURM_ARRAY_TASK_ID", "SLURM_JOB_ID"})
+        search.task_numbers.push_back(ParseNumber<std::uint32_t>(Variable(name)).value_or(0));
+      signs.task = search.task_numbers.front();
+    }
     AddSignsOfSteps(stage, signs);
     AddOutput(outputs, signs);
-    AddFiles(given.folder, given.since_unix_ns, outputs, signs);
+    AddFiles(search, signs);
     ending.check = CheckWork(*ticket);
   }
   const bool less = stop_line.empty() && ending.check.result == Proof::kLess;
@@ -63,19 +68,9 @@ Result<> CheckWorkCommand(const CheckArguments& given) {
                       ToJson(*ticket)));
 }
 
-// Slurm empties the output files at a second start. Whoever has them open writes on.
-Result<> KeepOutput(const std::vector<std::string>& files, bool undo) {
-  for (const std::string& file : files) {
-    const std::string kept = file + kFirstStartSuffix;
-    if (std::rename((undo ? kept : file).c_str(), (undo ? file : kept).c_str()) != 0)
-      return Fail("{}: cannot rename it: {}", undo ? kept : file, LastSystemError());
-  }
-  return {};
-}
-
 }  // namespace
 
-void AddWorkCommands(Command& root) {
+void AddCheckWorkCommand(Command& root) {
   const auto given = std::make_shared<CheckArguments>();
   root.Add("check-work", "", [=] { return CheckWorkCommand(*given); })
       .Option({"--stage"}, given->stage)
@@ -84,12 +79,9 @@ void AddWorkCommands(Command& root) {
       .Option({.names = "--output", .repeats = true}, given->outputs)
       .Option({.names = "--output-bytes", .repeats = true}, given->output_bytes)
       .Option({"--cpu-seconds"}, given->cpu_seconds)
-      .Option({"--written-bytes"}, given->written_bytes)
+      .Option({"--written-bytes"}, given->writes.written_bytes)
+.Option({"--dirtied-bytes"}, given->writes.dirtied_bytes)
       .Flag("--failed-steps", "", given->failed_steps);
-  const auto undo = std::make_shared<bool>();
-  root.Add("keep-output", "", [=] { return KeepOutput(given->outputs, *undo); })
-      .Flag("--undo", "", *undo)
-      .Option({.names = "FILE", .most = -1}, given->outputs);
 }
 
 }  // namespace sadvise
