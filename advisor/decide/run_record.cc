@@ -115,8 +115,9 @@ WorkCheck CheckWork(const Ticket& ticket) {
 
 std::optional<RunRecord> Acquitted(const RunRecord& first, const RunRecord& second) {
   const auto& bar = second.ending.signs;
-  if (second.outcome != Outcome::kCompleted || !first.MayBeConfirmed() || !first.ending.signs ||
-      !bar || CompareWork(*bar, *first.ending.signs).result != Proof::kSame ||
+  if (second.outcome != Outcome::kCompleted || !first.submission.trial || !first.MayBeConfirmed() ||
+      !first.ending.signs || !bar ||
+      CompareWork(*bar, *first.ending.signs).result != Proof::kSame ||
       (first.way == Way::kBatch &&
        !(first.habits && second.habits && HasBatched(*second.habits, *first.habits)))) {
     return std::nullopt;

@@ -11,7 +11,7 @@ namespace sadvise {
 // not changed.
 WorkCheck CheckWork(const Ticket& ticket);
 
-// The record of a first start that fell short only of a run that had more to do, such as filling a
+// The record of a trial that fell short only of a run that had more to do, such as filling a
 // cache: `second`, a whole run as submitted, has left no more signs of work. Nothing if not.
 std::optional<RunRecord> Acquitted(const RunRecord& first, const RunRecord& second);
 

@@ -94,6 +94,14 @@ TEST_F(Deciding, ACancelledTrialProvesNothingUnlessItHadAlreadyLost) {
   EXPECT_EQ(Told().submission.max_slowdown, 3);
 }
 
+TEST_F(Deciding, TwoCancelledTrialsInARowEndTheTrying) {
+  for (const bool again : {true, false}) {
+    RunRecord& trial = Add(Way::kCpu, 5, Outcome::kStopped);
+    trial.submission.trial = trial.ending.stopped = true;
+    EXPECT_EQ(Decided().starts_trial, again);
+  }
+}
+
 TEST_F(Deciding, EvidenceExpires) {
   now.unix_seconds = 30 * 86'400 + 1;
   ExpectUnchanged("first run");

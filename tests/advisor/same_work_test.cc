@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "advisor/decide/gpu_habits.h"
 #include "advisor/history/work_signs.h"
 #include "tests/support/shell.h"
 
@@ -10,12 +11,13 @@ namespace {
 
 // A job whose GPU program, Python, printed `output` and saved `file_bytes`.
 WorkSigns Wrote(const std::string& output, std::uint64_t file_bytes = 0) {
-  return {.output_bytes = output.size(),
-          .words = CountWords(output),
+  const std::string kept = WithoutDeviceLines(output);
+  return {.output_bytes = kept.size(),
+          .words = CountWords(kept),
           .file_bytes = file_bytes,
           .kind_bytes = file_bytes,
           .file_kinds = file_bytes > 0 ? 1U : 0U,
-          .written_bytes = output.size() + file_bytes,
+          .written_bytes = file_bytes,
           .cpu_seconds = 3,
           .programs = {"python3.11"},
           .gpu_programs = {"python3"}};
@@ -29,13 +31,18 @@ std::string Epochs(int count) {
 
 Proof Compare(const WorkSigns& before, WorkSigns now) {
   now.gpu_programs.clear();
-  return CompareWork({0, before}, {0, now}).result;
+  return CompareWork(before, now).result;
 }
 
 TEST(SameWork, ARunThatWritesAsMuchDidIt) {
   EXPECT_EQ(Compare(Wrote("Using NVIDIA H100\n" + Epochs(5), 9000), Wrote(Epochs(5), 8900)),
             Proof::kSame);
   EXPECT_EQ(Compare(Wrote("accuracy 0.91"), Wrote("accuracy 0.9")), Proof::kSame);
+  const std::string table =
+      "Mon Jan 5 10:00:00\n+---+\n| NVIDIA-SMI 580.65 |\n| 0  34C  70.5W |\n\n+---+\n";
+  EXPECT_EQ(Compare(Wrote(table + Epochs(1)), Wrote(Epochs(1))), Proof::kSame);
+  // Progress that is printed by the clock, beside the same results.
+  EXPECT_EQ(Compare(Wrote(Epochs(90), 900'000), Wrote(Epochs(9), 900'000)), Proof::kSame);
   EXPECT_EQ(Compare(Wrote("", 9000), Wrote("a warning", 20'000)), Proof::kSame);
 }
 
@@ -43,13 +50,16 @@ TEST(SameWork, OneThatLeavesFarLessInFilesOrOutputDidNot) {
   EXPECT_EQ(Compare(Wrote(Epochs(5), 9000), Wrote(Epochs(5))), Proof::kLess);
   EXPECT_EQ(Compare(Wrote("done", 5), Wrote("done")), Proof::kLess);
   EXPECT_EQ(Compare(Wrote(Epochs(900), 90'000), Wrote(Epochs(90), 90'000)), Proof::kLess);
-  EXPECT_EQ(Compare(Wrote("", 600'000), Wrote("", 300'000)), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote("", 600'000), Wrote("", 450'000)), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote("", 2700), Wrote("", 1800)), Proof::kLess);
+  EXPECT_EQ(Compare(Wrote("run 7 of 9 begins\nloss 0.5"), Wrote("run 7 of 9 begins\nskipping it")),
+            Proof::kLess);
   EXPECT_EQ(Compare(Wrote("accuracy 0.9"), Wrote("no GPU was found; skipping")), Proof::kLess);
 }
 
 TEST(SameWork, WritesOutsideTheWorkingFolderCount) {
   WorkSigns elsewhere = Wrote("done");
-  elsewhere.written_bytes = 5'000'000;
+  elsewhere.written_bytes = 20'000;
   EXPECT_EQ(Compare(elsewhere, Wrote("done")), Proof::kLess);
   EXPECT_EQ(Compare(elsewhere, elsewhere), Proof::kSame);
 }
@@ -57,6 +67,9 @@ TEST(SameWork, WritesOutsideTheWorkingFolderCount) {
 TEST(SameWork, OtherJobsFilesInTheSameFolderDoNot) {
   WorkSigns among_others = Wrote("done", 9000);
   among_others.file_bytes = 90'000;
+  EXPECT_EQ(Compare(among_others, Wrote("done", 9000)), Proof::kSame);
+  among_others.kind_bytes = 50'000;
+  among_others.file_kinds = 3;
   EXPECT_EQ(Compare(among_others, Wrote("done", 9000)), Proof::kSame);
   WorkSigns idle_among_others = Wrote("done", 9000);
   idle_among_others.written_bytes = 4;
@@ -74,16 +87,17 @@ TEST(SameWork, TheGpuProgramOrAnotherMustHaveRun) {
   EXPECT_EQ(Compare(Wrote("done"), now), Proof::kLess);
 }
 
-TEST(SameWork, ASilentJobOrASmallShortfallIsUnclear) {
-  EXPECT_EQ(Compare(Wrote(""), Wrote("")), Proof::kUnclear);
-  EXPECT_EQ(Compare(Wrote("", 600'000), Wrote("", 480'000)), Proof::kUnclear);
-}
+TEST(SameWork, ASilentJobIsUnclear) { EXPECT_EQ(Compare(Wrote(""), Wrote("")), Proof::kUnclear); }
 
 TEST(SameWork, TheJobsOwnCountOutranksTheSigns) {
-  const WorkSigns much = Wrote(Epochs(900));
-  EXPECT_EQ(CompareWork({100, much}, {100, Wrote("")}).result, Proof::kSame);
-  EXPECT_EQ(CompareWork({100, much}, {50, much}).result, Proof::kLess);
-  EXPECT_EQ(CompareWork({100, much}, {0, much}).result, Proof::kLess);
+  const auto counting = [](double work, WorkSigns signs) {
+    signs.counted = work;
+    return signs;
+  };
+  const WorkSigns before = counting(100, Wrote(Epochs(900)));
+  EXPECT_EQ(Compare(before, counting(100, Wrote(""))), Proof::kSame);
+  EXPECT_EQ(Compare(before, counting(50, before)), Proof::kLess);
+  EXPECT_EQ(Compare(before, counting(0, before)), Proof::kLess);
 }
 
 TEST(SameWork, BatchingMustSaveMoreThanSamplingCanErr) {
@@ -101,15 +115,17 @@ TEST(SignsOfWork, FilesAreThoseChangedSinceTheStartButForOutputAndCaches) {
   const Ran made = scratch.Shell(
       "mkdir -p a/b .cache __pycache__ && head -c 900 /dev/zero | tee input .cache/x __pycache__/x "
       "slurm-7.out log.7 log.8 a/b/frame-1 >/dev/null && printf 12345 >a/b/frame-22 && "
-      "printf 123 >result && touch -d '1 hour ago' input");
+      "printf 123 >result && ln -s .. a/loop && touch -d '1 hour ago' input");
   ASSERT_EQ(made.exit_code, 0) << made;
   const std::vector<OutputFile> outputs{{scratch.path() / "log.7", 100}};
   WorkSigns signs;
-  AddFiles(scratch.path(), (std::time(nullptr) - 600) * std::uint64_t{1'000'000'000}, outputs,
-           signs);
+  AddFiles(
+      {scratch.path(), (std::time(nullptr) - 600) * std::uint64_t{1'000'000'000}, outputs, {22}},
+      signs);
   AddOutput(outputs, signs);
   EXPECT_EQ(signs.file_bytes, 908);
   EXPECT_EQ(signs.kind_bytes, 903);
+  EXPECT_EQ(signs.task_bytes, 5);
   EXPECT_EQ(signs.file_kinds, 2);
   EXPECT_EQ(signs.output_bytes, 800);
 }
@@ -118,7 +134,9 @@ TEST(SignsOfWork, AStepLeavesItsOwnWithoutWhatTheProfilerWrote) {
   const Scratch scratch;
   const NodeSummary step{.usage = {.cpu_seconds = 2, .programs = {"bash", "my app"}},
                          .processes = {{.program = "my app", .own_write_bytes = 300}}};
-  for (int i = 0; i < 2; ++i) LeaveSigns(SignsOfStep(step, 1000, 200, "run.sh"), scratch.path());
+  for (int i = 0; i < 2; ++i)
+    LeaveSigns(SignsOfStep(step, {.written_bytes = 1000, .profile_bytes = 200}, "run.sh"),
+               scratch.path());
   WorkSigns all;
   AddSignsOfSteps(scratch.path(), all);
   EXPECT_EQ(all.written_bytes, 1000);

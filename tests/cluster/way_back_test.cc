@@ -8,6 +8,7 @@ namespace sadvise {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 
 constexpr const char* kTried = "--offload=auto --offload-paths=cpu ";
 
@@ -42,7 +43,7 @@ TEST_F(WayBackTest, ATrialThatFailsFallsShortOrOverrunsStartsAgainAndIsNotRepeat
       {"killed", "kill -9 $$"},
       {"skips", "echo no GPU; exit"},
       {"stops-early", "seq 20000 >result-$SLURM_JOB_ID; exit"},
-      {"loses-a-step", "srun false"},
+      {"loses-a-step", "srun false; exit 0"},
       {"overruns", "sleep 300"},
       {"nears-its-limit", "sleep 300"}};
   std::map<std::string, Job> trials;
@@ -121,6 +122,52 @@ TEST_F(WayBackTest, OtherChangesGoBackOnceButACancelledJobStaysCancelled) {
   EXPECT_EQ(RecordOf(cancelled).outcome, Outcome::kStopped);
 }
 
+TEST_F(WayBackTest, ASecondStartIsToldOfItsTasksAndCoresAsTheJobWasAsSubmitted) {
+  const std::string script =
+      Unless("exit 1") +
+      "; echo $SLURM_NTASKS,$SLURM_TASKS_PER_NODE,$SLURM_CPUS_PER_TASK,$SLURM_CPUS_ON_NODE >told";
+  std::map<std::string, std::pair<Job, std::string>> trials;
+  for (const std::string request : {"--cpus-per-gpu=4", "--exclusive", "-c3", "-N1 -n2"}) {
+    const std::string folder = Format("layout{}", trials.size());
+    RunSlowly(InFolder(folder) + " " + request, script);
+    const std::string told = TextOf(scratch_.path() / folder / "told");
+    trials[folder] = {Submit(InFolder(folder) + " " + request, script), told};
+  }
+  for (const auto& [folder, trial] : trials) {
+    ExpectWentBack(Await(trial.first), folder);
+    EXPECT_EQ(TextOf(scratch_.path() / folder / "told"), trial.second) << folder;
+  }
+}
+
+TEST_F(WayBackTest, EachTaskOfAnArrayIsHeldToItsOwnWorkAndTheirOneOutputLosesNothing) {
+  const std::string options = InFolder("tasks") + " --array=0-1 -o ../all";
+  const std::string script = Format(
+      "echo task $SLURM_ARRAY_TASK_ID on $SLURM_JOB_PARTITION; [ $SLURM_ARRAY_TASK_ID = 1 ] || "
+      "exit 0; "
+      "[ -z \"$SADVISE_MODE\" ] || exit 0; replay_profile {}; seq 5000 >result",
+      Quoted(Fixture("array_add.json")));
+  RunJob(options, script);
+  std::filesystem::remove(scratch_.path() / "tasks/result");
+  EXPECT_THAT(RunJob(options, script).message, HasSubstr("trying"));
+  EXPECT_EQ(TextOf(scratch_.path() / "tasks/result").size(), 23'893);
+  EXPECT_THAT(TextOf(scratch_.path() / "all"),
+              testing::AllOf(HasSubstr("starts again"), HasSubstr("task 1 on gpu"),
+                             Not(HasSubstr("task 0 on gpu"))));
+}
+
+TEST_F(WayBackTest, ATrialThatOnlyHadNoCacheToFillIsClearedByItsSecondStart) {
+  const std::string script = Format(
+      "[ -e cache ] || seq 200000 >cache; [ -n \"$SADVISE_MODE\" ] || replay_profile {}; seq 5000 "
+      ">result",
+      Quoted(Fixture("array_add.json")));
+  std::string places;
+  for (int run = 0; run < 3; ++run) {
+    const Job job = RunJob(InFolder("cached"), script);
+    places += job.Field("Partition") + job.Field("Restarts");
+  }
+  EXPECT_EQ(places, "gpu0gpu1cpu0");
+}
+
 TEST_F(WayBackTest, ASilentJobSettlesOnceItsOwnerConfirmsIt) {
   const std::string options = InFolder("silent");
   const Job first = RunSlowly(options, "srun true");
@@ -160,7 +207,7 @@ TEST_F(WayBackTest, ThereIsNoTrialWhereTheSiteWouldRefuseTheUpdate) {
       "and slurm.ERROR or slurm.SUCCESS end");
   RunSlowly(InFolder("late"), Unless("exit 0"));
   const Job held = Submit(InFolder("late"), Unless("exit 0"));
-  const Path kept = scratch_.path() / Format("slurm-{}.out.first-start", held.id);
+  const Path kept = scratch_.path() / Format("slurm-{}.out", held.id);
   ASSERT_TRUE(
       Eventually([&] { return TextOf(kept).find("scontrol update") != std::string::npos; }));
   use(lua);

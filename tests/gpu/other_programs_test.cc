@@ -40,7 +40,7 @@ class OtherPrograms : public SlurmTest {
     }
     std::cout << InCluster(
                      "sadvise history; sadvise history --format json | tr -d ' \n' | "
-                     "grep -oE '\"[a-z]+_(bytes|kinds)\":[0-9]+' | xargs")
+                     "grep -oE '\"(output|file|written|mapped)_bytes\":[0-9]+' | xargs")
                      .out;
     return places;
   }
