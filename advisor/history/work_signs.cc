@@ -25,9 +25,10 @@ constexpr std::size_t kMostEntries = 20'000;
 // So that a data set does not use them all up. A folder that has gained a file is read to its end.
 constexpr std::size_t kMostEntriesOfOldFolder = 1'000;
 constexpr std::chrono::seconds kFolderPatience{2};
-// Assumed: what a file system dirties beside the data, for a step and for each second in which the
-// injected library rewrites its summary.
+// What a file system dirties beside the data: for a step, for a CUDA process (up to 240 KiB on an
+// H100), and for each second in which the injected library rewrites its summary.
 constexpr double kPageSlackBytes = 64 << 10;
+constexpr double kPageSlackBytesOfCuda = 256 << 10;
 constexpr double kPageSlackBytesPerSecond = 32 << 10;
 
 void NoteProgram(std::string_view program, std::vector<std::string>& programs) {
@@ -123,7 +124,8 @@ WorkSigns SignsOfStep(const NodeSummary& step, const StepWrites& writes,
       static_cast<double>(writes.dirtied_bytes) - writes.written_bytes - kPageSlackBytes;
   for (const ProcessSummary& process : step.processes) {
     own_bytes += process.own_write_bytes;
-    mapped -= kPageSlackBytesPerSecond * Seconds(process.end_unix_ns - process.start_unix_ns);
+    mapped -= kPageSlackBytesOfCuda +
+              kPageSlackBytesPerSecond * Seconds(process.end_unix_ns - process.start_unix_ns);
     NoteProgram(process.program, signs.gpu_programs);
   }
   signs.written_bytes = writes.written_bytes;

@@ -52,9 +52,10 @@ RunRecord RunNumber(std::uint32_t run) {
                    way};
   record.measured = time;
   record.ending.rehearsal = Rehearsal::kPassed;
-  record.ending.signs = {
-      2000,       CountWords("epoch 1 loss 0.5"), 9000, 9000, 0, 1, 20000, 0, 99.5, {"python3.11"},
-      {"python3"}};
+  record.ending.signs = {0,    2000,           CountWords("epoch 1 loss 0.5"),
+                         9000, 9000,           0,
+                         1,    20000,          0,
+                         99.5, {"python3.11"}, {"python3"}};
   record.submission = {
       record.end_unix_seconds - 100, "job.sh", "physics", "gpu", "", record.identity.key};
   record.submission.reason = std::string(80, 'w');
