@@ -138,9 +138,10 @@ class Text {
   }
 
   std::size_t ShiftsBefore(std::size_t end) const {
-    constexpr std::string_view kShift{"\0shift", 6};
+    constexpr std::string_view kShift = "shift";
     std::size_t shifts = 0;
     for (std::size_t at = 0; (at = text_.find(kShift, at)) < end; at += kShift.size()) {
+      if ((at > 0 && IsNameLetter(text_[at - 1])) || IsNameLetter(At(at + kShift.size()))) continue;
       const char count = At(at + kShift.size() + 1);
       shifts += IsDigit(count) ? count - '0' : 1;
     }

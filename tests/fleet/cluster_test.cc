@@ -8,7 +8,7 @@ using FleetOnSlurm = SlurmTest;
 
 TEST_F(FleetOnSlurm, ShowsWhatAJobLostAndWhatItsMoveSaved) {
   const std::string options = "-J adder --gres=gpu:1 --offload=auto --offload-paths=cpu";
-  const std::string script = Format("[ -n \"$SADVISE_MODE\" ] || srun replay_profile {}",
+  const std::string script = Format("[ -n \"$SADVISE_MODE\" ] || srun replay_profile {}; seq 5000",
                                     Quoted(Fixture("array_add.json")));
   const Job first = RunJob(options, script);
   Json fleet;
