@@ -8,7 +8,7 @@ add_library(sadvise_yaml STATIC format/machine_io.cc format/yaml_reader.cc)
 target_link_libraries(sadvise_yaml PUBLIC sadvise_format ${YAML_CPP_LIBRARY})
 
 add_library(sadvise_reduce STATIC
-  reduce/activity.cc reduce/phases.cc
+  reduce/activity.cc reduce/counted_copies.cc reduce/phases.cc
   reduce/call_sequence.cc reduce/gap_filler.cc reduce/recent_events.cc reduce/reducer.cc
   reduce/relay_tracker.cc reduce/repeat_tracker.cc reduce/time_splitter.cc)
 target_link_libraries(sadvise_reduce PUBLIC sadvise_format)

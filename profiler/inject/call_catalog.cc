@@ -49,6 +49,7 @@ constexpr std::array kRules = std::to_array<Rule>({
     {"cuMemHostUnregister", kAllocation, kNoCopy, CallEffect::kReleases},
     {"cuCtxCreate", kSetup, kNoCopy, CallEffect::kCreatesContext},
     {"cuGLCtxCreate", kSetup, kNoCopy, CallEffect::kCreatesContext},
+    {"cuVDPAUCtxCreate", kSetup, kNoCopy, CallEffect::kCreatesContext},
     {"cuCtxDestroy", kSetup, kNoCopy, CallEffect::kDestroysContext},
     {"cuCtxDetach", kSetup, kNoCopy, CallEffect::kDestroysContext},
     {"cuDevicePrimaryCtxRetain", kSetup, kNoCopy, CallEffect::kRetainsPrimary},
@@ -66,6 +67,7 @@ constexpr std::array kRules = std::to_array<Rule>({
     {"cuMemPrefetch", std::nullopt, kNoCopy, CallEffect::kQueues},
     {"cuStreamWaitEvent", std::nullopt, kNoCopy, CallEffect::kQueues},  // perhaps another process's
     {"cuCtxWaitEvent", std::nullopt, kNoCopy, CallEffect::kQueues},
+    {"cuGreenCtxWaitEvent", std::nullopt, kNoCopy, CallEffect::kQueues},
     {"cuLaunch_", std::nullopt, kNoCopy, CallEffect::kQueues},
     {"cuLaunchGrid", std::nullopt, kNoCopy, CallEffect::kQueues},
     {"cuWaitExternalSemaphores", std::nullopt, kNoCopy, CallEffect::kQueues},
@@ -78,14 +80,23 @@ LaunchForm LaunchFormOf(std::string_view name) {
   return plain ? LaunchForm::kPlain : LaunchForm::kNone;
 }
 
+std::optional<Direction> DirectionOf(std::string_view name, CopyForm form) {
+  if (form == CopyForm::kUp) return Direction::kH2d;
+  if (form == CopyForm::kDown) return Direction::kD2h;
+  if (name.starts_with("cuMemcpyDtoD_v2") || name.starts_with("cuMemcpyDtoDAsync_v2"))
+    return Direction::kD2d;
+  return std::nullopt;
+}
+
 }  // namespace
 
 CallTraits TraitsOf(std::string_view driver_function) {
   const std::string name = std::string(driver_function) + "_";
   for (const Rule& rule : kRules) {
     if (name.starts_with(rule.prefix)) {
-      return {rule.kind, rule.copy, rule.effect, name.find("Async") != std::string::npos,
-              LaunchFormOf(name)};
+      return {rule.kind,          rule.copy,
+              rule.effect,        name.find("Async") != std::string::npos,
+              LaunchFormOf(name), DirectionOf(name, rule.copy)};
     }
   }
   return {};

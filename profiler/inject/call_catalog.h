@@ -37,6 +37,7 @@ struct CallTraits {
   CallEffect effect = CallEffect::kNone;
   bool asynchronous = false;
   LaunchForm launch = LaunchForm::kNone;
+  std::optional<Direction> direction;  // of a copy whose third parameter is its size
 
   bool Watched() const { return kind || effect != CallEffect::kNone; }
   bool Launches() const { return kind == CallKind::kLaunch || kind == CallKind::kGraphLaunch; }

@@ -45,4 +45,14 @@ Binned CallCounter::Take() {
   return taken;
 }
 
+Copied CallCounter::TakeCopies() {
+  Copied taken{};
+  for (std::size_t place = 0; place < taken.size(); ++place) {
+    Volume& volume = copies_[place];
+    if (volume.count.load(std::memory_order_relaxed) > 0)
+      taken[place] = {volume.count.exchange(0), volume.bytes.exchange(0), 0};
+  }
+  return taken;
+}
+
 }  // namespace sadvise

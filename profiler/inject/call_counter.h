@@ -15,10 +15,22 @@ std::size_t BinOf(const CallTraits& call, const Arguments& arguments);
 class CallCounter {
  public:
   void Add(std::size_t bin) { calls_[bin].fetch_add(1, std::memory_order_relaxed); }
+  void AddCopy(Direction direction, std::uint64_t bytes) {
+    Volume& volume = copies_[PlaceOfCopy(direction, bytes)];
+    volume.bytes.fetch_add(bytes, std::memory_order_relaxed);
+    volume.count.fetch_add(1, std::memory_order_relaxed);
+  }
   // Since the last time.
   Binned Take();
+  Copied TakeCopies();
 
  private:
+  struct Volume {
+    std::atomic<std::uint64_t> count;
+    std::atomic<std::uint64_t> bytes;
+  };
+
+  std::array<Volume, std::tuple_size_v<Copied>> copies_{};
   std::array<std::atomic<std::uint64_t>, bins::kCount> calls_{};
 };
 

@@ -10,9 +10,7 @@ namespace {
 
 struct Caller {
   std::uint64_t call_start_ns = 0;  // zero between calls; stale if CUPTI left during the last
-  std::size_t bin = 0;              // of the call under way
   std::uint32_t number = 0;
-  bool captures = false;  // its calls build a graph, and give the device nothing yet
 };
 thread_local Caller caller;
 
@@ -32,25 +30,11 @@ std::uint64_t AllocatedBytes(const CallTraits& call, const void* parameters) {
 
 }  // namespace
 
-void CallRecorder::BeforeCall(const CallTraits& call, const Arguments& arguments,
-                              bool any_capture) {
-  if (!call.GivesWork()) return;
-  Caller& thread = caller;
-  thread.captures &= any_capture;  // another thread may have ended its capture
-  thread.bin = BinOf(call, arguments);
-  if (!thread.captures) collector_.Count(thread.bin);
-}
-
-void CallRecorder::AfterCall(const CallTraits& call, int result) {
-  if (call.effect == CallEffect::kEndsCapture) caller.captures = false;
-  if (call.effect == CallEffect::kBeginsCapture && result == CUDA_SUCCESS) caller.captures = true;
-}
-
 std::optional<std::uint64_t> CallRecorder::OnCallback(const CallTraits& call,
                                                       const CUpti_CallbackData& data) {
   const std::uint64_t now_ns = ProcessNs();
   if (data.callbackSite == CUPTI_API_ENTER) {
-    if (call.Launches()) collector_.NoteBin(data.correlationId, caller.bin);
+    if (call.Launches()) collector_.NoteBin(data.correlationId, ThisThread().bin);
     caller.call_start_ns = now_ns;
     return std::nullopt;
   }
@@ -67,7 +51,7 @@ std::optional<std::uint64_t> CallRecorder::OnCallback(const CallTraits& call,
                         call.effect == CallEffect::kReleases};
   collector_.AddCall(event);
   sites_.Add(event);
-  if (!caller.captures) copies_.Add(call, data.functionParams);
+  if (!ThisThread().captures) copies_.Add(call, data.functionParams);
   return now_ns;
 }
 

@@ -9,6 +9,8 @@ namespace {
 // 10 MiB: over half a second of calls at the driver's top rate.
 constexpr std::size_t kMaxQueuedCalls = std::size_t{1} << 18;
 constexpr std::size_t kMaxListedWindows = 32;
+// What a loop of empty launches lost between windows, on an H100.
+constexpr std::uint64_t kNsPerCountedCall = 140;
 
 std::uint64_t Since(std::uint64_t start_ns, std::uint64_t now_ns) {
   return std::max(now_ns, start_ns) - start_ns;
@@ -90,6 +92,11 @@ void Collector::OpenWindow(std::uint64_t now_ns) {
   budget_.StartWindow(now_ns);
 }
 
+void Collector::CountForWindowLocked() {
+  AddTo(open_->calls, counter_.Take());
+  AddTo(open_->copied, counter_.TakeCopies());
+}
+
 Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
   ReduceCallsLocked();
   last_windows_.back().end_unix_ns = now_ns;
@@ -98,8 +105,8 @@ Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
   window.repeats = copies_.Groups();
   window.sites = sites_.Groups();
   KeepTop(window);
-  if (open_->counts) AddTo(open_->calls, counter_.Take());
-  if (counts_trusted_) return {std::move(window), open_->calls, open_->kernel_ns};
+  if (open_->counts) CountForWindowLocked();
+  if (counts_trusted_) return {std::move(window), open_->calls, open_->kernel_ns, open_->copied};
   const auto cost_ns = static_cast<std::uint64_t>(TracingCostNs(window));
   const std::uint64_t untraced_ns =
       std::max(window.span_ns - std::min(cost_ns, window.span_ns / 2), window.split.kernel_ns);
@@ -108,7 +115,7 @@ Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
 
 void Collector::StopCountingForWindow() {
   const std::lock_guard lock(mutex_);
-  AddTo(open_->calls, counter_.Take());
+  CountForWindowLocked();
   open_->counts = false;
 }
 
@@ -133,6 +140,7 @@ void Collector::EndStepLocked(std::uint64_t now_ns) {
                 .shared = reading_.shared || facts_.several_devices};
   const std::uint64_t awake_ns = std::min(step.span_ns, kLongestStepNs);
   if (!counts_trusted_) step.calls = TimeAsCalls(reading_.busy_percent == 0U ? 0 : awake_ns);
+  if (counts_trusted_) step.copied = counter_.TakeCopies();
   if (reading_.in_call || Total(step.calls) > 0) step.active_ns = awake_ns;
   if (reading_.busy_percent && !facts_.several_devices)
     step.busy_ns = awake_ns * std::min(*reading_.busy_percent, 100U) / 100;
@@ -185,6 +193,7 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   KeepTopSites(summary.observed);
   summary.overhead_ns =
       budget_.timed_ns() + static_cast<std::uint64_t>(TracingCostNs(summary.observed));
+  for (const Phase& phase : summary.phases) summary.overhead_ns += phase.calls * kNsPerCountedCall;
 }
 
 }  // namespace sadvise

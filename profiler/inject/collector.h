@@ -21,6 +21,7 @@ class Collector {
 
   // Of every call that gives work, traced or not.
   void Count(std::size_t bin) { counter_.Add(bin); }
+  void CountCopy(Direction direction, std::uint64_t bytes) { counter_.AddCopy(direction, bytes); }
   // Some calls go uncounted, so time must stand for them from now on.
   void DistrustCounts() { counts_trusted_ = false; }
 
@@ -60,10 +61,12 @@ class Collector {
     Reducer reducer;
     Binned calls{};
     Binned kernel_ns{};
+    Copied copied{};
     bool counts = true;
   };
 
   void ReduceCallsLocked();
+  void CountForWindowLocked();
   void EndStepLocked(std::uint64_t now_ns);
   Sample SnapshotLocked(std::uint64_t now_ns);
 

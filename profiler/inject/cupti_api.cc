@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profiler/format/dynamic_symbol.h"
+#include "profiler/format/files.h"
 #include "profiler/format/stage.h"
 #include "profiler/inject/loaded_module.h"
 #include "profiler/inject/private_copy.h"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr int kOldestMajor = 12;
 constexpr int kNewestMajor = 13;
+constexpr std::size_t kLargestLoaderCache = std::size_t{16} << 20;
 
 // CUDA 11.8 and 12 number their CUPTI versions from 18 up; CUDA 13 writes 13yyzz. Within these,
 // records only grow at their ends, past the members that we read.
@@ -41,7 +43,8 @@ std::vector<std::string> FoldersOfTheJob() {
   return folders;
 }
 
-// The program's own run path, LD_LIBRARY_PATH and the system's folders; then the toolkits.
+// The program's own run path, LD_LIBRARY_PATH and the system's folders and cache; then the
+// toolkits.
 std::vector<std::string> FoldersOfTheSystem() {
   std::vector<std::string> folders;
   void* program = dlopen(nullptr, RTLD_LAZY);
@@ -52,19 +55,27 @@ std::vector<std::string> FoldersOfTheSystem() {
     for (const Dl_serpath& path : std::span(&room[0].dls_serpath[0], listed ? size.dls_cnt : 0))
       folders.emplace_back(path.dls_name);
   }
+  std::ranges::move(FoldersInLoaderCache("libcupti.so."), std::back_inserter(folders));
   folders.insert(folders.end(), {SADVISE_CUPTI_FOLDER, "/usr/local/cuda/lib64",
                                  "/usr/local/cuda/extras/CUPTI/lib64"});
   return folders;
 }
 
-void* OpenNewest(const std::vector<std::string>& folders, int driver_major) {
+// No copy can be made under a low `ulimit -f`. The job may then come to share the file with us.
+bool OpenFile(const std::string& path, CuptiApi& api) {
+  api.library = OpenPrivateCopy(path);
+  if (api.library != nullptr) return true;
+  api.library = OpenNameless(path);
+  if (api.jobs_library == nullptr) api.jobs_library = api.library;
+  return api.library != nullptr;
+}
+
+void OpenNewest(const std::vector<std::string>& folders, int driver_major, CuptiApi& api) {
   for (int major = std::min(driver_major, kNewestMajor); major >= kOldestMajor; --major) {
     for (const std::string& folder : folders) {
-      if (void* library = OpenPrivateCopy(Format("{}/libcupti.so.{}", folder, major)))
-        return library;
+      if (OpenFile(Format("{}/libcupti.so.{}", folder, major), api)) return;
     }
   }
-  return nullptr;
 }
 
 // Of any version, and by any name that begins as CUPTI's does.
@@ -83,14 +94,26 @@ void Open(int driver_major, CuptiApi& api) {
   if (const char* path = std::getenv(kCuptiVariable)) {
     api.library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
     if (api.library != nullptr) api.jobs_library = api.library;
-    if (api.library == nullptr) api.library = OpenPrivateCopy(path);
+    if (api.library == nullptr) OpenFile(path, api);
     return;
   }
-  if (api.library == nullptr) api.library = OpenNewest(FoldersOfTheJob(), driver_major);
-  if (api.library == nullptr) api.library = OpenNewest(FoldersOfTheSystem(), driver_major);
+  if (api.library == nullptr) OpenNewest(FoldersOfTheJob(), driver_major, api);
+  if (api.library == nullptr) OpenNewest(FoldersOfTheSystem(), driver_major, api);
 }
 
 }  // namespace
+
+// Every form of the cache holds whole paths, with a zero byte before and after each.
+std::vector<std::string> FoldersInLoaderCache(std::string_view stem) {
+  const std::string cache = ReadFile("/etc/ld.so.cache", kLargestLoaderCache).value_or("");
+  const std::string mark = Format("/{}", stem);
+  std::vector<std::string> folders;
+  for (auto end = cache.find(mark); end != std::string::npos; end = cache.find(mark, end + 1)) {
+    const std::size_t start = cache.rfind('\0', end) + 1;
+    folders.push_back(cache.substr(start, end - start));
+  }
+  return folders;
+}
 
 Result<CuptiApi> LoadCupti(int driver_major) {
   CuptiApi api;
@@ -98,10 +121,7 @@ Result<CuptiApi> LoadCupti(int driver_major) {
   decltype(&cuptiGetVersion) get_version = nullptr;
   if (!Bind(api.library, "cuptiGetVersion", get_version) ||
       get_version(&api.version) != CUPTI_SUCCESS) {
-    return Fail(
-        "CUPTI was not found, or could not be copied into memory; set {} to the path of "
-        "libcupti.so, and check `ulimit -f`.",
-        kCuptiVariable);
+    return Fail("CUPTI was not found; set {} to the path of libcupti.so.", kCuptiVariable);
   }
   const bool usable =
       CanRead(api.version) && Bind(api.library, "cuptiSubscribe", api.subscribe) &&

@@ -3,13 +3,16 @@
 
 #include <cupti.h>
 
+#include <string>
+#include <vector>
+
 #include "profiler/format/result.h"
 
 namespace sadvise {
 
 struct CuptiApi {
   void* library = nullptr;
-  void* jobs_library = nullptr;  // the CUPTI that the job had loaded, if any: as a rule, the same
+  void* jobs_library = nullptr;  // a CUPTI that the job has or can get: as a rule, the same
   std::uint32_t version = 0;
   decltype(&cuptiSubscribe) subscribe = nullptr;
   decltype(&cuptiUnsubscribe) unsubscribe = nullptr;
@@ -30,5 +33,8 @@ struct CuptiApi {
 // for CUDA `driver_major` can run. Refuses a version whose records we cannot read. What the job has
 // not loaded is loaded as a nameless copy, which the job cannot get in place of its own.
 Result<CuptiApi> LoadCupti(int driver_major);
+
+// The folders in which ldconfig found a library whose name begins with `stem`.
+std::vector<std::string> FoldersInLoaderCache(std::string_view stem);
 
 }  // namespace sadvise

@@ -49,9 +49,10 @@ bool IsInCupti(const void* code) {
 
 [[gnu::noinline]] int Pass(const Hooked& call, const Arguments& arguments, const void* from) {
   if (IsInCupti(from)) return std::apply(call.original, arguments);
-  the_listener->BeforeCall(call.traits, arguments);
+  CallingThread& thread = ThisThread();
+  the_listener->BeforeCall(thread, call.traits, arguments);
   const int result = std::apply(call.original, arguments);
-  the_listener->AfterCall(call.traits, arguments, result);
+  the_listener->AfterCall(thread, call.traits, arguments, result);
   return result;
 }
 
@@ -86,6 +87,12 @@ int HookGetTable(void* table, const void* id) {
 
 }  // namespace
 
+// Inlined, the look-up would be repeated at each use.
+[[gnu::noinline]] CallingThread& ThisThread() {
+  thread_local CallingThread thread;
+  return thread;
+}
+
 bool HookDriver(void* driver_library, const LoadedModule& our_cupti, DriverListener& listener) {
   const auto driver = LoadedModule::Opened(driver_library);
   if (!driver) return false;
@@ -117,7 +124,7 @@ bool HookDriver(void* driver_library, const LoadedModule& our_cupti, DriverListe
 
 void FreeDriverCallbacks() {
   const CallbackTable* table = nullptr;
-  if (get_table(static_cast<void*>(&table), kCallbackTable.data()) == 0 &&
+  if (get_table(static_cast<void*>(&table), kCallbackTable.data()) == 0 && table != nullptr &&
       table->bytes >= sizeof *table)
     table->unsubscribe(kOnlyHandle);
 }

@@ -12,12 +12,23 @@ namespace sadvise {
 // cuLaunchKernel has the most.
 using Arguments = std::array<Word, 11>;
 
+// What the hooks keep for each thread. It is looked up once in a call: before glibc 2.39, a
+// library's thread-local variables are slow to reach once another library has been loaded.
+struct CallingThread {
+  int depth = 0;          // of calls and holds
+  std::size_t bin = 0;    // of the call under way
+  bool captures = false;  // its calls build a graph, and give the device nothing yet
+  bool has_called = false;
+};
+CallingThread& ThisThread();
+
 // Called on the job's threads.
 class DriverListener {
  public:
   // Around each call that the catalog marks as gated.
-  virtual void BeforeCall(const CallTraits& call, const Arguments& arguments) noexcept = 0;
-  virtual void AfterCall(const CallTraits& call, const Arguments& arguments,
+  virtual void BeforeCall(CallingThread& thread, const CallTraits& call,
+                          const Arguments& arguments) noexcept = 0;
+  virtual void AfterCall(CallingThread& thread, const CallTraits& call, const Arguments& arguments,
                          int result) noexcept = 0;
   // Another tool is about to take the driver's callbacks, which only one can have. Every CUPTI
   // does so as it starts, wherever it comes from, and also if it is linked statically.

@@ -3,16 +3,14 @@
 #include <thread>
 
 #include "profiler/format/dynamic_symbol.h"
+#include "profiler/inject/barrier.h"
 #include "profiler/inject/process_clock.h"
 
 namespace sadvise {
 namespace {
 
-// Far more than any hold takes, should the holder ever need a lock of a thread that it holds up.
-constexpr std::uint64_t kLongestHoldNs = 10'000'000'000;
 constexpr std::chrono::microseconds kPollingPause(50);
-
-thread_local int depth = 0;  // of calls and holds
+constexpr std::chrono::microseconds kTimerSlack(50);  // which Linux adds to a pause
 
 template <typename Condition>
 bool HoldsBy(std::uint64_t deadline_ns, Condition condition) {
@@ -25,7 +23,8 @@ bool HoldsBy(std::uint64_t deadline_ns, Condition condition) {
 
 }  // namespace
 
-Gate::Gate(void* driver_library) {
+Gate::Gate(void* driver_library, std::chrono::microseconds longest_hold)
+    : longest_hold_(longest_hold) {
   bound_ = Bind(driver_library, "cuDeviceGetCount", device_count_) &&
            Bind(driver_library, "cuDevicePrimaryCtxGetState", primary_state_) &&
            Bind(driver_library, "cuCtxPushCurrent_v2", push_) &&
@@ -36,24 +35,18 @@ Gate::Gate(void* driver_library) {
            Bind(driver_library, "cuEventDestroy_v2", destroy_event_);
 }
 
-bool Gate::ThisThreadEntered() { return depth > 0; }
-
-// A thread counts itself before it looks, and a holder closes before it counts: one sees the other.
-void Gate::Enter() {
-  if (depth++ > 0) return;
-  for (++entered_; held_ && getpid() == pid_;) {
-    --entered_;
-    const bool released = HoldsBy(ProcessNs() + kLongestHoldNs, [this] { return !held_; });
-    ++entered_;
-    if (!released) return;
-  }
-}
-
-bool Gate::Leave(const CallTraits& call, const Arguments& arguments, int result) {
-  if (call.effect >= CallEffect::kBeginsCapture) Note(call, arguments, result);
-  if (--depth > 0) return false;
-  --entered_;
-  return true;
+// Pauses are counted, not timed, since the whole job may be suspended amid a hold. One that lasts
+// too long is ended for good, or each of this thread's calls would wait as long again.
+void Gate::AwaitRelease() {
+  Contained([this] {
+    for (; held_ && getpid() == pid_; ++entered_) {
+      --entered_;
+      for (auto pauses = longest_hold_ / (kPollingPause + kTimerSlack); held_; --pauses) {
+        if (pauses == 0) held_ = false;
+        std::this_thread::sleep_for(kPollingPause);
+      }
+    }
+  });
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr): arguments are kept as integers
@@ -65,15 +58,17 @@ void Gate::Note(const CallTraits& call, const Arguments& arguments, int result) 
   if (result != CUDA_SUCCESS) return;
   if (call.effect == CallEffect::kBeginsCapture) ++captures_;
   if (call.kind != CallKind::kSetup) return;
-  const std::lock_guard lock(contexts_mutex_);
-  if (call.effect == CallEffect::kDestroysContext) {
-    created_.erase(reinterpret_cast<CUcontext>(arguments[0]));
-  } else if (call.effect == CallEffect::kCreatesContext) {
-    created_.insert(*reinterpret_cast<const CUcontext*>(arguments[0]));
-  } else {
-    primaries_[static_cast<CUdevice>(arguments[1])] =
-        *reinterpret_cast<const CUcontext*>(arguments[0]);
-  }
+  Contained([&] {
+    const std::lock_guard lock(contexts_mutex_);
+    if (call.effect == CallEffect::kDestroysContext) {
+      created_.extract(reinterpret_cast<CUcontext>(arguments[0]));
+    } else if (call.effect == CallEffect::kCreatesContext) {
+      created_.insert(*reinterpret_cast<const CUcontext*>(arguments[0]));
+    } else {
+      primaries_[static_cast<CUdevice>(arguments[1])] =
+          *reinterpret_cast<const CUcontext*>(arguments[0]);
+    }
+  });
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
@@ -108,7 +103,7 @@ bool Gate::BecomesIdle(CUcontext context, std::uint64_t deadline_ns) const {
 }
 
 Gate::Outcome Gate::Hold(std::uint64_t patience_ns) {
-  ++depth;
+  ++ThisThread().depth;
   if (captures_ != 0) return Outcome::kCapturing;
   held_ = true;
   const std::uint64_t deadline_ns = ProcessNs() + patience_ns;
@@ -124,7 +119,7 @@ Gate::Outcome Gate::Hold(std::uint64_t patience_ns) {
 
 void Gate::Release() {
   held_ = false;
-  --depth;
+  --ThisThread().depth;
 }
 
 }  // namespace sadvise

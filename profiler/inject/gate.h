@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <set>
@@ -22,17 +23,31 @@ namespace sadvise {
 // At most one in a process. Thread-safe, but only one thread may hold at a time.
 class Gate {
  public:
+  // Far more than any hold takes, unless the holder needs a lock of a thread that it holds up.
+  static constexpr std::chrono::seconds kLongestHold{10};
+
   // Before the driver is hooked.
-  explicit Gate(void* driver_library);
+  explicit Gate(void* driver_library, std::chrono::microseconds longest_hold = kLongestHold);
 
   // Whether the driver can tell that a context is idle: from CUDA 12.5 on.
   bool CanHold() const { return bound_; }
 
   // Around each of the job's calls. Enter waits while another thread holds. Leave is false inside
   // another call, or a hold.
-  void Enter();
-  bool Leave(const CallTraits& call, const Arguments& arguments, int result);
-  static bool ThisThreadEntered();
+  void Enter(CallingThread& thread) {
+    if (thread.depth++ > 0) return;
+    // A thread counts itself before it looks, and a holder closes before it counts: one sees the
+    // other.
+    ++entered_;
+    if (held_) AwaitRelease();
+  }
+  bool Leave(CallingThread& thread, const CallTraits& call, const Arguments& arguments,
+             int result) {
+    if (call.effect >= CallEffect::kBeginsCapture) Note(call, arguments, result);
+    if (--thread.depth > 0) return false;
+    --entered_;
+    return true;
+  }
   bool AnyCapture() const { return captures_ != 0; }
   bool AnyThreadEntered() const { return entered_ > 0; }
 
@@ -43,17 +58,19 @@ class Gate {
   void Release();
 
  private:
+  void AwaitRelease();
   void Note(const CallTraits& call, const Arguments& arguments, int result);
   std::optional<std::vector<CUcontext>> Contexts();
   bool BecomesIdle(CUcontext context, std::uint64_t deadline_ns) const;
 
   const pid_t pid_ = getpid();
+  const std::chrono::microseconds longest_hold_;
   std::atomic<bool> held_ = false;
   std::atomic<int> entered_ = 0;
   std::atomic<int> captures_ = 0;
 
   std::mutex contexts_mutex_;
-  std::set<CUcontext> created_;
+  std::multiset<CUcontext> created_;  // an address can be used again before we hear that it is free
   std::map<CUdevice, CUcontext> primaries_;  // active or not
 
   bool bound_ = false;

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -105,15 +106,25 @@ void LoadedModule::ForEachImport(const std::function<void(Word*)>& visit) const 
   }
 }
 
-std::span<Word> LoadedModule::ZeroedData() const {
+void LoadedModule::ForEachData(
+    const std::function<void(std::span<Word>, std::span<Word>)>& visit) const {
   for (const auto& segment : segments_) {
-    if (segment.p_type != PT_LOAD || segment.p_memsz <= segment.p_filesz) continue;
-    const Word start = base_ + segment.p_vaddr;
-    const Word first = (start + segment.p_filesz) / sizeof(Word);
-    return {reinterpret_cast<Word*>(first * sizeof(Word)),
-            (start + segment.p_memsz) / sizeof(Word) - first};
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+    const auto at = [&](Word offset) {
+      return reinterpret_cast<Word*>((base_ + segment.p_vaddr + offset) / sizeof(Word) *
+                                     sizeof(Word));
+    };
+    visit({at(0), at(segment.p_filesz)}, {at(segment.p_filesz), at(segment.p_memsz)});
   }
-  return {};
+}
+
+// Some linkers pad an earlier segment with zeros too.
+std::span<Word> LoadedModule::ZeroedData() const {
+  std::span<Word> last;
+  ForEachData([&](std::span<Word> /*from_file*/, std::span<Word> zeroed) {
+    if (!zeroed.empty()) last = zeroed;
+  });
+  return last;
 }
 
 bool LoadedModule::Overwrite(Word* place, Word value) const {
@@ -133,6 +144,10 @@ bool LoadedModule::Overwrite(Word* place, Word value) const {
     }
   }
   if (protection == PROT_NONE) return false;
+  // A page that is writable stays so: another thread may be amid loading this module.
+  const iovec from{&value, sizeof value};
+  const iovec to{place, sizeof value};
+  if (process_vm_writev(getpid(), &from, 1, &to, 1, 0) == sizeof value) return true;
   void* page = reinterpret_cast<void*>(reinterpret_cast<Word>(place) / page_size * page_size);
   if (mprotect(page, page_size, protection | PROT_WRITE) != 0) return false;
   __atomic_store_n(place, value, __ATOMIC_SEQ_CST);

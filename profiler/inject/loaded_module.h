@@ -35,6 +35,8 @@ class LoadedModule {
   void ForEachImport(const std::function<void(Word*)>& visit) const;
   // The part of its data that starts out as zeros.
   std::span<Word> ZeroedData() const;
+  // Calls `visit` with the two parts of each writable segment: from the file, and zeroed.
+  void ForEachData(const std::function<void(std::span<Word>, std::span<Word>)>& visit) const;
 
   // Stores `value` at `place`, if that is in this module, whatever the page's protection.
   bool Overwrite(Word* place, Word value) const;

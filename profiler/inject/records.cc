@@ -22,15 +22,27 @@ Queue QueueOf(const Record& record, RecordFacts& facts) {
   return {record.deviceId, record.streamId};
 }
 
+// The driver runs some copies of a graph as this kernel, and a CUPTI that attached late records
+// them so. Each thread moves 128 bits.
+constexpr std::string_view kCopyKernel = "memcpy128";
+constexpr std::uint64_t kBytesOfAThread = 16;
+
 void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts) {
   const std::string_view name = record.name != nullptr ? record.name : "";
   const bool in_graph = record.graphId != 0;
   if (in_graph) ++facts.graph_kernels;
   facts.call = record.correlationId;
-  if (record.start != 0 && record.end > record.start) facts.kernel_ns = record.end - record.start;
   const auto blocks = static_cast<std::uint64_t>(std::int64_t{record.gridX} * record.gridY) *
                       static_cast<std::uint64_t>(record.gridZ);
   const auto threads = static_cast<std::uint32_t>(record.blockX * record.blockY * record.blockZ);
+  if (in_graph && name == kCopyKernel) {
+    return reducer.Add(CopyEvent{{record.start, record.end},
+                                 QueueOf(record, facts),
+                                 Direction::kD2d,
+                                 HostMemory::kNone,
+                                 blocks * threads * kBytesOfAThread});
+  }
+  if (record.start != 0 && record.end > record.start) facts.kernel_ns = record.end - record.start;
   reducer.Add(KernelEvent{
       {record.start, record.end}, QueueOf(record, facts), name, blocks, in_graph, threads});
 }

@@ -14,6 +14,8 @@ namespace {
 // What lies past this is a program's arrays, and would take long to read. Linkers put the variables
 // of libraries, such as a static CUDA runtime, after the program's own: so both ends are read.
 constexpr std::size_t kMostWordsAtEachEnd = (std::size_t{16} << 20) / sizeof(Word);
+// Variables with a first value come last in their segment, after constant tables of any size.
+constexpr std::size_t kMostWordsFromFile = (std::size_t{256} << 10) / sizeof(Word);
 
 // Replaces addresses in one module.
 class Replacer {
@@ -91,10 +93,12 @@ bool Redirect(const LoadedModule& library, const Replacements& replacements) {
 bool RedirectStoredAddresses(const LoadedModule& library, const Replacements& replacements) {
   Replacer replacer(replacements);
   ForEachUser(library, [&](const LoadedModule& module) {
-    const std::span<Word> data = module.ZeroedData();
-    const std::size_t head = std::min(data.size(), kMostWordsAtEachEnd);
-    replacer.Scan(module, data.first(head));
-    replacer.Scan(module, data.last(std::min(data.size() - head, kMostWordsAtEachEnd)));
+    module.ForEachData([&](std::span<Word> from_file, std::span<Word> zeroed) {
+      replacer.Scan(module, from_file.last(std::min(from_file.size(), kMostWordsFromFile)));
+      const std::size_t head = std::min(zeroed.size(), kMostWordsAtEachEnd);
+      replacer.Scan(module, zeroed.first(head));
+      replacer.Scan(module, zeroed.last(std::min(zeroed.size() - head, kMostWordsAtEachEnd)));
+    });
   });
   return replacer.succeeded();
 }

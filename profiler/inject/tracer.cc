@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <utility>
 
 #include "profiler/inject/barrier.h"
 #include "profiler/inject/call_site.h"
@@ -92,27 +93,31 @@ void Tracer::OnThreadEnd() {
   const std::unique_lock wait_for_what_has_begun(control_, 2s);
 }
 
-void Tracer::BeforeCall(const CallTraits& call, const Arguments& arguments) noexcept {
+void Tracer::WatchThreadEnd() {
   constexpr auto kAtEnd = [](Tracer* self) { Contained([self] { self->OnThreadEnd(); }); };
   thread_local const std::unique_ptr<Tracer, decltype(kAtEnd)> until_the_thread_ends(this);
-  if (call.effect == CallEffect::kAllocatesManaged && !managed_memory_)
+}
+
+void Tracer::BeforeCall(CallingThread& thread, const CallTraits& call,
+                        const Arguments& arguments) noexcept {
+  if (!std::exchange(thread.has_called, true)) Contained([this] { WatchThreadEnd(); });
+  if (call.effect == CallEffect::kAllocatesManaged && !managed_memory_ && getpid() == pid_)
     Contained([this] { OnManagedMemory(); });
   if (call.effect == CallEffect::kMakesGraph && !session_->CanDetachFromGraphs()) {
     obstacle_ = "a CUPTI older than 12.6 would spoil the job's graphs";
     may_attach_ = false;
   }
-  gate_.Enter();
-  recorder_.BeforeCall(call, arguments, gate_.AnyCapture());
+  gate_.Enter(thread);
+  recorder_.BeforeCall(thread, call, arguments, gate_.AnyCapture());
 }
 
-void Tracer::AfterCall(const CallTraits& call, const Arguments& arguments, int result) noexcept {
-  recorder_.AfterCall(call, result);
-  Contained([&] {
-    if (gate_.Leave(call, arguments, result) && schedule_.due() && result == CUDA_SUCCESS &&
-        (call.GivesWork() || call.Synchronises())) {
-      ChangeIfSafe(call);
-    }
-  });
+void Tracer::AfterCall(CallingThread& thread, const CallTraits& call, const Arguments& arguments,
+                       int result) noexcept {
+  recorder_.AfterCall(thread, call, arguments, result);
+  if (gate_.Leave(thread, call, arguments, result) && schedule_.due() && result == CUDA_SUCCESS &&
+      (call.GivesWork() || call.Synchronises())) {
+    Contained([&] { ChangeIfSafe(call); });
+  }
 }
 
 void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -124,7 +129,7 @@ void Tracer::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
     const auto end_ns =
         tracer.recorder_.OnCallback(call, *static_cast<const CUpti_CallbackData*>(data));
     if (!end_ns) return;
-    if (call.GivesWork() && !Gate::ThisThreadEntered()) {
+    if (call.GivesWork() && ThisThread().depth == 0) {
       tracer.GiveUpHolding("some of the job's calls go round sadvise");
       tracer.collector_.DistrustCounts();
     }

@@ -39,12 +39,15 @@ class Tracer final : DriverListener {
  private:
   enum class State : std::uint8_t { kAttached, kDetached, kSwitchedOff, kFailed, kEnded };
 
-  void BeforeCall(const CallTraits& call, const Arguments& arguments) noexcept override;
-  void AfterCall(const CallTraits& call, const Arguments& arguments, int result) noexcept override;
+  void BeforeCall(CallingThread& thread, const CallTraits& call,
+                  const Arguments& arguments) noexcept override;
+  void AfterCall(CallingThread& thread, const CallTraits& call, const Arguments& arguments,
+                 int result) noexcept override;
   void BeforeTool() noexcept override;
   static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                   const void* data);
   void OnManagedMemory();
+  void WatchThreadEnd();
   void OnThreadEnd();
 
   void Attach();

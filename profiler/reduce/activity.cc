@@ -8,6 +8,10 @@ void AddTo(Binned& sum, const Binned& part) {
   for (std::size_t bin = 0; bin < bins::kCount; ++bin) sum[bin] += part[bin];
 }
 
+void AddTo(Copied& sum, const Copied& part) {
+  for (std::size_t place = 0; place < sum.size(); ++place) sum[place] += part[place];
+}
+
 std::uint64_t Total(const Binned& binned, std::size_t first, std::size_t last) {
   return std::accumulate(binned.data() + first * bins::kColumns,
                          binned.data() + (last + 1) * bins::kColumns, std::uint64_t{0});
@@ -30,6 +34,7 @@ void Activity::Add(const Activity& later) {
   active_ns += later.active_ns;
   rests += later.rests;
   AddTo(calls, later.calls);
+  AddTo(copied, later.copied);
   if (later.busy_ns) busy_ns = busy_ns.value_or(0) + *later.busy_ns;
   shared |= later.shared;
 }

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
+
+#include "profiler/format/trace.h"
 
 namespace sadvise {
 
@@ -33,6 +36,16 @@ std::uint64_t Total(const Binned& binned, std::size_t first = 0, std::size_t las
 // The share of `calls` that fall in bins which `known` has too. 1 if there are no calls.
 double ShareKnown(const Binned& calls, const Binned& known);
 
+// Copies whose calls tell their direction and size, by both. Their times are not known.
+inline constexpr std::size_t kSizeClasses = 65;
+using Copied = std::array<Tally, 3 * kSizeClasses>;
+
+constexpr std::size_t PlaceOfCopy(Direction direction, std::uint64_t bytes) {
+  return static_cast<std::size_t>(direction) * kSizeClasses +
+         static_cast<std::size_t>(std::bit_width(bytes));
+}
+void AddTo(Copied& sum, const Copied& part);
+
 struct Activity {
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
@@ -40,6 +53,7 @@ struct Activity {
   std::uint64_t active_ns = 0;  // of the span, in which the process made calls or waited in one
   std::uint64_t rests = 0;      // how often it stopped being active
   Binned calls{};
+  Copied copied{};
   std::optional<std::uint64_t> busy_ns;  // none where NVML does not tell, as under MIG
   bool shared = false;                   // the device was not this process's alone
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "profiler/reduce/counted_copies.h"
 #include "profiler/reduce/reducer.h"
 
 namespace sadvise {
@@ -114,7 +115,8 @@ void FitLongPauses(Trace& filled, const Activity& untraced) {
   Accumulate(filled, {.pauses = {rests}});
 }
 
-Trace Finished(Trace filled, const Activity& untraced) {
+Trace Finished(Trace filled, const Activity& untraced, const Sample& window = {}) {
+  UseCountedCopies(filled, untraced, window);
   FitLongPauses(filled, untraced);
   filled.span_ns = untraced.span_ns;
   filled.dropped = 0;
@@ -128,6 +130,7 @@ void Sample::Add(const Sample& other) {
   Accumulate(trace, other.trace);
   AddTo(calls, other.calls);
   AddTo(kernel_ns, other.kernel_ns);
+  AddTo(copied, other.copied);
 }
 
 double TracingCostNs(const Trace& window) {
@@ -162,7 +165,7 @@ Trace FillFromWindow(const Activity& untraced, const Sample& window, const Sampl
   Accumulate(filled, rest, weight);
   if (filled.split.kernel_ns > 0)
     StretchKernels(filled, CheckedKernelNs(filled, untraced) / Real(filled.split.kernel_ns));
-  return Finished(std::move(filled), untraced);
+  return Finished(std::move(filled), untraced, window);
 }
 
 Trace FillWithoutWindow(const Activity& untraced) {

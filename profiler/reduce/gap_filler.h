@@ -15,6 +15,7 @@ struct Sample {
   Trace trace;
   Binned calls{};
   Binned kernel_ns{};  // of the kernels that those calls started
+  Copied copied{};
 
   void Add(const Sample& other);
 };

@@ -6,6 +6,7 @@ import itertools
 import shutil
 import statistics
 import sys
+import time
 
 from figures import Figure, heading, mean, row
 from runs import ROOT, WORKLOADS, Run, run
@@ -26,7 +27,10 @@ BEFORE, AFTER, FLANK = 0.1, 0.3, 1.0
 
 
 def run_loop(name: str, mode: str, steps: float) -> Run:
-    return run(mode, [*LOOPS[name][0], name, str(round(steps)), "times"])
+    start = time.monotonic()
+    one = run(mode, [*LOOPS[name][0], name, str(round(steps)), "times"])
+    print(f"{name}, {mode}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return one
 
 
 def elapsed(one: Run) -> float:

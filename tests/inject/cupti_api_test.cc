@@ -69,13 +69,24 @@ TEST_F(FindingCupti, AJobThatLoadsOneLaterNeverGetsOurs) {
   });
 }
 
-TEST_F(FindingCupti, ALimitOnFileSizesEndsNoJob) {
+TEST_F(FindingCupti, ALimitOnFileSizesNeitherEndsAJobNorHidesIt) {
   PlaceCupti("cuda/libcupti.so.13");
   ExpectTrueOfAJob([&] {
     Load("cuda/libcudart.so.13");
     const rlimit limit{4096, 4096};
-    return setrlimit(RLIMIT_FSIZE, &limit) == 0 && !TakesTheStandIn();
+    return setrlimit(RLIMIT_FSIZE, &limit) == 0 && TakesTheStandIn() &&
+           dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) == nullptr;
   });
+}
+
+TEST(LoaderCache, GivesTheFoldersOfALibrary) {
+  const auto has_libc = [](const Path& folder) {
+    return folder.is_absolute() && std::filesystem::exists(folder / "libc.so.6");
+  };
+  const std::vector<std::string> folders = FoldersInLoaderCache("libc.so.");
+  EXPECT_FALSE(folders.empty());
+  EXPECT_TRUE(std::ranges::all_of(folders, has_libc));
+  EXPECT_TRUE(FoldersInLoaderCache("libnothing.so.").empty());
 }
 
 }  // namespace

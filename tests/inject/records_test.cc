@@ -23,6 +23,20 @@ TEST(Records, APeerCopyIsCountedAsOne) {
   EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kP2p), (Tally{1, 4096, 20}));
 }
 
+// As an H100 gave a copy of 16 MiB.
+TEST(Records, AGraphsCopyThatComesAsAKernelIsACopy) {
+  Reducer reducer;
+  RecordFacts facts;
+  CUpti_ActivityKernel9 record{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = "memcpy128"};
+  record.gridX = 4096;
+  record.blockX = 256;
+  record.gridY = record.gridZ = record.blockY = record.blockZ = 1;
+  record.graphId = 2;
+  Reduce(record, reducer, facts);
+  EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kD2d), (Tally{1, 16 << 20, 20}));
+  EXPECT_EQ(reducer.Snapshot(100).kernels.count, 0);
+}
+
 TEST(Records, TellsCollectivesAndSeveralDevices) {
   Reducer reducer;
   RecordFacts facts;

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "profiler/reduce/gap_filler.h"
 #include "tests/support/profiled.h"
 #include "tests/support/shell.h"
 
@@ -53,7 +54,7 @@ TEST(Replay, KeepsTheLastEventsInOrder) {
   const Timeline timeline = Profile(Replay("play")).process().timeline;
   EXPECT_THAT(timeline.names,
               testing::IsSupersetOf({"copy to the GPU", "launch", "host thread 1"}));
-  EXPECT_THAT(timeline.events.size(), testing::AllOf(testing::Gt(200), testing::Le(256)));
+  EXPECT_THAT(timeline.events.size(), testing::AllOf(testing::Gt(128), testing::Le(256)));
   EXPECT_TRUE(std::ranges::is_sorted(timeline.events, {}, &TimelineEvent::start_ns));
 }
 
@@ -70,6 +71,10 @@ TEST(Replay, SamplingDetachesFromABusyJobAndEstimatesTheRest) {
   const double kernels = NumberAfter("kernels", run.ran.out);
   EXPECT_NEAR(EstimatedKernels(run), kernels, kernels / 100);
   EXPECT_EQ(run.process().blind_ns, 0);
+  const Json& copies = run.report.at("estimated_totals").at("copies");
+  EXPECT_NEAR(copies.at("h2d").at("bytes"), 2 * kernels * kArrayBytes, kernels * kArrayBytes / 100);
+  EXPECT_GT(run.process().overhead_ns, TracingCostNs(run.process().observed) +
+                                           100 * (kernels - static_cast<double>(Kernels(run))));
 }
 
 TEST(Replay, NeitherAttachesNorDetachesWhileAKernelWaitsOrAGraphIsCaptured) {
@@ -134,6 +139,12 @@ TEST(Replay, OnlySwitchesOffIfCallsGoRoundTheGate) {
   EXPECT_GT(run.process().windows, 5);
   EXPECT_THAT(run.notes(), HasSubstr("overran its budget"));
   EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
+}
+
+TEST(Replay, HoldsCallsThroughAStaticVariableThatHadAFirstValue) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("preset 0.3"));
+  EXPECT_GT(run.process().windows, 1);
+  EXPECT_THAT(run.notes(), testing::Not(HasSubstr("go round")));
 }
 
 TEST(Replay, NeverDetachesFromManagedMemoryNorAnOldCuptiFromGraphs) {

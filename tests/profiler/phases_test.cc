@@ -139,6 +139,27 @@ TEST(Phases, RestsAreNoWorkAndCountAsPauses) {
   EXPECT_GE(filled.pauses[0].tally.ns, 80 * kStepNs);
 }
 
+TEST(Phases, RareCopiesCountAsOftenAsTheyWereMade) {
+  constexpr std::uint64_t kLarge = 7'000'000;
+  Sample window{{.span_ns = kStepNs,
+                 .copies = {{Direction::kD2h, HostMemory::kPinned, 4, {100, 800, 100'000}},
+                            {Direction::kD2h, HostMemory::kPinned, 23, {1, kLarge, 200'000}},
+                            {Direction::kD2d, HostMemory::kNone, 4, {10, 80, 10'000}}}}};
+  window.calls[bins::Of(bins::kCopyRow, 0)] = 111;
+  window.copied[PlaceOfCopy(Direction::kD2h, 8)] = {100, 800};
+  window.copied[PlaceOfCopy(Direction::kD2h, kLarge)] = {1, kLarge};
+  Activity gap{.span_ns = 10 * kStepNs, .active_ns = 10 * kStepNs};
+  gap.calls[bins::Of(bins::kCopyRow, 0)] = 1110;
+  gap.copied[PlaceOfCopy(Direction::kD2h, 8)] = {1009, 8072};
+  gap.copied[PlaceOfCopy(Direction::kH2d, kLarge)] = {1, kLarge};
+
+  const Trace filled = FillFromWindow(gap, window, window);
+  EXPECT_EQ(CopyTotal(filled, Direction::kD2h), (Tally{1009, 8072, 1'009'000}));
+  EXPECT_EQ(CopyTotal(filled, Direction::kH2d).bytes, kLarge);
+  EXPECT_EQ(CopyTotal(filled, Direction::kD2d), (Tally{100, 800, 100'000}));  // calls tell no size
+  EXPECT_EQ(CopyTotal(FillWithoutWindow(gap), Direction::kD2h).bytes, 8072);
+}
+
 TEST(Phases, TheirNumberIsBoundedAndNoTimeIsLost) {
   Job job;
   job.Trace({kLight});

@@ -6,6 +6,7 @@
 //   profile      start a CUPTI client of its own
 //   registered   have one that takes only records, from before CUDA starts; only as the first step
 //   heap         keep the driver's functions on the heap; only as the first step
+//   preset       keep them in a static variable that had a first value; likewise
 //   other_cupti  start a second copy of CUPTI
 //   hazards      run kernels that wait for the host, and capture graphs
 //   ahead, back  set the system's clock by an hour, for this process
@@ -30,6 +31,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr CUlaunchConfig kOneBlock{1, 1, 1};
+constexpr std::uint64_t kMostLagNs = 1'000'000;
 
 std::int64_t kernels = 0;
 std::atomic<std::int64_t> clock_step_seconds = 0;
@@ -50,6 +52,8 @@ void PlayRecord(std::string record, std::uint64_t end_ns) {
 // By callback id. As the CUDA runtime does, we look them up before CUDA starts.
 using DriverCall = int (*)(const void*, std::uint64_t, std::uint64_t);
 std::array<DriverCall, 2048> static_functions;
+std::array<DriverCall, 2048> preset_functions{
+    [](const void*, std::uint64_t, std::uint64_t) { return 0; }};
 DriverCall* functions = static_functions.data();
 
 void PlayCall(CUpti_CallbackId callback, RecordedCall call) {
@@ -73,9 +77,16 @@ void Play(bool with_pauses) {
   const auto start = std::chrono::steady_clock::now();
   const std::uint64_t start_ns = RecordNs();
   const auto play = [&](const std::vector<Cue>& cues) {
+    // On a busy machine the rest is put off, so that records keep their places among the calls.
+    std::uint64_t delay_ns = 0;
     for (const Cue& cue : cues) {
-      const std::uint64_t after_ns = cue.unix_ns - TheTape().start_unix_ns;
+      std::uint64_t after_ns = cue.unix_ns - TheTape().start_unix_ns + delay_ns;
       if (with_pauses) std::this_thread::sleep_until(start + std::chrono::nanoseconds(after_ns));
+      if (with_pauses && RecordNs() > start_ns + after_ns + kMostLagNs) {
+        const std::uint64_t lag_ns = RecordNs() - start_ns - after_ns;
+        delay_ns += lag_ns;
+        after_ns += lag_ns;
+      }
       cue.callback == 0 ? PlayRecord(cue.record, with_pauses ? start_ns + after_ns : RecordNs())
                         : PlayCall(cue.callback, cue.call);
     }
@@ -174,6 +185,10 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
   }
   if (!steps.empty() && steps.front() == "heap") {
     functions = new DriverCall[static_functions.size()];
+    steps.erase(steps.begin());
+  }
+  if (!steps.empty() && steps.front() == "preset") {
+    functions = preset_functions.data();
     steps.erase(steps.begin());
   }
   for (const auto& [id, name] : TheTape().call_names)
