@@ -61,21 +61,14 @@ std::vector<std::string> FoldersOfTheSystem() {
   return folders;
 }
 
-// No copy can be made under a low `ulimit -f`. The job may then come to share the file with us.
-bool OpenFile(const std::string& path, CuptiApi& api) {
-  api.library = OpenPrivateCopy(path);
-  if (api.library != nullptr) return true;
-  api.library = OpenNameless(path);
-  if (api.jobs_library == nullptr) api.jobs_library = api.library;
-  return api.library != nullptr;
-}
-
-void OpenNewest(const std::vector<std::string>& folders, int driver_major, CuptiApi& api) {
+void* OpenNewest(const std::vector<std::string>& folders, int driver_major) {
   for (int major = std::min(driver_major, kNewestMajor); major >= kOldestMajor; --major) {
     for (const std::string& folder : folders) {
-      if (OpenFile(Format("{}/libcupti.so.{}", folder, major), api)) return;
+      if (void* library = OpenPrivateCopy(Format("{}/libcupti.so.{}", folder, major)))
+        return library;
     }
   }
+  return nullptr;
 }
 
 // Of any version, and by any name that begins as CUPTI's does.
@@ -94,11 +87,11 @@ void Open(int driver_major, CuptiApi& api) {
   if (const char* path = std::getenv(kCuptiVariable)) {
     api.library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
     if (api.library != nullptr) api.jobs_library = api.library;
-    if (api.library == nullptr) OpenFile(path, api);
+    if (api.library == nullptr) api.library = OpenPrivateCopy(path);
     return;
   }
-  if (api.library == nullptr) OpenNewest(FoldersOfTheJob(), driver_major, api);
-  if (api.library == nullptr) OpenNewest(FoldersOfTheSystem(), driver_major, api);
+  if (api.library == nullptr) api.library = OpenNewest(FoldersOfTheJob(), driver_major);
+  if (api.library == nullptr) api.library = OpenNewest(FoldersOfTheSystem(), driver_major);
 }
 
 }  // namespace
@@ -121,7 +114,10 @@ Result<CuptiApi> LoadCupti(int driver_major) {
   decltype(&cuptiGetVersion) get_version = nullptr;
   if (!Bind(api.library, "cuptiGetVersion", get_version) ||
       get_version(&api.version) != CUPTI_SUCCESS) {
-    return Fail("CUPTI was not found; set {} to the path of libcupti.so.", kCuptiVariable);
+    return Fail(
+        "CUPTI was not found, or could not be copied into memory; set {} to the path of "
+        "libcupti.so, and check `ulimit -f`.",
+        kCuptiVariable);
   }
   const bool usable =
       CanRead(api.version) && Bind(api.library, "cuptiSubscribe", api.subscribe) &&

@@ -12,7 +12,7 @@ namespace sadvise {
 
 struct CuptiApi {
   void* library = nullptr;
-  void* jobs_library = nullptr;  // a CUPTI that the job has or can get: as a rule, the same
+  void* jobs_library = nullptr;  // the CUPTI that the job had loaded, if any: as a rule, the same
   std::uint32_t version = 0;
   decltype(&cuptiSubscribe) subscribe = nullptr;
   decltype(&cuptiUnsubscribe) unsubscribe = nullptr;

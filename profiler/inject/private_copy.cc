@@ -47,13 +47,7 @@ void* OpenPrivateCopy(const std::string& path) {
   const std::string name =
       Format("/proc/{}{}{}", std::filesystem::read_symlink("/proc/self", ignored).string(),
              kDescriptors, copy.get());
-  return OpenNameless(name);
-}
-
-void* OpenNameless(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
-  void* library = dlopen(path.c_str(), RTLD_NOW);
+  void* library = dlopen(name.c_str(), RTLD_NOW);
   const auto module = LoadedModule::Opened(library);
   if (!module || module->DropSoname()) return library;
   dlclose(library);

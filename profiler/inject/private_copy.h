@@ -12,9 +12,6 @@ namespace sadvise {
 // As dlopen does, but `path` is not searched for. Null on any failure.
 void* OpenPrivateCopy(const std::string& path);
 
-// The file itself, for where no copy can be made. The job gets it only by asking for that file.
-void* OpenNameless(const std::string& path);
-
 // By the name that the loader has for it.
 bool IsPrivateCopy(std::string_view module_path);
 

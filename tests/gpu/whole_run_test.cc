@@ -1,10 +1,19 @@
 // A sampled run must come to what a full trace of the same work does.
 #include <gmock/gmock.h>
 
+#include <iostream>
+
 #include "tests/support/profiled.h"
 
 namespace sadvise {
 namespace {
+
+double BytesCopied(const Profiled& run) {
+  double bytes = 0;
+  for (const Json& way : run.report.at("estimated_totals").at("copies"))
+    bytes += way.at("bytes").get<double>();
+  return bytes;
+}
 
 class WholeRun : public testing::TestWithParam<const char*> {};
 
@@ -23,6 +32,10 @@ TEST_P(WholeRun, SampledGivesTheVerdictAndKernelTimeOfFull) {
   EXPECT_NE(sampled.report.at("verdict"), "unknown");
   EXPECT_EQ(sampled.report.at("verdict"), full.report.at("verdict"));
   EXPECT_NEAR(kernel_ns(sampled), kernel_ns(full), kernel_ns(full) / 10);
+  EXPECT_NEAR(BytesCopied(sampled), BytesCopied(full), BytesCopied(full) / 10 + 1e5);
+  std::cout << Format("sampled and full: {:.3f} and {:.3f} s of kernels, {:.0f} and {:.0f} bytes\n",
+                      kernel_ns(sampled) / 1e9, kernel_ns(full) / 1e9, BytesCopied(sampled),
+                      BytesCopied(full));
 }
 
 INSTANTIATE_TEST_SUITE_P(Sight, WholeRun,

@@ -69,13 +69,12 @@ TEST_F(FindingCupti, AJobThatLoadsOneLaterNeverGetsOurs) {
   });
 }
 
-TEST_F(FindingCupti, ALimitOnFileSizesNeitherEndsAJobNorHidesIt) {
+TEST_F(FindingCupti, ALimitOnFileSizesEndsNoJob) {
   PlaceCupti("cuda/libcupti.so.13");
   ExpectTrueOfAJob([&] {
     Load("cuda/libcudart.so.13");
     const rlimit limit{4096, 4096};
-    return setrlimit(RLIMIT_FSIZE, &limit) == 0 && TakesTheStandIn() &&
-           dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) == nullptr;
+    return setrlimit(RLIMIT_FSIZE, &limit) == 0 && !TakesTheStandIn();
   });
 }
 
