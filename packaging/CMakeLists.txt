@@ -14,7 +14,7 @@ if(HAVE_CUDA)
 endif()
 # Side by side, as the links between them expect. The schemas are among the docs.
 install(DIRECTORY ../docs ../policies DESTINATION share/sadvise)
-install(FILES ../README.md ../LICENSE sadvise.conf DESTINATION share/sadvise)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE sadvise.conf DESTINATION share/sadvise)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME sadvise)
 # The notices of the libraries that are compiled in, as Debian gives them.
 foreach(library libbz2-dev libcli11-dev libdw-dev libexpat1-dev libexpected-dev libfmt-dev liblzma-dev

@@ -125,7 +125,7 @@ Shortfall FindShortfall(const WorkSigns& before, const WorkSigns& now) {
   if (auto less = CompareFiles(before, now)) return less;
   if (auto less = CompareWrites(before, now)) return less;
   const Shortfall programs = ComparePrograms(before, now);
-  const Shortfall output = CompareOutput(before, now);
+  Shortfall output = CompareOutput(before, now);
   const double file_bytes = OwnFileBytes(before);
   // Beside the same results in files, a faster run may well print fewer lines of progress.
   if (file_bytes >= std::max(kTellingBytes, 10 * before.output_bytes)) {
