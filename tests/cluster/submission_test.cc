@@ -150,6 +150,21 @@ TEST_F(Submission, ACancelledJobGetsAReportOfAllItsStepsAndIsNoSuccessWhateverIt
             std::filesystem::last_write_time(ListFolder(folder / job.id, "node.0.0.").at(0)));
 }
 
+// Under cgroup v1 Slurm signals the tasks alone, and not the sampler.
+TEST_F(Submission, ACancellationIsRecognisedWithoutTheSampler) {
+  const Job job =
+      Submit("--offload=advise",
+             "children() { cat /proc/$1/task/*/children; }\n"
+             "until [ -e $SADVISE_STAGE/usage.json ]; do sleep 0.05; done\n"
+             "for pid in $(children $PPID); do [ $pid = $$ ] || kill -9 $(children $pid); done\n"
+             "trap 'exit 0' TERM; touch ready; sleep 100 & wait");
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "ready"); }));
+  InCluster("scancel " + job.id);
+  Await(job);
+  const Path records = SiteFile("spool") / std::to_string(getuid()) / "runs";
+  EXPECT_EQ(Json::parse(TextOf(records / (job.id + ".0.json"))).at("outcome"), "stopped");
+}
+
 TEST_F(Submission, AStepIsProfiledWhateverVariablesItsScriptClears) {
   for (const char* clear : {"unset ${!SLURM_SPANK*} ${!_SLURM_*} ${!SLURM_SADVISE*}; srun",
                             "env -i SLURM_CONF=$SLURM_CONF $(which srun) --jobid=$SLURM_JOB_ID"}) {
