@@ -58,10 +58,16 @@ void RecallFirstStart(const Spool& spool, bool spool_answers, NodeSummary& part)
   JobStep& job = part.job.value();
   auto ticket = ParseTicket(job.ticket, kTicketVariable);
   if (!ticket) return;
-  const auto first =
-      spool_answers
-          ? Spool::ReadRecord(spool.RecordFile(getuid(), job.id, job.restart - 1), getuid())
-          : Fail("the spool hangs");
+  JobStep first_start = job;
+  --first_start.restart;
+  const Path file = spool.RecordFile(getuid(), job.id, first_start.restart);
+  std::error_code ignored;
+  if (spool_answers && job.restart == 1 && !std::filesystem::exists(file, ignored)) {
+    // Its node could not write it. Without it, the next run would be changed again.
+    static_cast<void>(
+        spool.Publish(first_start, FailureOf(*ticket, job.id, part.start_unix_ns / 1'000'000'000)));
+  }
+  const auto first = spool_answers ? Spool::ReadRecord(file, getuid()) : Fail("the spool hangs");
   ticket->untraced &= part.trace_mode == TraceMode::kNone;
   job.ticket =
       ToJson(AsSecondStart(*std::move(ticket), first ? std::optional(*first) : std::nullopt));

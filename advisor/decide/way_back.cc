@@ -106,6 +106,18 @@ WayBack WayBackFrom(const Plan& plan, const Move* move, const Dossier& job,
   return way_back;
 }
 
+RunRecord FailureOf(const Ticket& ticket, std::uint32_t job, std::int64_t end_unix_seconds) {
+  return {.identity = ticket.identity,
+          .token = ticket.token,
+          .job = job,
+          .end_unix_seconds = end_unix_seconds,
+          .way = ticket.way,
+          .outcome = Outcome::kFailed,
+          .submission = ticket.submission,
+          .ending = {.array_job = ticket.ending.array_job, .array_task = ticket.ending.array_task},
+          .requeued = true};
+}
+
 Ticket AsSecondStart(Ticket ticket, const std::optional<RunRecord>& first) {
   ticket.token += ".again";  // or an array's task would replace its own failure
   ticket.way = Way::kGpu;

@@ -24,6 +24,9 @@ WayBack WayBackToRehearse(const Dossier& job, const Moves& moves);
 WayBack WayBackFrom(const Plan& plan, const Move* move, const Dossier& job,
                     const RunRecord& baseline);
 
+// What can be said of a first start that went back, and left no record.
+RunRecord FailureOf(const Ticket& ticket, std::uint32_t job, std::int64_t end_unix_seconds);
+
 // The ticket of a job's second start, which runs as submitted. `first` is the record of its first.
 Ticket AsSecondStart(Ticket ticket, const std::optional<RunRecord>& first);
 

@@ -168,6 +168,15 @@ TEST_F(WayBackTest, ATrialThatOnlyHadNoCacheToFillIsClearedByItsSecondStart) {
   EXPECT_EQ(places, "gpu0gpu1cpu0");
 }
 
+TEST_F(WayBackTest, ATrialWhoseNodeCannotRecordItIsStillNotRepeated) {
+  const std::string stage = SiteFile("stage");
+  const std::string script = Unless(Format("mv {0}.away {0}; exit 1", stage));
+  RunSlowly(InFolder("unrecorded"), script);
+  std::filesystem::rename(stage, stage + ".away");
+  ExpectWentBack(RunJob(InFolder("unrecorded"), script), "unrecorded");
+  EXPECT_THAT(Submit("-H " + InFolder("unrecorded"), script).message, HasSubstr("cpu path failed"));
+}
+
 TEST_F(WayBackTest, ASilentJobSettlesOnceItsOwnerConfirmsIt) {
   const std::string options = InFolder("silent");
   const Job first = RunSlowly(options, "srun true");
