@@ -29,7 +29,7 @@ function(sadvise_test folder)
   set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(folder advisor layout plugin profiler)
+foreach(folder advisor golden layout plugin profiler)
   sadvise_test(${folder} GTest::gmock_main)
 endforeach()
 target_sources(advisor_test PRIVATE ../advisor/cli/allocation.cc)

@@ -1,0 +1,120 @@
+// What users read, compared with the files in expected/. After a change that was meant,
+// `scripts/rewrite-goldens` writes those again, and `git diff` shows what it did.
+#include <gmock/gmock.h>
+
+#include "advisor/fleet/gather.h"
+#include "advisor/fleet/survey.h"
+#include "advisor/history/audit.h"
+#include "advisor/history/index.h"
+#include "profiler/format/child.h"
+#include "tests/advisor/site.h"
+#include "tests/support/released.h"
+
+namespace sadvise {
+namespace {
+
+// The last digits of a logarithm depend on the processor.
+std::string WithShorterDecimals(const std::string& text) {
+  constexpr int kMostDecimals = 8;
+  std::string shorter;
+  int decimals = -1;
+  for (const char letter : text) {
+    const bool digit = letter >= '0' && letter <= '9';
+    decimals = letter == '.' ? 0 : digit && decimals >= 0 ? decimals + 1 : -1;
+    if (decimals <= kMostDecimals) shorter += letter;
+  }
+  return shorter;
+}
+
+void ExpectGolden(const std::string& name, const std::string& output) {
+  const std::string text = WithShorterDecimals(output);
+  const Path file = SourceFolder() / "tests/golden/expected" / name;
+  if (!Variable("SADVISE_REWRITE_GOLDENS").empty()) {
+    ASSERT_TRUE(WriteFile(file, text, 0644));
+  }
+  EXPECT_EQ(text, TextOf(file)) << name << " differs; see scripts/rewrite-goldens";
+}
+
+// With no site's settings, and times as in Greenwich.
+std::string Output(const std::string& arguments) {
+  const Scratch scratch;
+  const Path settings = scratch.Write("sadvise.conf", "version = 1\n");
+  const Ran ran =
+      scratch.Shell(Format("TZ=UTC SADVISE_CONF={} sadvise {}", settings.string(), arguments));
+  EXPECT_EQ(ran.exit_code, 0) << ran;
+  return ran.out;
+}
+
+TEST(Golden, ReportsOnRecordedRuns) {
+  for (const char* run : {"array_add", "matrix_product", "nccl_pair", "openmp", "train"}) {
+    const std::string report = "report " + Quoted(Fixture(Format("{}.json", run)));
+    ExpectGolden(Format("{}.brief.txt", run), Output(report + " --brief"));
+    ExpectGolden(Format("{}.txt", run), Output(report));
+    ExpectGolden(Format("{}.json", run), Output(report + " --format json"));
+    ExpectGolden(Format("{}.html", run), Output(report + " --format html"));
+  }
+}
+
+TEST(Golden, BriefReportsOnTheSuite) {
+  std::string all;
+  for (const Path& run : ListFolder(Fixture("suite"))) {
+    if (run.extension() != ".json" || run.stem() == "truth") continue;
+    all += Format("== {}\n{}", run.stem().string(), Output("report --brief " + Quoted(run)));
+  }
+  ExpectGolden("suite.brief.txt", all);
+}
+
+TEST(Golden, Decisions) {
+  const auto with_cpu_run = [](Outcome outcome, Proof proof) {
+    return [=](Scene& scene) {
+      scene.now.records.push_back({.job = 42,
+                                   .way = Way::kCpu,
+                                   .outcome = outcome,
+                                   .measured = Taking(30),
+                                   .ending = {.check = {proof, "(the reason)"}}});
+    };
+  };
+  const std::vector<std::pair<const char*, std::function<void(Scene&)>>> cases{
+      {"first run", [](Scene& scene) { scene.now.records.clear(); }},
+      {"trial on CPUs", [](Scene& /*scene*/) {}},
+      {"batch trial", [](Scene& scene) { scene.request.options["offload-paths"] = "batch"; }},
+      {"no path", [](Scene& scene) { scene.request.options.erase("offload-paths"); }},
+      {"named", [](Scene& scene) { scene.request.options["offload"] = "cpu"; }},
+      {"advice only", [](Scene& scene) { scene.request.options["offload"] = "advise"; }},
+      {"trial under way", [](Scene& scene) { scene.now.trial_under_way = true; }},
+      {"large array", [](Scene& scene) { scene.request.array = "1-500"; }},
+      {"tied to nodes", [](Scene& scene) { scene.request.ties = {"--nodelist"}; }},
+      {"no way back", [](Scene& scene) { scene.request.no_requeue = true; }},
+      {"shadow", [](Scene& scene) { scene.policy.otherwise.stage = Stage::kShadow; }},
+      {"settled", with_cpu_run(Outcome::kCompleted, Proof::kSame)},
+      {"failed", with_cpu_run(Outcome::kFailed, Proof::kUnchecked)},
+      {"fell short", with_cpu_run(Outcome::kFailed, Proof::kLess)},
+      {"unproven", with_cpu_run(Outcome::kUnproven, Proof::kUnclear)}};
+  std::string all;
+  for (const auto& [name, change] : cases) {
+    Scene scene;
+    change(scene);
+    all += Format("== {}\n{}\n", name, Trim(ToJson(RulingOf(scene.Job(), scene.Decided()))));
+  }
+  ExpectGolden("decisions.txt", all);
+}
+
+TEST(Golden, FleetOfTheFirstReleasesJobs) {
+  if (getuid() != 0) GTEST_SKIP() << "the views name the jobs' owner, who must be root";
+  setenv("TZ", "UTC", 1);
+  const Scratch scratch;
+  const SiteConfig site = LoadSiteConfig(CopyReleasedSite(scratch)).value();
+  ASSERT_TRUE(Index::Open(site.index));
+  constexpr Period kTheirDay{1'798'610'000, 1};
+  Survey survey(kTheirDay, 10);
+  ASSERT_TRUE(GatherRuns(site, kTheirDay, [&](UserRuns user) { survey.Add(std::move(user)); }));
+  const Fleet fleet = std::move(survey).Finish();
+  ExpectGolden("fleet.txt", FleetText(fleet));
+  ExpectGolden("fleet.json", FleetJson(fleet));
+  ExpectGolden("fleet.csv", FleetCsv(fleet));
+  ExpectGolden("fleet.html", FleetHtml(fleet));
+  ExpectGolden("fleet.prom", FleetPrometheus(fleet));
+}
+
+}  // namespace
+}  // namespace sadvise
