@@ -26,8 +26,6 @@ struct DigestArguments {
 
 Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
   constexpr std::array kWriters{FleetText, FleetJson, FleetCsv, FleetHtml, FleetPrometheus};
-  if (std::error_code ignored; std::filesystem::is_other(given.output, ignored))
-    return Fail("{}: not a plain file; leave out -o, and redirect the output", given.output);
   const bool for_people = given.format == FleetFormat::kText || given.format == FleetFormat::kHtml;
   const Period period{std::time(nullptr), given.days};
   Survey survey(period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms));
@@ -40,7 +38,7 @@ Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
   }
   // The node exporter has a user of its own.
   const mode_t mode = given.format == FleetFormat::kPrometheus ? 0644 : 0640;
-  return given.output.empty() ? Print(text) : WriteFile(given.output, text, mode);
+  return PrintTo(given.output, text, mode);
 }
 
 Result<> MailDigests(const SiteConfig& site, const DigestArguments& given) {

@@ -75,12 +75,18 @@ Result<Run> ReadRun(const std::vector<std::string>& sources) {
   return run;
 }
 
-Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArguments& arguments) {
+Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArguments& arguments,
+                       const Path& output) {
+  for (const std::string& source : sources) {
+    if (std::error_code ignored; std::filesystem::equivalent(source, output, ignored))
+      return Fail("{}: the report would replace what it is about; name another file", source);
+  }
   const auto adviser = Adviser::Load(arguments);
   if (!adviser) return Pass(adviser);
   auto run = ReadRun(sources);
   if (!run) return Pass(run);
-  return adviser->Render(adviser->Advise(*std::move(run)), STDOUT_FILENO).and_then(Print);
+  return adviser->Render(adviser->Advise(*std::move(run)), output.empty() ? STDOUT_FILENO : -1)
+      .and_then([&](const std::string& text) { return PrintTo(output, text); });
 }
 
 }  // namespace
@@ -88,14 +94,16 @@ Result<> ReportCommand(const std::vector<std::string>& sources, const AdviceArgu
 void AddReportCommand(Command& root) {
   const auto sources = std::make_shared<std::vector<std::string>>();
   const auto advice = std::make_shared<AdviceArguments>();
+  const auto output = std::make_shared<std::string>();
   Command report =
       root.Add("report", "Advise on a job, a stored profile, or a PyTorch or Nsight Systems trace",
-               [=] { return ReportCommand(*sources, *advice); });
+               [=] { return ReportCommand(*sources, *advice, *output); });
   report.Option({.names = "JOBID|PATH",
                  .help = "Several paths, or a folder of traces, are the ranks of one run",
                  .required = true,
                  .most = -1},
                 *sources);
+  report.Option({"-o,--output", "FILE", "Write the report to this file"}, *output);
   AddAdviceOptions(report, *advice);
 }
 

@@ -24,6 +24,17 @@ TEST(ReportCommand, WordsTheRemedyForAnOpenMpProgram) {
   EXPECT_THAT(ran.out, HasSubstr("target data region"));
 }
 
+TEST(ReportCommand, WritesToTheFileNamedButNeverOverItsInput) {
+  const Scratch scratch;
+  const std::string recorded = TextOf(Fixture("openmp.json"));
+  const Path run = scratch.Write("run.json", recorded);
+  EXPECT_EQ(scratch.Shell("sadvise report run.json --format html -o page").out, "");
+  EXPECT_EQ(TextOf(scratch.path() / "page"),
+            scratch.Shell("sadvise report run.json --format html").out);
+  EXPECT_EQ(scratch.Shell("sadvise report run.json -o ./run.json").exit_code, 1);
+  EXPECT_EQ(TextOf(run), recorded);
+}
+
 TEST(RunCommand, PassesOnASignalAndStillReports) {
   const Ran ran = Scratch().Shell(
       "sadvise run -- sh -c 'touch up; exec sleep 100' & "
