@@ -80,7 +80,7 @@ void AddCheckWorkCommand(Command& root) {
       .Option({.names = "--output-bytes", .repeats = true}, given->output_bytes)
       .Option({"--cpu-seconds"}, given->cpu_seconds)
       .Option({"--written-bytes"}, given->writes.written_bytes)
-.Option({"--dirtied-bytes"}, given->writes.dirtied_bytes)
+      .Option({"--dirtied-bytes"}, given->writes.dirtied_bytes)
       .Flag("--failed-steps", "", given->failed_steps);
 }
 
