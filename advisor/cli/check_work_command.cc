@@ -38,6 +38,8 @@ Result<> CheckWorkCommand(CheckArguments given) {
   NodeSummary script{.usage = {.cpu_seconds = given.cpu_seconds}};
   CollectStage(stage, script);
   const std::string_view stop_line = script.usage.told_to_stop ? kToldToStopWord : "";
+  // mpirun does not wait for the step in which it starts its daemons, whose work counts too.
+  if (!given.stage.empty()) AwaitOtherSteps(stage, std::chrono::seconds(1));
   auto ticket = ParseTicket(Variable(kTicketVariable), kTicketVariable);
   if (!ticket) return Print(Format("{}\n{}", stop_line, Variable(kTicketVariable)));
 

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <thread>
-
 #include "advisor/cli/allocation.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
@@ -103,17 +101,12 @@ void RemoveStage(const Path& stage, std::uint32_t job) {
     if (std::error_code ignored; std::filesystem::read_symlink(other, ignored) == stage)
       unlink(other.c_str());
   }
-  rmdir(stage.c_str());
-}
-
-// A cancellation or the time limit ends all steps at once, so the others may not have published
-// yet.
-void AwaitOtherSteps(const Path& stages, std::uint32_t job) {
-  using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 3s;
-  while (!StagesOf(stages, std::to_string(job)).empty() &&
-         std::chrono::steady_clock::now() < deadline)
-    std::this_thread::sleep_for(20ms);
+  // An srun or a step that outlives the script may add a file until the folder is gone.
+  for (int tries = 0; tries < 3; ++tries) {
+    std::error_code error;
+    std::filesystem::remove_all(stage, error);
+    if (!error) return;
+  }
 }
 
 Result<> FinishCommand(FinishArguments step) {
@@ -139,7 +132,9 @@ Result<> FinishCommand(FinishArguments step) {
   });
   if (!is_batch) RemoveStage(stage, step.job.id);
   if (!is_batch || !site) return published;
-  if (part.exit_code > 128 || part.usage.told_to_stop) AwaitOtherSteps(site->stage, step.job.id);
+  // A cancellation or the time limit ends all steps at once, so the others may not have published.
+  if (part.exit_code > 128 || part.usage.told_to_stop)
+    AwaitOtherSteps(stage, std::chrono::seconds(3));
 
   const BatchEnd end{.part = part,
                      .published = published,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include "profiler/format/summary_io.h"
 
@@ -42,6 +43,15 @@ void PassIntoApptainer(const Path& library, const Path& stage,
 
 std::vector<Path> StagesOf(const Path& parent, std::string_view owner) {
   return ListFolder(parent, Format("sadvise.{}.", owner));
+}
+
+void AwaitOtherSteps(const Path& stage, std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const std::string prefix = stage.stem().string() + ".";
+  while (std::ranges::any_of(ListFolder(stage.parent_path(), prefix),
+                             [&](const Path& other) { return other != stage; }) &&
+         std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
 Result<Path> MakeStage(const Path& parent, std::string_view owner) {

@@ -1,6 +1,7 @@
 // The stage: a private folder on node-local disk, in which the parts of the profiler meet.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <utility>
@@ -34,6 +35,9 @@ struct Installation {
 // Makes a new stage inside `parent`. `owner` is a job id, or any other word.
 Result<Path> MakeStage(const Path& parent, std::string_view owner);
 std::vector<Path> StagesOf(const Path& parent, std::string_view owner);
+
+// Returns once `stage` is the only one of its job, or after `patience`.
+void AwaitOtherSteps(const Path& stage, std::chrono::milliseconds patience);
 
 // Gives "" for a variable that is not set.
 using EnvironmentLookup = std::function<std::string(const char* name)>;

@@ -128,6 +128,18 @@ TEST_F(Submission, StepsOnSeveralNodesMakeOneReport) {
   EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
 }
 
+TEST_F(Submission, AStepThatEndsJustAfterTheScriptCountsAndLeavesNothingBehind) {
+  const Job job = RunJob("--offload=advise -p cpu", R"(
+mkfifo script-ended
+srun sh -c 'read word <script-ended; head -c 3000000 /dev/zero >/dev/null' &
+exec 3>script-ended)");
+  const Path folder = SiteFile("spool") / std::to_string(getuid());
+  EXPECT_EQ(ListFolder(folder / job.id, "node.").size(), 2);
+  const Json record = Json::parse(TextOf(ListFolder(folder / "runs").at(0)));
+  EXPECT_GE(record.at("ending").at("signs").at("written_bytes"), 2'900'000);
+  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+}
+
 TEST_F(Submission, SrunAndSallocAdviseOnStandardError) {
   for (const char* command :
        {"srun --offload=advise echo done", "salloc -Q --offload=advise srun echo done"}) {
