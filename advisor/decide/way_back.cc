@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "advisor/decide/rerun.h"
+
 namespace sadvise {
 namespace {
 
@@ -58,7 +60,7 @@ std::string RequeueObstacle(const Dossier& job) {
   if (!request.requeue && !job.site.cluster.requeues_jobs)
     return "this site requeues only jobs that have --requeue";
   if (!job.rule.requeue_failed_trials) return "the site has turned off requeue_failed_trials";
-  return "";
+  return WhyNotTwice(request, job.words);
 }
 
 std::string WhyNoWayBack(Change change, const Ticket& ticket, const Evidence& evidence) {

@@ -7,7 +7,7 @@
 
 namespace sadvise {
 
-// Why Slurm would not start the job a second time; empty if it would.
+// Why the job could not start a second time; empty if it could.
 std::string RequeueObstacle(const Dossier& job);
 
 // Why a run with `change` could not be checked or taken back; empty if it could.

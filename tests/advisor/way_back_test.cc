@@ -52,6 +52,59 @@ TEST_F(GoingBack, AJobThatMayNotBeRequeuedIsChangedOnlyByName) {
   ExpectOnlyByName();
 }
 
+TEST_F(GoingBack, AScriptThatCannotRunTwiceIsChangedOnlyByNameOrWithRequeue) {
+  for (const char* script : {
+           "#!/bin/bash\nset -euo pipefail\nmkdir run-$SLURM_JOB_ID\n./train",
+           "#!/bin/bash -e\nln -s /data data; ./train",
+           "#!/bin/bash\r\nset -o errexit\r\ngit clone $REPO code\r\n./train\r\n",
+           "#!/bin/bash\nmkdir \"$OUT\"&&./train",
+           "#!/bin/bash\n/bin/mkdir out 2>/dev/null || exit 1\n./train",
+           "#!/bin/bash\nif ! mkdir lock; then exit; fi\n./train",
+           "#!/bin/bash\nset -e\ngunzip data.gz\n./train",
+           "#!/bin/bash\n./train\nsbatch next.sh",
+           "#!/bin/bash\n./train\nid=$(/usr/bin/sbatch --parsable next.sh)",
+           "#!/bin/bash\ntrap 'sbatch $0' USR1\n./train",
+           "#!/bin/bash\n./train\necho \"next: $(sbatch next.sh)\"",
+           "#!/bin/bash\nfor f in inbox/*; do ./train \"$f\" >log 2>&1; mv \"${f}\" done/; done",
+           "#!/bin/bash\nsrun ./train --input=part.dat\nrm -f part.dat",
+           "#!/bin/bash\n./train <part.dat\nrm part.dat",
+       }) {
+    SCOPED_TRACE(script);
+    request.script = script;
+    request.requeue = false;
+    ExpectOnlyByName();
+    request.requeue = true;
+    EXPECT_EQ(Decided().change, Change::kCpu);
+  }
+}
+
+TEST_F(GoingBack, AScriptThatCancelsItsJobIsChangedOnlyByName) {
+  request.requeue = true;
+  for (const char* line :
+       {"./train||scancel $SLURM_JOB_ID", "trap \"scancel $SLURM_JOB_ID\" ERR"}) {
+    request.script = Format("#!/bin/bash\n{}\n", line);
+    ExpectOnlyByName();
+  }
+}
+
+TEST_F(GoingBack, OrdinaryHousekeepingIsNoObstacle) {
+  for (const char* lines : {
+           "set -e\nmkdir -pv out\nln -sf /data data\n./train",
+           "mkdir out\ncd out\n./train",
+           "set -e\nmkdir out || true\n[ -d logs ] || mkdir logs\n./train",
+           "set -e\nrm -rf out\nmkdir out\n./train out\nrm -r out",
+           "# sbatch job.sh\necho \"start it with sbatch job.sh\"\n./train job.sbatch",
+           "./train >result.part\ncat result.part\nmv result.part result",
+           "./train -o result --output=log\nmv result log $HOME",
+           "cp data work\n./train work\nrm work",
+           "dir=$(mktemp -d)\n./train $dir $TMPDIR/x\nrm -r $dir $TMPDIR/x",
+           "rm -f result\n./train result",
+       }) {
+    request.script = Format("#!/bin/bash\n{}\n", lines);
+    EXPECT_EQ(Decided().change, Change::kCpu) << lines;
+  }
+}
+
 TEST_F(GoingBack, AMoveNeedsARehearsalThatPassedAndBatchingOnlyARequeue) {
   for (const Rehearsal rehearsal :
        {Rehearsal::kNone, Rehearsal::kNoUpdate, Rehearsal::kNoRequeue}) {
