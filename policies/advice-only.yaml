@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
-# Every GPU batch job gets a report. No job is changed, whatever it asks for.
+# Profiles every GPU batch job, so that its owner can get advice with `sadvise report JOBID`.
+# No job is changed, whatever it asks for.
 version: 1
 include: [pipelines.yaml, applications.yaml]
 

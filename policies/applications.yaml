@@ -1,12 +1,14 @@
-# What batching on the device means for some common programs. For `include`.
+# Tells sadvise how some common programs keep their data on the GPU, and how they print their
+# progress. To use this file, name it under `include` in your policy.
 version: 1
 
 applications:
   - name: gromacs
     commands: [gmx, gmx_mpi]
-    # From 2023 on; the manual calls it experimental. It acts only on GPU-resident steps.
+    # This needs GROMACS 2023 or later, whose manual calls it experimental. It affects only steps
+    # that run wholly on the GPU.
     batch_variables: {GMX_CUDA_GRAPH: 1}
-    # As mdrun -v prints it.
+    # mdrun -v prints such lines.
     progress: 'step ([0-9]+)(, will finish|, remaining wall| performance:)'
     advice: >
       GROMACS keeps its steps on the GPU when forces and the update all run there
@@ -15,7 +17,7 @@ applications:
 
   - name: namd
     commands: [namd2, namd3]
-    # One such line every outputTiming steps.
+    # NAMD prints one such line every outputTiming steps.
     progress: '^TIMING: ([0-9]+) '
     advice: >
       NAMD 3 integrates on the GPU with `GPUResident on` in its configuration file. Printing energies

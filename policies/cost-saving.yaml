@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
-# Every GPU batch job is watched. Without asking, it may lose GPUs that it never used. It moves to
-# CPUs if its owner declares that path, and to a part of a GPU with --offload=shared. Run it with
-# `stage: shadow` first.
+# Watches every GPU batch job, and may take away GPUs that a job never used, without asking its owner.
+# A job moves to CPUs only if its owner gives --offload-paths=cpu, and to a part of a GPU only with
+# --offload=shared. Try this policy with `stage: shadow` first.
 version: 1
 include: [pipelines.yaml, applications.yaml]
 

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
-# A site policy with every key. docs/policy.md describes them.
+# Shows every key of a site policy. docs/policy.md describes them.
 version: 1
 include: [pipelines.yaml, applications.yaml]
 
@@ -9,29 +9,31 @@ max_slowdown: 1.5
 evidence_days: 30
 trial_tasks: 4
 
-# By partition. Replace these with what `sadvise calibrate -o FILE` measures on your nodes.
+# The speeds of each partition's nodes. Measure your own with `sadvise calibrate -o FILE`.
 machines:
   gpu: machines/h100-xeon.yaml
   cpu: machines/h100-xeon.yaml
 
-# Where a job that declares a cpu or gpu path may be moved. The first that fits counts.
+# Where a job may move if it declares the cpu or gpu path. It takes the first route that fits.
 routes:
   - {from: gpu, to: cpu, cores: 16}
   - {from: gpu-long, account: [chem-gpu], qos: [long], to: cpu, to_account: chem, to_qos: normal, cores: 32}
   - {from: cpu, to: gpu, gpus: 1, gpu_type: h100}
+# Node features that only name a kind of GPU. A move to CPUs drops them from --constraint.
 gpu_features: [a100, h100]
 
-# Parts of a GPU, for jobs with a shared path.
+# The parts of a GPU that a job can get with --offload=shared.
 shared:
   - {from: gpu, to: mig, mig: 1g.10gb, memory_gb: 9.5, share: 0.12}
   - {from: gpu, shards: 8, memory_gb: 80}
   - {from: gpu-long, mps: 100, memory_gb: 80}
 
-# Without `shape` or `file`, the topology is Slurm's own. fabrics/peach2.yaml describes one in full.
+# The network. Without `shape` or `file`, its topology comes from Slurm. For a network that is
+# described in full, see fabrics/peach2.yaml.
 interconnect:
   fabric:
     link_gb_per_s: 25
-    offers:  # the rates are examples: measure yours
+    offers:  # Network options of some nodes. These rates are examples, so measure your own.
       - feature: gpudirect
         direct: {latency_us: 3, gb_per_s: {low: 20, high: 24}, hop_us: {low: 0, high: 0}, staged_latency_us: 15}
       - feature: sharp
@@ -41,8 +43,8 @@ interconnect:
   segments: false
   switches: 1
 
-# For the jobs that no rule takes, and where a rule says nothing else.
-stage: apply
+# These settings apply to the jobs that no rule takes, and to rules that do not set them.
+stage: apply  # the roll-out stage: off, shadow, advise or apply
 default: off
 paths: []
 drop_unused_gpus: false
@@ -51,6 +53,7 @@ traffic: []
 network_hints: true
 map_ranks: false
 
+# A job takes the first rule that fits it.
 rules:
   - name: pilot
     match: {account: [physics, 'astro*'], partition: gpu}
@@ -66,9 +69,11 @@ rules:
     match: {qos: teaching, name: 'exam*'}
     stage: off
 
+# Jobs for which the pattern's first group matches the same text count as the same job.
 identities:
   - {name: sweeps, field: name, pattern: '^sweep-([a-z]+)-[0-9]+$', per_folder: true}
 
+# What sadvise should know about particular programs.
 applications:
   - name: heat
     commands: [heat]
@@ -77,6 +82,7 @@ applications:
     advice: Version 3 of heat keeps its grid on the GPU.
     link: https://hpc.example.org/heat
 
+# Your own words, added to every report or to those with one verdict.
 report:
   text: "Questions about this advice:"
   link: https://hpc.example.org/help

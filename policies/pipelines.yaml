@@ -1,5 +1,6 @@
-# How to recognise the jobs of workflow tools, whose scripts differ from run to run. For `include`.
-# Projects share names, so the working folder counts too.
+# Workflow tools write a different script for every run. These patterns tell sadvise which of their
+# jobs are the same job. Different projects use the same names, so the working folder must match too.
+# To use this file, name it under `include` in your policy.
 version: 1
 
 identities:
