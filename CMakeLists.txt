@@ -9,7 +9,9 @@ option(SADVISE_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/folders.cmake)
 
+add_subdirectory(common)
 add_subdirectory(profiler)
 add_subdirectory(plugin)
 add_subdirectory(advisor)

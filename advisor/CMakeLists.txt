@@ -1,19 +1,29 @@
+# These know nothing of placing a job.
+sadvise_folder(import USES common_reduce ${LIBRARY_z})
+sadvise_folder(fabric USES common_profile
+  ${SCOTCH_LIBRARY} ${LIBRARY_z} ${LIBRARY_lzma} ${LIBRARY_bz2} ${EXPAT_LIBRARY})
+sadvise_folder(model USES advisor_fabric common_reduce)
+sadvise_folder(policy USES advisor_model common_protocol)
+sadvise_folder(slurm USES advisor_policy)
+sadvise_folder(record USES advisor_slurm)
+
+sadvise_folder(placement USES advisor_record)
+sadvise_folder(assess USES advisor_placement)
+sadvise_folder(report USES advisor_assess)
+sadvise_folder(history USES advisor_placement)
+sadvise_folder(fleet USES advisor_history advisor_report)
+sadvise_folder(service USES advisor_history ${DW_LIBRARIES})
+sadvise_folder(job_end USES advisor_history advisor_report ${DW_LIBRARIES})
+sadvise_folder(cli USES advisor_fleet advisor_import advisor_job_end advisor_service EXCEPT main.cc)
+
+add_executable(sadvise cli/main.cc)
+target_link_libraries(sadvise PRIVATE advisor_cli)
+target_compile_definitions(advisor_cli PRIVATE SADVISE_VERSION="${PROJECT_VERSION}")
+target_include_directories(advisor_fabric SYSTEM PRIVATE ${SCOTCH_HEADERS})
+
 # The profile that stands in where a site has measured none is compiled in.
 set(built_in_machine ${PROJECT_SOURCE_DIR}/policies/machines/h100-xeon.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${built_in_machine})
 file(READ ${built_in_machine} yaml)
 file(CONFIGURE OUTPUT built_in_machine.inc CONTENT "R\"yaml(@yaml@)yaml\"\n" @ONLY)
-
-file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(REMOVE_ITEM sources ${commands})
-add_library(sadvise_advisor STATIC ${sources})
-target_include_directories(sadvise_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(sadvise_advisor PUBLIC sadvise_protocol sadvise_reduce sadvise_yaml
-  ${SQLITE_LIBRARY} ${DW_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
-
-add_executable(sadvise ${commands})
-target_compile_definitions(sadvise PRIVATE SADVISE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sadvise PRIVATE sadvise_advisor)
-sadvise_compile_by_folder(sadvise_advisor sadvise)
-sadvise_add_subfolders()
+target_include_directories(advisor_policy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,48 +1,30 @@
-add_library(sadvise_format STATIC
-  format/child.cc format/files.cc format/json.cc format/result.cc format/run.cc format/socket_io.cc
-  format/stage.cc format/summary_io.cc format/text.cc format/trace.cc
-  format/stage_traffic.cc format/supervisor.cc format/traffic.cc)
+sadvise_folder(nvml USES common_profile)
 
-# Apart, because the static yaml-cpp cannot go into a shared object.
-add_library(sadvise_yaml STATIC format/machine_io.cc format/yaml_reader.cc)
-target_link_libraries(sadvise_yaml PUBLIC sadvise_format ${YAML_CPP_LIBRARY})
+sadvise_folder(traffic USES common_profile EXCEPT nccl_plugin.cc)
+# In a folder of its own, under the name that NCCL looks for by itself: see SetUpNccl.
+sadvise_guest_library(sadvise_nccl traffic/nccl_plugin.cc profiler_traffic)
+set_target_properties(sadvise_nccl PROPERTIES
+  OUTPUT_NAME nccl-profiler LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/nccl)
+target_link_options(sadvise_nccl PRIVATE LINKER:-z,defs)
 
-add_library(sadvise_reduce STATIC
-  reduce/activity.cc reduce/counted_copies.cc reduce/phases.cc
-  reduce/call_sequence.cc reduce/gap_filler.cc reduce/recent_events.cc reduce/reducer.cc
-  reduce/relay_tracker.cc reduce/repeat_tracker.cc reduce/time_splitter.cc)
-target_link_libraries(sadvise_reduce PUBLIC sadvise_format)
-sadvise_compile_by_folder(sadvise_reduce)
+sadvise_folder(node USES profiler_nvml profiler_traffic EXCEPT main.cc)
+add_executable(sadvise-node node/main.cc)
+target_link_libraries(sadvise-node PRIVATE profiler_node)
+add_dependencies(sadvise-node sadvise_nccl)
 
-add_library(sadvise_nvml STATIC node/gpu_choice.cc node/nvml.cc)
-target_link_libraries(sadvise_nvml PUBLIC sadvise_format ${CMAKE_DL_LIBS})
-
-add_executable(sadvise-node node/gpu_monitor.cc node/main.cc node/process_tree.cc node/seats.cc
-  node/step_gpus.cc)
-target_link_libraries(sadvise-node PRIVATE sadvise_nvml sadvise_traffic)
-
-add_executable(sadvise-calibrate calibrate/blas.cc calibrate/cpu.cc calibrate/main.cc
+sadvise_folder(calibrate USES common_profile EXCEPT main.cc no_gpu.cc)
+set_source_files_properties(calibrate/cpu.cc PROPERTIES
+  COMPILE_OPTIONS "-O3;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
+add_executable(sadvise-calibrate calibrate/main.cc
   $<IF:$<BOOL:${HAVE_CUDA}>,calibrate/gpu.cu,calibrate/no_gpu.cc>)
-set_source_files_properties(calibrate/cpu.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
-target_link_libraries(sadvise-calibrate PRIVATE sadvise_yaml Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(sadvise-calibrate PRIVATE profiler_calibrate)
 
 if(HAVE_CUDA)
-  add_library(sadvise_tracer STATIC
-    inject/budget.cc inject/call_catalog.cc inject/call_site.cc inject/collector.cc
-    inject/copy_watch.cc inject/cupti_api.cc inject/cupti_session.cc inject/driver.cc
-    inject/earlier_client.cc inject/ending_threads.cc inject/intercept.cc inject/nvtx_ranges.cc
-    inject/call_counter.cc inject/call_recorder.cc inject/driver_hooks.cc inject/gate.cc
-    inject/loaded_module.cc inject/private_copy.cc inject/redirect.cc
-    inject/records.cc inject/site_sampler.cc inject/tracer.cc)
-  target_include_directories(sadvise_tracer SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
+  sadvise_folder(inject USES common_reduce profiler_nvml EXCEPT entry.cc)
+  target_include_directories(profiler_inject SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
-  target_compile_definitions(sadvise_tracer PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")
-  target_link_libraries(sadvise_tracer PUBLIC sadvise_reduce sadvise_nvml Threads::Threads)
-  sadvise_compile_by_folder(sadvise_tracer)
+  target_compile_definitions(profiler_inject PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")
 
-  sadvise_guest_library(sadvise_inject inject inject/entry.cc)
-  target_link_libraries(sadvise_inject PRIVATE sadvise_tracer)
+  sadvise_guest_library(sadvise_inject inject/entry.cc profiler_inject)
   target_link_options(sadvise_inject PRIVATE LINKER:-z,defs)
 endif()
-
-sadvise_add_subfolders()

@@ -4,15 +4,15 @@
 
 #include "advisor/history/shared_topology.h"
 #include "advisor/policy/policy_file.h"
-#include "plugin/protocol/site_config.h"
-#include "profiler/format/child.h"
-#include "profiler/format/machine_io.h"
+#include "common/base/child.h"
+#include "common/profile/machine_io.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 void AddAdviceOptions(Command& command, AdviceArguments& advice) {
   command.FormatOption(advice.format)
-      .Word<Objective>("--objective", "What to minimise", advice.objective)
+      .Word<model::Objective>("--objective", "What to minimise", advice.objective)
       .Option({"--machine", "FILE", "A profile from `sadvise calibrate`"}, advice.machine)
       .Option({"--policy", "FILE", "A policy in place of the site's"}, advice.policy)
       .Read(
@@ -21,8 +21,8 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
            .help = "What if the link were this: rated GB/s each way, pcie4, pcie4x8 or nvlink-c2c",
            .repeats = true},
           [&advice](const std::string& text) {
-            return ParseLinkSpeed(text).map(
-                [&](const LinkSpeed& link) { advice.links.push_back(link); });
+            return model::ParseLinkSpeed(text).map(
+                [&](const model::LinkSpeed& link) { advice.links.push_back(link); });
           })
       .Option({.names = "--on-machine",
                .type = "FILE",
@@ -37,17 +37,18 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
 Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
   Adviser adviser;
   adviser.arguments_ = arguments;
-  const auto site_policy = [&]() -> Result<Policy> {
+  const auto site_policy = [&]() -> Result<policy::Policy> {
     const Path path = SiteConfigPath();
     const auto site = LoadSiteConfig(path);
-    if (!site) return HasSiteConfig(path) ? Pass(site) : LoadPolicy({});
+    if (!site) return HasSiteConfig(path) ? Pass(site) : policy::LoadPolicy({});
     adviser.spool_ = site->spool;
-    return LoadPolicy(site->policy);
+    return policy::LoadPolicy(site->policy);
   };
-  const auto policy = arguments.policy.empty() ? site_policy() : LoadPolicy(arguments.policy);
+  const auto policy =
+      arguments.policy.empty() ? site_policy() : policy::LoadPolicy(arguments.policy);
   if (!policy && !arguments.policy.empty()) return Pass(policy);
   if (!policy) adviser.note_ = "The site's policy was not used: " + policy.error().message;
-  adviser.policy_ = policy.value_or(Policy{});
+  adviser.policy_ = policy.value_or(policy::Policy{});
   if (arguments.objective) adviser.policy_.criteria.objective = *arguments.objective;
   if (!arguments.machine.empty()) {
     const auto machine = LoadMachine(arguments.machine);
@@ -61,39 +62,40 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
     adviser.questions_.machines.push_back(*machine);
   }
   if (!arguments.fabric.empty()) {
-    const auto fabric = LoadFabric(arguments.fabric, "", [](const std::string& path) {
-      return ReadFile(path, kMaxTopologyBytes);
+    const auto fabric = fabric::LoadFabric(arguments.fabric, "", [](const std::string& path) {
+      return ReadFile(path, fabric::kMaxTopologyBytes);
     });
     if (!fabric) return Pass(fabric);
     if (fabric->offers.empty())
       return Fail("{}: has no `offers`; name a file like peach2.yaml", arguments.fabric);
-    adviser.questions_.offers = fabric->offers;
+    adviser.questions_.network_options = fabric->offers;
   }
   return adviser;
 }
 
-Report Adviser::Advise(Run run) const {
+assess::Report Adviser::Advise(Run run) const {
   if (!note_.empty()) run.notes.insert(run.notes.begin(), note_);
-  Policy policy = policy_;
+  policy::Policy policy = policy_;
   if (run.job && run.resources.nodes > 1 && !spool_.empty())
-    AdoptSharedTopology(spool_, policy.interconnect);
-  return MakeReport(std::move(run), policy, machine_, questions_);
+    history::AdoptSharedTopology(spool_, policy.interconnect);
+  return assess::MakeReport(std::move(run), policy, machine_, questions_);
 }
 
-Result<std::string> Adviser::Render(const Report& report, int descriptor) const {
+Result<std::string> Adviser::Render(const assess::Report& report, int descriptor) const {
   const auto& traffic = report.run.traffic;
   if (arguments_.format == ReportFormat::kMtx && (!traffic || traffic->senders.empty())) {
     return Fail(
         "--format mtx: no traffic between ranks is on record; run it with "
         "SADVISE_TRAFFIC=mpi,nccl");
   }
-  constexpr std::array kRenderers{FullText, ReportJson, ReportHtml, ReportPerfetto, ReportMatrix};
+  constexpr std::array kRenderers{report::FullText, report::ReportJson, report::ReportHtml,
+                                  report::ReportPerfetto, report::ReportMatrix};
   if (arguments_.format != ReportFormat::kText)
     return kRenderers.at(static_cast<std::size_t>(arguments_.format))(report);
-  const std::string text = arguments_.brief ? BriefText(report) : FullText(report);
+  const std::string text = arguments_.brief ? report::BriefText(report) : report::FullText(report);
   const bool plain =
       isatty(descriptor) == 0 || !Variable("NO_COLOR").empty() || Variable("TERM") == "dumb";
-  return plain ? text : Emphasised(text);
+  return plain ? text : report::Emphasised(text);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -3,9 +3,9 @@
 
 #include "advisor/cli/command.h"
 #include "advisor/report/report.h"
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 enum class ReportFormat : std::uint8_t { kText, kJson, kHtml, kPerfetto, kMtx };
 constexpr auto NamesOf(ReportFormat /*tag*/) {
@@ -15,8 +15,8 @@ constexpr auto NamesOf(ReportFormat /*tag*/) {
 struct AdviceArguments {
   std::string policy;  // empty: the site's
   std::string machine;
-  std::optional<Objective> objective;
-  std::vector<LinkSpeed> links;
+  std::optional<model::Objective> objective;
+  std::vector<model::LinkSpeed> links;
   std::vector<std::string> other_machines;
   std::string fabric;
   ReportFormat format = ReportFormat::kText;
@@ -30,17 +30,17 @@ class Adviser {
   // A broken file that the user named is an error. A broken file of the site's becomes a note.
   static Result<Adviser> Load(const AdviceArguments& arguments);
 
-  Report Advise(Run run) const;
+  assess::Report Advise(Run run) const;
   // Text for a terminal has bold headings, unless NO_COLOR is set. A matrix needs traffic.
-  Result<std::string> Render(const Report& report, int descriptor) const;
+  Result<std::string> Render(const assess::Report& report, int descriptor) const;
 
  private:
   AdviceArguments arguments_;
-  Policy policy_;
+  policy::Policy policy_;
   Path spool_;  // empty if the policy is not the site's
   std::optional<Machine> machine_;
-  Questions questions_;
+  assess::Questions questions_;
   std::string note_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -1,10 +1,10 @@
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
-#include "profiler/format/child.h"
-#include "profiler/format/json.h"
-#include "profiler/format/yaml_reader.h"
+#include "common/base/child.h"
+#include "common/base/json.h"
+#include "common/base/yaml_reader.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 constexpr std::chrono::minutes kCalibrationPatience{5};
@@ -43,4 +43,4 @@ void AddCalibrateCommand(Command& root) {
       .FormatOption(*format);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

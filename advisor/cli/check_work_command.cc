@@ -1,71 +1,71 @@
 // `sadvise check-work`, which the SPANK plugin runs as the user when a batch script has ended.
+#include "advisor/assess/run_record.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
-#include "advisor/decide/run_record.h"
-#include "advisor/history/work_signs.h"
+#include "advisor/job_end/work_signs.h"
 #include "advisor/policy/policy_file.h"
-#include "plugin/protocol/batch_stage.h"
-#include "plugin/protocol/site_config.h"
-#include "profiler/format/child.h"
+#include "common/base/child.h"
+#include "common/protocol/batch_staging.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 struct CheckArguments {
-  std::string stage;  // empty if the job is not profiled
+  std::string staging;  // empty if the job is not profiled
   std::string folder;
   std::uint64_t since_unix_ns = 0;
   std::vector<std::string> outputs;
   std::vector<std::uint64_t> output_bytes;
   double cpu_seconds = 0;
-  StepWrites writes;
+  job_end::StepWrites writes;
   bool failed_steps = false;
 };
 
-std::optional<Regex> CounterOf(const std::string& application) {
+std::optional<policy::Regex> CounterOf(const std::string& application) {
   if (application.empty()) return std::nullopt;
-  const Policy policy =
+  const policy::Policy policy =
       LoadSiteConfig(SiteConfigPath())
-          .and_then([](const SiteConfig& site) { return LoadPolicy(site.policy); })
-          .value_or(Policy{});
-  const Application* found = policy.ApplicationNamed(application);
+          .and_then([](const SiteConfig& site) { return policy::LoadPolicy(site.policy); })
+          .value_or(policy::Policy{});
+  const policy::Application* found = policy.ApplicationNamed(application);
   return found != nullptr ? found->progress : std::nullopt;
 }
 
 // Prints why the job should go back, kToldToStopWord or an empty line, and then the ticket.
 Result<> CheckWorkCommand(CheckArguments given) {
-  const Path stage = given.stage.empty() ? "/dev/null" : given.stage;
+  const Path staging = given.staging.empty() ? "/dev/null" : given.staging;
   NodeSummary script{.usage = {.cpu_seconds = given.cpu_seconds}};
-  CollectStage(stage, script);
+  CollectStagingFolder(staging, script);
   const std::string_view stop_line = script.usage.told_to_stop ? kToldToStopWord : "";
   // mpirun does not wait for the step in which it starts its daemons, whose work counts too.
-  if (!given.stage.empty()) AwaitOtherSteps(stage, std::chrono::seconds(1));
-  auto ticket = ParseTicket(Variable(kTicketVariable), kTicketVariable);
+  if (!given.staging.empty()) AwaitOtherSteps(staging, std::chrono::seconds(1));
+  auto ticket = record::ParseTicket(Variable(kTicketVariable), kTicketVariable);
   if (!ticket) return Print(Format("{}\n{}", stop_line, Variable(kTicketVariable)));
 
-  std::vector<OutputFile> outputs;
+  std::vector<job_end::OutputFile> outputs;
   for (std::size_t i = 0; i < std::min(given.outputs.size(), given.output_bytes.size()); ++i)
     outputs.push_back({given.outputs[i], given.output_bytes[i]});
-  RunEnd& ending = ticket->ending;
-  ending.work =
-      CountedWork(stage / kProgressFile, outputs, CounterOf(ticket->submission.application));
+  record::RunEnd& ending = ticket->ending;
+  ending.work = job_end::CountedWork(staging / kProgressFile, outputs,
+                                     CounterOf(ticket->submission.application));
   if (ticket->checks_work) {
-    given.writes.profile_bytes = BytesOfProfiles(stage);
-    WorkSigns& signs = ending.signs.emplace(SignsOfStep(script, given.writes, ""));
+    given.writes.profile_bytes = job_end::BytesOfProfiles(staging);
+    record::WorkSigns& signs = ending.signs.emplace(job_end::SignsOfStep(script, given.writes, ""));
     signs.counted = ending.work;
     signs.failed_steps = given.failed_steps;
-    FileSearch search{given.folder, given.since_unix_ns, outputs};
+    job_end::FileSearch search{given.folder, given.since_unix_ns, outputs};
     if (ticket->submission.array_tasks > 0) {
       for (const char* name : {"SLURM_ARRAY_TASK_ID", "SLURM_JOB_ID"})
         search.task_numbers.push_back(ParseNumber<std::uint32_t>(Variable(name)).value_or(0));
       signs.task = search.task_numbers.front();
     }
-    AddSignsOfSteps(stage, signs);
-    AddOutput(outputs, signs);
-    AddFiles(search, signs);
-    ending.check = CheckWork(*ticket);
+    job_end::AddSignsOfSteps(staging, signs);
+    job_end::AddOutput(outputs, signs);
+    job_end::AddFiles(search, signs);
+    ending.check = assess::CheckWork(*ticket);
   }
-  const bool less = stop_line.empty() && ending.check.result == Proof::kLess;
+  const bool less = stop_line.empty() && ending.check.result == record::Proof::kLess;
   return Print(Format("{}\n{}", less ? Printable(ending.check.reason) : std::string(stop_line),
                       ToJson(*ticket)));
 }
@@ -75,7 +75,7 @@ Result<> CheckWorkCommand(CheckArguments given) {
 void AddCheckWorkCommand(Command& root) {
   const auto given = std::make_shared<CheckArguments>();
   root.Add("check-work", "", [=] { return CheckWorkCommand(*given); })
-      .Option({"--stage"}, given->stage)
+      .Option({"--stage"}, given->staging)
       .Option({"--folder"}, given->folder)
       .Option({"--since-ns"}, given->since_unix_ns)
       .Option({.names = "--output", .repeats = true}, given->outputs)
@@ -86,4 +86,4 @@ void AddCheckWorkCommand(Command& root) {
       .Flag("--failed-steps", "", given->failed_steps);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

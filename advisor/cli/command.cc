@@ -5,7 +5,7 @@
 #include "advisor/cli/host.h"
 #include "advisor/cli/self_description.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 Command Command::Add(const std::string& name, const std::string& help, const Action& action) {
   CLI::App& app = *app_->add_subcommand(name, help);
@@ -87,4 +87,4 @@ int RunCommandLine(int argc, char** argv, const std::function<void(Command& root
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

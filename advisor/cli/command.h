@@ -4,14 +4,14 @@
 #include <functional>
 #include <memory>
 
-#include "profiler/format/names.h"
-#include "profiler/format/result.h"
+#include "common/base/names.h"
+#include "common/base/result.h"
 
 namespace CLI {
 class App;
 }
 
-namespace sadvise {
+namespace sadvise::cli {
 
 // A failure becomes a message and exit code 1.
 using Action = std::function<Result<>()>;
@@ -97,4 +97,4 @@ class Command {
 // or failure, 2 usage.
 int RunCommandLine(int argc, char** argv, const std::function<void(Command& root)>& declare);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

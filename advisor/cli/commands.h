@@ -3,7 +3,7 @@
 
 #include "advisor/cli/command.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 // `words` is the user's command. Once that has started, this process ends as it ended.
 void AddRunCommand(Command& root, std::vector<std::string> words);
@@ -22,4 +22,4 @@ void AddFinishCommand(Command& root);
 // Hidden: before that, it calls this to learn whether a changed batch job did its work.
 void AddCheckWorkCommand(Command& root);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

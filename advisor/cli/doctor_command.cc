@@ -3,17 +3,17 @@
 #include "advisor/cli/site_commands.h"
 #include "advisor/service/probe_job.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
-Result<> ShowChecks(const std::vector<Check>& checks, OutputFormat format) {
+Result<> ShowChecks(const std::vector<service::Check>& checks, OutputFormat format) {
   Json list = Json::array();
   std::string text;
   std::size_t faults = 0;
-  for (const Check& check : checks) {
+  for (const service::Check& check : checks) {
     list.push_back({{"subject", check.subject}, {"state", check.state}, {"text", check.text}});
     text += Printable(Format("{:<8}{:<12}{}", Name(check.state), check.subject, check.text)) + "\n";
-    faults += check.state == Health::kFault ? 1 : 0;
+    faults += check.state == service::Health::kFault ? 1 : 0;
   }
   return Show(format, {{"checks", list}}, text).and_then([&]() -> Result<> {
     if (faults == 0) return {};
@@ -32,9 +32,9 @@ void AddDoctorCommand(Command& root) {
   const auto given = std::make_shared<DoctorArguments>();
   root.Add("doctor", "Check the installation, and say how to mend it",
            [=] {
-             std::vector<Check> checks = CheckInstallation(ThisInstallation());
+             std::vector<service::Check> checks = service::CheckInstallation(ThisInstallation());
              if (given->job) {
-               for (const Check& check : RunProbeJob(given->sbatch_options))
+               for (const service::Check& check : service::RunProbeJob(given->sbatch_options))
                  checks.push_back(check);
              }
              return ShowChecks(checks, given->format);
@@ -49,4 +49,4 @@ void AddDoctorCommand(Command& root) {
       });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -10,9 +10,9 @@
 #include "advisor/fabric/picture.h"
 #include "advisor/fabric/shapes.h"
 #include "advisor/fabric/transfer_time.h"
-#include "profiler/format/summary_io.h"
+#include "common/profile/summary_io.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 enum class TopoFormat : std::uint8_t { kText, kJson, kSvg, kDot };
@@ -41,37 +41,38 @@ struct MapArguments {
 };
 
 Result<std::string> ReadStandardInput() {
-  std::string text(kMaxTopologyBytes + 1, '\0');
+  std::string text(fabric::kMaxTopologyBytes + 1, '\0');
   text.resize(std::fread(text.data(), 1, text.size(), stdin));
-  if (text.size() <= kMaxTopologyBytes) return text;
-  return Fail("-: past the limit of {} MiB; check what is piped in", kMaxTopologyBytes >> 20);
+  if (text.size() <= fabric::kMaxTopologyBytes) return text;
+  return Fail("-: past the limit of {} MiB; check what is piped in",
+              fabric::kMaxTopologyBytes >> 20);
 }
 
-Result<Topology> Load(const Source& source) {
-  if (std::error_code ignored;
-      !std::filesystem::is_regular_file(source.text, ignored) && LooksLikeShape(source.text)) {
-    return MakeShape(source.text);
+Result<fabric::Topology> Load(const Source& source) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(source.text, ignored) &&
+                               fabric::LooksLikeShape(source.text)) {
+    return fabric::MakeShape(source.text);
   }
   const auto read = [&](const std::string& path) {
     return path == "-" && path == source.text ? ReadStandardInput()
-                                              : ReadFile(path, kMaxTopologyBytes);
+                                              : ReadFile(path, fabric::kMaxTopologyBytes);
   };
-  auto fabric = LoadFabric(source.text, source.name, read);
+  auto fabric = fabric::LoadFabric(source.text, source.name, read);
   if (!fabric) return Pass(fabric);
   return std::move(fabric->topology);
 }
 
-Result<std::vector<Vertex>> PathBetween(const Topology& topology,
-                                        const std::vector<std::string>& names) {
-  std::vector<Vertex> ends;
+Result<std::vector<fabric::Vertex>> PathBetween(const fabric::Topology& topology,
+                                                const std::vector<std::string>& names) {
+  std::vector<fabric::Vertex> ends;
   for (const std::string& name : names) {
-    const auto nodes = FindNodes(topology, name);
+    const auto nodes = fabric::FindNodes(topology, name);
     if (!nodes) return Fail("--path: {}", nodes.error().message);
     if (nodes->size() != 1) return Fail("--path: '{}' is not one node; name two nodes", name);
     ends.push_back(nodes->front());
   }
   if (ends.empty()) return ends;
-  std::vector<Vertex> path = ShortestPath(topology, ends.front(), ends.back());
+  std::vector<fabric::Vertex> path = fabric::ShortestPath(topology, ends.front(), ends.back());
   if (path.empty()) {
     return Fail("--path: no path joins {} and {}; name nodes of one island", names.front(),
                 names.back());
@@ -87,9 +88,11 @@ Result<> Topo(const TopoArguments& arguments) {
   if (arguments.node_gflops > 0) topology->rates.node_flops = arguments.node_gflops * 1e9;
   const auto path = PathBetween(*topology, arguments.ends);
   if (!path) return Pass(path);
-  if (arguments.format == TopoFormat::kSvg) return DrawSvg(*topology, *path).and_then(Print);
-  if (arguments.format == TopoFormat::kDot) return DrawDot(*topology, *path).and_then(Print);
-  const TopoResult result{*topology, Measure(*topology), *path};
+  if (arguments.format == TopoFormat::kSvg)
+    return fabric::DrawSvg(*topology, *path).and_then(Print);
+  if (arguments.format == TopoFormat::kDot)
+    return fabric::DrawDot(*topology, *path).and_then(Print);
+  const TopoResult result{*topology, fabric::Measure(*topology), *path};
   return Print(arguments.format == TopoFormat::kJson ? AsJson(result) : AsText(result));
 }
 
@@ -98,9 +101,9 @@ Result<TrafficMatrix> ReadTraffic(const Path& path) {
   const bool folder = std::filesystem::is_directory(path, ignored);
   std::vector<Traffic> parts;
   for (const Path& file : folder ? ListFolder(path, kTrafficFilePrefix) : std::vector{path}) {
-    const auto text = ReadFile(file, folder ? kMaxSummaryBytes : kMaxMatrixBytes);
+    const auto text = ReadFile(file, folder ? kMaxSummaryBytes : fabric::kMaxMatrixBytes);
     if (!text) return Pass(text);
-    if (!folder && !Trim(*text).starts_with('{')) return ReadMatrixMarket(*text, file);
+    if (!folder && !Trim(*text).starts_with('{')) return fabric::ReadMatrixMarket(*text, file);
     if (text->size() > kMaxSummaryBytes) {  // parsed, JSON takes many times its size
       return Fail("{}: JSON past the limit of {} MiB; give the traffic as Matrix Market",
                   file.string(), kMaxSummaryBytes >> 20);
@@ -125,16 +128,16 @@ Result<TrafficMatrix> LoadTraffic(const Path& path) {
 }
 
 // With no list, the first island that is large enough, or else the largest.
-Result<Allocation> Allocate(const Topology& topology, const MapArguments& arguments,
-                            std::uint64_t ranks) {
-  Allocation allocation;
+Result<fabric::Allocation> Allocate(const fabric::Topology& topology, const MapArguments& arguments,
+                                    std::uint64_t ranks) {
+  fabric::Allocation allocation;
   if (arguments.nodes) {
-    auto nodes = FindNodes(topology, *arguments.nodes);
+    auto nodes = fabric::FindNodes(topology, *arguments.nodes);
     if (!nodes) return Fail("--nodes: {}", nodes.error().message);
     allocation.nodes = std::move(*nodes);
   } else {
-    allocation.nodes =
-        std::ranges::max(Islands(topology), {}, [&](const std::vector<Vertex>& island) {
+    allocation.nodes = std::ranges::max(
+        fabric::Islands(topology), {}, [&](const std::vector<fabric::Vertex>& island) {
           return std::min<std::uint64_t>(island.size() * arguments.ranks_per_node, ranks);
         });
   }
@@ -149,20 +152,20 @@ Result<> Map(const MapArguments& arguments) {
   if (!traffic) return Pass(traffic);
   const auto allocation = Allocate(*topology, arguments, traffic->ranks);
   if (!allocation) return Pass(allocation);
-  const auto mapping = MapRanks(*topology, *allocation, *traffic);
+  const auto mapping = fabric::MapRanks(*topology, *allocation, *traffic);
   if (!mapping) return Fail("{}: {}", arguments.source.text, mapping.error().message);
   if (arguments.hostfile) {
-    auto written =
-        WriteFile(*arguments.hostfile, Hostfile(*topology, *allocation, mapping->seating), 0644);
+    auto written = WriteFile(*arguments.hostfile,
+                             fabric::Hostfile(*topology, *allocation, mapping->node_of), 0644);
     if (!written) return written;
   }
   MapResult result{*topology, *allocation, *mapping, 0, traffic->dropped_bytes};
   if (mapping->hop_bytes < mapping->default_hop_bytes) {
-    const auto seconds = [&](const Seating& seating) {
-      return TransferSeconds(*topology, allocation->nodes, seating, *traffic);
+    const auto seconds = [&](const fabric::RankMapping& node_of) {
+      return fabric::TransferSeconds(*topology, allocation->nodes, node_of, *traffic);
     };
     result.predicted_gain =
-        1 - seconds(mapping->seating) / seconds(BlockOrder(*allocation, traffic->ranks));
+        1 - seconds(mapping->node_of) / seconds(fabric::BlockOrder(*allocation, traffic->ranks));
   }
   return Print(arguments.format == OutputFormat::kJson ? AsJson(result) : AsText(result));
 }
@@ -216,4 +219,4 @@ void AddFabricCommands(Command& root) {
       .Footer(kShapeHelp);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -3,53 +3,55 @@
 
 #include <numeric>
 
+#include "advisor/assess/network_use.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
-#include "advisor/decide/network.h"
 #include "advisor/fabric/hostlist.h"
 #include "advisor/fabric/mapping.h"
 #include "advisor/fabric/matrix_market.h"
 #include "advisor/history/shared_topology.h"
 #include "advisor/history/spool.h"
-#include "advisor/model/quantities.h"
 #include "advisor/policy/policy_file.h"
-#include "plugin/protocol/site_config.h"
-#include "plugin/protocol/step_layout.h"
-#include "profiler/format/child.h"
+#include "common/base/child.h"
+#include "common/base/quantities.h"
+#include "common/protocol/site_config.h"
+#include "common/protocol/step_layout.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
-constexpr const char* kSeatingFile = "seating";
+constexpr const char* kRankMappingFile = "seating";
 
-Result<std::string> SeatStep(const SiteConfig& site, std::uint32_t earlier_job,
-                             const std::vector<std::string>& names,
-                             const std::vector<std::uint32_t>& tasks) {
-  const Path file = Spool(site.spool).JobFolder(getuid(), earlier_job) / kMatrixFile;
+Result<std::string> MapStepRanks(const SiteConfig& site, std::uint32_t earlier_job,
+                                 const std::vector<std::string>& names,
+                                 const std::vector<std::uint32_t>& tasks) {
+  const Path file =
+      history::Spool(site.spool).JobFolder(getuid(), earlier_job) / history::kMatrixFile;
   const auto traffic =
-      ReadFile(file, kMaxMatrixBytes, getuid()).and_then([&](const std::string& text) {
-        return ReadMatrixMarket(text, file);
+      ReadFile(file, fabric::kMaxMatrixBytes, getuid()).and_then([&](const std::string& text) {
+        return fabric::ReadMatrixMarket(text, file);
       });
   if (!traffic) return Pass(traffic);
   const std::uint64_t ranks = std::accumulate(tasks.begin(), tasks.end(), std::uint64_t{0});
   if (traffic->ranks != ranks) {
     return Fail("job {} had {} ranks, and this step has {}", earlier_job, traffic->ranks, ranks);
   }
-  auto policy = LoadPolicy(site.policy);
+  auto policy = policy::LoadPolicy(site.policy);
   if (!policy) return Pass(policy);
-  AdoptSharedTopology(site.spool, policy->interconnect);
-  const Neighbourhood place = Locate(policy->interconnect.fabric, names);
-  const Allocation allocation{place.nodes, tasks};
-  const auto mapping = MapRanks(*place.topology, allocation, *traffic).and_then([&](Mapping best) {
-    return WithRankZeroFirst(*place.topology, allocation, *traffic, std::move(best));
-  });
+  history::AdoptSharedTopology(site.spool, policy->interconnect);
+  const assess::LocatedNodes place = assess::Locate(policy->interconnect.fabric, names);
+  const fabric::Allocation allocation{place.nodes, tasks};
+  const auto mapping =
+      fabric::MapRanks(*place.topology, allocation, *traffic).and_then([&](fabric::Mapping best) {
+        return fabric::WithRankZeroFirst(*place.topology, allocation, *traffic, std::move(best));
+      });
   if (!mapping) return Pass(mapping);
   if (mapping->hop_bytes >= mapping->default_hop_bytes) {
     return "ranks not mapped: nothing beats block order\n";
   }
   return Format("ranks mapped by the traffic of job {}: {} fewer hop-bytes than in block order\n{}",
-                earlier_job, SayShare(1 - mapping->hop_bytes / mapping->default_hop_bytes),
-                Hostfile(*place.topology, allocation, mapping->seating));
+                earlier_job, FormatShare(1 - mapping->hop_bytes / mapping->default_hop_bytes),
+                fabric::Hostfile(*place.topology, allocation, mapping->node_of));
 }
 
 // The answer is kept, since a job may have thousands of steps.
@@ -57,19 +59,19 @@ Result<std::string> MapStep(const SiteConfig& site, std::uint32_t earlier_job) {
   if (site.SwitchedOff()) return Fail("the site has turned sadvise off");
   const auto job = ParseNumber<std::uint32_t>(Variable("SLURM_JOB_ID"));
   const std::string nodes = Variable("SLURM_JOB_NODELIST");
-  const auto names = ExpandHostlist(nodes);
+  const auto names = fabric::ExpandHostlist(nodes);
   const std::vector<std::uint32_t> tasks = TasksOfEachNode(Variable);
   if (!job || !names || tasks.empty() || names->size() != tasks.size()) {
     return Fail("Slurm's variables disagree on its nodes and tasks");
   }
-  const Spool spool(site.spool);
+  const history::Spool spool(site.spool);
   const std::string question =
       Format("{} {} {}\n", earlier_job, nodes, Variable("SLURM_TASKS_PER_NODE"));
-  const auto kept =
-      ReadFile(spool.JobFolder(getuid(), *job) / kSeatingFile, kMaxTopologyBytes, getuid());
+  const auto kept = ReadFile(spool.JobFolder(getuid(), *job) / kRankMappingFile,
+                             fabric::kMaxTopologyBytes, getuid());
   if (kept && kept->starts_with(question)) return kept->substr(question.size());
-  auto answer = SeatStep(site, earlier_job, *names, tasks);
-  if (answer) static_cast<void>(spool.Publish({.id = *job}, kSeatingFile, question + *answer));
+  auto answer = MapStepRanks(site, earlier_job, *names, tasks);
+  if (answer) static_cast<void>(spool.Publish({.id = *job}, kRankMappingFile, question + *answer));
   return answer;
 }
 
@@ -89,4 +91,4 @@ void AddMapStepCommand(Command& root) {
       .Option({.names = "JOB", .required = true}, *earlier_job);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

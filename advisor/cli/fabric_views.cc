@@ -2,17 +2,17 @@
 
 #include <cmath>
 
-#include "advisor/model/quantities.h"
-#include "profiler/format/json.h"
+#include "common/base/json.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
-std::vector<std::string> VertexNames(const Topology& topology,
-                                     const std::vector<Vertex>& vertices) {
+std::vector<std::string> VertexNames(const fabric::Topology& topology,
+                                     const std::vector<fabric::Vertex>& vertices) {
   std::vector<std::string> names;
   names.reserve(vertices.size());
-  for (const Vertex vertex : vertices) names.push_back(topology.names[vertex]);
+  for (const fabric::Vertex vertex : vertices) names.push_back(topology.names[vertex]);
   return names;
 }
 
@@ -27,20 +27,20 @@ std::string Row(std::string_view label, const std::string& value) {
 }
 
 std::string Counted(std::uint64_t count, std::string_view one, std::string_view ending = "s") {
-  return Format("{} {}{}", SayCount(count), one, count == 1 ? "" : ending);
+  return Format("{} {}{}", FormatCount(count), one, count == 1 ? "" : ending);
 }
 
-std::string SayBytesPerFlop(const Figures& figures) {
+std::string DescribeBytesPerFlop(const fabric::Figures& figures) {
   if (!figures.bytes_per_flop) return "unknown; give --link-gb-per-s and --node-gflops";
   return Format("{:.3g}, which {} the rule of thumb of {}", *figures.bytes_per_flop,
-                *figures.bytes_per_flop >= kRuleOfThumbBytesPerFlop ? "meets" : "is below",
-                kRuleOfThumbBytesPerFlop);
+                *figures.bytes_per_flop >= fabric::kRuleOfThumbBytesPerFlop ? "meets" : "is below",
+                fabric::kRuleOfThumbBytesPerFlop);
 }
 
 }  // namespace
 
 std::string AsText(const TopoResult& result) {
-  const Figures& figures = result.figures;
+  const fabric::Figures& figures = result.figures;
   std::string text = Format("{}: {}, {}", result.topology.kind, Counted(figures.nodes, "node"),
                             Counted(figures.links, "link"));
   if (figures.switches > 0) {
@@ -65,7 +65,7 @@ std::string AsText(const TopoResult& result) {
     text +=
         Row("node bandwidth", Format("{:.4g} GB/s each way", *figures.node_bytes_per_second / 1e9));
   }
-  text += Row("bytes per flop", SayBytesPerFlop(figures));
+  text += Row("bytes per flop", DescribeBytesPerFlop(figures));
   if (!result.path.empty()) {
     std::string names;
     for (const std::string& name : VertexNames(result.topology, result.path))
@@ -76,7 +76,7 @@ std::string AsText(const TopoResult& result) {
 }
 
 std::string AsJson(const TopoResult& result) {
-  const Figures& figures = result.figures;
+  const fabric::Figures& figures = result.figures;
   Json json;
   json["schema_version"] = 1;
   json["kind"] = result.topology.kind;
@@ -92,7 +92,7 @@ std::string AsJson(const TopoResult& result) {
   json["connectivity"] = figures.connectivity;
   json["node_bytes_per_second"] = figures.node_bytes_per_second;
   json["bytes_per_flop"] = figures.bytes_per_flop;
-  json["bytes_per_flop_rule_of_thumb"] = kRuleOfThumbBytesPerFlop;
+  json["bytes_per_flop_rule_of_thumb"] = fabric::kRuleOfThumbBytesPerFlop;
   if (!result.path.empty()) {
     json["path"] = VertexNames(result.topology, result.path);
     json["path_links"] = result.path.size() - 1;
@@ -101,39 +101,39 @@ std::string AsJson(const TopoResult& result) {
 }
 
 std::string AsText(const MapResult& result) {
-  const Mapping& mapping = result.mapping;
+  const fabric::Mapping& mapping = result.mapping;
   std::vector<bool> used(result.allocation.nodes.size());
-  for (const std::uint32_t node : mapping.seating) used[node] = true;
+  for (const std::uint32_t node : mapping.node_of) used[node] = true;
   std::string text =
-      Format("{} on {}; pattern: {}\n", Counted(mapping.seating.size(), "rank"),
+      Format("{} on {}; pattern: {}\n", Counted(mapping.node_of.size(), "rank"),
              Counted(std::count(used.begin(), used.end(), true), "node"), Name(mapping.pattern));
-  text += Row("block order", SayBytes(mapping.default_hop_bytes) + " x hops");
+  text += Row("block order", FormatBytes(mapping.default_hop_bytes) + " x hops");
   if (mapping.scotch_hop_bytes)
-    text += Row("Scotch alone", SayBytes(*mapping.scotch_hop_bytes) + " x hops");
+    text += Row("Scotch alone", FormatBytes(*mapping.scotch_hop_bytes) + " x hops");
   if (mapping.hop_bytes < mapping.default_hop_bytes) {
+    text += Row("this map",
+                Format("{} x hops, {} less than block order", FormatBytes(mapping.hop_bytes),
+                       FormatShare(1 - mapping.hop_bytes / mapping.default_hop_bytes)));
     text +=
-        Row("this map", Format("{} x hops, {} less than block order", SayBytes(mapping.hop_bytes),
-                               SayShare(1 - mapping.hop_bytes / mapping.default_hop_bytes)));
-    text +=
-        Row("transfer time", Format("{} {}, modelled", SayShare(std::abs(result.predicted_gain)),
+        Row("transfer time", Format("{} {}, modelled", FormatShare(std::abs(result.predicted_gain)),
                                     result.predicted_gain < 0 ? "longer" : "shorter"));
   } else {
     text += Row("this map", "block order, since nothing better was found");
   }
   if (result.dropped_bytes > 0) {
-    text +=
-        Row("left out", SayBytes(result.dropped_bytes) + " to ranks whose own files are missing");
+    text += Row("left out",
+                FormatBytes(result.dropped_bytes) + " to ranks whose own files are missing");
   }
   return text;
 }
 
 std::string AsJson(const MapResult& result) {
-  const Mapping& mapping = result.mapping;
+  const fabric::Mapping& mapping = result.mapping;
   Json json;
   json["schema_version"] = 1;
   json["pattern"] = mapping.pattern;
   json["nodes"] = VertexNames(result.topology, result.allocation.nodes);
-  json["node_of_rank"] = mapping.seating;
+  json["node_of_rank"] = mapping.node_of;
   json["hop_bytes"] = BytesOf(mapping.hop_bytes);
   json["default_hop_bytes"] = BytesOf(mapping.default_hop_bytes);
   json["scotch_hop_bytes"] = mapping.scotch_hop_bytes ? BytesOf(*mapping.scotch_hop_bytes) : Json();
@@ -143,4 +143,4 @@ std::string AsJson(const MapResult& result) {
   return Dump(json, 2) + "\n";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -4,18 +4,18 @@
 #include "advisor/fabric/figures.h"
 #include "advisor/fabric/mapping.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 struct TopoResult {
-  const Topology& topology;
-  Figures figures;
-  std::vector<Vertex> path;  // empty if none was asked for
+  const fabric::Topology& topology;
+  fabric::Figures figures;
+  std::vector<fabric::Vertex> path;  // empty if none was asked for
 };
 
 struct MapResult {
-  const Topology& topology;
-  const Allocation& allocation;
-  const Mapping& mapping;
+  const fabric::Topology& topology;
+  const fabric::Allocation& allocation;
+  const fabric::Mapping& mapping;
   double predicted_gain = 0;  // the share of block order's transfer time that it saves; modelled
   double dropped_bytes = 0;
 };
@@ -25,4 +25,4 @@ std::string AsJson(const TopoResult& result);
 std::string AsText(const MapResult& result);
 std::string AsJson(const MapResult& result);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

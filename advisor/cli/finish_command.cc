@@ -1,28 +1,28 @@
 #include <unistd.h>
 
-#include "advisor/cli/allocation.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 #include "advisor/cli/job_end.h"
-#include "advisor/decide/way_back.h"
-#include "advisor/history/silent_spool.h"
-#include "advisor/history/work_signs.h"
-#include "plugin/protocol/batch_stage.h"
-#include "profiler/format/child.h"
+#include "advisor/job_end/allocation.h"
+#include "advisor/job_end/hung_spool.h"
+#include "advisor/job_end/work_signs.h"
+#include "advisor/placement/rollback_plan.h"
+#include "common/base/child.h"
+#include "common/protocol/batch_staging.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 // What the SPANK plugin knows of a step that has ended on this node.
 struct FinishArguments {
-  std::string stage;
+  std::string staging;
   JobStep job;
   NodeSummary summary;
   std::string note;
   std::string program;
-  StepWrites writes;
+  job_end::StepWrites writes;
   std::uint64_t suspended_seconds = 0;
-  Rehearsal rehearsal = Rehearsal::kNone;
+  DryRun rehearsal = DryRun::kNone;
   bool stopped = false;
   bool overran = false;
   bool goes_back = false;
@@ -38,9 +38,9 @@ std::string CompletedTicket(const FinishArguments& step) {
   std::string text = Variable(kTicketVariable);
   if (step.job.step != kBatchStep) return text;
   if (step.taken_back && step.job.restart == 0) return "";  // by its owner, to who knows what
-  auto ticket = ParseTicket(text, kTicketVariable);
+  auto ticket = record::ParseTicket(text, kTicketVariable);
   if (!ticket) return text;
-  RunEnd& ending = ticket->ending;
+  record::RunEnd& ending = ticket->ending;
   ending.rehearsal = step.rehearsal;
   ending.stopped = step.stopped;
   ending.overran = step.overran;
@@ -52,9 +52,9 @@ std::string CompletedTicket(const FinishArguments& step) {
 }
 
 // The record of the first start tells the report on the second why there was one.
-void RecallFirstStart(const Spool& spool, bool spool_answers, NodeSummary& part) {
+void RecallFirstStart(const history::Spool& spool, bool spool_answers, NodeSummary& part) {
   JobStep& job = part.job.value();
-  auto ticket = ParseTicket(job.ticket, kTicketVariable);
+  auto ticket = record::ParseTicket(job.ticket, kTicketVariable);
   if (!ticket) return;
   JobStep first_start = job;
   --first_start.restart;
@@ -62,18 +62,19 @@ void RecallFirstStart(const Spool& spool, bool spool_answers, NodeSummary& part)
   std::error_code ignored;
   if (spool_answers && job.restart == 1 && !std::filesystem::exists(file, ignored)) {
     // Its node could not write it. Without it, the next run would be changed again.
-    static_cast<void>(
-        spool.Publish(first_start, FailureOf(*ticket, job.id, part.start_unix_ns / 1'000'000'000)));
+    static_cast<void>(spool.Publish(
+        first_start, placement::FailureOf(*ticket, job.id, part.start_unix_ns / 1'000'000'000)));
   }
-  const auto first = spool_answers ? Spool::ReadRecord(file, getuid()) : Fail("the spool hangs");
+  const auto first =
+      spool_answers ? history::Spool::ReadRecord(file, getuid()) : Fail("the spool hangs");
   ticket->untraced &= part.trace_mode == TraceMode::kNone;
-  job.ticket =
-      ToJson(AsSecondStart(*std::move(ticket), first ? std::optional(*first) : std::nullopt));
+  job.ticket = ToJson(
+      placement::AsSecondStart(*std::move(ticket), first ? std::optional(*first) : std::nullopt));
 }
 
 NodeSummary Gather(FinishArguments& step) {
   step.job.partition = Variable("SLURM_JOB_PARTITION");
-  step.job.resources = JobResources(Variable);
+  step.job.resources = job_end::JobResources(Variable);
   step.job.ticket = CompletedTicket(step);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;
@@ -84,57 +85,58 @@ NodeSummary Gather(FinishArguments& step) {
   if (step.taken_back && step.job.restart == 0) {
     summary.notes.emplace_back("The change that sadvise had made to this job was taken back.");
   }
-  const Path stage = step.stage;
-  step.writes.profile_bytes = BytesOfProfiles(stage);
-  EmptyStage(stage, summary);
+  const Path staging = step.staging;
+  step.writes.profile_bytes = job_end::BytesOfProfiles(staging);
+  EmptyStagingFolder(staging, summary);
   summary.usage.told_to_stop |= step.stopped;
-  const auto batch_stage = FindBatchStage(stage.parent_path(), step.job.id);
-  if (batch_stage && step.job.step != kBatchStep)
-    LeaveSigns(SignsOfStep(summary, step.writes, step.program), *batch_stage);
-  if (batch_stage == stage) unlink(BatchStageLink(stage.parent_path(), step.job.id).c_str());
+  const auto batch_staging = FindBatchStagingFolder(staging.parent_path(), step.job.id);
+  if (batch_staging && step.job.step != kBatchStep)
+    job_end::LeaveSigns(job_end::SignsOfStep(summary, step.writes, step.program), *batch_staging);
+  if (batch_staging == staging)
+    unlink(BatchStagingLink(staging.parent_path(), step.job.id).c_str());
   return summary;
 }
 
 // With the name under which it stood in for the batch step's, for the ranks of mpirun.
-void RemoveStage(const Path& stage, std::uint32_t job) {
-  for (const Path& other : StagesOf(stage.parent_path(), std::to_string(job))) {
-    if (std::error_code ignored; std::filesystem::read_symlink(other, ignored) == stage)
+void RemoveStagingFolder(const Path& staging, std::uint32_t job) {
+  for (const Path& other : StagingFoldersOf(staging.parent_path(), std::to_string(job))) {
+    if (std::error_code ignored; std::filesystem::read_symlink(other, ignored) == staging)
       unlink(other.c_str());
   }
   // An srun or a step that outlives the script may add a file until the folder is gone.
   for (int tries = 0; tries < 3; ++tries) {
     std::error_code error;
-    std::filesystem::remove_all(stage, error);
+    std::filesystem::remove_all(staging, error);
     if (!error) return;
   }
 }
 
 Result<> FinishCommand(FinishArguments step) {
   NodeSummary part = Gather(step);
-  const Path stage = step.stage;
+  const Path staging = step.staging;
   const bool is_batch = step.job.step == kBatchStep;
-  const SpoolHealth health = HealthOfSpool(stage.parent_path(), step.job.id);
-  if (health == SpoolHealth::kHungEarlier)
+  const job_end::SpoolHealth health = job_end::HealthOfSpool(staging.parent_path(), step.job.id);
+  if (health == job_end::SpoolHealth::kHungEarlier)
     part.notes.emplace_back("The spool hung for a while, so some steps are missing.");
   if (is_batch) {  // no later step could learn from it
-    RemoveMarkedStages(stage.parent_path(), step.job.id);
-    RemoveStage(stage, step.job.id);
+    job_end::RemoveMarkedStagingFolders(staging.parent_path(), step.job.id);
+    RemoveStagingFolder(staging, step.job.id);
   }
   const auto site = LoadSiteConfig(SiteConfigPath());
   Result<> published = site.and_then([&](const SiteConfig& config) {
-    return WriteOrDie(stage, [&]() -> Result<> {
-      const Spool spool(config.spool);
-      const bool answers = health != SpoolHealth::kHungJustNow;
+    return job_end::WriteOrDie(staging, [&]() -> Result<> {
+      const history::Spool spool(config.spool);
+      const bool answers = health != job_end::SpoolHealth::kHungJustNow;
       if (step.taken_back && step.job.restart > 0) RecallFirstStart(spool, answers, part);
       if (!answers) return Fail("{}: it does not answer; check its server", config.spool.string());
       return spool.Publish(part);
     });
   });
-  if (!is_batch) RemoveStage(stage, step.job.id);
+  if (!is_batch) RemoveStagingFolder(staging, step.job.id);
   if (!is_batch || !site) return published;
   // A cancellation or the time limit ends all steps at once, so the others may not have published.
   if (part.exit_code > 128 || part.usage.told_to_stop)
-    AwaitOtherSteps(stage, std::chrono::seconds(3));
+    AwaitOtherSteps(staging, std::chrono::seconds(3));
 
   const BatchEnd end{.part = part,
                      .published = published,
@@ -149,7 +151,7 @@ void AddFinishCommand(Command& root) {
   const auto step = std::make_shared<FinishArguments>();
   step->job.restart = Number(Variable(kRestartsVariable));
   root.Add("finish", "", [=] { return FinishCommand(*step); })
-      .Option({.names = "--stage", .required = true}, step->stage)
+      .Option({.names = "--stage", .required = true}, step->staging)
       .Option({.names = "--job", .required = true}, step->job.id)
       .Option({.names = "--step", .required = true}, step->job.step)
       .Option({"--node"}, step->job.node)
@@ -179,4 +181,4 @@ void AddFinishCommand(Command& root) {
       .Option({.names = "JOB", .required = true}, step->job.id);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

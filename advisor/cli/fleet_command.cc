@@ -5,7 +5,7 @@
 #include "advisor/fleet/gather.h"
 #include "advisor/fleet/wording.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 constexpr std::size_t kTopForPeople = 10;
@@ -14,41 +14,45 @@ constexpr std::size_t kTopForPrograms = 1000;
 struct FleetArguments {
   std::uint32_t days = 30;
   std::optional<std::uint32_t> top;
-  FleetFormat format = FleetFormat::kText;
+  fleet::FleetFormat format = fleet::FleetFormat::kText;
   std::string output;
 };
 
 struct DigestArguments {
   std::uint32_t days = 7;
-  DigestRules rules;
+  fleet::DigestRules rules;
   OutputFormat format = OutputFormat::kText;
 };
 
 Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
-  constexpr std::array kWriters{FleetText, FleetJson, FleetCsv, FleetHtml, FleetPrometheus};
-  const bool for_people = given.format == FleetFormat::kText || given.format == FleetFormat::kHtml;
-  const Period period{std::time(nullptr), given.days};
-  Survey survey(period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms));
-  const auto read = GatherRuns(site, period, [&](UserRuns user) { survey.Add(std::move(user)); });
+  constexpr std::array kWriters{fleet::FleetText, fleet::FleetJson, fleet::FleetCsv,
+                                fleet::FleetHtml, fleet::FleetPrometheus};
+  const bool for_people =
+      given.format == fleet::FleetFormat::kText || given.format == fleet::FleetFormat::kHtml;
+  const fleet::Period period{std::time(nullptr), given.days};
+  fleet::FleetAggregator aggregator(
+      period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms));
+  const auto read = fleet::GatherRuns(
+      site, period, [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); });
   if (!read) return Pass(read);
-  const Fleet fleet = std::move(survey).Finish();
+  const fleet::Fleet fleet = std::move(aggregator).Finish();
   const std::string text = kWriters.at(static_cast<std::size_t>(given.format))(fleet);
-  if (given.format == FleetFormat::kCsv) {
-    for (const std::string& gap : SayGaps(fleet.gaps)) Complain({gap});
+  if (given.format == fleet::FleetFormat::kCsv) {
+    for (const std::string& gap : fleet::DescribeGaps(fleet.gaps)) Complain({gap});
   }
   // The node exporter has a user of its own.
-  const mode_t mode = given.format == FleetFormat::kPrometheus ? 0644 : 0640;
+  const mode_t mode = given.format == fleet::FleetFormat::kPrometheus ? 0644 : 0640;
   return PrintTo(given.output, text, mode);
 }
 
 Result<> MailDigests(const SiteConfig& site, const DigestArguments& given) {
-  const Period period{std::time(nullptr), given.days};
-  auto digests = WriteDigests(site, period, given.rules);
+  const fleet::Period period{std::time(nullptr), given.days};
+  auto digests = fleet::WriteDigests(site, period, given.rules);
   if (!digests) return Pass(digests);
-  Result<> done = SendDigests(site, period, given.rules, *digests);
+  Result<> done = fleet::SendDigests(site, period, given.rules, *digests);
   Json list = Json::array();
   std::string text = digests->empty() ? "Nobody has lost that much.\n" : "";
-  for (const Digest& digest : *digests) {
+  for (const fleet::Digest& digest : *digests) {
     list.push_back({{"uid", digest.uid},
                     {"address", digest.address},
                     {"lost_gpu_hours", digest.lost_gpu_hours},
@@ -58,11 +62,11 @@ Result<> MailDigests(const SiteConfig& site, const DigestArguments& given) {
                     {"body", digest.body}});
     text += Printable(Trim(Format("{:<15} {} (uid {}), {} GPU-hours lost. {}",
                                   Name(digest.delivery), digest.address, digest.uid,
-                                  SayHours(digest.lost_gpu_hours), digest.why))) +
+                                  fleet::FormatHours(digest.lost_gpu_hours), digest.why))) +
             "\n";
-    if (digest.delivery == Delivery::kWouldSend && given.rules.dry_run)
+    if (digest.delivery == fleet::Delivery::kWouldSend && given.rules.dry_run)
       text += Format("Subject: {}\n\n{}\n", digest.subject, digest.body);
-    if (digest.delivery == Delivery::kFailed) done = Fail("{}", digest.why);
+    if (digest.delivery == fleet::Delivery::kFailed) done = Fail("{}", digest.why);
   }
   return Show(given.format, {{"digests", list}}, text).and_then([&] { return done; });
 }
@@ -74,7 +78,7 @@ Result<> CheckFleetDays(std::uint32_t days) {
 
 void AddDigestCommand(Command& root) {
   const auto given = std::make_shared<DigestArguments>();
-  DigestRules& rules = given->rules;
+  fleet::DigestRules& rules = given->rules;
   root.Add("digest", "Mail each user who lost much the jobs to look at",
            [=] {
              return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
@@ -117,4 +121,4 @@ void AddFleetCommands(Command& root) {
   AddDigestCommand(root);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -11,9 +11,9 @@
 #include <optional>
 
 #include "advisor/cli/host.h"
-#include "profiler/format/child.h"
+#include "common/base/child.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
@@ -125,4 +125,4 @@ void EndLikewise(const Ending& ending) {
   std::exit(ExitCodeOf(ending.wait_status));
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

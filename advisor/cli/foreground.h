@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace sadvise {
+namespace sadvise::cli {
 
 struct Ending {
   int wait_status = 0;
@@ -23,4 +23,4 @@ Ending RunInForeground(const std::vector<std::string>& command);
 
 [[noreturn]] void EndLikewise(const Ending& ending);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

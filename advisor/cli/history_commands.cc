@@ -8,14 +8,14 @@
 #include "advisor/cli/show.h"
 #include "advisor/cli/site_commands.h"
 #include "advisor/history/retention.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/child.h"
+#include "common/base/child.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 using namespace std::chrono_literals;
-using Runs = std::vector<std::pair<Path, RunRecord>>;
+using Runs = std::vector<std::pair<Path, record::RunRecord>>;
 
 constexpr std::size_t kLeastKeyLetters = 6;
 constexpr std::size_t kRunsListed = 8;  // of each job, unless one job is asked for
@@ -25,7 +25,7 @@ Result<std::map<std::string, Runs>> JobsByKey(const SiteConfig& site, const std:
     return Fail("{}: no spool here; check `spool` in sadvise.conf", site.spool.string());
   }
   std::map<std::string, Runs> jobs;
-  for (auto& run : Spool(site.spool).Records(getuid())) {
+  for (auto& run : history::Spool(site.spool).Records(getuid())) {
     jobs[run.second.identity.key].push_back(std::move(run));
   }
   if (wanted.empty()) return jobs;
@@ -41,14 +41,14 @@ Result<std::map<std::string, Runs>> JobsByKey(const SiteConfig& site, const std:
 
 // An array is one line, that of its worst task.
 std::vector<std::string> LinesOf(const Runs& runs) {
-  std::vector<std::pair<const RunRecord*, std::size_t>> worst;
+  std::vector<std::pair<const record::RunRecord*, std::size_t>> worst;
   std::map<std::uint32_t, std::size_t> places;
   for (const auto& [file, run] : runs) {
     const std::uint32_t array = run.ending.array_job;
     if (array == 0 || places.emplace(array, worst.size()).second) worst.emplace_back(&run, 0);
     auto& [record, tasks] = array == 0 ? worst.back() : worst[places[array]];
-    const auto rank = [](const RunRecord& one) {
-      return std::pair(one.outcome == Outcome::kFailed, one.measured.seconds);
+    const auto rank = [](const record::RunRecord& one) {
+      return std::pair(one.outcome == record::Outcome::kFailed, one.measured.seconds);
     };
     if (rank(run) > rank(*record)) record = &run;
     ++tasks;
@@ -59,8 +59,8 @@ std::vector<std::string> LinesOf(const Runs& runs) {
     const std::string doubt =
         run->ending.overran ? "it took far too long" : run->ending.check.reason;
     lines.push_back(Format("  {:<9} {}  {:<10} {:<9} {:<8} {}{}{}{}", run->job,
-                           SayTime(run->end_unix_seconds), Name(run->Applied()), Name(run->outcome),
-                           SayDuration(run->measured.seconds),
+                           DescribeTime(run->end_unix_seconds), Name(run->Applied()),
+                           Name(run->outcome), FormatDuration(run->measured.seconds),
                            tasks > 1 ? Format("worst of {} tasks; ", tasks) : "",
                            run->submission.reason, doubt.empty() ? "" : "; ", doubt));
   }
@@ -113,9 +113,9 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
   if (!jobs) return Pass(jobs);
   const Runs& runs = jobs->begin()->second;
   const auto named = std::ranges::find_if(runs, [&](const auto& run) {
-    const RunRecord& record = run.second;
+    const record::RunRecord& record = run.second;
     return (record.job == job || record.ending.array_job == job) &&
-           (record.MayBeConfirmed() || record.ending.check.result == Proof::kConfirmed);
+           (record.MayBeConfirmed() || record.ending.check.result == record::Proof::kConfirmed);
   });
   if (named == runs.end()) {
     return Fail(
@@ -125,11 +125,11 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
   }
   for (auto [file, run] : runs) {  // with the other tasks of its array
     if (run.token != named->second.token || !run.MayBeConfirmed()) continue;
-    run.outcome = Outcome::kCompleted;
-    run.ending.check = {Proof::kConfirmed};
-    if (auto written = Spool::Amend(file, run); !written) return written;
+    run.outcome = record::Outcome::kCompleted;
+    run.ending.check = {record::Proof::kConfirmed};
+    if (auto written = history::Spool::Amend(file, run); !written) return written;
   }
-  const Change change = named->second.Applied();
+  const record::Change change = named->second.Applied();
   return Show(format, {{"confirmed", job}, {"change", change}},
               Format("Job {} counts as measured. If its {} path pays, --offload=auto keeps it.\n",
                      job, Name(change)));
@@ -137,9 +137,9 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
 
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format) {
   if (all_users && getuid() != 0) return Fail("--all needs root; without it, your own are pruned");
-  std::size_t removed = all_users ? 0 : Prune(site, Deadline::max());
+  std::size_t removed = all_users ? 0 : history::Prune(site, Deadline::max());
   Result<> outcome;
-  for (const uid_t uid : all_users ? Spool(site.spool).Users() : std::vector<uid_t>{}) {
+  for (const uid_t uid : all_users ? history::Spool(site.spool).Users() : std::vector<uid_t>{}) {
     // As that user, who controls these paths. It also works where the spool squashes root.
     const passwd* entry = getpwuid(uid);
     const auto output =
@@ -155,4 +155,4 @@ Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format)
       .and_then([&] { return outcome; });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

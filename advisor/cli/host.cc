@@ -6,28 +6,29 @@
 #include <cstdlib>
 
 #include "advisor/fabric/gpu_affinity.h"
-#include "advisor/report/symbols.h"
-#include "profiler/format/stage_traffic.h"
+#include "advisor/job_end/symbols.h"
+#include "common/profile/traffic_recording.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 constexpr std::chrono::seconds kLayoutPatience{2};
 
-Result<Binding> CheckBinding(const std::string& node, const std::vector<GpuSeat>& seats) {
+Result<Binding> CheckBinding(const std::string& node, const std::vector<ProcessAffinity>& seats) {
   Binding binding{node};
-  std::vector<RankSeat> ranks;
-  for (const GpuSeat& seat : seats) {
-    const auto cpus = ReadCpuList(seat.cpus);
+  std::vector<fabric::RankAffinity> ranks;
+  for (const ProcessAffinity& seat : seats) {
+    const auto cpus = fabric::ReadCpuList(seat.cpus);
     if (!cpus) return Pass(cpus);
     ranks.push_back({seat.rank, *cpus, seat.gpu});
     binding.ranks.push_back(seat.rank);
   }
   return Child::Start({ThisInstallation().Program("sadvise-node"), "layout"}, CurrentEnvironment())
       .and_then([](Child child) { return std::move(child).Finish(kLayoutPatience); })
-      .and_then([](const std::string& xml) { return ReadHwlocXml(xml, "hwloc"); })
-      .and_then([&](const NodeLayout& layout) { return CheckGpuAffinity(layout, ranks); })
-      .map([&](const AffinityAdvice& advice) {
+      .and_then([](const std::string& xml) { return fabric::ReadHwlocXml(xml, "hwloc"); })
+      .and_then(
+          [&](const fabric::NodeLayout& layout) { return fabric::CheckGpuAffinity(layout, ranks); })
+      .map([&](const fabric::AffinityAdvice& advice) {
         return Binding{node, binding.ranks, advice.far_ranks, advice.unbound_ranks, advice.option};
       });
 }
@@ -61,18 +62,18 @@ void Complain(const Error& error) {
   std::fprintf(stderr, "sadvise: %s\n", Printable(error.message).c_str());
 }
 
-void EmptyStage(const Path& stage, NodeSummary& summary) {
-  CollectStage(stage, summary);
-  Symbolise(summary);
+void EmptyStagingFolder(const Path& staging, NodeSummary& summary) {
+  CollectStagingFolder(staging, summary);
+  job_end::Symbolise(summary);
   std::error_code ignored;
-  std::string node = std::filesystem::read_symlink(stage / kNodeNameLink, ignored);
+  std::string node = std::filesystem::read_symlink(staging / kNodeNameLink, ignored);
   if (node.empty()) node = summary.host;
-  GatherTraffic(ThisInstallation(), stage, node, summary);
+  GatherTraffic(ThisInstallation(), staging, node, summary);
   if (!summary.usage.seats.empty()) {  // without hwloc, a report says that nothing was checked
     if (auto binding = CheckBinding(node, summary.usage.seats))
       summary.binding = *std::move(binding);
   }
-  for (const Path& file : ListFolder(stage)) std::filesystem::remove_all(file, ignored);
+  for (const Path& file : ListFolder(staging)) std::filesystem::remove_all(file, ignored);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -1,9 +1,9 @@
 // This process and the node that it is on.
 #pragma once
 
-#include "profiler/format/stage.h"
+#include "common/profile/staging_folder.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 Installation ThisInstallation();
 
@@ -16,7 +16,7 @@ Result<> PrintTo(const Path& file, std::string_view text, mode_t mode = 0640);
 // To standard error, as one printable line.
 void Complain(const Error& error);
 
-// Moves what `stage` holds into `summary`, with its call sites named and its binding checked.
-void EmptyStage(const Path& stage, NodeSummary& summary);
+// Moves what `staging` holds into `summary`, with its call sites named and its binding checked.
+void EmptyStagingFolder(const Path& staging, NodeSummary& summary);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -5,72 +5,77 @@
 #include <algorithm>
 
 #include "advisor/cli/adviser.h"
-#include "advisor/history/array_roll.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/retention.h"
-#include "advisor/model/quantities.h"
+#include "advisor/job_end/array_tasks.h"
 #include "advisor/policy/policy_file.h"
-#include "profiler/format/summary_io.h"
+#include "common/base/quantities.h"
+#include "common/profile/summary_io.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
-Result<> MergeJob(const Spool& spool, std::uint32_t job, RunMerger& merger) {
+Result<> MergeJob(const history::Spool& spool, std::uint32_t job, RunMerger& merger) {
   return spool.FindJob(job).and_then(
-      [&](const Path& folder) { return MergeParts(folder, merger); });
+      [&](const Path& folder) { return history::MergeParts(folder, merger); });
 }
 
-Result<> PutOnRecord(const Spool& spool, const JobStep& job, const Report& report) {
-  const RunRecord& record = report.conclusion.record;
+Result<> PutOnRecord(const history::Spool& spool, const JobStep& job,
+                     const assess::Report& report) {
+  const record::RunRecord& record = report.conclusion.record;
   if (record.network && record.network->mappable_ranks > 0) {
-    static_cast<void>(spool.Publish(job, kMatrixFile, ReportMatrix(report)));  // or there is no map
+    static_cast<void>(spool.Publish(job, history::kMatrixFile,
+                                    report::ReportMatrix(report)));  // or there is no map
   }
-  if (const auto& first = report.conclusion.acquitted) {  // or its path stays revoked
-    static_cast<void>(Spool::Amend(spool.RecordFile(getuid(), job.id, job.restart - 1), *first));
+  if (const auto& first = report.conclusion.cleared_trial) {  // or its path stays revoked
+    static_cast<void>(
+        history::Spool::Amend(spool.RecordFile(getuid(), job.id, job.restart - 1), *first));
   }
   return (record.token.empty() ? Result<>{} : spool.Publish(job, record))
-      .and_then([&] { return spool.Publish(job, "report.txt", FullText(report)); })
-      .and_then([&] { return spool.Publish(job, "report.json", ReportJson(report)); });
+      .and_then([&] { return spool.Publish(job, "report.txt", report::FullText(report)); })
+      .and_then([&] { return spool.Publish(job, "report.json", report::ReportJson(report)); });
 }
 
-Result<std::string> ReportOnArray(const Spool& spool, const Adviser& adviser,
-                                  const RunRecord& own) {
-  const RunEnd& ending = own.ending;
-  const auto tasks =
-      SignOff(spool, ending.array_job,
-              {ending.array_task, own.job, own.measured.seconds, own.outcome == Outcome::kFailed},
-              own.submission.array_tasks);
+Result<std::string> ReportOnArray(const history::Spool& spool, const Adviser& adviser,
+                                  const record::RunRecord& own) {
+  const record::RunEnd& ending = own.ending;
+  const auto tasks = job_end::RecordTaskEnd(
+      spool, ending.array_job,
+      {ending.array_task, own.job, own.measured.seconds, own.outcome == record::Outcome::kFailed},
+      own.submission.array_tasks);
   if (!tasks || tasks->empty())
     return tasks.map([](const auto& /*none*/) { return std::string(); });
   RunMerger merger;
   if (const auto merged = MergeJob(spool, tasks->back().job, merger); !merged) return Pass(merged);
-  Report report = adviser.Advise(std::move(merger).Finish());
-  const auto [least, most] = std::ranges::minmax(*tasks, {}, &ArrayTask::seconds);
+  assess::Report report = adviser.Advise(std::move(merger).Finish());
+  const auto [least, most] = std::ranges::minmax(*tasks, {}, &job_end::ArrayTask::seconds);
   report.notes.insert(
       report.notes.begin(),
       Format("Array {}: {} tasks took {} to {}, and {} failed. This is the worst, "
              "task {}.",
-             ending.array_job, SayCount(tasks->size()), SayDuration(least.seconds),
-             SayDuration(most.seconds), std::ranges::count(*tasks, true, &ArrayTask::failed),
-             tasks->back().task));
-  return BriefText(report);
+             ending.array_job, FormatCount(tasks->size()), FormatDuration(least.seconds),
+             FormatDuration(most.seconds),
+             std::ranges::count(*tasks, true, &job_end::ArrayTask::failed), tasks->back().task));
+  return report::BriefText(report);
 }
 
 // The ticket of srun or salloc had no room for the job's past, which its owner can read.
-Result<> CompleteTicket(const Spool& spool, const Path& file, std::uint32_t evidence_days) {
+Result<> CompleteTicket(const history::Spool& spool, const Path& file,
+                        std::uint32_t evidence_days) {
   auto part = ReadFile(file, kMaxSummaryBytes).and_then([&](const std::string& text) {
     return ParseNodeSummary(text, file.string());
   });
   if (!part || !part->job || part->job->step == kBatchStep) return {};
-  auto ticket = ParseTicket(part->job->ticket, "");
+  auto ticket = record::ParseTicket(part->job->ticket, "");
   if (!ticket) return {};
-  std::vector<RunRecord> records;
+  std::vector<record::RunRecord> records;
   for (auto& [path, record] : spool.Records(getuid())) {
     if (record.identity == ticket->identity && record.token != ticket->token) {
       records.push_back(std::move(record));
     }
   }
-  ticket->earlier = StillValid(Evidence(records).Records(), ticket->submission, evidence_days);
+  ticket->earlier =
+      record::StillValid(record::Evidence(records).Records(), ticket->submission, evidence_days);
   if (!ticket->submission.applied.gres.empty()) ticket->gpu_offers = {ticket->submission.applied};
   part->job->ticket = ToJson(*ticket);
   return WriteFile(file, ToJson(*part));
@@ -79,15 +84,15 @@ Result<> CompleteTicket(const Spool& spool, const Path& file, std::uint32_t evid
 }  // namespace
 
 Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
-  const Spool spool(site.spool);
+  const history::Spool spool(site.spool);
   const JobStep& job = end.part.job.value();
   RunMerger merger;
   merger.Add(end.part);
   Result<> published = end.published.and_then([&] { return MergeJob(spool, job.id, merger); });
   const auto adviser = Adviser::Load({});
   if (!adviser) return Pass(adviser);
-  Report report = adviser->Advise(std::move(merger).Finish());
-  RunRecord& record = report.conclusion.record;
+  assess::Report report = adviser->Advise(std::move(merger).Finish());
+  record::RunRecord& record = report.conclusion.record;
   record.requeued = end.goes_back;
   const bool silent = end.quiet || end.goes_back;  // its second start gets the report
   published = published.and_then([&] { return PutOnRecord(spool, job, report); });
@@ -96,38 +101,40 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
                         "This run is not on record, and its srun steps may be missing: " +
                             published.error().message);
     report.conclusion.next.clear();
-    return silent ? "" : BriefText(report);
+    return silent ? "" : report::BriefText(report);
   }
-  if (!end.goes_back) PruneNowAndThen(site);
+  if (!end.goes_back) history::PruneNowAndThen(site);
   if (silent) return "";
-  if (record.ending.array_job == 0) return BriefText(report);
-  return ReportOnArray(spool, *adviser, record).value_or(BriefText(report));
+  if (record.ending.array_job == 0) return report::BriefText(report);
+  return ReportOnArray(spool, *adviser, record).value_or(report::BriefText(report));
 }
 
 Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
-  const Spool spool(site.spool);
+  const history::Spool spool(site.spool);
   const auto folder = spool.FindJob(job);
   if (!folder) return Pass(folder);
   const auto adviser = Adviser::Load({});
   if (!adviser) return Pass(adviser);
-  const std::uint32_t days = LoadPolicy(site.policy).value_or(Policy{}).evidence_days;
+  const std::uint32_t days =
+      policy::LoadPolicy(site.policy).value_or(policy::Policy{}).evidence_days;
   // A merge takes its ticket from the first part.
-  Result<> published = CompleteTicket(spool, PartsIn(*folder).at(0), days);
+  Result<> published = CompleteTicket(spool, history::PartsIn(*folder).at(0), days);
   RunMerger merger;
-  if (const auto merged = MergeParts(*folder, merger); !merged) return Pass(merged);
-  Report report = adviser->Advise(std::move(merger).Finish());
+  if (const auto merged = history::MergeParts(*folder, merger); !merged) return Pass(merged);
+  assess::Report report = adviser->Advise(std::move(merger).Finish());
   const JobStep step = report.run.job.value_or(JobStep{});
   // An srun with the option, in a batch job without it, reports on a job that is not its own.
   if (step.step != kBatchStep && !report.conclusion.record.token.empty()) {
     published = published.and_then([&] { return PutOnRecord(spool, step, report); });
     // The ticket does not tell which GPUs there are to try.
-    const Ticket ticket = ParseTicket(step.ticket, "").value_or(Ticket{});
-    const bool unsure = ticket.gpu_offers.empty() &&
-                        (ticket.paths.contains(Way::kGpu) || ticket.paths.contains(Way::kShared));
+    const record::Ticket ticket = record::ParseTicket(step.ticket, "").value_or(record::Ticket{});
+    const bool unsure =
+        ticket.gpu_offers.empty() && (ticket.paths.contains(ExecutionPath::kGpu) ||
+                                      ticket.paths.contains(ExecutionPath::kShared));
     if (!published || unsure) report.conclusion.next.clear();
   }
-  PruneNowAndThen(site);
-  return BriefText(report);
+  history::PruneNowAndThen(site);
+  return report::BriefText(report);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

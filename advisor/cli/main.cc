@@ -4,7 +4,7 @@
 #include "advisor/cli/commands.h"
 #include "advisor/cli/host.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 int Main(int argc, char** argv) {
@@ -29,15 +29,15 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace sadvise
+}  // namespace sadvise::cli
 
 int main(int argc, char** argv) {
   // A file size limit then gives an error. Unlike an ignored signal, a handler ends at exec.
   if (std::signal(SIGXFSZ, [](int /*signal*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return sadvise::Main(argc, argv);
+    return sadvise::cli::Main(argc, argv);
   } catch (const std::exception& error) {
-    sadvise::Complain({std::string("internal error: ") + error.what()});
+    sadvise::cli::Complain({std::string("internal error: ") + error.what()});
     return 1;
   }
 }

@@ -5,9 +5,9 @@
 #include "advisor/cli/site_commands.h"
 #include "advisor/policy/policy_file.h"
 #include "advisor/service/replay.h"
-#include "advisor/service/slurm_commands.h"
+#include "advisor/slurm/commands.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 Result<> CheckPolicy(const std::string& file, OutputFormat format) {
   const auto path =
@@ -17,9 +17,9 @@ Result<> CheckPolicy(const std::string& file, OutputFormat format) {
   if (!path) return Pass(path);
   if (path->empty())
     return Fail("{}: names no policy; give a file to check", SiteConfigPath().string());
-  const auto policy = LoadPolicy(*path);
+  const auto policy = policy::LoadPolicy(*path);
   if (!policy) return Pass(policy);
-  const Criteria& criteria = policy->criteria;
+  const model::Criteria& criteria = policy->criteria;
   Json document{{"objective", criteria.objective},
                 {"min_saving", criteria.min_saving},
                 {"max_slowdown", criteria.max_slowdown},
@@ -39,38 +39,38 @@ Result<> CheckPolicy(const std::string& file, OutputFormat format) {
     document[key].push_back(entry);
     text += Format("  {}\n", Printable(line));
   };
-  for (const Route& route : policy->routes) {
+  for (const policy::Route& route : policy->routes) {
     list("routes",
          {{"from", route.from}, {"to", route.to}, {"cores", route.cores}, {"gpus", route.gpus}},
          Format("route from {} to {}, {}: {}", route.from, route.to,
                 route.gpus > 0 ? "GPUs" : "cores", route.gpus + route.cores));
   }
-  for (const Slice& slice : policy->slices) {
+  for (const policy::Slice& slice : policy->slices) {
     list("shared", {{"from", slice.from}, {"to", slice.to}, {"gres", slice.gres}},
          Format("shared from {} to {}: {}, {} MiB", slice.from, slice.to, slice.gres,
                 slice.memory_mb));
   }
-  const Fabric& fabric = *policy->interconnect.fabric;
-  const Topology& topology = fabric.topology;
+  const fabric::Fabric& fabric = *policy->interconnect.fabric;
+  const fabric::Topology& topology = fabric.topology;
   if (topology.nodes > 0) {
     document["topology"] = {{"kind", topology.kind}, {"nodes", topology.nodes}};
     text += Format("  topology: {} of {} nodes\n", topology.kind, topology.nodes);
   }
-  for (const NodeRegion& region : fabric.regions)
+  for (const fabric::NodeRegion& region : fabric.regions)
     list("regions", region.feature, "region " + region.feature);
-  for (const NetworkOffer& offer : fabric.offers)
+  for (const fabric::NetworkOption& offer : fabric.offers)
     list("offers", offer.feature, "network offer " + offer.feature);
-  std::vector<Rule> rules = policy->rules;
+  std::vector<policy::Rule> rules = policy->rules;
   rules.push_back(policy->otherwise);
-  for (const Rule& rule : rules) {
+  for (const policy::Rule& rule : rules) {
     list("rules", {{"name", rule.name}, {"stage", rule.stage}, {"default", rule.offload}},
          Format("rule {}: stage {}{}, default {}", rule.name, Name(rule.stage),
                 rule.stage_given ? "" : " for jobs that ask", Name(rule.offload)));
   }
-  for (const IdentityPattern& one : policy->identities) {
+  for (const policy::IdentityPattern& one : policy->identities) {
     list("identities", one.name, "identity pattern " + one.name);
   }
-  for (const Application& one : policy->applications) {
+  for (const policy::Application& one : policy->applications) {
     list("applications", one.name, "application " + one.name);
   }
   return Show(format, document, text);
@@ -81,11 +81,11 @@ Result<> ExplainJob(const std::vector<std::string>& sbatch_arguments, OutputForm
   std::vector<std::string> command{
       "sh", "-c", Format(R"({}=1 sbatch --test-only "$@" 2>&1; true)", kExplainVariable), "sh"};
   command.insert(command.end(), sbatch_arguments.begin(), sbatch_arguments.end());
-  const auto output = RunSlurm(command);
+  const auto output = slurm::RunSlurm(command);
   if (!output) return Pass(output);
   for (const std::string_view line : Split(*output, "\n")) {
     const std::string_view answer = line.substr(std::min(line.find('{'), line.size()));
-    const auto ruling = ParseRuling(answer);
+    const auto ruling = history::ParseAuditedDecision(answer);
     if (!ruling) continue;
     std::string text;
     for (const auto& [name, value] :
@@ -109,18 +109,19 @@ Result<> ExplainJob(const std::vector<std::string>& sbatch_arguments, OutputForm
 Result<> ReplayPolicy(const SiteConfig& site, const std::string& file, std::uint32_t days,
                       OutputFormat format) {
   const auto replay =
-      LoadPolicy(file.empty() ? site.policy : Path(file)).and_then([&](const Policy& policy) {
-        return ReplayAudit(
-            site, policy,
-            std::max<std::int64_t>(std::time(nullptr) - std::int64_t{days} * 86'400, 0));
-      });
+      policy::LoadPolicy(file.empty() ? site.policy : Path(file))
+          .and_then([&](const policy::Policy& policy) {
+            return service::ReplayAudit(
+                site, policy,
+                std::max<std::int64_t>(std::time(nullptr) - std::int64_t{days} * 86'400, 0));
+          });
   if (!replay) return Pass(replay);
   Json jobs = Json::array();
   std::string text;
   std::map<std::string, std::size_t> changes;
   double hours = 0;
   double billing = 0;
-  for (const Replayed& job : replay->jobs) {
+  for (const service::Replayed& job : replay->jobs) {
     jobs.push_back({{"unix_seconds", job.unix_seconds},
                     {"uid", job.uid},
                     {"job", job.job},
@@ -133,7 +134,7 @@ Result<> ReplayPolicy(const SiteConfig& site, const std::string& file, std::uint
     hours += job.saved_seconds / 3600;
     billing += job.saved_cost;
     if (job.would == job.did) continue;
-    text += Printable(Format("{} uid {} job {} {}: {} -> {}: {}", SayTime(job.unix_seconds),
+    text += Printable(Format("{} uid {} job {} {}: {} -> {}: {}", DescribeTime(job.unix_seconds),
                              job.uid, job.job ? std::to_string(*job.job) : "?", job.name,
                              Name(job.did), Name(job.would), job.reason)) +
             "\n";
@@ -151,4 +152,4 @@ Result<> ReplayPolicy(const SiteConfig& site, const std::string& file, std::uint
               text);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

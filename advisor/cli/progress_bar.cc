@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 constexpr std::size_t kCells = 25;
@@ -31,4 +31,4 @@ void ProgressBar::Show(double share) {
   std::fprintf(stderr, "\r%s", shown_.c_str());
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

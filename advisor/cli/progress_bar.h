@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace sadvise {
+namespace sadvise::cli {
 
 class ProgressBar {
  public:
@@ -21,4 +21,4 @@ class ProgressBar {
   std::string shown_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

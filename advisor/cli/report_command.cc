@@ -7,9 +7,9 @@
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
 #include "advisor/import/traces.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 constexpr std::ptrdiff_t kMostWarningsInNotes = 8;
@@ -24,17 +24,17 @@ Result<Path> Locate(const std::string& source) {
         source);
   }
   // A job's output folder may well bear its number, and holds no profile.
-  if (!job || !PartsIn(source).empty()) return source;
+  if (!job || !history::PartsIn(source).empty()) return source;
   auto found = LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
-    return Spool(site.spool).FindJob(*job);
+    return history::Spool(site.spool).FindJob(*job);
   });
-  if (!found && !TracesIn(source).empty()) return source;
+  if (!found && !importer::TracesIn(source).empty()) return source;
   return found;
 }
 
-Result<ImportedRun> ImportWithBar(const std::vector<Path>& traces) {
+Result<importer::ImportedRun> ImportWithBar(const std::vector<Path>& traces) {
   ProgressBar bar("sadvise: reading");
-  return ImportTraces(traces, [&](double share) { bar.Show(share); });
+  return importer::ImportTraces(traces, [&](double share) { bar.Show(share); });
 }
 
 Result<Run> ReadTraces(const std::vector<Path>& traces) {
@@ -54,15 +54,15 @@ Result<Run> ReadRun(const std::vector<std::string>& sources) {
   RunMerger merger;
   std::vector<Path> traces;
   for (const std::string& source : sources) {
-    if (sources.size() > 1 && ParseNumber<std::uint32_t>(source) && PartsIn(source).empty() &&
-        TracesIn(source).empty()) {
+    if (sources.size() > 1 && ParseNumber<std::uint32_t>(source) &&
+        history::PartsIn(source).empty() && importer::TracesIn(source).empty()) {
       return Fail("job {}: a report is of one run; name one job at a time", source);
     }
     const auto path = Locate(source);
     if (!path) return Pass(path);
-    if (PartsIn(*path).empty() && !IsOurProfile(*path)) {
+    if (history::PartsIn(*path).empty() && !importer::IsOurProfile(*path)) {
       traces.push_back(*path);
-    } else if (const auto merged = MergeParts(*path, merger); !merged) {
+    } else if (const auto merged = history::MergeParts(*path, merger); !merged) {
       return Pass(merged);
     }
   }
@@ -107,4 +107,4 @@ void AddReportCommand(Command& root) {
   AddAdviceOptions(report, *advice);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

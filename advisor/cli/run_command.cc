@@ -9,12 +9,12 @@
 #include "advisor/cli/foreground.h"
 #include "advisor/cli/host.h"
 #include "advisor/history/parts.h"
-#include "profiler/format/child.h"
-#include "profiler/format/clock.h"
-#include "profiler/format/stage_traffic.h"
-#include "profiler/format/summary_io.h"
+#include "common/base/child.h"
+#include "common/base/clock.h"
+#include "common/profile/summary_io.h"
+#include "common/profile/traffic_recording.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 constexpr std::chrono::milliseconds kSamplerPatience{300};
@@ -38,19 +38,19 @@ std::uint32_t UsableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-Ending Profile(const RunArguments& run, const Path& stage, NodeSummary& summary) {
+Ending Profile(const RunArguments& run, const Path& staging, NodeSummary& summary) {
   const Installation installation = ThisInstallation();
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  auto sampler = Child::Start({installation.Program("sadvise-node"), stage,
+  auto sampler = Child::Start({installation.Program("sadvise-node"), staging,
                                std::to_string(getpid()), visible != nullptr ? visible : "all"},
                               CurrentEnvironment());
   if (!run.traffic.empty()) setenv(kTrafficVariable, run.traffic.c_str(), 1);
-  for (const std::string& name : InheritedOpenMpiArming(Variable)) unsetenv(name.c_str());
-  for (const Arming& arming :
-       {Arm(installation, stage, run.trace, Variable),
-        ArmTraffic(installation, stage, run.command, CurrentEnvironment())}) {
-    for (const auto& [name, value] : arming.variables) setenv(name.c_str(), value.c_str(), 1);
-    if (!arming.note.empty()) summary.notes.push_back(arming.note);
+  for (const std::string& name : InheritedOpenMpiVariables(Variable)) unsetenv(name.c_str());
+  for (const ProfilingSetup& setup :
+       {SetUpInjection(installation, staging, run.trace, Variable),
+        SetUpTraffic(installation, staging, run.command, CurrentEnvironment())}) {
+    for (const auto& [name, value] : setup.variables) setenv(name.c_str(), value.c_str(), 1);
+    if (!setup.note.empty()) summary.notes.push_back(setup.note);
   }
 
   summary.start_unix_ns = UnixNs();
@@ -61,28 +61,29 @@ Ending Profile(const RunArguments& run, const Path& stage, NodeSummary& summary)
   summary.usage.cpu_seconds = CpuSeconds(ending.usage);
   summary.usage.peak_memory_bytes = static_cast<std::uint64_t>(ending.usage.ru_maxrss) * 1024;
   if (sampler) static_cast<void>(std::move(*sampler).Finish(kSamplerPatience));
-  EmptyStage(stage, summary);
-  rmdir(stage.c_str());
+  EmptyStagingFolder(staging, summary);
+  rmdir(staging.c_str());
   return ending;
 }
 
 Result<> Store(const NodeSummary& summary, const Path& folder) {
   std::error_code ignored;  // the write will say
   std::filesystem::create_directories(folder, ignored);
-  return WriteFile(folder / PartName(0, Format("rank{}", Rank()), summary.host), ToJson(summary));
+  return WriteFile(folder / history::PartName(0, Format("rank{}", Rank()), summary.host),
+                   ToJson(summary));
 }
 
 Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
   const auto adviser = Adviser::Load(arguments);
   if (!adviser) return Pass(adviser);
   const std::string temporary = Variable("TMPDIR");
-  const auto stage = MakeStage(temporary.empty() ? "/tmp" : temporary, "run");
-  if (!stage) {
-    Complain({stage.error().message + "; the command runs without a profile"});
+  const auto staging = MakeStagingFolder(temporary.empty() ? "/tmp" : temporary, "run");
+  if (!staging) {
+    Complain({staging.error().message + "; the command runs without a profile"});
     EndLikewise(RunInForeground(run.command));
   }
   NodeSummary summary{.host = HostName(), .trace_mode = run.trace, .cores = UsableCores()};
-  const Ending ending = Profile(run, std::filesystem::absolute(*stage), summary);
+  const Ending ending = Profile(run, std::filesystem::absolute(*staging), summary);
   if (!ending.started) EndLikewise(ending);
   if (!run.output_folder.empty()) Store(summary, run.output_folder).map_error(Complain);
   RunMerger merger;
@@ -119,4 +120,4 @@ void AddRunCommand(Command& root, std::vector<std::string> words) {
   AddAdviceOptions(command, *advice);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "plugin/protocol/options.h"
+#include "common/protocol/options.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 std::vector<const CLI::App*> ShownCommands(const CLI::App& app) {
@@ -81,4 +81,4 @@ std::string CompletionsOf(const CLI::App& app, const std::vector<std::string>& w
   return lines;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -8,7 +8,7 @@ namespace CLI {
 class App;
 }
 
-namespace sadvise {
+namespace sadvise::cli {
 
 // In Markdown.
 std::string ManualOf(const CLI::App& app);
@@ -16,4 +16,4 @@ std::string ManualOf(const CLI::App& app);
 // What may follow `words`, one a line; nothing where it is a file's name.
 std::string CompletionsOf(const CLI::App& app, const std::vector<std::string>& words);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

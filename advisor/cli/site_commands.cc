@@ -4,7 +4,7 @@
 #include "advisor/cli/commands.h"
 #include "advisor/service/service.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 namespace {
 
 struct Arguments {
@@ -70,7 +70,7 @@ void AddSiteCommands(Command& root) {
       .Flag("--all", "For root: every user's, each as that user", given->all)
       .FormatOption(given->format);
   AddDoctorCommand(root);
-  root.Add("serve", "Answer the job_submit plugin, beside slurmctld", WithSite(Serve));
+  root.Add("serve", "Answer the job_submit plugin, beside slurmctld", WithSite(service::Serve));
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "advisor/cli/command.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::cli {
 
 Result<> CheckPolicy(const std::string& file, OutputFormat format);  // empty: the site's
 Result<> ExplainJob(const std::vector<std::string>& sbatch_arguments, OutputFormat format);
@@ -16,4 +16,4 @@ Result<> ForgetJob(const SiteConfig& site, const std::string& job, OutputFormat 
 Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat format);
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format);
 
-}  // namespace sadvise
+}  // namespace sadvise::cli

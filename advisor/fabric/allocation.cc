@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr std::uint32_t kCellsInATable = 128;  // 32 KiB, which stays in the cache
@@ -11,12 +11,12 @@ constexpr std::size_t kMaxAnchors = 16384;     // 512 MiB
 
 }  // namespace
 
-Seating BlockOrder(const Allocation& allocation, std::uint32_t ranks) {
-  Seating seating;
+RankMapping BlockOrder(const Allocation& allocation, std::uint32_t ranks) {
+  RankMapping node_of;
   for (std::uint32_t node = 0; node < allocation.nodes.size(); ++node) {
-    seating.resize(std::min<std::size_t>(ranks, seating.size() + allocation.slots[node]), node);
+    node_of.resize(std::min<std::size_t>(ranks, node_of.size() + allocation.slots[node]), node);
   }
-  return seating;
+  return node_of;
 }
 
 std::vector<std::uint32_t> CompactOrder(const Topology& topology,
@@ -123,4 +123,4 @@ Result<> Distances::Tabulate(const Topology& topology, const std::vector<Vertex>
   return {};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "advisor/fabric/topology.h"
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 struct Allocation {
   std::vector<Vertex> nodes;         // in the order that Slurm fills them
@@ -12,10 +12,10 @@ struct Allocation {
 };
 
 // For each rank, an index into Allocation::nodes.
-using Seating = std::vector<std::uint32_t>;
+using RankMapping = std::vector<std::uint32_t>;
 
 // Slurm's default: each node is filled before the next.
-Seating BlockOrder(const Allocation& allocation, std::uint32_t ranks);
+RankMapping BlockOrder(const Allocation& allocation, std::uint32_t ranks);
 
 // Indices into `nodes`, ordered so that any first few lie close together.
 std::vector<std::uint32_t> CompactOrder(const Topology& topology, const std::vector<Vertex>& nodes);
@@ -60,4 +60,4 @@ class Distances {
   std::vector<std::uint8_t> lift_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

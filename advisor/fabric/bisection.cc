@@ -7,7 +7,7 @@
 #include "advisor/fabric/figures.h"
 #include "advisor/fabric/min_cut.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr Vertex kMaxTreeNodes = 50'000;  // the time grows with the square: about a second
@@ -129,4 +129,4 @@ Bisection Bisect(const Topology& topology) {
   return {found, found == 0 || (found == 1 && Islands(topology).size() == 1)};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "advisor/fabric/transfer_time.h"
-#include "advisor/model/quantities.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr double kScatter = 4;     // assumed of a busy machine: one node in so many is free
@@ -63,9 +63,9 @@ CompactGain PredictCompactGain(const Topology& topology, const PastRun& run) {
     std::vector<Vertex> nodes;
     for (std::size_t i = 0; i < run.nodes.size(); ++i) nodes.push_back(island[order[i * stride]]);
     if (topology.lattice) std::ranges::sort(nodes);  // as Slurm fills them
-    return TransferSeconds(topology, nodes, run.seating, run.traffic);
+    return TransferSeconds(topology, nodes, run.node_of, run.traffic);
   };
-  const double as_run = TransferSeconds(topology, run.nodes, run.seating, run.traffic);
+  const double as_run = TransferSeconds(topology, run.nodes, run.node_of, run.traffic);
   if (as_run == 0) return {};
   const double scattered =
       std::max(as_run, seconds_on(std::min(kScatter, 1.0 * island.size() / run.nodes.size())));
@@ -110,9 +110,9 @@ PlacementHint ChooseHint(const CompactGain& gain, const HintRequest& request,
     if (hint.wait_seconds == 0) return None("the site allows no wait");
   }
   hint.reason = Format("{} of its time is communication; a compact allocation saves {}, {}",
-                       SayShare(gain.communication_share), SayDuration(gain.saving.seconds),
+                       FormatShare(gain.communication_share), FormatDuration(gain.saving.seconds),
                        Name(gain.saving.basis));
   return hint;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

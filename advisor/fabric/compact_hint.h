@@ -2,16 +2,16 @@
 #pragma once
 
 #include "advisor/fabric/allocation.h"
-#include "advisor/model/options.h"
-#include "profiler/format/traffic.h"
+#include "common/profile/estimate.h"
+#include "common/profile/traffic.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 struct PastRun {
   double wall_seconds = 0;
   std::optional<double> waiting_seconds;  // in communication, if that was measured
   std::vector<Vertex> nodes;
-  Seating seating;  // one for each rank of `traffic`
+  RankMapping node_of;  // one for each rank of `traffic`
   TrafficMatrix traffic;
 };
 
@@ -67,4 +67,4 @@ struct PlacementHint {
 PlacementHint ChooseHint(const CompactGain& gain, const HintRequest& request,
                          const HintRules& rules = {});
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -5,9 +5,9 @@
 
 #include "advisor/fabric/hostlist.h"
 #include "advisor/fabric/shapes.h"
-#include "profiler/format/yaml_reader.h"
+#include "common/base/yaml_reader.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 enum class Syntax : std::uint8_t { kConf, kSlurmYaml, kOurYaml };
@@ -101,9 +101,9 @@ void ReadRates(const YamlValue& mapping, Topology& topology) {
     rates.node_flops = peak->Number(0.001, 1e12) * 1e9;
 }
 
-NetworkOffer ReadOffer(const YamlValue& item) {
+NetworkOption ReadNetworkOption(const YamlValue& item) {
   item.AllowOnly({"feature", "max_nodes", "direct", "in_switch"});
-  NetworkOffer offer{item.Get("feature").Text(), kMaxNodes};
+  NetworkOption offer{item.Get("feature").Text(), kMaxNodes};
   if (const auto most = item.Find("max_nodes")) offer.max_nodes = most->Count(2, kMaxNodes);
   if (const auto direct = item.Find("direct")) {
     direct->AllowOnly({"latency_us", "gb_per_s", "hop_us", "staged_latency_us"});
@@ -144,7 +144,7 @@ Fabric ReadFabric(const YamlValue& mapping, const std::string& path, const FileR
     }
   }
   if (const auto offers = mapping.Find("offers")) {
-    for (const YamlValue& item : offers->Items()) fabric.offers.push_back(ReadOffer(item));
+    for (const YamlValue& item : offers->Items()) fabric.offers.push_back(ReadNetworkOption(item));
   }
   return fabric;
 }
@@ -202,4 +202,4 @@ Result<std::vector<Vertex>> FindNodes(const Topology& topology, std::string_view
   return nodes;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -4,9 +4,11 @@
 #include "advisor/fabric/slurm_layout.h"
 #include "advisor/fabric/topology.h"
 
-namespace sadvise {
-
+namespace sadvise::inline base {
 class YamlValue;
+}
+
+namespace sadvise::fabric {
 
 // Nodes that lie close together, and carry one Slurm feature.
 struct NodeRegion {
@@ -36,7 +38,7 @@ struct SwitchCompute {
   double speedup = 1;  // of the work itself, against a host's CPU
 };
 
-struct NetworkOffer {
+struct NetworkOption {
   std::string feature;          // that the nodes carry in Slurm
   std::uint32_t max_nodes = 0;  // that one job can span with it
   std::optional<DirectTransfer> direct;
@@ -46,7 +48,7 @@ struct NetworkOffer {
 struct Fabric {
   Topology topology;
   std::vector<NodeRegion> regions;
-  std::vector<NetworkOffer> offers;
+  std::vector<NetworkOption> offers;
 };
 
 // A policy may leave the topology to Slurm. That of its fabric then has no nodes, only rates.
@@ -68,4 +70,4 @@ Result<Topology> ReadShownTopology(const std::string& text);
 // The nodes that a hostlist names, in its order. The caller adds the place to a message.
 Result<std::vector<Vertex>> FindNodes(const Topology& topology, std::string_view hostlist);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -6,29 +6,29 @@
 
 #include "advisor/fabric/min_cut.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 // The nodes that one vertex of the core stands for.
-struct Seat {
+struct NodeWeight {
   std::uint32_t nodes = 0;
   std::uint32_t hanging = 0;  // those of them that are one link further out
 
-  auto operator<=>(const Seat&) const = default;
+  auto operator<=>(const NodeWeight&) const = default;
 };
 
 // Searches from up to 64 alike vertices at once, a bit for each.
-class DistanceTally {
+class DistanceCounter {
  public:
-  DistanceTally(const Graph& graph, const std::vector<Seat>& seats)
+  DistanceCounter(const Graph& graph, const std::vector<NodeWeight>& seats)
       : graph_(graph),
-        seats_(seats),
+        weights_(seats),
         seen_(seats.size()),
         fresh_(seats.size()),
         next_(seats.size()) {}
 
   void AddFrom(std::span<const Vertex> sources) {
-    const Seat from = seats_[sources[0]];
+    const NodeWeight from = weights_[sources[0]];
     const double count = sources.size();
     pairs_ += count * from.nodes * (from.nodes - 1);
     hops_ += count * 2 * from.hanging * (from.nodes - 1);
@@ -43,7 +43,7 @@ class DistanceTally {
       Advance(front);
       for (const Vertex vertex : front) {
         if (seen_[vertex] == fresh_[vertex]) visited.push_back(vertex);
-        const Seat to = seats_[vertex];
+        const NodeWeight to = weights_[vertex];
         if (to.nodes == 0) continue;
         const double found = std::popcount(fresh_[vertex]);
         const double pairs = found * from.nodes * to.nodes;
@@ -76,7 +76,7 @@ class DistanceTally {
   }
 
   const Graph& graph_;
-  const std::vector<Seat>& seats_;
+  const std::vector<NodeWeight>& weights_;
   std::vector<std::uint64_t> seen_;
   std::vector<std::uint64_t> fresh_;
   std::vector<std::uint64_t> next_;
@@ -88,17 +88,17 @@ class DistanceTally {
 
 void MeasureDistances(const Topology& topology, Figures& figures) {
   const Graph& graph = topology.graph;
-  std::vector<Seat> seats(graph.vertices());
+  std::vector<NodeWeight> seats(graph.vertices());
   for (Vertex node = 0; node < topology.nodes; ++node) {
     ++seats[graph.Anchor(node)].nodes;
     if (graph.Anchor(node) != node) ++seats[graph.Anchor(node)].hanging;
   }
-  std::map<Seat, std::vector<Vertex>> alike;
+  std::map<NodeWeight, std::vector<Vertex>> alike;
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (seats[vertex].nodes > 0) alike[seats[vertex]].push_back(vertex);
   }
-  DistanceTally tally(graph, seats);
-  for (const auto& [seat, sources] : alike) {
+  DistanceCounter tally(graph, seats);
+  for (const auto& [weight, sources] : alike) {
     for (std::size_t first = 0; first < sources.size(); first += 64) {
       tally.AddFrom(
           std::span(sources).subspan(first, std::min<std::size_t>(64, sources.size() - first)));
@@ -163,4 +163,4 @@ Figures Measure(const Topology& topology) {
   return figures;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -3,7 +3,7 @@
 
 #include "advisor/fabric/topology.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // A node's links should carry about this many bytes for each flop of its peak.
 inline constexpr double kRuleOfThumbBytesPerFlop = 0.1;
@@ -27,4 +27,4 @@ Figures Measure(const Topology& topology);
 // Exact for trees of up to 50,000 nodes, for small graphs, and where a theorem gives it.
 Bisection Bisect(const Topology& topology);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -6,7 +6,7 @@
 
 #include "advisor/fabric/traffic_graph.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 using Ranks = std::vector<Rank>;
@@ -183,4 +183,4 @@ std::optional<Grid> FindGrid(const TrafficGraph& graph) {
   return std::nullopt;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

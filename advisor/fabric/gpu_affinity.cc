@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 // NVML writes a bus id in capitals, and with a longer domain than hwloc's.
@@ -63,11 +63,11 @@ Result<CpuSet> ReadCpuList(std::string_view list) {
 }
 
 Result<AffinityAdvice> CheckGpuAffinity(const NodeLayout& layout,
-                                        const std::vector<RankSeat>& ranks) {
+                                        const std::vector<RankAffinity>& ranks) {
   AffinityAdvice advice;
   std::vector<CpuSet> near;
   CpuSet held;
-  for (const RankSeat& seat : ranks) {
+  for (const RankAffinity& seat : ranks) {
     const GpuSite* gpu = FindGpu(layout, seat.gpu);
     if (gpu == nullptr) {
       return Fail(
@@ -85,4 +85,4 @@ Result<AffinityAdvice> CheckGpuAffinity(const NodeLayout& layout,
   return advice;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -4,9 +4,9 @@
 #include <bitset>
 #include <vector>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 using CpuSet = std::bitset<8192>;  // by the kernel's numbers; Linux has no more
 
@@ -28,7 +28,7 @@ Result<NodeLayout> ReadHwlocXml(std::string_view xml, const std::string& place);
 // Reads Linux's form, "0-3,8", as in Cpus_allowed_list.
 Result<CpuSet> ReadCpuList(std::string_view list);
 
-struct RankSeat {
+struct RankAffinity {
   std::uint32_t rank = 0;
   CpuSet cpus;      // that it could run on
   std::string gpu;  // a bus id, or one of a GpuSite's names
@@ -43,6 +43,6 @@ struct AffinityAdvice {
 // `ranks` are all those of one node, in order. The binding deals the cores that they hold between
 // them. If too few of those are near the GPUs, the option asks Slurm for others instead.
 Result<AffinityAdvice> CheckGpuAffinity(const NodeLayout& layout,
-                                        const std::vector<RankSeat>& ranks);
+                                        const std::vector<RankAffinity>& ranks);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr std::size_t kMaxNameBytes = 255;  // of a name in the DNS
@@ -111,4 +111,4 @@ std::string Excerpt(std::string_view text) {
   return Printable(text.substr(0, end)) + (text.size() > end ? "..." : "");
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 inline constexpr std::size_t kMaxNodes = std::size_t{1} << 20;
 
@@ -18,4 +18,4 @@ Result<std::vector<std::string>> ExpandHostlist(std::string_view list);
 // The start of a user's text, short enough for a message.
 std::string Excerpt(std::string_view text);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

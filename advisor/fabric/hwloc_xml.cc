@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "advisor/fabric/gpu_affinity.h"
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr std::size_t kMaxBytes = std::size_t{16} << 20;
@@ -106,4 +106,4 @@ Result<NodeLayout> ReadHwlocXml(std::string_view xml, const std::string& place) 
   return std::move(reader.layout);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

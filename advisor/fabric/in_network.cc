@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "profiler/format/units.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
-Tally CopiesOf(const Trace& trace, Direction direction, std::uint32_t size_class) {
-  Tally sum;
+EventTotals CopiesOf(const Trace& trace, Direction direction, std::uint32_t size_class) {
+  EventTotals sum;
   for (const CopyGroup& group : trace.copies) {
     if (group.direction == direction && group.size_class == size_class) sum += group.tally;
   }
@@ -21,8 +21,8 @@ StagedTransfers FindStagedTransfers(const Trace& trace, const Sender& sender) {
   StagedTransfers staged;
   if (sender.group != kMpiWorld) return staged;  // NCCL's own copies are not in a trace
   for (std::uint32_t bits = 1; bits < sender.messages_by_size.size(); ++bits) {
-    const Tally down = CopiesOf(trace, Direction::kD2h, bits);
-    const Tally up = CopiesOf(trace, Direction::kH2d, bits);
+    const EventTotals down = CopiesOf(trace, Direction::kD2h, bits);
+    const EventTotals up = CopiesOf(trace, Direction::kH2d, bits);
     const double count = std::min({down.count, up.count, sender.messages_by_size[bits]});
     if (count == 0) continue;
     staged.messages += count;
@@ -30,7 +30,7 @@ StagedTransfers FindStagedTransfers(const Trace& trace, const Sender& sender) {
     staged.copy_seconds += count * (Seconds(down.ns) / down.count + Seconds(up.ns) / up.count);
   }
   double sent = 0;
-  for (const PeerTally& peer : sender.peers) sent += peer.bytes;
+  for (const PeerTraffic& peer : sender.peers) sent += peer.bytes;
   if (sent > 0) staged.collective_share = sender.collective_bytes / sent;
   return staged;
 }
@@ -66,16 +66,17 @@ Estimate SwitchComputeGain(const HostWork& work, const SwitchCompute& compute) {
   return {pipelined, spare - streaming - computing, pipelined, Basis::kModelled};
 }
 
-std::optional<ChosenOffer> ChooseOffer(const std::vector<NetworkOffer>& offers,
-                                       const JobOnNetwork& job, double least_share) {
-  std::optional<ChosenOffer> best;
-  const auto consider = [&](const NetworkOffer& offer, const Estimate& gain) {
+std::optional<ChosenNetworkOption> ChooseNetworkOption(const std::vector<NetworkOption>& offers,
+                                                       const JobOnNetwork& job,
+                                                       double least_share) {
+  std::optional<ChosenNetworkOption> best;
+  const auto consider = [&](const NetworkOption& offer, const Estimate& gain) {
     if (gain.low > least_share * job.wall_seconds && (!best || gain.seconds > best->gain.seconds)) {
       best = {offer.feature, gain};
     }
   };
   // The two gains remove the same copies, so they do not add up.
-  for (const NetworkOffer& offer : offers) {
+  for (const NetworkOption& offer : offers) {
     if (job.nodes < 2 || job.nodes > offer.max_nodes) continue;
     if (offer.direct) {
       consider(offer, DirectTransferGain(job.staged, *offer.direct, job.network_bytes_per_second,
@@ -86,4 +87,4 @@ std::optional<ChosenOffer> ChooseOffer(const std::vector<NetworkOffer>& offers,
   return best;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "advisor/fabric/fabric.h"
-#include "advisor/model/options.h"
-#include "profiler/format/trace.h"
-#include "profiler/format/traffic.h"
+#include "common/profile/estimate.h"
+#include "common/profile/trace.h"
+#include "common/profile/traffic.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // Of one rank: data that went GPU, host, network, host, GPU.
 struct StagedTransfers {
@@ -51,13 +51,13 @@ struct JobOnNetwork {
   HostWork work;
 };
 
-struct ChosenOffer {
+struct ChosenNetworkOption {
   std::string feature;  // for --prefer
   Estimate gain;
 };
 
 // The offer that saves most, if even its low end saves `least_share` of the run.
-std::optional<ChosenOffer> ChooseOffer(const std::vector<NetworkOffer>& offers,
-                                       const JobOnNetwork& job, double least_share);
+std::optional<ChosenNetworkOption> ChooseNetworkOption(const std::vector<NetworkOption>& offers,
+                                                       const JobOnNetwork& job, double least_share);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

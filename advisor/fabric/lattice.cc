@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 bool IsClique(const LatticeAxis& axis) { return axis.kind == LatticeAxis::Kind::kClique; }
@@ -160,4 +160,4 @@ std::size_t Lattice::AxisBetween(Vertex cell, Vertex neighbour) const {
   return i;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 using Vertex = std::uint32_t;
 
@@ -45,4 +45,4 @@ struct Lattice {
   std::size_t AxisBetween(Vertex cell, Vertex neighbour) const;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -4,10 +4,10 @@
 #include "advisor/fabric/allocation.h"
 #include "advisor/fabric/traffic_graph.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 struct Mapping {
-  Seating seating;
+  RankMapping node_of;
   TrafficPattern pattern = TrafficPattern::kNone;
   double hop_bytes = 0;
   double default_hop_bytes = 0;            // of block order
@@ -27,6 +27,6 @@ Result<Mapping> WithRankZeroFirst(const Topology& topology, const Allocation& al
 
 // A line for each rank, as SLURM_HOSTFILE wants it with --distribution=arbitrary.
 std::string Hostfile(const Topology& topology, const Allocation& allocation,
-                     const Seating& seating);
+                     const RankMapping& node_of);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "advisor/fabric/hostlist.h"
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr double kMaxEntryBytes = 1e19;
@@ -148,4 +148,4 @@ Result<TrafficMatrix> ReadMatrixMarket(std::string_view text, const std::string&
   return matrix;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -1,9 +1,9 @@
 // Traffic as a Matrix Market file: bytes from row to column, with ranks counted from 1.
 #pragma once
 
-#include "profiler/format/traffic.h"
+#include "common/profile/traffic.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 inline constexpr std::size_t kMaxMatrixBytes = std::size_t{512} << 20;
 // All pairs of 8,192 ranks, which take 1.5 GiB. A file within its limit could have eight times as
@@ -14,4 +14,4 @@ inline constexpr std::size_t kMaxMatrixPairs = std::size_t{1} << 26;
 // twice add up.
 Result<TrafficMatrix> ReadMatrixMarket(std::string_view text, const std::string& place);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 MinCut::MinCut(const Graph& graph)
     : graph_(graph),
@@ -82,4 +82,4 @@ bool MinCut::Push(Vertex source) {
   return true;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

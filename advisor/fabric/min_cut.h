@@ -3,7 +3,7 @@
 
 #include "advisor/fabric/topology.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // A call costs only as much as the part of the graph that it visits.
 class MinCut {
@@ -28,4 +28,4 @@ class MinCut {
   std::vector<bool> is_sink_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

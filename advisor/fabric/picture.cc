@@ -5,7 +5,7 @@
 #include <numbers>
 #include <set>
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr Vertex kMaxNodesOneByOne = 256;
@@ -184,4 +184,4 @@ Result<std::string> DrawDot(const Topology& topology, const std::vector<Vertex>&
   return dot + "}\n";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

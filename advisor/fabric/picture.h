@@ -3,12 +3,12 @@
 #pragma once
 
 #include "advisor/fabric/topology.h"
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // The links of `path` are highlighted.
 Result<std::string> DrawSvg(const Topology& topology, const std::vector<Vertex>& path);
 Result<std::string> DrawDot(const Topology& topology, const std::vector<Vertex>& path);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -1,37 +1,37 @@
 #include <algorithm>
 
 #include "advisor/fabric/mapping.h"
-#include "advisor/fabric/seating_search.h"
+#include "advisor/fabric/mapping_search.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // Whole nodes change places, in the ways that leave a regular tree, ring or hypercube as it was.
 Result<Mapping> WithRankZeroFirst(const Topology& topology, const Allocation& allocation,
                                   const TrafficMatrix& traffic, Mapping mapping) {
   constexpr std::uint32_t kLargestBlock = 64;
-  const Seating mapped = mapping.seating;
+  const RankMapping mapped = mapping.node_of;
   const std::uint32_t home = mapped.front();
   if (home == 0) return mapping;
   const auto distances = Distances::Among(topology, allocation.nodes);
   if (!distances) return Pass(distances);
   const TrafficGraph graph = GraphOf(traffic);
-  mapping.seating = BlockOrder(allocation, traffic.ranks);
+  mapping.node_of = BlockOrder(allocation, traffic.ranks);
   mapping.hop_bytes = mapping.default_hop_bytes;
-  const auto consider = [&](const Seating& seating) {
-    const double hop_bytes = HopBytes(graph, *distances, seating);
-    if (seating.front() != 0 || hop_bytes >= mapping.hop_bytes) return;
-    mapping.seating = seating;
+  const auto consider = [&](const RankMapping& node_of) {
+    const double hop_bytes = HopBytes(graph, *distances, node_of);
+    if (node_of.front() != 0 || hop_bytes >= mapping.hop_bytes) return;
+    mapping.node_of = node_of;
     mapping.hop_bytes = hop_bytes;
   };
   const auto nodes = static_cast<std::uint32_t>(allocation.nodes.size());
   const auto consider_moving = [&](const auto& move) {
-    Seating seating = mapped;
-    for (std::uint32_t& node : seating) {
+    RankMapping node_of = mapped;
+    for (std::uint32_t& node : node_of) {
       const std::uint32_t to = move(node);
       if (to >= nodes || allocation.slots[to] != allocation.slots[node]) return;
       node = to;
     }
-    consider(seating);
+    consider(node_of);
   };
 
   consider_moving([&](std::uint32_t node) { return node ^ home; });
@@ -43,7 +43,7 @@ Result<Mapping> WithRankZeroFirst(const Topology& topology, const Allocation& al
     });
   }
   consider_moving([&](std::uint32_t node) { return node == 0 ? home : node == home ? 0 : node; });
-  Seating swapped = mapped;
+  RankMapping swapped = mapped;
   if (const auto first = std::ranges::find(swapped, 0U); first != swapped.end()) {
     std::swap(*first, swapped.front());
     consider(swapped);
@@ -51,4 +51,4 @@ Result<Mapping> WithRankZeroFirst(const Topology& topology, const Allocation& al
   return mapping;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

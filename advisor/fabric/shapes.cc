@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "advisor/fabric/hostlist.h"
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 using Sizes = std::vector<std::uint32_t>;
@@ -214,4 +214,4 @@ Result<Topology> MakeShape(std::string_view shape) {
   return topology;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "advisor/fabric/topology.h"
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // Whether `text` is a word, a colon and no path, or is the bare name of a shape.
 bool LooksLikeShape(std::string_view text);
@@ -12,4 +12,4 @@ bool LooksLikeShape(std::string_view text);
 // Nodes are named by their numbers, from 0. A message starts with the shape.
 Result<Topology> MakeShape(std::string_view shape);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

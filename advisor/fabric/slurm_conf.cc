@@ -4,7 +4,7 @@
 #include "advisor/fabric/hostlist.h"
 #include "advisor/fabric/slurm_layout.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr int kMaxIncludeDepth = 16;
@@ -186,4 +186,4 @@ std::string PathBeside(const std::string& beside, std::string_view path) {
   return Format("{}{}", path.starts_with('/') ? "" : beside.substr(0, beside.rfind('/') + 1), path);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -6,7 +6,7 @@
 
 #include "advisor/fabric/hostlist.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 using Vertices = std::vector<Vertex>;
@@ -247,4 +247,4 @@ class Builder {
 
 Result<Topology> BuildTopology(const SlurmLayout& layout) { return Builder(layout).Build(); }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -5,10 +5,10 @@
 #include <functional>
 
 #include "advisor/fabric/topology.h"
-#include "profiler/format/names.h"
-#include "profiler/format/result.h"
+#include "common/base/names.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 inline constexpr std::size_t kMaxTopologyBytes = std::size_t{16} << 20;
 
@@ -59,4 +59,4 @@ Result<Topology> BuildTopology(const SlurmLayout& layout);
 // `path` as seen from the folder of the file `beside`.
 std::string PathBeside(const std::string& beside, std::string_view path);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

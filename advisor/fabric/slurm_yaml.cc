@@ -7,7 +7,7 @@
 #include "advisor/fabric/hostlist.h"
 #include "advisor/fabric/slurm_layout.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr std::size_t kMaxSlurmYamlBytes = std::size_t{4}
@@ -173,4 +173,4 @@ Result<SlurmLayout> ReadSlurmYaml(const std::string& text, const std::string& pa
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 Graph::Graph(Vertex vertices, std::vector<Link> links) : first_(vertices + 1), anchor_(vertices) {
   for (auto& [a, b] : links) {
@@ -143,4 +143,4 @@ std::vector<Vertex> NodesInTreeOrder(const Topology& topology) {
   return order;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -10,7 +10,7 @@
 
 #include "advisor/fabric/lattice.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 inline constexpr std::size_t kMaxSwitches = std::size_t{1} << 16;  // Slurm's own index has 16 bits
 inline constexpr std::size_t kMaxLinks = std::size_t{1} << 22;     // a lattice has no such limit
@@ -92,4 +92,4 @@ std::vector<std::vector<Vertex>> Islands(const Topology& topology);
 // All nodes, with those under one switch next to each other, at every level.
 std::vector<Vertex> NodesInTreeOrder(const Topology& topology);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

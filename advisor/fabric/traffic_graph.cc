@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 constexpr double kMostBytes = 0.75;
@@ -103,4 +103,4 @@ TrafficPattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>&
              : TrafficPattern::kStencil;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

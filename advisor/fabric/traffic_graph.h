@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "advisor/fabric/lattice.h"
-#include "profiler/format/names.h"
-#include "profiler/format/traffic.h"
+#include "common/base/names.h"
+#include "common/profile/traffic.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 using Rank = std::uint32_t;
 
@@ -49,4 +49,4 @@ constexpr auto NamesOf(TrafficPattern /*tag*/) {
 // The pattern that carries at least three quarters of the bytes.
 TrafficPattern NamePattern(const TrafficGraph& graph, const std::optional<Grid>& grid);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace sadvise {
+namespace sadvise::fabric {
 namespace {
 
 double SpeedOf(const Topology& topology, Vertex from, Vertex to) {
@@ -83,19 +83,19 @@ double BusiestInGraph(const Topology& topology, const std::vector<Flow>& flows,
 }  // namespace
 
 double TransferSeconds(const Topology& topology, const std::vector<Vertex>& nodes,
-                       const Seating& seating, const TrafficMatrix& traffic) {
+                       const RankMapping& node_of, const TrafficMatrix& traffic) {
   std::vector<Flow> flows;
   for (const Flow& flow : traffic.flows) {
-    if (seating[flow.from] == seating[flow.to]) continue;
+    if (node_of[flow.from] == node_of[flow.to]) continue;
     flows.push_back(
-        {nodes[seating[flow.from]], nodes[seating[flow.to]], flow.bytes, flow.messages});
+        {nodes[node_of[flow.from]], nodes[node_of[flow.to]], flow.bytes, flow.messages});
   }
   SumPairs(flows);
   std::vector<double> message_hops(topology.nodes);
   const double seconds = topology.lattice ? BusiestInLattice(topology, flows, message_hops)
                                           : BusiestInGraph(topology, flows, message_hops);
   std::vector<std::uint32_t> ranks_on(topology.nodes);
-  for (const std::uint32_t index : seating) ++ranks_on[nodes[index]];
+  for (const std::uint32_t index : node_of) ++ranks_on[nodes[index]];
   double most = 0;
   for (const Vertex node : nodes)
     most = std::max(most, message_hops[node] / std::max(ranks_on[node], 1U));
@@ -103,4 +103,4 @@ double TransferSeconds(const Topology& topology, const std::vector<Vertex>& node
          most * (topology.rates.hop_seconds > 0 ? topology.rates.hop_seconds : kAssumedHopSeconds);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "advisor/fabric/allocation.h"
-#include "profiler/format/traffic.h"
+#include "common/profile/traffic.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // Where a site gives no rates: those of a 100 Gb/s InfiniBand network, roughly.
 inline constexpr double kAssumedLinkBytesPerSecond = 12.5e9;
@@ -15,6 +15,6 @@ inline constexpr double kAssumedHopSeconds = 0.3e-6;
 // traffic to flow at once, so it is too hopeful for phases that load different links. Traffic
 // within a node is free, and traffic between islands is left out.
 double TransferSeconds(const Topology& topology, const std::vector<Vertex>& nodes,
-                       const Seating& seating, const TrafficMatrix& traffic);
+                       const RankMapping& node_of, const TrafficMatrix& traffic);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -1,8 +1,8 @@
 #include "advisor/fabric/waiting.h"
 
-#include "profiler/format/units.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 KernelTimeSplit SplitKernelTime(const Trace& trace) {
   double listed = 0;  // an older summary has no tally of them
@@ -17,4 +17,4 @@ KernelTimeSplit SplitKernelTime(const Trace& trace) {
   return {busy - least, {least, most}};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "advisor/fabric/fabric.h"
-#include "profiler/format/trace.h"
+#include "common/profile/trace.h"
 
-namespace sadvise {
+namespace sadvise::fabric {
 
 // Of the time in which some kernel ran.
 struct KernelTimeSplit {
@@ -17,4 +17,4 @@ struct KernelTimeSplit {
 // An NCCL kernel holds its GPU while it waits for peers, and looks like work.
 KernelTimeSplit SplitKernelTime(const Trace& trace);
 
-}  // namespace sadvise
+}  // namespace sadvise::fabric

@@ -7,9 +7,9 @@
 #include "advisor/fleet/wording.h"
 #include "advisor/history/sql_file.h"
 #include "advisor/report/wrap.h"
-#include "profiler/format/child.h"
+#include "common/base/child.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 constexpr std::size_t kJobsInADigest = 3;
@@ -29,23 +29,25 @@ bool IsPlainAddress(std::string_view address) {
 // Users' text is indented: mailx may obey a line that starts with '~'.
 std::string DigestBody(const Fleet& fleet) {
   std::vector<std::string> lines;
-  Wrap(lines, "",
-       Format("In {}, those of your jobs that sadvise watched held {} GPU-hours. By its models "
-              "they could have done without {}. These lost most:",
-              SayPeriod(fleet.period), SayHours(fleet.total.held.gpu_hours),
-              SayHours(fleet.total.lost.gpu_hours)));
+  report::Wrap(
+      lines, "",
+      Format("In {}, those of your jobs that sadvise watched held {} GPU-hours. By its models "
+             "they could have done without {}. These lost most:",
+             DescribePeriod(fleet.period), FormatHours(fleet.total.held.gpu_hours),
+             FormatHours(fleet.total.lost.gpu_hours)));
   int number = 0;
   for (const CostlyJob& job : fleet.jobs) {
     lines.emplace_back();
-    Wrap(lines, Format("  {}. ", ++number),
-         Printable(Format("{} lost {} GPU-hours. The main cause: {}.",
-                          job.name.empty() ? "A job" : job.name,
-                          SayHours(job.totals.lost.gpu_hours), SayCause(job.cause))));
+    report::Wrap(
+        lines, Format("  {}. ", ++number),
+        Printable(Format("{} lost {} GPU-hours. The main cause: {}.",
+                         job.name.empty() ? "A job" : job.name,
+                         FormatHours(job.totals.lost.gpu_hours), DescribeCause(job.cause))));
     lines.push_back(Format("     What to change: sadvise report {}", job.last_job));
   }
   if (fleet.total.saved.gpu_hours > 0) {
     lines.insert(lines.end(), {"", Format("--offload=auto saved you {} GPU-hours, as measured.",
-                                          SayHours(fleet.total.saved.gpu_hours))});
+                                          FormatHours(fleet.total.saved.gpu_hours))});
   }
   std::string body;
   for (const std::string& line : lines) body += line + "\n";
@@ -60,7 +62,7 @@ Result<> Mail(const DigestRules& rules, const Digest& digest) {
 }
 
 // The note comes first, so that a crash costs a mail and never repeats one.
-Result<> Deliver(SqlFile& notes, Period period, const DigestRules& rules, Digest& digest) {
+Result<> Deliver(history::SqlFile& notes, Period period, const DigestRules& rules, Digest& digest) {
   const std::string uid = std::to_string(digest.uid);
   const std::string now = std::to_string(period.until_unix_seconds);
   const std::string due = std::to_string(period.SinceUnixSeconds() + kCronSlackSeconds);
@@ -91,18 +93,18 @@ Result<std::vector<Digest>> WriteDigests(const SiteConfig& site, Period period,
     Digest digest{user.uid, user.name + (rules.domain.empty() ? "" : "@") + rules.domain};
     if (user.name.empty() || !IsPlainAddress(digest.address))
       digest.delivery = Delivery::kNoAddress;
-    Survey survey(period, kJobsInADigest);
-    survey.Add(std::move(user));
-    const Fleet fleet = std::move(survey).Finish();
+    FleetAggregator aggregator(period, kJobsInADigest);
+    aggregator.Add(std::move(user));
+    const Fleet fleet = std::move(aggregator).Finish();
     digest.lost_gpu_hours = fleet.total.lost.gpu_hours;
     if (!fleet.gaps.None()) {
       digest.delivery = Delivery::kIncomplete;
-      digest.why = SayGaps(fleet.gaps).front();
+      digest.why = DescribeGaps(fleet.gaps).front();
     } else if (fleet.jobs.empty() || digest.lost_gpu_hours < rules.least_gpu_hours) {
       return;
     } else {
       digest.subject =
-          Format("sadvise: your jobs could free {} GPU-hours", SayHours(digest.lost_gpu_hours));
+          Format("sadvise: your jobs could free {} GPU-hours", FormatHours(digest.lost_gpu_hours));
       digest.body = DigestBody(fleet);
     }
     digests.push_back(std::move(digest));
@@ -116,7 +118,8 @@ Result<> SendDigests(const SiteConfig& site, Period period, const DigestRules& r
   // Apart from the index, which may be rebuilt.
   const Path file = site.index.parent_path() / "digests.sqlite";
   std::error_code ignored;
-  SqlFile notes(rules.dry_run && !std::filesystem::exists(file, ignored) ? ":memory:" : file);
+  history::SqlFile notes(rules.dry_run && !std::filesystem::exists(file, ignored) ? ":memory:"
+                                                                                  : file);
   Result<> done = notes.Run("PRAGMA busy_timeout = 5000").and_then([&] {
     return notes.Run("CREATE TABLE IF NOT EXISTS sent (uid INTEGER PRIMARY KEY, at INTEGER)");
   });
@@ -136,4 +139,4 @@ Result<> SendDigests(const SiteConfig& site, Period period, const DigestRules& r
   });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "advisor/fleet/fleet.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 
 struct DigestRules {
   std::string mail_program;  // called as `PROGRAM -s SUBJECT ADDRESS`, with the text as its input
@@ -47,4 +47,4 @@ Result<std::vector<Digest>> WriteDigests(const SiteConfig& site, Period period,
 Result<> SendDigests(const SiteConfig& site, Period period, const DigestRules& rules,
                      std::vector<Digest>& digests);
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

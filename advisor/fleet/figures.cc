@@ -1,6 +1,6 @@
 #include "advisor/fleet/figures.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 FleetFigure Counted(std::string_view name, std::uint64_t count, std::string_view meaning) {
@@ -50,4 +50,4 @@ FleetFigures FiguresOf(const Gaps& gaps) {
           Counted("past_retention", gaps.past_retention ? 1 : 0, "1 if longer than keep_days")};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

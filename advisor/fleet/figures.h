@@ -3,7 +3,7 @@
 
 #include "advisor/fleet/fleet.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 
 struct FleetFigure {
   std::string_view name;  // ends in "_hours", or else it is a count
@@ -22,4 +22,4 @@ FleetFigures FiguresOf(const Gaps& gaps);
 // The name of the group that stands for those left out.
 inline constexpr const char* kOtherGroups = "(others)";
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -5,13 +5,13 @@
 
 #include "advisor/fleet/gains.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 
 struct FleetTotals {
   std::uint64_t runs = 0;
-  Amount held;   // measured
-  Amount lost;   // modelled
-  Amount saved;  // measured
+  ResourceHours held;   // measured
+  ResourceHours lost;   // modelled
+  ResourceHours saved;  // measured
 
   FleetTotals& operator+=(const FleetTotals& more) {
     runs += more.runs;
@@ -41,7 +41,7 @@ struct CostlyJob {
   std::string name;
   std::string account;
   std::uint32_t last_job = 0;
-  Verdict verdict = Verdict::kUnknown;
+  model::Verdict verdict = model::Verdict::kUnknown;
   std::string cause;  // of most of its loss
   FleetTotals totals;
 };
@@ -72,7 +72,7 @@ struct Fleet {
   FleetTotals unjudged;  // runs on GPUs that were seen too little for a verdict
   std::array<Breakdown, 4> breakdowns;
   std::vector<CostlyJob> jobs;  // the greatest loss first
-  std::map<Change, Gains> changes;
+  std::map<record::Change, Gains> changes;
   Gains gains;  // of all changes
   Gaps gaps;
 };
@@ -88,4 +88,4 @@ std::string FleetCsv(const Fleet& fleet);
 std::string FleetHtml(const Fleet& fleet);
 std::string FleetPrometheus(const Fleet& fleet);
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -3,7 +3,7 @@
 
 #include "advisor/fleet/figures.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 using CsvRow = std::map<std::string_view, std::string>;
@@ -73,4 +73,4 @@ std::string FleetCsv(const Fleet& fleet) {
   return table.text();
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

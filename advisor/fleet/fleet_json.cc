@@ -1,8 +1,8 @@
 // docs/fleet.schema.json describes it.
 #include "advisor/fleet/figures.h"
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 Json ObjectOf(const FleetFigures& figures, Json object = Json::object()) {
@@ -48,4 +48,4 @@ std::string FleetJson(const Fleet& fleet) {
   return Dump(document, 2) + "\n";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -1,7 +1,7 @@
 // For the node exporter's textfile collector. All are gauges over the period, in seconds.
 #include "advisor/fleet/figures.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 // The samples of a metric must stand together, after its heading.
@@ -53,4 +53,4 @@ std::string FleetPrometheus(const Fleet& fleet) {
   return text;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

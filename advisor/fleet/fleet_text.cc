@@ -4,7 +4,7 @@
 #include "advisor/fleet/wording.h"
 #include "advisor/report/wrap.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 constexpr std::size_t kCellGap = 2;
@@ -23,7 +23,7 @@ std::vector<std::size_t> ColumnWidths(const FleetTable& table) {
     }
     if (!figure) yielding.push_back(&widths[column]);
   }
-  while (std::reduce(widths.begin(), widths.end()) + kCellGap * widths.size() > kColumns) {
+  while (std::reduce(widths.begin(), widths.end()) + kCellGap * widths.size() > report::kColumns) {
     // Names come before the cause, which matters more.
     const auto first =
         std::ranges::find_if(yielding, [](auto* one) { return *one > kLeastTextColumns; });
@@ -55,13 +55,14 @@ void AddTable(std::vector<std::string>& lines, const FleetTable& table) {
 }  // namespace
 
 std::string FleetText(const Fleet& fleet) {
-  std::vector<std::string> lines{"sadvise fleet: " + SayPeriod(fleet.period)};
-  for (const std::string& sentence : SayTotals(fleet)) Wrap(lines, "  ", sentence);
-  for (const std::string& gap : SayGaps(fleet.gaps)) Wrap(lines, "  Incomplete. ", gap);
+  std::vector<std::string> lines{"sadvise fleet: " + DescribePeriod(fleet.period)};
+  for (const std::string& sentence : DescribeTotals(fleet)) report::Wrap(lines, "  ", sentence);
+  for (const std::string& gap : DescribeGaps(fleet.gaps))
+    report::Wrap(lines, "  Incomplete. ", gap);
   for (const FleetTable& table : FleetTables(fleet)) AddTable(lines, table);
   std::string text;
   for (const std::string& line : lines) text += line + "\n";
   return text;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

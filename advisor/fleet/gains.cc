@@ -1,15 +1,15 @@
 #include "advisor/fleet/gains.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 // Assumed: runs whose counts of work differ by more did different things.
 constexpr double kMostWorkRatio = 1000;
 
 // A job that counts its work is meant to end at its time limit.
-bool EndedAsMeant(const RunRecord& run) {
-  return run.outcome == Outcome::kCompleted ||
-         (run.outcome == Outcome::kStopped && run.RanToLimit() && run.ending.work > 0);
+bool EndedAsMeant(const record::RunRecord& run) {
+  return run.outcome == record::Outcome::kCompleted ||
+         (run.outcome == record::Outcome::kStopped && run.RanToLimit() && run.ending.work > 0);
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ Gains& Gains::operator+=(const Gains& more) {
   return *this;
 }
 
-void GainsMeter::AddToBaseline(const RunRecord& run) {
+void GainsMeter::AddToBaseline(const record::RunRecord& run) {
   const std::uint32_t array_job = run.ending.array_job;
   if (array_job == 0 || array_job != baseline_.array_job) baseline_ = {.array_job = array_job};
   ++baseline_.tasks;
@@ -36,7 +36,7 @@ void GainsMeter::AddToBaseline(const RunRecord& run) {
   baseline_.ran_to_limit |= run.RanToLimit();
 }
 
-double GainsMeter::ScaleTo(const RunRecord& run) const {
+double GainsMeter::ScaleTo(const record::RunRecord& run) const {
   if (baseline_.tasks == 0) return 0;
   if (baseline_.work > 0 && run.ending.work > 0) {
     const double ratio = run.ending.work * baseline_.tasks / baseline_.work;
@@ -47,24 +47,24 @@ double GainsMeter::ScaleTo(const RunRecord& run) const {
   return 1 / baseline_.tasks;
 }
 
-std::optional<Gains> GainsMeter::Measure(const RunRecord& run) {
-  const Submission& submission = run.submission;
-  if (run.Applied() == Change::kNone && EndedAsMeant(run)) AddToBaseline(run);
-  if (run.Applied() == Change::kNone || !(submission.trial || submission.settled))
+std::optional<Gains> GainsMeter::Measure(const record::RunRecord& run) {
+  const record::Submission& submission = run.submission;
+  if (run.Applied() == record::Change::kNone && EndedAsMeant(run)) AddToBaseline(run);
+  if (run.Applied() == record::Change::kNone || !(submission.trial || submission.settled))
     return std::nullopt;
 
   Gains gains{.runs = 1};
-  const Amount held = HeldBy(run);
+  const ResourceHours held = HeldBy(run);
   const double seconds = run.measured.seconds;
   const bool completed = EndedAsMeant(run);
   const bool new_failures = run.failed_steps && !baseline_.failed_steps && !run.RanToLimit();
   const bool failed =
-      completed ? new_failures : run.outcome == Outcome::kFailed || run.RanToLimit();
+      completed ? new_failures : run.outcome == record::Outcome::kFailed || run.RanToLimit();
   const double scale = completed ? ScaleTo(run) : 0;
   if (failed) {
     gains.failed = 1;
     gains.spent_on_failures = held;
-    gains.saved = Amount{} - held;
+    gains.saved = ResourceHours{} - held;
     gains.saved_wall_hours = -seconds / 3600;
   } else if (scale > 0) {
     gains.saved = baseline_.held * scale - held;
@@ -87,9 +87,9 @@ std::optional<Gains> GainsMeter::Measure(const RunRecord& run) {
   gains.within_interval = between(expected.low, expected.high);
   gains.within_factor_two = between(expected.seconds / 2, expected.seconds * 2);
   gains.predicted =
-      (baseline_.held - Amount{GpusOf(run) * expected.seconds / 3600, expected.cost}) * work;
+      (baseline_.held - ResourceHours{GpusOf(run) * expected.seconds / 3600, expected.cost}) * work;
   gains.delivered = gains.saved;
   return gains;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

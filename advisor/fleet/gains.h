@@ -3,22 +3,22 @@
 
 #include "advisor/fleet/loss.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 
 struct Gains {
   std::uint64_t runs = 0;
   std::uint64_t failed = 0;      // all that these held counts against `saved`
   std::uint64_t uncompared = 0;  // these count for nothing
-  Amount saved;                  // measured
+  ResourceHours saved;           // measured
   double saved_wall_hours = 0;
-  Amount spent_on_failures;
+  ResourceHours spent_on_failures;
 
   // Trials that had a prediction, and either completed or failed.
   std::uint64_t predictions = 0;
   std::uint64_t within_interval = 0;
   std::uint64_t within_factor_two = 0;
-  Amount predicted;  // what they were to save
-  Amount delivered;  // their part of `saved`
+  ResourceHours predicted;  // what they were to save
+  ResourceHours delivered;  // their part of `saved`
 
   Gains& operator+=(const Gains& more);
 };
@@ -28,24 +28,24 @@ class GainsMeter {
  public:
   // Against the last run as submitted, or the mean task of the last such array. Nothing unless
   // sadvise chose a change for this run.
-  std::optional<Gains> Measure(const RunRecord& run);
+  std::optional<Gains> Measure(const record::RunRecord& run);
 
  private:
   struct Baseline {
     std::uint32_t array_job = 0;
     double tasks = 0;
-    Amount held;  // this and the next two are sums over the tasks
+    ResourceHours held;  // this and the next two are sums over the tasks
     double seconds = 0;
     double work = 0;
     bool failed_steps = false;
     bool ran_to_limit = false;
   };
 
-  void AddToBaseline(const RunRecord& run);
+  void AddToBaseline(const record::RunRecord& run);
   // What turns the baseline's sums into the equal of `run`; 0 if they cannot be compared.
-  double ScaleTo(const RunRecord& run) const;
+  double ScaleTo(const record::RunRecord& run) const;
 
   Baseline baseline_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -10,18 +10,19 @@
 #include <memory_resource>
 #include <unordered_map>
 
+#include "advisor/history/run_rows.h"
 #include "advisor/history/spool.h"
-#include "advisor/history/tallies.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 // Only what falls into the period matters. ListFolder would take seconds for a million names.
-void CompareWithSpool(const Path& folder, std::span<const RunTally> tallies, Period period,
+void CompareWithSpool(const Path& folder, std::span<const history::RunRow> run_rows, Period period,
                       Gaps& gaps) {
   std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::string_view, std::int64_t> unseen(tallies.size(), &memory);
-  for (const RunTally& tally : tallies) unseen.emplace(tally.file, tally.run.end_unix_seconds);
+  std::pmr::unordered_map<std::string_view, std::int64_t> unseen(run_rows.size(), &memory);
+  for (const history::RunRow& tally : run_rows)
+    unseen.emplace(tally.file, tally.run.end_unix_seconds);
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(
       descriptor >= 0 ? fdopendir(descriptor) : nullptr, closedir);
@@ -42,13 +43,13 @@ void CompareWithSpool(const Path& folder, std::span<const RunTally> tallies, Per
   }
 }
 
-UserRuns RunsOf(uid_t uid, std::span<const RunTally> tallies, const SiteConfig& site,
+UserRuns RunsOf(uid_t uid, std::span<const history::RunRow> run_rows, const SiteConfig& site,
                 Period period) {
   const passwd* entry = getpwuid(uid);
   UserRuns user{uid, entry != nullptr ? entry->pw_name : ""};
-  CompareWithSpool(Spool(site.spool).RecordFolder(uid), tallies, period, user.gaps);
+  CompareWithSpool(history::Spool(site.spool).RecordFolder(uid), run_rows, period, user.gaps);
   bool reaches_back = false;
-  for (const RunTally& tally : tallies) {
+  for (const history::RunRow& tally : run_rows) {
     const bool earlier = tally.run.end_unix_seconds <= period.SinceUnixSeconds();
     reaches_back |= earlier;
     if (IsPlausible(tally.run, period.until_unix_seconds)) {
@@ -57,7 +58,7 @@ UserRuns RunsOf(uid_t uid, std::span<const RunTally> tallies, const SiteConfig& 
       ++user.gaps.implausible;
     }
   }
-  user.gaps.thinned_users = tallies.size() >= site.keep_jobs && !reaches_back ? 1 : 0;
+  user.gaps.thinned_users = run_rows.size() >= site.keep_jobs && !reaches_back ? 1 : 0;
   user.gaps.past_retention = period.days > site.keep.count();
   return user;
 }
@@ -70,16 +71,16 @@ Result<> GatherRuns(const SiteConfig& site, Period period,
     return Fail("{}: {}; check `spool` in sadvise.conf, and run this as SlurmUser",
                 site.spool.string(), LastSystemError());
   }
-  const std::vector<uid_t> users = Spool(site.spool).Users();
+  const std::vector<uid_t> users = history::Spool(site.spool).Users();
   std::set<uid_t> spool_only(users.begin(), users.end());
-  return ReadTallies(site.index,
-                     [&](uid_t uid, std::span<const RunTally> tallies) {
-                       spool_only.erase(uid);
-                       take(RunsOf(uid, tallies, site, period));
-                     })
+  return history::ReadRunRows(site.index,
+                              [&](uid_t uid, std::span<const history::RunRow> run_rows) {
+                                spool_only.erase(uid);
+                                take(RunsOf(uid, run_rows, site, period));
+                              })
       .map([&] {
         for (const uid_t uid : spool_only) take(RunsOf(uid, {}, site, period));
       });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -3,13 +3,13 @@
 
 #include <functional>
 
-#include "advisor/fleet/survey.h"
-#include "plugin/protocol/site_config.h"
+#include "advisor/fleet/aggregator.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 
 // Calls `take` for each user whom either knows. The runs are valid during that call.
 Result<> GatherRuns(const SiteConfig& site, Period period,
                     const std::function<void(UserRuns user)>& take);
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "advisor/report/network.h"
+#include "advisor/assess/network.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
 // Assumed: beyond any real run.
@@ -17,9 +17,9 @@ constexpr std::int64_t kMostClockSkewSeconds = 86'400;
 constexpr std::string_view kUnusedGpus = "unused_gpus";
 
 // The record does not say how many were idle, so this is the least that it proves.
-double UnusedShare(const RunRecord& run) {
-  const GpuUse& gpus = run.gpus;
-  if (gpus.held == 0 || std::ranges::count(run.findings, kUnusedGpus, &Finding::kind) == 0)
+double UnusedShare(const record::RunRecord& run) {
+  const record::GpuUse& gpus = run.gpus;
+  if (gpus.held == 0 || std::ranges::count(run.findings, kUnusedGpus, &model::Finding::kind) == 0)
     return 0;
   if (gpus.needed == 0 && gpus.busy_share == 0) return 1;
   const bool counted = gpus.needed > 0 && gpus.needed < gpus.held;
@@ -28,7 +28,7 @@ double UnusedShare(const RunRecord& run) {
 
 }  // namespace
 
-bool IsPlausible(const RunRecord& run, std::int64_t now_unix_seconds) {
+bool IsPlausible(const record::RunRecord& run, std::int64_t now_unix_seconds) {
   const auto within = [](double value, double most) { return value >= 0 && value <= most; };
   const auto sound = [&](const std::optional<Estimate>& estimate) {
     return !estimate ||
@@ -40,43 +40,43 @@ bool IsPlausible(const RunRecord& run, std::int64_t now_unix_seconds) {
          within(run.submission.applied.share, 1) && sound(run.batch) && sound(run.cpu) &&
          sound(run.submission.expected) &&
          run.end_unix_seconds <= now_unix_seconds + kMostClockSkewSeconds &&
-         std::ranges::all_of(run.findings, [&](const Finding& finding) {
+         std::ranges::all_of(run.findings, [&](const model::Finding& finding) {
            return within(finding.saving_seconds, kMostRunSeconds);
          });
 }
 
-double GpusOf(const RunRecord& run) {
-  return run.way == Way::kShared ? run.submission.applied.share : run.gpus.held;
+double GpusOf(const record::RunRecord& run) {
+  return run.way == ExecutionPath::kShared ? run.submission.applied.share : run.gpus.held;
 }
 
-Amount HeldBy(const RunRecord& run) {
+ResourceHours HeldBy(const record::RunRecord& run) {
   return {GpusOf(run) * run.measured.seconds / 3600, run.measured.cost};
 }
 
-std::vector<Loss> LossesOf(const RunRecord& run) {
-  const Amount held = HeldBy(run);
+std::vector<Loss> LossesOf(const record::RunRecord& run) {
+  const ResourceHours held = HeldBy(run);
   std::vector<Loss> losses;
   losses.reserve(run.findings.size() + 1);
-  if (run.way != Way::kGpu || held.gpu_hours <= 0) {
-    for (const Finding& finding : run.findings) {
-      if (IsNetworkFinding(finding)) losses.push_back({finding.kind});
+  if (run.way != ExecutionPath::kGpu || held.gpu_hours <= 0) {
+    for (const model::Finding& finding : run.findings) {
+      if (assess::IsNetworkFinding(finding)) losses.push_back({finding.kind});
     }
     return losses;
   }
-  const bool for_cpus = run.verdict == Verdict::kCpu && run.cpu;
-  const bool batching_pays = (for_cpus || run.verdict == Verdict::kBatch) && run.batch;
+  const bool for_cpus = run.verdict == model::Verdict::kCpu && run.cpu;
+  const bool batching_pays = (for_cpus || run.verdict == model::Verdict::kBatch) && run.batch;
   // CPUs would have had their price too.
-  const Amount at_stake =
-      for_cpus ? held - Amount{0, std::min(run.cpu->cost, held.billing_hours)} : held;
+  const ResourceHours at_stake =
+      for_cpus ? held - ResourceHours{0, std::min(run.cpu->cost, held.billing_hours)} : held;
   const double unused = UnusedShare(run);
   // An untraced run has the findings of an earlier one, in that one's seconds.
   double found_seconds = 0;
-  for (const Finding& finding : run.findings) found_seconds += finding.saving_seconds;
+  for (const model::Finding& finding : run.findings) found_seconds += finding.saving_seconds;
   const double batched =
       batching_pays && found_seconds > 0
           ? (1 - unused) * std::max(1 - run.batch->seconds / run.measured.seconds, 0.0)
           : 0;
-  for (const Finding& finding : run.findings) {
+  for (const model::Finding& finding : run.findings) {
     const double share = finding.kind == kUnusedGpus ? unused
                          : batched > 0 ? batched * finding.saving_seconds / found_seconds
                                        : 0;
@@ -86,7 +86,7 @@ std::vector<Loss> LossesOf(const RunRecord& run) {
   return losses;
 }
 
-std::string_view SayCause(std::string_view cause) {
+std::string_view DescribeCause(std::string_view cause) {
   static const std::map<std::string_view, std::string_view> kWords{
       {kBetterOnCpus, "CPUs would do better"},
       {kUnusedGpus, "GPUs held and never used"},
@@ -112,4 +112,4 @@ std::string_view SayCause(std::string_view cause) {
   return found != kWords.end() ? found->second : cause;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

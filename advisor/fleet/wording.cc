@@ -3,16 +3,18 @@
 #include <cmath>
 #include <ctime>
 
-#include "advisor/model/quantities.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 namespace {
 
-std::string SayPart(double part, double whole) { return whole > 0 ? SayShare(part / whole) : ""; }
+std::string DescribePart(double part, double whole) {
+  return whole > 0 ? FormatShare(part / whole) : "";
+}
 
-std::string SayAmount(const Amount& amount) {
-  return Format("{} GPU-hours and {} billing-hours", SayHours(amount.gpu_hours),
-                SayHours(amount.billing_hours));
+std::string DescribeAmount(const ResourceHours& amount) {
+  return Format("{} GPU-hours and {} billing-hours", FormatHours(amount.gpu_hours),
+                FormatHours(amount.billing_hours));
 }
 
 FleetTable BreakdownTable(const Breakdown& breakdown) {
@@ -22,14 +24,15 @@ FleetTable BreakdownTable(const Breakdown& breakdown) {
   table.rows.push_back({by, ">runs", ">GPU-h held", ">GPU-h lost", ">billing lost"});
   if (!by_cause) table.rows.back().emplace_back(">GPU-h saved");
   const auto add = [&](const std::string& name, const FleetTotals& totals) {
-    table.rows.push_back({name, SayCount(totals.runs), SayHours(totals.held.gpu_hours),
-                          SayHours(totals.lost.gpu_hours), SayHours(totals.lost.billing_hours)});
-    if (!by_cause) table.rows.back().push_back(SayHours(totals.saved.gpu_hours));
+    table.rows.push_back({name, FormatCount(totals.runs), FormatHours(totals.held.gpu_hours),
+                          FormatHours(totals.lost.gpu_hours),
+                          FormatHours(totals.lost.billing_hours)});
+    if (!by_cause) table.rows.back().push_back(FormatHours(totals.saved.gpu_hours));
   };
   for (const auto& [name, totals] : breakdown.groups)
-    add(by_cause ? std::string(SayCause(name)) : name.empty() ? "(none)" : name, totals);
+    add(by_cause ? std::string(DescribeCause(name)) : name.empty() ? "(none)" : name, totals);
   if (breakdown.other_groups > 0)
-    add(Format("({} more)", SayCount(breakdown.other_groups)), breakdown.others);
+    add(Format("({} more)", FormatCount(breakdown.other_groups)), breakdown.others);
   return table;
 }
 
@@ -38,8 +41,8 @@ FleetTable JobsTable(const Fleet& fleet) {
                    {{"user", "name", ">job", ">runs", ">GPU-h lost", "mostly because"}}};
   for (const CostlyJob& job : fleet.jobs) {
     table.rows.push_back({job.user, job.name, std::to_string(job.last_job),
-                          SayCount(job.totals.runs), SayHours(job.totals.lost.gpu_hours),
-                          std::string(SayCause(job.cause))});
+                          FormatCount(job.totals.runs), FormatHours(job.totals.lost.gpu_hours),
+                          std::string(DescribeCause(job.cause))});
   }
   return table;
 }
@@ -49,9 +52,10 @@ FleetTable SavingsTable(const Fleet& fleet) {
       "What auto saved: measured, less what its failures cost",
       {{"change", ">runs", ">failed", ">uncompared", ">GPU-h", ">billing", ">wall hours"}}};
   for (const auto& [change, gains] : fleet.changes) {
-    table.rows.push_back({std::string(Name(change)), SayCount(gains.runs), SayCount(gains.failed),
-                          SayCount(gains.uncompared), SayHours(gains.saved.gpu_hours),
-                          SayHours(gains.saved.billing_hours), SayHours(gains.saved_wall_hours)});
+    table.rows.push_back(
+        {std::string(Name(change)), FormatCount(gains.runs), FormatCount(gains.failed),
+         FormatCount(gains.uncompared), FormatHours(gains.saved.gpu_hours),
+         FormatHours(gains.saved.billing_hours), FormatHours(gains.saved_wall_hours)});
   }
   return table;
 }
@@ -62,24 +66,24 @@ FleetTable PredictionsTable(const Fleet& fleet) {
                      ">billing saved"}}};
   for (const auto& [change, gains] : fleet.changes) {
     if (gains.predictions == 0) continue;
-    table.rows.push_back({std::string(Name(change)), SayCount(gains.predictions),
-                          SayPart(gains.within_interval, gains.predictions),
-                          SayPart(gains.within_factor_two, gains.predictions),
-                          SayHours(gains.predicted.billing_hours),
-                          SayHours(gains.delivered.billing_hours)});
+    table.rows.push_back({std::string(Name(change)), FormatCount(gains.predictions),
+                          DescribePart(gains.within_interval, gains.predictions),
+                          DescribePart(gains.within_factor_two, gains.predictions),
+                          FormatHours(gains.predicted.billing_hours),
+                          FormatHours(gains.delivered.billing_hours)});
   }
   return table;
 }
 
 }  // namespace
 
-std::string SayHours(double hours) {
-  if (hours < 0) return hours > -0.0001 ? "0" : "-" + SayHours(-hours);
-  if (hours < 99) return hours > 0 && hours < 0.0001 ? "0" : SayPrice(hours + 0.0);
-  return hours < 1e15 ? SayCount(std::llround(hours)) : Format("{:.1e}", hours);
+std::string FormatHours(double hours) {
+  if (hours < 0) return hours > -0.0001 ? "0" : "-" + FormatHours(-hours);
+  if (hours < 99) return hours > 0 && hours < 0.0001 ? "0" : FormatPrice(hours + 0.0);
+  return hours < 1e15 ? FormatCount(std::llround(hours)) : Format("{:.1e}", hours);
 }
 
-std::string SayPeriod(Period period) {
+std::string DescribePeriod(Period period) {
   const std::time_t until = period.until_unix_seconds;
   std::tm utc{};
   std::array<char, 32> time{};
@@ -88,22 +92,23 @@ std::string SayPeriod(Period period) {
                 time.data());
 }
 
-std::vector<std::string> SayTotals(const Fleet& fleet) {
+std::vector<std::string> DescribeTotals(const Fleet& fleet) {
   const FleetTotals& total = fleet.total;
   if (total.runs == 0) return {"No run is on record. A job leaves one if it has --offload."};
   std::vector<std::string> sentences{
-      Format("Held, measured: {}, in {} run{}.", SayAmount(total.held), SayCount(total.runs),
-             total.runs == 1 ? "" : "s"),
-      Format("Lost, modelled: {}, which following the verdicts would free.", SayAmount(total.lost)),
-      Format("Saved by auto, measured: {}.", SayAmount(total.saved))};
+      Format("Held, measured: {}, in {} run{}.", DescribeAmount(total.held),
+             FormatCount(total.runs), total.runs == 1 ? "" : "s"),
+      Format("Lost, modelled: {}, which following the verdicts would free.",
+             DescribeAmount(total.lost)),
+      Format("Saved by auto, measured: {}.", DescribeAmount(total.saved))};
   if (fleet.unjudged.runs > 0) {
     sentences.push_back(Format("Seen too little for a verdict: {} of the GPU-hours.",
-                               SayPart(fleet.unjudged.held.gpu_hours, total.held.gpu_hours)));
+                               DescribePart(fleet.unjudged.held.gpu_hours, total.held.gpu_hours)));
   }
   return sentences;
 }
 
-std::vector<std::string> SayGaps(const Gaps& gaps) {
+std::vector<std::string> DescribeGaps(const Gaps& gaps) {
   std::vector<std::string> sentences;
   for (const auto& [count, what, remedy] :
        {std::tuple{gaps.unindexed, "Records in the spool that are not counted",
@@ -115,7 +120,7 @@ std::vector<std::string> SayGaps(const Gaps& gaps) {
         {gaps.unlisted_users, "Users whose folder cannot be listed", "Run `sadvise doctor`."},
         {gaps.thinned_users, "Users whose oldest runs went to keep_jobs",
          "Raise that, or give fewer --days."}}) {
-    if (count > 0) sentences.push_back(Format("{}: {}. {}", what, SayCount(count), remedy));
+    if (count > 0) sentences.push_back(Format("{}: {}. {}", what, FormatCount(count), remedy));
   }
   if (gaps.past_retention)
     sentences.emplace_back("The period is longer than keep_days. Give fewer --days.");
@@ -131,4 +136,4 @@ std::vector<FleetTable> FleetTables(const Fleet& fleet) {
   return tables;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

@@ -3,7 +3,7 @@
 
 #include "advisor/fleet/fleet.h"
 
-namespace sadvise {
+namespace sadvise::fleet {
 
 struct FleetTable {
   std::string title;
@@ -11,13 +11,13 @@ struct FleetTable {
   std::vector<std::vector<std::string>> rows;
 };
 
-std::string SayHours(double hours);  // "0.061", "12", "24,000"
-std::string SayPeriod(Period period);
-std::vector<std::string> SayTotals(const Fleet& fleet);
+std::string FormatHours(double hours);  // "0.061", "12", "24,000"
+std::string DescribePeriod(Period period);
+std::vector<std::string> DescribeTotals(const Fleet& fleet);
 // One sentence for each kind of gap, with its remedy.
-std::vector<std::string> SayGaps(const Gaps& gaps);
+std::vector<std::string> DescribeGaps(const Gaps& gaps);
 
 // The breakdowns, the jobs, the savings and the predictions. Those with no rows are left out.
 std::vector<FleetTable> FleetTables(const Fleet& fleet);
 
-}  // namespace sadvise
+}  // namespace sadvise::fleet

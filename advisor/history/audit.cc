@@ -8,9 +8,9 @@
 #include <ctime>
 #include <fstream>
 
-#include "advisor/decide/quick_json.h"
+#include "common/base/quick_json.h"
 
-namespace sadvise {
+namespace sadvise::inline protocol {
 
 SADVISE_QUICK_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
                    tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
@@ -20,8 +20,13 @@ SADVISE_QUICK_JSON(Request, uid, options, script, arguments, submit_line, partit
                    no_requeue, layout, deferred, requeue, open_mode, variables, input)
 SADVISE_QUICK_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
                    memory_per_cpu_mb, gres, constraint, account, qos)
-SADVISE_QUICK_JSON(Ruling, key, shape, basis, application, rule, stage, offload, change, shadowed,
-                   trial, move, reason, hint, traffic)
+
+}  // namespace sadvise::inline protocol
+
+namespace sadvise::history {
+
+SADVISE_QUICK_JSON(AuditedDecision, key, shape, basis, application, rule, stage, offload, change,
+                   shadowed, trial, move, reason, hint, traffic)
 SADVISE_QUICK_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
 
 namespace {
@@ -41,7 +46,8 @@ Path FileOf(const Path& folder, std::time_t unix_seconds) {
 
 }  // namespace
 
-Ruling RulingOf(const Dossier& job, const Decision& decision) {
+AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
+                                  const placement::Decision& decision) {
   return {.key = job.job.identity.key,
           .shape = job.job.identity.shape,
           .basis = job.job.basis,
@@ -58,10 +64,10 @@ Ruling RulingOf(const Dossier& job, const Decision& decision) {
           .traffic = job.watched ? job.rule.traffic : ""};
 }
 
-std::string ToJson(const Ruling& ruling) { return Encode(ruling, kRuling); }
+std::string ToJson(const AuditedDecision& ruling) { return Encode(ruling, kRuling); }
 
-Result<Ruling> ParseRuling(std::string_view text) {
-  return Decode<Ruling>(text, kRuling, "the service's answer");
+Result<AuditedDecision> ParseAuditedDecision(std::string_view text) {
+  return Decode<AuditedDecision>(text, kRuling, "the service's answer");
 }
 
 AuditEntry AuditAllowance::Fit(AuditEntry entry) {
@@ -128,4 +134,4 @@ void PruneAudit(const Path& folder, std::int64_t before_unix_seconds) {
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

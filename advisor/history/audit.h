@@ -4,21 +4,21 @@
 
 #include <functional>
 
-#include "advisor/decide/decide.h"
-#include "profiler/format/files.h"
+#include "advisor/placement/decide.h"
+#include "common/base/files.h"
 
-namespace sadvise {
+namespace sadvise::history {
 
-struct Ruling {
+struct AuditedDecision {
   std::string key;
   std::string shape;
   std::string basis;  // of the key
   std::string application;
   std::string rule;
-  Stage stage = Stage::kApply;
+  policy::RolloutStage stage = policy::RolloutStage::kApply;
   Offload offload = Offload::kOff;
-  Change change = Change::kNone;
-  Change shadowed = Change::kNone;
+  record::Change change = record::Change::kNone;
+  record::Change shadowed = record::Change::kNone;
   bool trial = false;
   Move move;
   std::string reason;
@@ -31,7 +31,7 @@ struct AuditEntry {
   std::string token;  // that of the run's record
   Request request;
   bool script_cut = false;  // or another text of the request
-  Ruling ruling;
+  AuditedDecision ruling;
 };
 
 inline constexpr std::size_t kMaxAuditedScriptBytes = std::size_t{64} << 10;
@@ -49,9 +49,10 @@ class AuditAllowance {
   std::map<uid_t, std::size_t> spent_bytes_;
 };
 
-Ruling RulingOf(const Dossier& job, const Decision& decision);
-std::string ToJson(const Ruling& ruling);
-Result<Ruling> ParseRuling(std::string_view text);
+AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
+                                  const placement::Decision& decision);
+std::string ToJson(const AuditedDecision& ruling);
+Result<AuditedDecision> ParseAuditedDecision(std::string_view text);
 
 Result<> AppendToAudit(const Path& folder, const AuditEntry& entry);
 
@@ -61,4 +62,4 @@ Result<std::size_t> ReadAudit(const Path& folder, std::int64_t since_unix_second
 
 void PruneAudit(const Path& folder, std::int64_t before_unix_seconds);
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "advisor/decide/evidence.h"
-#include "advisor/history/tallies.h"
+#include "advisor/history/run_rows.h"
+#include "advisor/record/evidence.h"
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 constexpr const char* kMarkStale =
@@ -45,14 +45,14 @@ Result<std::uint64_t> Index::Bytes(uid_t uid) {
 
 Result<> Index::Add(uid_t uid, const Arrivals& files) {
   const std::string user = std::to_string(uid);
-  const auto add = [&](const std::string& file, const RunRecord& record) {
+  const auto add = [&](const std::string& file, const record::RunRecord& record) {
     const std::string job = std::to_string(record.job);
     return writer_
         ->Run("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               {user, file, record.identity.key, record.identity.shape,
                std::string(Name(record.Applied())), std::to_string(record.end_unix_seconds), job,
                record.token, std::string(Name(record.outcome)), ToJson(record)})
-        .and_then([&] { return AddTally(*writer_, uid, file, record); })
+        .and_then([&] { return AddRunRow(*writer_, uid, file, record); })
         .and_then([&] {
           return writer_->Run(kMarkStale, {user, file});
         });
@@ -76,14 +76,15 @@ Result<> Index::Remove(uid_t uid, const std::string& file) {
 }
 
 Result<> Index::RefreshJob(const SqlFile::Row& job) {
-  std::map<std::string, RunRecord> by_file;
+  std::map<std::string, record::RunRecord> by_file;
   const auto gather = [&](const char* sql, const SqlFile::Row& more) -> Result<> {
     SqlFile::Row parameters = job;
     parameters.insert(parameters.end(), more.begin(), more.end());
     const auto rows = scout_->Query(sql, parameters);
     if (!rows) return Pass(rows);
     for (const SqlFile::Row& row : *rows) {
-      if (auto record = ParseRunRecord(row[1], row[0])) by_file[row[0]] = std::move(*record);
+      if (auto record = record::ParseRunRecord(row[1], row[0]))
+        by_file[row[0]] = std::move(*record);
     }
     return {};
   };
@@ -104,23 +105,23 @@ Result<> Index::RefreshJob(const SqlFile::Row& job) {
   if (by_file.empty())
     return writer_->Run("DELETE FROM jobs WHERE uid = ? AND key = ? AND shape = ?", job);
 
-  std::vector<RunRecord> records;
+  std::vector<record::RunRecord> records;
   records.reserve(by_file.size());
   for (auto& [file, record] : by_file) records.push_back(std::move(record));
-  std::ranges::sort(records, {}, [](const RunRecord& record) {
+  std::ranges::sort(records, {}, [](const record::RunRecord& record) {
     return std::pair(record.end_unix_seconds, record.job);
   });
-  const Evidence evidence(records);
-  const std::vector<SizedRun> sized = evidence.SizedRuns();
-  const RunRecord& last = records.back();
+  const record::Evidence evidence(records);
+  const std::vector<record::SizedRun> sized = evidence.SizedRuns();
+  const record::RunRecord& last = records.back();
   return writer_->Transact([&] {
     Result<> done = writer_->Run(
         "REPLACE INTO jobs VALUES (?, ?, ?, 0, ?, ?, ?, ?)",
         {job[0], job[1], job[2], sized.empty() ? "" : last.submission.family,
          std::to_string(last.end_unix_seconds), ToJson(sized), ToJson(evidence.Records())});
     // Only now, or a submission could see neither the trial nor its result.
-    for (const RunRecord& record : records) {
-      if (record.Applied() == Change::kNone || record.ending.array_job != 0) continue;
+    for (const record::RunRecord& record : records) {
+      if (record.Applied() == record::Change::kNone || record.ending.array_job != 0) continue;
       done = done.and_then([&] {
         return writer_->Run(
             "DELETE FROM trials WHERE uid = ? AND key = ? AND shape = ? AND token = ?",
@@ -141,29 +142,30 @@ Result<> Index::Refresh(uid_t uid) {
   return {};
 }
 
-Result<std::vector<RunRecord>> Index::RecordsOf(uid_t uid, const JobIdentity& job) {
+Result<std::vector<record::RunRecord>> Index::RecordsOf(uid_t uid, const record::JobIdentity& job) {
   return reader_
       ->Column(
           "SELECT records FROM jobs WHERE uid = ? AND key = ? AND shape = ? AND records NOT NULL",
           {std::to_string(uid), job.key, job.shape})
-      .and_then([](const auto& rows) { return ParseRunRecords(rows.empty() ? "[]" : rows[0]); });
+      .and_then(
+          [](const auto& rows) { return record::ParseRunRecords(rows.empty() ? "[]" : rows[0]); });
 }
 
-Result<std::vector<SizedRun>> Index::SizesOf(uid_t uid, const Recognition& job,
-                                             std::int64_t since_unix_seconds) {
+Result<std::vector<record::SizedRun>> Index::SizesOf(uid_t uid, const record::Identification& job,
+                                                     std::int64_t since_unix_seconds) {
   const auto rows = reader_->Column(
       "SELECT sized FROM jobs WHERE uid = ? AND family = ? AND family != '' AND shape != ?"
       " AND ended > ? ORDER BY ended DESC LIMIT 12",
       {std::to_string(uid), job.family, job.identity.shape, std::to_string(since_unix_seconds)});
   if (!rows) return Pass(rows);
-  std::vector<SizedRun> sizes;
+  std::vector<record::SizedRun> sizes;
   for (const std::string& text : *rows) {
-    const auto runs = ParseSizedRuns(text);
+    const auto runs = record::ParseSizedRuns(text);
     if (!runs) return Pass(runs);
     sizes.insert(sizes.end(), runs->begin(), runs->end());
   }
-  std::ranges::stable_sort(sizes, {}, &SizedRun::size);
+  std::ranges::stable_sort(sizes, {}, &record::SizedRun::size);
   return sizes;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

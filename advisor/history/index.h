@@ -1,10 +1,10 @@
 // The service's SQLite index of run records, which derive from the spool, and of open trials.
 #pragma once
 
-#include "advisor/decide/record.h"
 #include "advisor/history/sql_file.h"
+#include "advisor/record/record.h"
 
-namespace sadvise {
+namespace sadvise::history {
 
 struct Trial {
   uid_t uid = 0;
@@ -21,7 +21,7 @@ class Index {
   static Result<std::unique_ptr<Index>> Open(const Path& file);
 
   // By file name. Without a record, a file is remembered as unreadable.
-  using Arrivals = std::map<std::string, std::optional<RunRecord>>;
+  using Arrivals = std::map<std::string, std::optional<record::RunRecord>>;
   Result<std::set<std::string>> Files(uid_t uid);
   Result<> Add(uid_t uid, const Arrivals& files);
   // Of a user's records and their files' names. It reads them all.
@@ -31,16 +31,17 @@ class Index {
   Result<> Refresh(uid_t uid);
 
   // A job has at most one. Its record removes it.
-  Result<> AddTrial(const JobIdentity& job, const Trial& trial);
+  Result<> AddTrial(const record::JobIdentity& job, const Trial& trial);
   Result<> RemoveTrial(const Trial& trial);
   Result<std::vector<Trial>> Trials();
 
-  Result<std::string> TrialToken(uid_t uid, const JobIdentity& job);  // empty if it has none
+  Result<std::string> TrialToken(uid_t uid,
+                                 const record::JobIdentity& job);  // empty if it has none
   // The records that its evidence consists of.
-  Result<std::vector<RunRecord>> RecordsOf(uid_t uid, const JobIdentity& job);
+  Result<std::vector<record::RunRecord>> RecordsOf(uid_t uid, const record::JobIdentity& job);
   // At the 12 other sizes that have run last.
-  Result<std::vector<SizedRun>> SizesOf(uid_t uid, const Recognition& job,
-                                        std::int64_t since_unix_seconds);
+  Result<std::vector<record::SizedRun>> SizesOf(uid_t uid, const record::Identification& job,
+                                                std::int64_t since_unix_seconds);
 
  private:
   Result<> Prepare(const Path& file);
@@ -52,4 +53,4 @@ class Index {
   bool disposable_ = false;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::history

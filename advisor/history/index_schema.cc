@@ -1,8 +1,8 @@
 // The tables of the index, and how a file is brought to have them.
 #include "advisor/history/index.h"
-#include "advisor/history/tallies.h"
+#include "advisor/history/run_rows.h"
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -66,8 +66,8 @@ Result<> Index::Prepare(const Path& file) {
   return database.Transact([&] {
     Result<> done = version == Cells{"1"} ? database.Run("DROP TABLE IF EXISTS runs") : Result<>{};
     for (const char* sql : kSchema) done = done.and_then([&] { return database.Run(sql); });
-    return done.and_then([&] { return PrepareTallies(database); });
+    return done.and_then([&] { return PrepareRunRows(database); });
   });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -1,7 +1,7 @@
 // The part of the index that the spool cannot give again: open trials.
 #include "advisor/history/index.h"
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 Trial TrialIn(const SqlFile::Row& row) {
@@ -11,7 +11,7 @@ Trial TrialIn(const SqlFile::Row& row) {
 
 }  // namespace
 
-Result<> Index::AddTrial(const JobIdentity& job, const Trial& trial) {
+Result<> Index::AddTrial(const record::JobIdentity& job, const Trial& trial) {
   return writer_->Run("REPLACE INTO trials VALUES (?, ?, ?, ?, ?)",
                       {std::to_string(trial.uid), job.key, job.shape, trial.token,
                        std::to_string(trial.submitted_unix_seconds)});
@@ -31,11 +31,11 @@ Result<std::vector<Trial>> Index::Trials() {
   });
 }
 
-Result<std::string> Index::TrialToken(uid_t uid, const JobIdentity& job) {
+Result<std::string> Index::TrialToken(uid_t uid, const record::JobIdentity& job) {
   return reader_
       ->Column("SELECT token FROM trials WHERE uid = ? AND key = ? AND shape = ?",
                {std::to_string(uid), job.key, job.shape})
       .map([](const auto& rows) { return rows.empty() ? "" : rows.front(); });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "profiler/format/stage.h"
-#include "profiler/format/summary_io.h"
+#include "common/profile/staging_folder.h"
+#include "common/profile/summary_io.h"
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 Result<> MergeFile(const Path& file, RunMerger& merger) {
@@ -44,4 +44,4 @@ Result<> MergeParts(const Path& path, RunMerger& merger) {
   return outcome;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

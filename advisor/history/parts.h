@@ -1,10 +1,10 @@
 // The files of node summaries that make up a run.
 #pragma once
 
-#include "profiler/format/files.h"
-#include "profiler/format/run.h"
+#include "common/base/files.h"
+#include "common/profile/run.h"
 
-namespace sadvise {
+namespace sadvise::history {
 
 // `restart` counts the times that Slurm started the job anew.
 std::string PartName(std::uint32_t restart, std::string_view step, std::string_view host);
@@ -16,4 +16,4 @@ std::vector<Path> PartsIn(const Path& folder);
 // read becomes a note, as long as another can.
 Result<> MergeParts(const Path& path, RunMerger& merger);
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <ctime>
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 using namespace std::chrono_literals;
@@ -54,4 +54,4 @@ void PruneNowAndThen(const SiteConfig& site) {
   if (WriteFile(stamp, "")) Prune(site, Clock::now() + 1s);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "advisor/history/spool.h"
-#include "plugin/protocol/site_config.h"
-#include "profiler/format/socket_io.h"
+#include "common/base/socket_io.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::history {
 
 // Deletes those of the caller's profiles and records that are older than `keep`, and the oldest
 // beyond `keep_jobs`, until `deadline`. Returns how many files and folders went.
@@ -15,4 +15,4 @@ std::size_t Prune(const SiteConfig& site, Deadline deadline);
 // The same as a job ends: once an hour at most, and for a second at most.
 void PruneNowAndThen(const SiteConfig& site);
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 // Some file systems keep whole seconds, so a folder this fresh may change again unnoticed.
@@ -17,7 +17,7 @@ constexpr std::size_t kMostProseBytes = 512;
 constexpr std::string_view kUnreadMark = "/unread";
 std::string NoteOfUnread(std::string name) { return name.append(kUnreadMark); }
 
-void CutProse(RunRecord& record) {
+void CutProse(record::RunRecord& record) {
   for (std::string* text : {&record.submission.name, &record.submission.reason}) {
     text->resize(CutText(*text, kMostProseBytes).size());
   }
@@ -132,4 +132,4 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
   return outcome;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -6,7 +6,7 @@
 #include "advisor/history/index.h"
 #include "advisor/history/spool.h"
 
-namespace sadvise {
+namespace sadvise::history {
 
 // Assumed: room for the default of `keep_jobs`, at 2.6 KiB a record.
 inline constexpr std::uint64_t kMostIndexedBytes = std::uint64_t{128} << 20;
@@ -52,4 +52,4 @@ class Scanner {
   std::map<uid_t, std::filesystem::file_time_type> scanned_;  // the folder's time, at the last scan
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::history

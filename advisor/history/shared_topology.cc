@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 constexpr const char* kTopologyFile = "topology";
@@ -10,7 +10,7 @@ constexpr const char* kTopologyFile = "topology";
 Result<std::string> SharedText(const Path& spool) {
   struct stat status {};
   if (stat(spool.c_str(), &status) != 0) return Fail("{}", LastSystemError());
-  return ReadFile(spool / kTopologyFile, kMaxTopologyBytes, status.st_uid);
+  return ReadFile(spool / kTopologyFile, fabric::kMaxTopologyBytes, status.st_uid);
 }
 
 }  // namespace
@@ -20,13 +20,13 @@ Result<> ShareTopology(const Path& spool, const std::string& text) {
   return WriteFile(spool / kTopologyFile, text, 0644);
 }
 
-void AdoptSharedTopology(const Path& spool, Interconnect& interconnect) {
+void AdoptSharedTopology(const Path& spool, policy::Interconnect& interconnect) {
   if (interconnect.fabric->topology.nodes > 0) return;
-  auto topology = SharedText(spool).and_then(ReadShownTopology);
+  auto topology = SharedText(spool).and_then(fabric::ReadShownTopology);
   if (!topology) return;
   topology->rates = interconnect.fabric->topology.rates;
-  interconnect.fabric =
-      std::make_shared<Fabric>(Fabric{std::move(*topology), {}, interconnect.fabric->offers});
+  interconnect.fabric = std::make_shared<fabric::Fabric>(
+      fabric::Fabric{std::move(*topology), {}, interconnect.fabric->offers});
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -8,10 +8,10 @@
 #include <cerrno>
 
 #include "advisor/history/parts.h"
-#include "profiler/format/clock.h"
-#include "profiler/format/summary_io.h"
+#include "common/base/clock.h"
+#include "common/profile/summary_io.h"
 
-namespace sadvise {
+namespace sadvise::history {
 namespace {
 
 constexpr std::size_t kMostRecords = 200'000;
@@ -60,12 +60,12 @@ Result<> Spool::Publish(const NodeSummary& part) const {
                  ToJson(part));
 }
 
-Result<> Spool::Publish(const JobStep& job, const RunRecord& record) const {
+Result<> Spool::Publish(const JobStep& job, const record::RunRecord& record) const {
   const Path file = RecordFile(getuid(), job.id, job.restart);
   return Write(file.parent_path(), file.filename().string(), ToJson(record));
 }
 
-Result<> Spool::Amend(const Path& file, const RunRecord& record) {
+Result<> Spool::Amend(const Path& file, const record::RunRecord& record) {
   return WriteFile(Path(file).replace_extension("amended.json"), ToJson(record)).map([&] {
     unlink(file.c_str());
   });
@@ -143,14 +143,14 @@ std::vector<Path> Spool::RecordFiles(uid_t uid) const {
   return files;
 }
 
-Result<RunRecord> Spool::ReadRecord(const Path& file, uid_t uid) {
-  return ReadFile(file, kMaxRecordBytes, uid).and_then([&](const std::string& text) {
-    return ParseRunRecord(text, file.string());
+Result<record::RunRecord> Spool::ReadRecord(const Path& file, uid_t uid) {
+  return ReadFile(file, record::kMaxRecordBytes, uid).and_then([&](const std::string& text) {
+    return record::ParseRunRecord(text, file.string());
   });
 }
 
-std::vector<std::pair<Path, RunRecord>> Spool::Records(uid_t uid) const {
-  std::vector<std::pair<Path, RunRecord>> records;
+std::vector<std::pair<Path, record::RunRecord>> Spool::Records(uid_t uid) const {
+  std::vector<std::pair<Path, record::RunRecord>> records;
   for (const Path& file : RecordFiles(uid)) {
     if (auto record = ReadRecord(file, uid)) records.emplace_back(file, std::move(*record));
   }
@@ -160,4 +160,4 @@ std::vector<std::pair<Path, RunRecord>> Spool::Records(uid_t uid) const {
   return records;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

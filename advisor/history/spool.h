@@ -1,10 +1,10 @@
 // The shared folder to which jobs publish. docs/formats.md gives its layout.
 #pragma once
 
-#include "advisor/decide/record.h"
-#include "profiler/format/files.h"
+#include "advisor/record/record.h"
+#include "common/base/files.h"
 
-namespace sadvise {
+namespace sadvise::history {
 
 // In a job's folder, if its next run may be mapped: its traffic, as Matrix Market.
 inline constexpr const char* kMatrixFile = "traffic.mtx";
@@ -15,11 +15,11 @@ class Spool {
 
   // These three write as the calling user, and make the folders that they need.
   Result<> Publish(const NodeSummary& part) const;
-  Result<> Publish(const JobStep& job, const RunRecord& record) const;
+  Result<> Publish(const JobStep& job, const record::RunRecord& record) const;
   Result<> Publish(const JobStep& job, std::string_view name, std::string_view content) const;
 
   // Replaces the record in `file`. The service reads each name once, so it gets a new one.
-  static Result<> Amend(const Path& file, const RunRecord& record);
+  static Result<> Amend(const Path& file, const record::RunRecord& record);
 
   // Among the caller's jobs, and then among those of others, as far as it may read them.
   Result<Path> FindJob(std::uint32_t job) const;
@@ -45,9 +45,9 @@ class Spool {
   // Up to 200,000.
   std::vector<Path> RecordFiles(uid_t uid) const;
   // A record counts only for the user who owns its file.
-  static Result<RunRecord> ReadRecord(const Path& file, uid_t uid);
+  static Result<record::RunRecord> ReadRecord(const Path& file, uid_t uid);
   // Those that can be read, each with its file, oldest first.
-  std::vector<std::pair<Path, RunRecord>> Records(uid_t uid) const;
+  std::vector<std::pair<Path, record::RunRecord>> Records(uid_t uid) const;
 
  private:
   Result<> Write(const Path& folder, std::string_view name, std::string_view content) const;
@@ -55,4 +55,4 @@ class Spool {
   Path root_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-namespace sadvise {
+namespace sadvise::history {
 
 SqlFile::SqlFile(Path file) : file_(std::move(file)) {
   sqlite3* connection = nullptr;
@@ -64,4 +64,4 @@ Result<> SqlFile::Transact(const std::function<Result<>()>& work) {
 
 bool SqlFile::IsCorrupt() const { return sqlite3_errcode(connection_.get()) == SQLITE_CORRUPT; }
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -6,12 +6,12 @@
 #include <memory>
 #include <mutex>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace sadvise {
+namespace sadvise::history {
 
 // Thread-safe. It keeps each statement prepared, so values belong in parameters.
 class SqlFile {
@@ -36,4 +36,4 @@ class SqlFile {
   std::map<std::string, std::shared_ptr<sqlite3_stmt>, std::less<>> statements_;  // end before it
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::history

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 using enum CallKind;
@@ -65,4 +65,4 @@ bool Releases(std::string_view function) {
   });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
-#include "profiler/format/trace.h"
+#include "common/profile/trace.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 // Of a function of CUDA's runtime or driver, or of HIP, with or without a suffix such as "_v7000".
 // Nothing for those that our own profiler does not time either.
@@ -14,4 +14,4 @@ std::optional<CallKind> KindOfCall(std::string_view function);
 // Whether such a function gives memory back.
 bool Releases(std::string_view function);
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr std::int64_t kMaxMicroseconds = 9'000'000'000'000'000;  // as nanoseconds, fits 63 bits
@@ -126,4 +126,4 @@ void ChromeEvent::Clear() {
   numbers = {};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace sadvise {
+namespace sadvise::importer {
 
 struct ChromeEvent {
   struct Numbers {
@@ -55,4 +55,4 @@ struct ChromeEvent {
 // A decimal number of microseconds, rounded to nanoseconds with no digit lost on the way.
 std::optional<std::int64_t> MicrosecondsToNs(std::string_view text);
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

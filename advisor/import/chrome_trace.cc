@@ -1,9 +1,9 @@
 #include "advisor/import/chrome_trace.h"
 
 #include "advisor/import/json_cursor.h"
-#include "advisor/model/quantities.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 using Field = ChromeEvent::Field;
@@ -59,13 +59,13 @@ class Walk {
     if (!text_.status()) return Pass(text_.status());
     if (!walked) return Pass(walked);
     if (state_.events == 0) return NoEvents(file);
-    const std::string events = SayCount(state_.events);
+    const std::string events = FormatCount(state_.events);
     if (damaged_ > 0) {
       Warn(Format(
           "{}: not valid JSON{}; {} events were read{}. Look for a raw quote or control "
           "character there.",
           first_damage_, damaged_ > 1 ? Format(", the first of {} places", damaged_) : "", events,
-          state_.lost > 0 ? " and at least " + SayCount(state_.lost) + " lost" : ""));
+          state_.lost > 0 ? " and at least " + FormatCount(state_.lost) + " lost" : ""));
     }
     if (ends_early_) {
       Warn(Format("{}: the file is cut short; {} events were read. Copy or record it again.",
@@ -180,4 +180,4 @@ Result<ChromeTraceState> ReadChromeTrace(const Path& file, const Progress& progr
   return Walk(*text, sink).Document(file);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -5,7 +5,7 @@
 #include "advisor/import/chrome_event.h"
 #include "advisor/import/importer.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 class ChromeTraceSink {
  public:
@@ -26,4 +26,4 @@ struct ChromeTraceState {
 Result<ChromeTraceState> ReadChromeTrace(const Path& file, const Progress& progress,
                                          ChromeTraceSink& sink);
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -2,9 +2,9 @@
 
 #include <sqlite3.h>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr int kMaxValueBytes = 16 << 20;
@@ -101,4 +101,4 @@ Result<> Database::Query(const std::string& sql, const std::string& place, const
               file_.string(), place, row, sqlite3_errmsg(database_.get()));
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -5,12 +5,12 @@
 #include <functional>
 #include <memory>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace sadvise {
+namespace sadvise::importer {
 
 class Row {
  public:
@@ -53,4 +53,4 @@ class Database {
   std::shared_ptr<sqlite3> database_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -5,7 +5,7 @@
 
 #include "advisor/import/replay.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr std::size_t kMaxProcesses = 4096;
@@ -19,9 +19,9 @@ bool IsPossible(const When& when) {
          when.start_ns <= when.end_ns && when.end_ns - when.start_ns < kLongestEventNs;
 }
 
-const Queue* QueueOf(const GpuEvent& event) {
+const reduce::Queue* QueueOf(const GpuEvent& event) {
   return std::visit(
-      [](const auto& any) -> const Queue* {
+      [](const auto& any) -> const reduce::Queue* {
         if constexpr (requires { any.queue; }) return &any.queue;
         return nullptr;
       },
@@ -73,7 +73,7 @@ Result<> EventLog::Add(const When& when, GpuEvent event) {
     return {};
   }
   if (auto covered = Cover(when); !covered) return covered;
-  if (const Queue* queue = QueueOf(event)) {
+  if (const reduce::Queue* queue = QueueOf(event)) {
     auto& last_work_ns = processes_[when.process].last_work_ns;
     last_work_ns = std::max(last_work_ns.value_or(when.end_ns), when.end_ns);
     devices_.insert(queue->device);
@@ -82,7 +82,7 @@ Result<> EventLog::Add(const When& when, GpuEvent event) {
     return Fail("{}: more than the limit of {} devices; check that it is the right file",
                 file_.string(), kMaxDevices);
   }
-  if (auto* kernel = std::get_if<KernelEvent>(&event)) kernel->name = Keep(kernel->name);
+  if (auto* kernel = std::get_if<reduce::KernelEvent>(&event)) kernel->name = Keep(kernel->name);
   return sorter_.Add({when.process, when.start_ns, when.end_ns, event});
 }
 
@@ -154,4 +154,4 @@ NodeSummary SilentNode(std::int64_t start_unix_ns, std::int64_t ns) {
           .imported = Import{}};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "advisor/import/event_sorter.h"
-#include "profiler/format/summary.h"
+#include "common/profile/summary.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 inline constexpr std::size_t kMaxDevices = 1024;  // in one file
 
@@ -66,4 +66,4 @@ NodeSummary SilentNode(std::int64_t start_unix_ns, std::int64_t ns);
 // 126 years either way: two such times can be added.
 inline constexpr std::int64_t kMaxTraceTimeNs = 4'000'000'000'000'000'000;
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -8,7 +8,7 @@
 #include <span>
 #include <tuple>
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 static_assert(std::is_trivially_copyable_v<PlacedEvent>);
@@ -111,4 +111,4 @@ Result<> EventSorter::Merge(const std::function<void(const PlacedEvent&)>& take)
   return {};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

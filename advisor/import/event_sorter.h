@@ -5,12 +5,13 @@
 #include <functional>
 #include <variant>
 
-#include "profiler/format/files.h"
-#include "profiler/reduce/events.h"
+#include "common/base/files.h"
+#include "common/reduce/events.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
-using GpuEvent = std::variant<KernelEvent, CopyEvent, MemsetEvent, CallEvent, PagingEvent>;
+using GpuEvent = std::variant<reduce::KernelEvent, reduce::CopyEvent, reduce::MemsetEvent,
+                              reduce::CallEvent, reduce::PagingEvent>;
 
 // Goes to the file as it lies in memory, so a kernel's name must outlive the sorter.
 struct PlacedEvent {
@@ -39,4 +40,4 @@ class EventSorter {
   std::size_t spilled_ = 0;  // events; each run but the last has `capacity_`
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

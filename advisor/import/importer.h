@@ -4,10 +4,10 @@
 
 #include <functional>
 
-#include "profiler/format/files.h"
-#include "profiler/format/summary.h"
+#include "common/base/files.h"
+#include "common/profile/summary.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 // Called now and then with the share of the work that is done, 0 to 1.
 using Progress = std::function<void(double share)>;
@@ -30,4 +30,4 @@ struct Importer {
 #include "advisor/import/importers.inc"
 #undef SADVISE_IMPORTER
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -10,7 +10,7 @@
 
 #include "advisor/import/text_window.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 inline constexpr int kMaxJsonDepth = 64;
 inline constexpr std::size_t kMaxJsonValueBytes = std::size_t{16} << 20;
@@ -102,4 +102,4 @@ class JsonCursor {
   bool too_deep_ = false;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

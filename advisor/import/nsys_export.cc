@@ -3,7 +3,7 @@
 #include "advisor/import/importer.h"
 #include "advisor/import/nsys_tables.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr std::uint64_t kRowsBetweenReports = 16384;
@@ -133,4 +133,4 @@ Result<ImportedTrace> Read(const Path& file, const Progress& progress) {
 
 const Importer kNsysExport{"an Nsight Systems SQLite export", Recognises, Read};
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -4,7 +4,7 @@
 
 #include "advisor/import/importer.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 std::string ShellWord(const Path& file) {
@@ -35,4 +35,4 @@ Result<ImportedTrace> RefuseNsysReport(const Path& file, const Progress& /*progr
 
 const Importer kNsysReport{"", IsNsysReport, RefuseNsysReport};
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -2,7 +2,7 @@
 
 #include "advisor/import/call_kinds.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 // The values of copyKind, as the table ENUM_CUDA_MEMCPY_OPER names them. A is an array.
@@ -31,23 +31,23 @@ std::uint64_t Volume(const Row& row, int x) {
   return row.Count(x) * row.Count(x + 1) * row.Count(x + 2);
 }
 
-NsysEvent Kernel(const Row& row, const Queue& queue) {
+NsysEvent Kernel(const Row& row, const reduce::Queue& queue) {
   constexpr int kName = kNsysOwn, kGraphNode = kName + 1, kGrid = kName + 2;
-  return {KernelEvent{.queue = queue,
-                      .name = row.Text(kName),
-                      .blocks = Volume(row, kGrid),
-                      .in_graph = row.Count(kGraphNode) != 0,
-                      .block_threads = static_cast<std::uint32_t>(Volume(row, kGrid + 3))}};
+  return {reduce::KernelEvent{.queue = queue,
+                              .name = row.Text(kName),
+                              .blocks = Volume(row, kGrid),
+                              .in_graph = row.Count(kGraphNode) != 0,
+                              .block_threads = static_cast<std::uint32_t>(Volume(row, kGrid + 3))}};
 }
 
-NsysEvent Graph(const Row& /*row*/, const Queue& queue) {
-  return {KernelEvent{.queue = queue, .name = "whole CUDA graphs", .in_graph = true}};
+NsysEvent Graph(const Row& /*row*/, const reduce::Queue& queue) {
+  return {reduce::KernelEvent{.queue = queue, .name = "whole CUDA graphs", .in_graph = true}};
 }
 
-NsysEvent Copy(const Row& row, const Queue& queue) {
+NsysEvent Copy(const Row& row, const reduce::Queue& queue) {
   constexpr int kKind = kNsysOwn, kBytes = kKind + 1, kSource = kKind + 2, kTarget = kKind + 3;
   const auto copy = [&](Direction direction, HostMemory memory) -> NsysEvent {
-    return {CopyEvent{
+    return {reduce::CopyEvent{
         .queue = queue, .direction = direction, .host_memory = memory, .bytes = row.Count(kBytes)}};
   };
   switch (row.Count(kKind)) {
@@ -65,9 +65,9 @@ NsysEvent Copy(const Row& row, const Queue& queue) {
     case kPtoP:
       return copy(Direction::kP2p, HostMemory::kNone);
     case kUnifiedHtoD:
-      return {PagingEvent{.direction = Direction::kH2d, .bytes = row.Count(kBytes)}};
+      return {reduce::PagingEvent{.direction = Direction::kH2d, .bytes = row.Count(kBytes)}};
     case kUnifiedDtoH:
-      return {PagingEvent{.direction = Direction::kD2h, .bytes = row.Count(kBytes)}};
+      return {reduce::PagingEvent{.direction = Direction::kD2h, .bytes = row.Count(kBytes)}};
     case kHtoH:  // our own profiler counts neither of these
     case kUnifiedDtoD:
       return {};
@@ -76,20 +76,21 @@ NsysEvent Copy(const Row& row, const Queue& queue) {
   }
 }
 
-NsysEvent Memset(const Row& row, const Queue& queue) {
-  return {MemsetEvent{.queue = queue, .bytes = row.Count(kNsysOwn)}};
+NsysEvent Memset(const Row& row, const reduce::Queue& queue) {
+  return {reduce::MemsetEvent{.queue = queue, .bytes = row.Count(kNsysOwn)}};
 }
 
-NsysEvent Faults(const Row& row, const Queue& /*queue*/) {
-  return {PagingEvent{.gpu_faults = row.Count(kNsysOwn)}};
+NsysEvent Faults(const Row& row, const reduce::Queue& /*queue*/) {
+  return {reduce::PagingEvent{.gpu_faults = row.Count(kNsysOwn)}};
 }
 
-NsysEvent Call(const Row& row, const Queue& /*queue*/) {
+NsysEvent Call(const Row& row, const reduce::Queue& /*queue*/) {
   const auto kind = KindOfCall(row.Text(kNsysOwn));
   if (!kind) return {};
-  return {CallEvent{.kind = *kind,
-                    .thread = static_cast<std::uint32_t>(row.Count(kNsysOwner) & kNsysIdMask),
-                    .releases = Releases(row.Text(kNsysOwn))}};
+  return {
+      reduce::CallEvent{.kind = *kind,
+                        .thread = static_cast<std::uint32_t>(row.Count(kNsysOwner) & kNsysIdMask),
+                        .releases = Releases(row.Text(kNsysOwn))}};
 }
 
 }  // namespace
@@ -117,4 +118,4 @@ std::vector<NsysTable> NsysTables() {
   return tables;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

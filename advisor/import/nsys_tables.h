@@ -4,7 +4,7 @@
 #include "advisor/import/database.h"
 #include "advisor/import/event_sorter.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 struct NsysEvent {
   std::optional<GpuEvent> event;  // none: it only takes time
@@ -14,7 +14,7 @@ struct NsysEvent {
 struct NsysTable {
   std::string name;
   std::vector<std::string_view> columns;
-  NsysEvent (*convert)(const Row& row, const Queue& queue);
+  NsysEvent (*convert)(const Row& row, const reduce::Queue& queue);
   std::string_view note;  // for the report, if the table has rows
 };
 
@@ -34,4 +34,4 @@ inline constexpr std::uint64_t kNsysIdMask = (1 << kNsysIdBits) - 1;
 
 std::vector<NsysTable> NsysTables();
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -5,9 +5,9 @@
 #include "advisor/import/call_kinds.h"
 #include "advisor/import/chrome_trace.h"
 #include "advisor/import/event_log.h"
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 enum class Category : std::uint8_t { kOther, kKernel, kCopy, kMemset, kCall };
@@ -58,28 +58,28 @@ class PytorchReader : public ChromeTraceSink {
       return {};
     }
     // An event on a GPU has its device for a pid, and its stream for a tid.
-    const Queue queue{.device = numbers.device.value_or(numbers.pid),
-                      .stream = numbers.stream.value_or(numbers.tid)};
+    const reduce::Queue queue{.device = numbers.device.value_or(numbers.pid),
+                              .stream = numbers.stream.value_or(numbers.tid)};
     switch (category) {
       case Category::kKernel:
         grids_recorded_ &= numbers.blocks > 0;
-        return log_.Add(
-            when,
-            KernelEvent{.queue = queue,
-                        .name = event.name,
-                        .blocks = numbers.blocks,
-                        .in_graph = numbers.in_graph,
-                        .block_threads = static_cast<std::uint32_t>(numbers.threads_per_block)});
+        return log_.Add(when, reduce::KernelEvent{.queue = queue,
+                                                  .name = event.name,
+                                                  .blocks = numbers.blocks,
+                                                  .in_graph = numbers.in_graph,
+                                                  .block_threads = static_cast<std::uint32_t>(
+                                                      numbers.threads_per_block)});
       case Category::kCopy:
         return AddCopy(when, queue, event);
       case Category::kMemset:
-        return log_.Add(when, MemsetEvent{.queue = queue, .bytes = numbers.bytes.value_or(0)});
+        return log_.Add(when,
+                        reduce::MemsetEvent{.queue = queue, .bytes = numbers.bytes.value_or(0)});
       case Category::kCall:
         pid_ = numbers.pid;
         if (const auto kind = KindOfCall(event.name)) {
           return log_.Add(
-              when,
-              CallEvent{.kind = *kind, .thread = numbers.tid, .releases = Releases(event.name)});
+              when, reduce::CallEvent{
+                        .kind = *kind, .thread = numbers.tid, .releases = Releases(event.name)});
         }
         break;
       case Category::kOther:
@@ -131,14 +131,14 @@ class PytorchReader : public ChromeTraceSink {
   }
 
  private:
-  Result<> AddCopy(const When& when, const Queue& queue, const ChromeEvent& event) {
+  Result<> AddCopy(const When& when, const reduce::Queue& queue, const ChromeEvent& event) {
     const auto* route =
         std::ranges::find_if(kRoutes, [&](const auto& one) { return Has(event.name, one.first); });
     if (route == kRoutes.end()) {
       log_.CountDropped(Has(event.name, "HtoH") ? 0 : 1);
       return log_.Cover(when);
     }
-    CopyEvent copy{
+    reduce::CopyEvent copy{
         .queue = queue, .direction = route->second, .bytes = event.numbers.bytes.value_or(0)};
     bytes_recorded_ &= event.numbers.bytes.has_value();
     if (event.numbers.bytes && Has(event.name, "Pageable"))
@@ -189,4 +189,4 @@ Result<ImportedTrace> ReadPytorchTrace(const Path& file, const Progress& progres
 
 const Importer kPyTorchTrace{"a PyTorch trace", IsPytorchTrace, ReadPytorchTrace};
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

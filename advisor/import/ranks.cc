@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 using Notes = std::set<std::string>;
@@ -128,4 +128,4 @@ std::vector<NodeSummary> JoinRanks(std::vector<ImportedTrace> traces) {
   return hosts;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -3,7 +3,7 @@
 
 #include "advisor/import/importer.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 // Gives one summary for each host, with the notes that hold for any import.
 //
@@ -12,4 +12,4 @@ namespace sadvise {
 // - A trace does not say what was allocated: each file gets GPUs of its own, each process a core.
 std::vector<NodeSummary> JoinRanks(std::vector<ImportedTrace> traces);
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -1,30 +1,31 @@
 #include "advisor/import/replay.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr std::size_t kMaxThreads = 4096;
 constexpr std::uint64_t kFewestRepeats = 3;  // fewer may well be arrays of one shape
 
-struct BlindProbe : TransferProbe {
-  std::optional<std::uint64_t> Digest(const Transfer& /*transfer*/) override { return {}; }
+struct BlindProbe : reduce::TransferProbe {
+  std::optional<std::uint64_t> Digest(const reduce::Transfer& /*transfer*/) override { return {}; }
   CallSite Site() override { return {}; }
 };
 
 }  // namespace
 
-bool Replay::IsNested(const CallEvent& call) {
+bool Replay::IsNested(const reduce::CallEvent& call) {
   if (last_call_.size() > kMaxThreads) last_call_.clear();
-  CallEvent& last = last_call_[call.thread];
+  reduce::CallEvent& last = last_call_[call.thread];
   const bool inside = call.time.start_ns < last.time.end_ns && call.time.end_ns <= last.time.end_ns;
   if (!inside) last = call;
   return inside && call.kind == last.kind;
 }
 
-void Replay::Add(GpuEvent event, Interval time) {
+void Replay::Add(GpuEvent event, reduce::Interval time) {
   std::visit([&](auto& any) { any.time = time; }, event);
-  if (const auto* call = std::get_if<CallEvent>(&event); call != nullptr && IsNested(*call)) return;
-  if (const auto* copy = std::get_if<CopyEvent>(&event);
+  if (const auto* call = std::get_if<reduce::CallEvent>(&event); call != nullptr && IsNested(*call))
+    return;
+  if (const auto* copy = std::get_if<reduce::CopyEvent>(&event);
       copy != nullptr && copy->bytes > 0 &&
       (copy->direction == Direction::kH2d || copy->direction == Direction::kD2h)) {
     BlindProbe probe;
@@ -50,4 +51,4 @@ Trace Replay::Finish(std::uint64_t span_ns) {
   return trace;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

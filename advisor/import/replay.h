@@ -5,15 +5,15 @@
 #include <set>
 
 #include "advisor/import/event_sorter.h"
-#include "profiler/reduce/reducer.h"
-#include "profiler/reduce/repeat_tracker.h"
+#include "common/reduce/reducer.h"
+#include "common/reduce/repeat_tracker.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 class Replay {
  public:
   // A call inside another of its kind is the driver's half of a runtime call, and is left out.
-  void Add(GpuEvent event, Interval time);
+  void Add(GpuEvent event, reduce::Interval time);
 
   // A trace has no addresses, so copies of one size on one device are suspected of being one
   // buffer. Kernels whose grid is not known get none, which the model takes for a full device.
@@ -23,12 +23,12 @@ class Replay {
   const std::set<std::uint32_t>& devices() const { return devices_; }
 
  private:
-  bool IsNested(const CallEvent& call);
+  bool IsNested(const reduce::CallEvent& call);
 
-  Reducer reducer_{Reducer::kLongTimeline};
-  RepeatTracker repeats_;
-  std::map<std::uint32_t, CallEvent> last_call_;  // by thread
+  reduce::Reducer reducer_{reduce::Reducer::kLongTimeline};
+  reduce::RepeatTracker repeats_;
+  std::map<std::uint32_t, reduce::CallEvent> last_call_;  // by thread
   std::set<std::uint32_t> devices_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{128} << 10;  // stays in the processor's cache
@@ -84,4 +84,4 @@ std::string TextWindow::Place(std::size_t offset) const {
   return Format("{}:{}:{}", path_.string(), position.line, position.column);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

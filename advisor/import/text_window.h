@@ -7,7 +7,7 @@
 
 struct gzFile_s;
 
-namespace sadvise {
+namespace sadvise::importer {
 
 class TextWindow {
  public:
@@ -48,4 +48,4 @@ class TextWindow {
   Result<> status_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

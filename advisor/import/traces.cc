@@ -6,9 +6,9 @@
 
 #include "advisor/import/ranks.h"
 #include "advisor/import/text_window.h"
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 namespace {
 
 constexpr std::array kImporters{
@@ -121,4 +121,4 @@ Result<ImportedRun> ImportTraces(const std::vector<Path>& paths, const Progress&
   return run;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -3,7 +3,7 @@
 
 #include "advisor/import/importer.h"
 
-namespace sadvise {
+namespace sadvise::importer {
 
 // Whether the file is, by its content, one that sadvise wrote.
 bool IsOurProfile(const Path& file);
@@ -21,4 +21,4 @@ struct ImportedRun {
 // the .gz beside it.
 Result<ImportedRun> ImportTraces(const std::vector<Path>& paths, const Progress& progress = {});
 
-}  // namespace sadvise
+}  // namespace sadvise::importer

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "advisor/model/cpu_estimate.h"
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr double kCoresPerGpu = 32;
@@ -58,12 +58,12 @@ std::string WhatIsUnseen(const Run& run) {
 
 }  // namespace
 
-std::string SayEnergyBasis(const Run& run) {
+std::string DescribeEnergyBasis(const Run& run) {
   return Format("Watt-hours assume {:g} W a core, and {}{:.0f} W a GPU.", kWattsPerCore,
                 MeasuredJoules(run) > 0 ? "take the measured " : "", GpuWatts(run));
 }
 
-std::string SayDefaultBilling() {
+std::string DescribeDefaultBilling() {
   return Format("Billing-hours are core-hours, with a GPU counted as {:g} cores.", kCoresPerGpu);
 }
 
@@ -77,9 +77,10 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   analysis.measured = as_allocated({wall, wall - analysis.split.overhead, wall, Basis::kMeasured});
   analysis.unseen = WhatIsUnseen(run);
   if (!analysis.unseen.empty()) {
-    const Situation blind{run, run.critical, hardware.gpu, Framework::kCuda, Outlook::kLikely};
+    const FindingContext blind{run, run.critical, hardware.gpu, Framework::kCuda,
+                               Scenario::kLikely};
     for (const Diagnosis by_nvml : {FindUnusedGpus, FindDegradedLink}) {
-      if (auto found = by_nvml(blind, Ledger({}, {}, hardware.gpu)))
+      if (auto found = by_nvml(blind, RemainingTime({}, {}, hardware.gpu)))
         analysis.findings.push_back(*found);
     }
     return analysis;
@@ -101,4 +102,4 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   return analysis;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -3,7 +3,7 @@
 
 #include "advisor/model/batch_estimate.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // The machine on which the job ran, and the one to which it might move.
 struct Hardware {
@@ -27,7 +27,7 @@ struct Analysis {
 Analysis Analyse(const Run& run, const Hardware& hardware);
 
 // Sentences on what those two rest on.
-std::string SayEnergyBasis(const Run& run);
-std::string SayDefaultBilling();
+std::string DescribeEnergyBasis(const Run& run);
+std::string DescribeDefaultBilling();
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 struct Step {
@@ -44,20 +44,20 @@ double Saving(const std::vector<Finding>& findings) {
 }
 
 std::vector<Finding> Apply(const Run& run, const WallSplit& split, const GpuProfile& gpu,
-                           Outlook outlook) {
-  const Situation situation{run, run.critical, gpu, FrameworkOf(run.critical), outlook};
-  Ledger ledger(run.critical, split, gpu);
+                           Scenario scenario) {
+  const FindingContext context{run, run.critical, gpu, FrameworkOf(run.critical), scenario};
+  RemainingTime remaining(run.critical, split, gpu);
   std::vector<Finding> findings;
   for (const auto& [remedy, wary_share] : kSteps) {
-    Ledger after = ledger;
-    Finding finding = remedy(situation, after);
-    if (outlook == Outlook::kWary) finding.saving_seconds *= wary_share;
+    RemainingTime after = remaining;
+    Finding finding = remedy(context, after);
+    if (scenario == Scenario::kPessimistic) finding.saving_seconds *= wary_share;
     const double wall = run.WallSeconds();
     if (finding.saving_seconds <= std::clamp(kSmallestOfRest * (wall - Saving(findings)),
                                              kNoise * wall, kSmallestSaving * wall))
       continue;
     findings.push_back(std::move(finding));
-    ledger = std::move(after);
+    remaining = std::move(after);
   }
   // Our own cost shrinks with the run.
   for (Finding& finding : findings) {
@@ -65,7 +65,7 @@ std::vector<Finding> Apply(const Run& run, const WallSplit& split, const GpuProf
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::saving_seconds);
   for (const Diagnosis diagnosis : kDiagnoses) {
-    if (auto finding = diagnosis(situation, ledger)) findings.push_back(std::move(*finding));
+    if (auto finding = diagnosis(context, remaining)) findings.push_back(std::move(*finding));
   }
   return findings;
 }
@@ -77,11 +77,11 @@ BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuPro
   const auto left_by = [&](const std::vector<Finding>& findings) {
     return std::max(wall_seconds - Saving(findings), 0.0);
   };
-  BatchEstimate batch{.findings = Apply(run, split, gpu, Outlook::kLikely)};
+  BatchEstimate batch{.findings = Apply(run, split, gpu, Scenario::kLikely)};
   const double seconds = left_by(batch.findings);
-  const double hoped = std::min(
-      {seconds, wall_seconds - split.overhead, left_by(Apply(run, split, gpu, Outlook::kHopeful))});
-  const double feared = std::max(seconds, left_by(Apply(run, split, gpu, Outlook::kWary)));
+  const double hoped = std::min({seconds, wall_seconds - split.overhead,
+                                 left_by(Apply(run, split, gpu, Scenario::kOptimistic))});
+  const double feared = std::max(seconds, left_by(Apply(run, split, gpu, Scenario::kPessimistic)));
   // A small rest is the difference of two large figures, and has their error.
   const double slack = kSavingError * (wall_seconds - seconds);
   batch.time = {.seconds = seconds,
@@ -95,4 +95,4 @@ BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuPro
   return batch;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -5,7 +5,7 @@
 #include "advisor/model/options.h"
 #include "advisor/model/wall_split.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 inline constexpr std::uint32_t kDefaultBatchSize = 64;
 inline constexpr std::uint32_t kLargestBatchSize = 4096;
@@ -20,4 +20,4 @@ struct BatchEstimate {
 // Applies the remedies in a fixed order, each to what the others left.
 BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuProfile& gpu);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

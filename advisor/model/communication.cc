@@ -4,9 +4,9 @@
 
 #include "advisor/fabric/transfer_time.h"
 #include "advisor/fabric/waiting.h"
-#include "profiler/format/units.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // Assumed: round figures for MPI over RDMA and over shared memory, and for one core's copies.
@@ -79,10 +79,11 @@ void DescribeRanks(const Traffic& traffic, Communication& seen) {
     if (CrossesNodes(flow, seen.node_of_rank)) seen.bytes_between_nodes += flow.bytes;
   }
   if (seen.bytes == 0) return;
-  const TrafficGraph graph = GraphOf(seen.matrix);
+  const fabric::TrafficGraph graph = fabric::GraphOf(seen.matrix);
   // Where each rank's heaviest peers take under half of its bytes, it talks to very many.
-  seen.pattern = 2 * unlisted_bytes > seen.bytes ? TrafficPattern::kAllToAll
-                                                 : NamePattern(graph, FindGrid(graph));
+  seen.pattern = 2 * unlisted_bytes > seen.bytes
+                     ? fabric::TrafficPattern::kAllToAll
+                     : fabric::NamePattern(graph, fabric::FindGrid(graph));
 }
 
 // A run keeps the sum of its processes' traces, so the senders are summed to match.
@@ -92,7 +93,7 @@ void DescribeHostWork(const Run& run, const Traffic& mpi, Communication& seen) {
   for (const Sender& sender : mpi.senders) {
     ranks.insert(sender.rank);
     all.peers[0].bytes += sender.unlisted_bytes;
-    for (const PeerTally& peer : sender.peers) all.peers[0].bytes += peer.bytes;
+    for (const PeerTraffic& peer : sender.peers) all.peers[0].bytes += peer.bytes;
     all.collective_bytes += sender.collective_bytes;
     all.collective_messages += sender.collective_messages;
     auto& sizes = all.messages_by_size;
@@ -101,14 +102,16 @@ void DescribeHostWork(const Run& run, const Traffic& mpi, Communication& seen) {
   }
   if (ranks.empty()) return;
   const auto count = static_cast<double>(ranks.size());
-  seen.staged = FindStagedTransfers(run.work, all);
+  seen.staged = fabric::FindStagedTransfers(run.work, all);
   seen.staged.messages /= count;
   seen.staged.bytes /= count;
   seen.staged.copy_seconds /= count;
-  const StagedTransfers collectives{static_cast<double>(all.collective_messages) / count,
-                                    static_cast<double>(all.collective_bytes) / count,
-                                    seen.staged.copy_seconds * seen.staged.collective_share, 1};
-  seen.reductions = HostReductions(collectives, seen.network_bytes_per_second, kCoreBytesPerSecond);
+  const fabric::StagedTransfers collectives{static_cast<double>(all.collective_messages) / count,
+                                            static_cast<double>(all.collective_bytes) / count,
+                                            seen.staged.copy_seconds * seen.staged.collective_share,
+                                            1};
+  seen.reductions =
+      fabric::HostReductions(collectives, seen.network_bytes_per_second, kCoreBytesPerSecond);
   seen.reductions.transfer_seconds += collectives.messages * kNetworkMessageSeconds;
 }
 
@@ -121,10 +124,10 @@ std::optional<Communication> CommunicationOf(const Run& run) {
   const bool speed_known = ports.busiest.bytes_per_second > 0;
   Communication seen{.nodes = std::max(run.resources.nodes, 1U),
                      .port_bytes = ports.bytes,
-                     .network_bytes_per_second =
-                         speed_known ? ports.busiest.bytes_per_second : kAssumedLinkBytesPerSecond};
+                     .network_bytes_per_second = speed_known ? ports.busiest.bytes_per_second
+                                                             : fabric::kAssumedLinkBytesPerSecond};
   DescribeRanks(traffic, seen);
-  const KernelTimeSplit kernels = SplitKernelTime(run.critical);
+  const fabric::KernelTimeSplit kernels = fabric::SplitKernelTime(run.critical);
   const bool timed = kernels.waiting_seconds.high > 0;
   if (seen.bytes == 0 && !timed && (ports.bytes == 0 || seen.nodes < 2)) return std::nullopt;
 
@@ -137,7 +140,7 @@ std::optional<Communication> CommunicationOf(const Run& run) {
     modelled = static_cast<double>(ports.busiest.sent_bytes) / seen.network_bytes_per_second;
 
   const double wall = run.WallSeconds();
-  const LowHigh& measured = kernels.waiting_seconds;
+  const fabric::LowHigh& measured = kernels.waiting_seconds;
   const Basis otherwise = speed_known ? Basis::kModelled : Basis::kAssumed;
   const double on_host = std::max(0.0, wall - Seconds(run.critical.split.TotalNs()));
   const auto total = [&](double in_kernels, double in_calls) {
@@ -154,7 +157,8 @@ std::optional<Communication> CommunicationOf(const Run& run) {
   return seen;
 }
 
-JobOnNetwork OnNetwork(const Communication& communication, double wall_seconds, double mean_hops) {
+fabric::JobOnNetwork OnNetwork(const Communication& communication, double wall_seconds,
+                               double mean_hops) {
   return {communication.nodes,
           wall_seconds,
           mean_hops,
@@ -163,4 +167,4 @@ JobOnNetwork OnNetwork(const Communication& communication, double wall_seconds, 
           communication.reductions};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

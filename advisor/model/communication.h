@@ -3,14 +3,14 @@
 
 #include "advisor/fabric/in_network.h"
 #include "advisor/fabric/traffic_graph.h"
-#include "profiler/format/run.h"
+#include "common/profile/run.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 struct Communication {
   TrafficMatrix matrix;                   // no ranks where only ports or NCCL's kernels were seen
   std::vector<std::string> node_of_rank;  // by Slurm's names; "" for a rank that left no record
-  TrafficPattern pattern = TrafficPattern::kNone;
+  fabric::TrafficPattern pattern = fabric::TrafficPattern::kNone;
   std::uint32_t nodes = 1;
   double bytes = 0;  // between ranks, with those that the matrix drops
   double messages = 0;
@@ -25,8 +25,9 @@ struct Communication {
   double compute_seconds = 0;  // kernels that work; with no kernel seen, the rest of the wall time
 
   // Of the mean rank.
-  StagedTransfers staged;
-  HostWork reductions;  // MPI's collectives, staged or not: it does not say which were reductions
+  fabric::StagedTransfers staged;
+  fabric::HostWork
+      reductions;  // MPI's collectives, staged or not: it does not say which were reductions
 };
 
 // Nothing if the run shows no sign of communication. Ports alone count only on several nodes.
@@ -38,8 +39,8 @@ struct Communication {
 // is never more than the time in which the GPU had nothing to do.
 std::optional<Communication> CommunicationOf(const Run& run);
 
-// For ChooseOffer and the gains of in_network.h.
-JobOnNetwork OnNetwork(const Communication& communication, double wall_seconds,
-                       double mean_hops = 1);
+// For ChooseNetworkOption and the gains of in_network.h.
+fabric::JobOnNetwork OnNetwork(const Communication& communication, double wall_seconds,
+                               double mean_hops = 1);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -7,7 +7,7 @@
 #include "advisor/model/host_time.h"
 #include "advisor/model/kernel_work.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // These are fitted to the suite, less its held-out third (docs/verdicts.md).
@@ -138,4 +138,4 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
           .cores = cores * nodes};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

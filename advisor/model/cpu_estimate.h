@@ -3,9 +3,9 @@
 
 #include "advisor/model/options.h"
 #include "advisor/model/wall_split.h"
-#include "profiler/format/machine.h"
+#include "common/profile/machine.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // seconds = the host's own time + tuned flops / BLAS rate + max(bytes / bandwidth, operations /
 // rate)
@@ -18,4 +18,4 @@ namespace sadvise {
 Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& gpu,
                      const CpuProfile& cpu, std::uint32_t least_cores, std::uint32_t most_cores);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // Straight lines between the points, and level beyond them.
@@ -68,4 +68,4 @@ BlasRates BlasOn(const CpuProfile& cpu, std::uint32_t cores) {
   return {rate(&BlasRates::fp32_gflops), rate(&BlasRates::fp64_gflops)};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -1,10 +1,10 @@
 // Readings between the calibrated points of a machine profile.
 #pragma once
 
-#include "profiler/format/machine.h"
-#include "profiler/format/run.h"
+#include "common/profile/machine.h"
+#include "common/profile/run.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 inline constexpr double kEmptyKernelSeconds = 0.9e-6;  // as CUPTI records one on an H200
 
@@ -26,4 +26,4 @@ Rates RatesOn(const CpuProfile& cpu, std::uint32_t cores);
 // Where the profile has none, 60 % of the peak is assumed.
 BlasRates BlasOn(const CpuProfile& cpu, std::uint32_t cores);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "advisor/model/kernel_work.h"
-#include "advisor/model/ledger.h"
-#include "profiler/format/units.h"
+#include "advisor/model/remaining_time.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 std::optional<Efficiency> EfficiencyOf(const Run& run, const WallSplit& split,
                                        std::uint32_t multiprocessors) {
@@ -30,4 +30,4 @@ std::optional<Efficiency> EfficiencyOf(const Run& run, const WallSplit& split,
   return efficiency;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

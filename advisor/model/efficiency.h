@@ -3,7 +3,7 @@
 
 #include "advisor/model/wall_split.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // Shares of the run, without our own time. They add up to 1.
 struct Efficiency {
@@ -21,4 +21,4 @@ struct Efficiency {
 std::optional<Efficiency> EfficiencyOf(const Run& run, const WallSplit& split,
                                        std::uint32_t multiprocessors);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -1,19 +1,19 @@
 #include "advisor/model/finding.h"
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
-std::string SayPlace(const CallSite& site) {
+std::string DescribePlace(const CallSite& site) {
   if (site.range.empty()) return site.place;
   return Format("{}{}range {}", site.place, site.place.empty() ? "" : ", ", site.range);
 }
 
-std::string Situation::PlaceOf(CallKind kind) const {
+std::string FindingContext::PlaceOf(CallKind kind) const {
   for (const SiteGroup& group : trace.sites) {
-    if (group.kind == kind) return SayPlace(group.site);
+    if (group.kind == kind) return DescribePlace(group.site);
   }
   return "";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

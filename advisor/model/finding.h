@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "advisor/model/ledger.h"
+#include "advisor/model/remaining_time.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 struct Finding {
   std::string kind;
@@ -17,48 +17,54 @@ struct Finding {
 
 // What to make of all that a trace leaves open. These give an estimate and the ends of its
 // interval.
-enum class Outlook : std::uint8_t { kHopeful, kLikely, kWary };
+enum class Scenario : std::uint8_t { kOptimistic, kLikely, kPessimistic };
 
-struct Situation {
+struct FindingContext {
   const Run& run;
   const Trace& trace;
   const GpuProfile& gpu;
   Framework framework;
-  Outlook outlook;
+  Scenario scenario;
 
   // Where most time in calls of `kind` was spent.
   std::string PlaceOf(CallKind kind) const;
 };
 
-std::string SayPlace(const CallSite& site);
+std::string DescribePlace(const CallSite& site);
 
-// Each takes what it saves out of `ledger`.
-using Remedy = Finding (*)(const Situation& situation, Ledger& ledger);
+// Each takes what it saves out of `remaining`.
+using Remedy = Finding (*)(const FindingContext& context, RemainingTime& remaining);
 
 // An unchanged round trip proves the upload needless. It does not prove that of the download, which
-// the host may read, so the wary outlook keeps that. Content that was not compared, and buffers too
-// large to stay on the device, count for the hopeful outlook only.
-Finding DropRoundTrips(const Situation& situation, Ledger& ledger);
-Finding DropRepeatedUploads(const Situation& situation, Ledger& ledger);
-Finding SettleManagedMemory(const Situation& situation, Ledger& ledger);
-Finding ReuseAllocations(const Situation& situation, Ledger& ledger);
-Finding MergeSmallCopies(const Situation& situation, Ledger& ledger);
-Finding PinPageableCopies(const Situation& situation, Ledger& ledger);
-Finding WidenSmallGrids(const Situation& situation, Ledger& ledger);
-Finding OverlapCopies(const Situation& situation, Ledger& ledger);
-Finding DropNeedlessWaits(const Situation& situation, Ledger& ledger);
-Finding UseGraphs(const Situation& situation, Ledger& ledger);
+// the host may read, so the pessimistic scenario keeps that. Content that was not compared, and
+// buffers too large to stay on the device, count for the optimistic scenario only.
+Finding DropRoundTrips(const FindingContext& context, RemainingTime& remaining);
+Finding DropRepeatedUploads(const FindingContext& context, RemainingTime& remaining);
+Finding SettleManagedMemory(const FindingContext& context, RemainingTime& remaining);
+Finding ReuseAllocations(const FindingContext& context, RemainingTime& remaining);
+Finding MergeSmallCopies(const FindingContext& context, RemainingTime& remaining);
+Finding PinPageableCopies(const FindingContext& context, RemainingTime& remaining);
+Finding WidenSmallGrids(const FindingContext& context, RemainingTime& remaining);
+Finding OverlapCopies(const FindingContext& context, RemainingTime& remaining);
+Finding DropNeedlessWaits(const FindingContext& context, RemainingTime& remaining);
+Finding UseGraphs(const FindingContext& context, RemainingTime& remaining);
 
 // These look at what the remedies leave. They name losses that batching cannot win back, and so
 // claim no saving.
-using Diagnosis = std::optional<Finding> (*)(const Situation& situation, const Ledger& ledger);
+using Diagnosis = std::optional<Finding> (*)(const FindingContext& context,
+                                             const RemainingTime& remaining);
 
-std::optional<Finding> FindHardlyChangedRoundTrips(const Situation& situation,
-                                                   const Ledger& ledger);
-std::optional<Finding> FindSuspectedRepeats(const Situation& situation, const Ledger& ledger);
-std::optional<Finding> FindStarvedGpu(const Situation& situation, const Ledger& ledger);
-std::optional<Finding> FindLinkBoundCopies(const Situation& situation, const Ledger& ledger);
-std::optional<Finding> FindDegradedLink(const Situation& situation, const Ledger& ledger);
-std::optional<Finding> FindUnusedGpus(const Situation& situation, const Ledger& ledger);
+std::optional<Finding> FindHardlyChangedRoundTrips(const FindingContext& context,
+                                                   const RemainingTime& remaining);
+std::optional<Finding> FindSuspectedRepeats(const FindingContext& context,
+                                            const RemainingTime& remaining);
+std::optional<Finding> FindStarvedGpu(const FindingContext& context,
+                                      const RemainingTime& remaining);
+std::optional<Finding> FindLinkBoundCopies(const FindingContext& context,
+                                           const RemainingTime& remaining);
+std::optional<Finding> FindDegradedLink(const FindingContext& context,
+                                        const RemainingTime& remaining);
+std::optional<Finding> FindUnusedGpus(const FindingContext& context,
+                                      const RemainingTime& remaining);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 struct Mark {
@@ -62,4 +62,4 @@ double LibraryShare(const Trace& trace) {
   return all_ns > 0 ? tuned_ns / all_ns : 0;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

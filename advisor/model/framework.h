@@ -1,9 +1,9 @@
 // What a job is written in, so that advice can be given in its terms.
 #pragma once
 
-#include "profiler/format/trace.h"
+#include "common/profile/trace.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 enum class Framework : std::uint8_t { kCuda, kPytorch, kCupy, kJax, kOpenmp, kOpenacc };
 constexpr auto NamesOf(Framework /*tag*/) {
@@ -36,4 +36,4 @@ struct Wordings {
   }
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::model

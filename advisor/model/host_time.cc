@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "advisor/model/curves.h"
-#include "profiler/format/units.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // PyTorch took 70 µs for each launch of a small training step. What is far above that is not the
@@ -24,7 +24,7 @@ double StagingSeconds(const Trace& trace, PauseLength longest) {
     if (group.direction == Direction::kH2d && group.host_memory == HostMemory::kPinned)
       bytes += static_cast<double>(group.tally.bytes);
   }
-  const Tally pauses = PauseTotal(trace, [&](const PauseGroup& group) {
+  const EventTotals pauses = PauseTotal(trace, [&](const PauseGroup& group) {
     return Recurs(group) && group.after == CallKind::kCopy && group.length > PauseLength::kBrief &&
            group.length <= longest;
   });
@@ -34,7 +34,7 @@ double StagingSeconds(const Trace& trace, PauseLength longest) {
 double DispatchSeconds(const Trace& trace) {
   const double staged = StagingSeconds(trace, PauseLength::kShort);
   const bool interpreted = IsInterpreted(FrameworkOf(trace));
-  const Tally pauses = PauseTotal(trace, [&](const PauseGroup& group) {
+  const EventTotals pauses = PauseTotal(trace, [&](const PauseGroup& group) {
     // A script waits for the device so as to work on a result.
     const bool own_work = group.before == CallKind::kWait && !Launches(group.after);
     return Recurs(group) &&
@@ -43,7 +43,7 @@ double DispatchSeconds(const Trace& trace) {
   });
   const auto launches = static_cast<double>(CallTotal(trace, CallKind::kLaunch).count +
                                             CallTotal(trace, CallKind::kGraphLaunch).count);
-  const Tally all = PauseTotal(trace, Recurs);
+  const EventTotals all = PauseTotal(trace, Recurs);
   return std::min(std::max(0.0, Seconds(pauses.ns) - staged), launches * kMostDispatchSeconds) +
          std::min(Seconds(all.ns - pauses.ns),
                   static_cast<double>(all.count - pauses.count) * kRuntimeSeconds);
@@ -73,13 +73,13 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
   // The call that makes a context is about 40 % of it, and is timed.
   host.driver = take(std::min(0.6e-6 * gpu.costs.context_us, 2 * split.setup));
   // Such long pauses are seldom hidden, and neither is the time before CUDA starts.
-  const Tally rare = PauseTotal(trace, [](const PauseGroup& group) {
+  const EventTotals rare = PauseTotal(trace, [](const PauseGroup& group) {
     return !Recurs(group) && group.length == PauseLength::kVeryLong;
   });
   const double wall = split.Total();
   host.once = take(Seconds(rare.ns) + std::max(0.0, wall - Seconds(trace.span_ns) - host.driver));
 
-  const Tally waits = PauseTotal(trace, [](const PauseGroup& group) {
+  const EventTotals waits = PauseTotal(trace, [](const PauseGroup& group) {
     return Launches(group.before) && group.after == CallKind::kWait;
   });
   host.waiting = take(std::min(Seconds(CallTotal(trace, CallKind::kWait).ns),
@@ -90,7 +90,7 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
   const double exposed = all_recurring > 0 ? host.between / all_recurring : 0;
   host.staging = std::min(host.between, exposed * StagingSeconds(trace, PauseLength::kVeryLong));
   // Queued kernels outlast a short pause far more often than a very long one.
-  const Tally longest = PauseTotal(trace, [](const PauseGroup& group) {
+  const EventTotals longest = PauseTotal(trace, [](const PauseGroup& group) {
     return Recurs(group) && group.length == PauseLength::kVeryLong;
   });
   const double own = std::clamp(Seconds(longest.ns) - host.paging, host.staging, host.between);
@@ -100,4 +100,4 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
   return host;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -3,9 +3,9 @@
 
 #include "advisor/model/framework.h"
 #include "advisor/model/wall_split.h"
-#include "profiler/format/machine.h"
+#include "common/profile/machine.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // Seconds, which add up to WallSplit::host.
 struct HostTime {
@@ -23,8 +23,8 @@ HostTime SplitHost(const Trace& trace, const WallSplit& split, const GpuProfile&
 
 // The pauses that `pick` accepts.
 template <typename Pick>
-Tally PauseTotal(const Trace& trace, Pick pick) {
-  Tally total;
+EventTotals PauseTotal(const Trace& trace, Pick pick) {
+  EventTotals total;
   for (const PauseGroup& group : trace.pauses) {
     if (pick(group)) total += group.tally;
   }
@@ -44,4 +44,4 @@ constexpr bool Recurs(const PauseGroup& group) {
 // How long after a kernel's end the host learns of it.
 double WaitSeconds(const GpuProfile& gpu);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

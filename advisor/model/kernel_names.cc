@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace sadvise {
+namespace sadvise::model {
 
 std::string Demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;  // a plain "f" would become "float"
@@ -29,4 +29,4 @@ std::string FunctionName(const std::string& symbol) {
   return name.starts_with("void ") ? name.substr(name.find(' ') + 1) : name;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

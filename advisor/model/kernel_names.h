@@ -3,11 +3,11 @@
 
 #include <string>
 
-namespace sadvise {
+namespace sadvise::model {
 
 std::string Demangled(const std::string& symbol);
 
 // Without its return type, parameters and template arguments.
 std::string FunctionName(const std::string& symbol);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

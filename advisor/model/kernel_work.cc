@@ -4,9 +4,9 @@
 
 #include "advisor/model/curves.h"
 #include "advisor/model/framework.h"
-#include "profiler/format/units.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // The tensor cores' peaks over the plain units', from the H100's data sheet: TF32 and FP64.
@@ -91,4 +91,4 @@ KernelWork MeasureWork(const Run& run, const GpuProfile& gpu) {
   return work;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

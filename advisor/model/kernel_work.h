@@ -1,10 +1,10 @@
 // The bytes and the arithmetic in a run's kernels, which a trace does not record.
 #pragma once
 
-#include "profiler/format/machine.h"
-#include "profiler/format/run.h"
+#include "common/profile/machine.h"
+#include "common/profile/run.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // Summed over the run's processes. Kernels that wait for other ranks are left out.
 struct KernelWork {
@@ -30,4 +30,4 @@ double FullSeconds(const Trace& trace, std::uint32_t multiprocessors);
 // The mean over the devices that did any work.
 std::optional<GpuCounters> MeanCounters(const NodeUsage& usage);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // Assumed.
@@ -77,4 +77,4 @@ std::optional<BreakEven> FindBreakEven(std::vector<SizePoint> points) {
   return found;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

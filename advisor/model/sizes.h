@@ -5,7 +5,7 @@
 
 #include "advisor/model/options.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // Seconds.
 struct SizePoint {
@@ -31,4 +31,4 @@ struct BreakEven {
 // Nothing with fewer than two sizes.
 std::optional<BreakEven> FindBreakEven(std::vector<SizePoint> points);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

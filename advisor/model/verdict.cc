@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr double kEqualTimes = 1.1;
@@ -58,4 +58,4 @@ Verdict Judge(const Options& options, const Criteria& criteria) {
   return options.batch && best == 0U ? Verdict::kBatch : Verdict::kCpu;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

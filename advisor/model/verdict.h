@@ -5,7 +5,7 @@
 
 #include "advisor/model/options.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 enum class Objective : std::uint8_t { kTime, kCost, kEnergy };
 constexpr auto NamesOf(Objective /*tag*/) { return Names("time", "cost", "energy"); }
@@ -28,4 +28,4 @@ Verdict Judge(const Options& options, const Criteria& criteria);
 std::optional<std::size_t> BestChange(const Estimate& now, const std::vector<Estimate>& changes,
                                       const Criteria& criteria);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "profiler/format/units.h"
-#include "profiler/reduce/gap_filler.h"
-#include "profiler/reduce/reducer.h"
+#include "common/base/units.h"
+#include "common/reduce/gap_filler.h"
+#include "common/reduce/reducer.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // CUPTI and NVML slow the driver's start, unseen by our timers. On an H100 that is either 0.03 s or
@@ -26,7 +26,7 @@ WallSplit SplitWall(const Run& run) {
   TimeSplit ns = run.critical.split;
   const std::uint64_t span_ns = run.end_unix_ns - run.start_unix_ns;
   const std::uint64_t wall_ns = span_ns - std::min(span_ns, run.suspended_ns);
-  FitInto(ns, wall_ns);
+  reduce::FitInto(ns, wall_ns);
   WallSplit split{.kernel = Seconds(ns.kernel_ns),
                   .copy = Seconds(ns.copy_ns),
                   .launch = Seconds(ns.launch_ns),
@@ -39,7 +39,8 @@ WallSplit SplitWall(const Run& run) {
     part -= seconds;
     split.overhead += seconds;
   };
-  const double in_calls = std::min(Seconds(run.overhead_ns), 1e-9 * CostInCallsNs(run.observed));
+  const double in_calls =
+      std::min(Seconds(run.overhead_ns), 1e-9 * reduce::CostInCallsNs(run.observed));
   if (const double calls = split.launch + split.copy; calls > 0) {
     take(split.launch, in_calls * split.launch / calls);
     take(split.copy, in_calls - split.overhead);
@@ -48,4 +49,4 @@ WallSplit SplitWall(const Run& run) {
   return split;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

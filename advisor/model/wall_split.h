@@ -1,9 +1,9 @@
 // Where a run's wall time went.
 #pragma once
 
-#include "profiler/format/run.h"
+#include "common/profile/run.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 // Seconds, which add up to the wall time.
 struct WallSplit {
@@ -19,4 +19,4 @@ struct WallSplit {
 
 WallSplit SplitWall(const Run& run);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

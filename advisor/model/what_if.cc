@@ -5,9 +5,9 @@
 
 #include "advisor/model/curves.h"
 #include "advisor/model/kernel_work.h"
-#include "profiler/format/units.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr double kChipToChipGbPerS = 450;
@@ -20,7 +20,7 @@ double OwnLinkGbPerS(const Run& run, const GpuProfile& gpu) {
     if (reading.link && reading.link->width > 0) return LinkGbPerS(*reading.link);
   }
   // An imported trace names no link, and need not be of the profile's machine.
-  Tally large;
+  EventTotals large;
   for (const CopyGroup& group : run.work.copies) {
     if (group.direction <= Direction::kD2h && group.host_memory == HostMemory::kPinned &&
         group.tally.bytes >= group.tally.count * kLinkFillingBytes)
@@ -175,4 +175,4 @@ double LinkSensitivity(const Run& run, const GpuProfile& gpu) {
          kStep;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -3,9 +3,9 @@
 
 #include "advisor/model/analysis.h"
 #include "advisor/model/verdict.h"
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 
 struct LinkSpeed {
   std::string name;
@@ -40,4 +40,4 @@ WhatIf OnMachine(const Baseline& baseline, const Machine& machine);
 // The share by which the run time grows, for each share by which the link's time a byte does.
 double LinkSensitivity(const Run& run, const GpuProfile& gpu);
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -2,7 +2,7 @@
 
 #include "advisor/policy/sections.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 namespace {
 
 Regex ReadPattern(const YamlValue& value, bool needs_group) {
@@ -59,4 +59,4 @@ void ReadCatalogue(const YamlValue& root, Policy& policy) {
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

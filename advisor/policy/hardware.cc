@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "profiler/format/machine_io.h"
+#include "common/profile/machine_io.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 namespace {
 
 // Without a route to say how many: as many as a GPU is billed for, at most.
@@ -33,7 +33,7 @@ HardwareChoice ChooseHardware(const Run& run, const std::string& partition, cons
   const bool own_gpu = source != nullptr && source->gpu;
 
   HardwareChoice choice;
-  Hardware& hardware = choice.hardware;
+  model::Hardware& hardware = choice.hardware;
   hardware.gpu = (own_gpu ? *source : BuiltInMachine()).gpu.value();
   hardware.cpu = (target != nullptr ? *target : BuiltInMachine()).cpu;
   hardware.cpu_cores =
@@ -55,4 +55,4 @@ HardwareChoice ChooseHardware(const Run& run, const std::string& partition, cons
   return choice;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

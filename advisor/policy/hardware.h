@@ -4,10 +4,10 @@
 #include "advisor/model/analysis.h"
 #include "advisor/policy/policy.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 
 struct HardwareChoice {
-  Hardware hardware;
+  model::Hardware hardware;
   std::string caveat;  // not empty if a profile is another machine's
 };
 
@@ -16,4 +16,4 @@ struct HardwareChoice {
 HardwareChoice ChooseHardware(const Run& run, const std::string& partition, const Policy& policy,
                               const std::optional<Machine>& named);
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

@@ -1,10 +1,10 @@
 #include "advisor/policy/sections.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 namespace {
 
 Result<std::string> ReadTopologyFile(const std::string& path) {
-  return ReadFile(path, kMaxTopologyBytes);
+  return ReadFile(path, fabric::kMaxTopologyBytes);
 }
 
 }  // namespace
@@ -14,14 +14,14 @@ void ReadInterconnect(const YamlValue& section, const Path& path, Interconnect& 
       {"fabric", "fabric_file", "least_share", "wait_seconds", "segments", "switches"});
   if (const auto value = section.Find("fabric")) {
     if (section.Find("fabric_file")) value->Refuse("fabric_file is given too; keep one of them");
-    interconnect.fabric = std::make_shared<Fabric>(
-        ReadFabric(*value, path, ReadTopologyFile, OwnTopology::kOptional));
+    interconnect.fabric = std::make_shared<fabric::Fabric>(
+        fabric::ReadFabric(*value, path, ReadTopologyFile, fabric::OwnTopology::kOptional));
   }
   if (const auto value = section.Find("fabric_file")) {
-    auto fabric = LoadFabric(path.parent_path() / value->Text(), "", ReadTopologyFile,
-                             OwnTopology::kOptional);
+    auto fabric = fabric::LoadFabric(path.parent_path() / value->Text(), "", ReadTopologyFile,
+                                     fabric::OwnTopology::kOptional);
     if (!fabric) value->Refuse(fabric.error().message);
-    interconnect.fabric = std::make_shared<Fabric>(std::move(*fabric));
+    interconnect.fabric = std::make_shared<fabric::Fabric>(std::move(*fabric));
   }
   if (const auto value = section.Find("least_share"))
     interconnect.least_share = value->Number(0, 1);
@@ -32,4 +32,4 @@ void ReadInterconnect(const YamlValue& section, const Path& path, Interconnect& 
   if (const auto value = section.Find("switches")) interconnect.switches = value->Count(1, 1000);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

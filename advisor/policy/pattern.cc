@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-namespace sadvise {
+namespace sadvise::policy {
 
 bool MatchesAny(const Globs& globs, const std::string& text) {
   return std::ranges::any_of(
@@ -59,4 +59,4 @@ std::optional<std::string> Regex::Find(std::string_view text) const {
   return first >= 0 ? start.substr(first, last - first) : "";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

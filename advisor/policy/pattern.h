@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 
 // As in a shell: `*`, `?` and `[...]`.
 using Globs = std::vector<std::string>;
@@ -31,4 +31,4 @@ class Regex {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

@@ -10,10 +10,10 @@
 #include "advisor/fabric/fabric.h"
 #include "advisor/model/verdict.h"
 #include "advisor/policy/pattern.h"
-#include "plugin/protocol/options.h"
-#include "profiler/format/machine.h"
+#include "common/profile/machine.h"
+#include "common/protocol/options.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 
 struct Route {
   std::string from;
@@ -37,8 +37,8 @@ struct Slice {
 };
 
 // How far sadvise may go with a job.
-enum class Stage : std::uint8_t { kOff, kShadow, kAdvise, kApply };
-constexpr auto NamesOf(Stage /*tag*/) { return Names("off", "shadow", "advise", "apply"); }
+enum class RolloutStage : std::uint8_t { kOff, kShadow, kAdvise, kApply };
+constexpr auto NamesOf(RolloutStage /*tag*/) { return Names("off", "shadow", "advise", "apply"); }
 
 // What rules tell jobs apart by.
 enum class Trait : std::uint8_t { kUser, kGroup, kAccount, kPartition, kQos, kName };
@@ -51,10 +51,10 @@ struct Rule {
   std::string name = "default";
   Selector match;   // all of these
   Selector except;  // any of these
-  Stage stage = Stage::kApply;
+  RolloutStage stage = RolloutStage::kApply;
   bool stage_given = false;         // if not, only a job that asks is changed
   Offload offload = Offload::kOff;  // for a job that gives no --offload
-  std::set<Way> paths;              // declared on its behalf
+  std::set<ExecutionPath> paths;    // declared on its behalf
   bool drop_unused_gpus = false;
   bool requeue_failed_trials = true;  // if not, `auto` has no way back, and changes nothing
   std::string traffic;                // the sources to record, as a job's own variable lists them
@@ -88,19 +88,20 @@ struct Application {
 struct SiteText {
   std::string text;
   std::string link;
-  std::map<Verdict, std::string> verdicts;
+  std::map<model::Verdict, std::string> verdicts;
 };
 
 struct Interconnect {
-  std::shared_ptr<const Fabric> fabric = std::make_shared<Fabric>();  // no nodes: Slurm's topology
-  double least_share = 0.05;  // of a run's time, below which it hardly communicates
+  std::shared_ptr<const fabric::Fabric> fabric =
+      std::make_shared<fabric::Fabric>();  // no nodes: Slurm's topology
+  double least_share = 0.05;               // of a run's time, below which it hardly communicates
   std::uint32_t wait_seconds = 300;
   bool segments = false;
   std::uint32_t switches = 0;  // for GPU jobs of several nodes whose traffic decides nothing
 };
 
 struct Policy {
-  Criteria criteria;
+  model::Criteria criteria;
   std::map<std::string, Machine> machines;  // by partition
   std::vector<Route> routes;
   std::vector<Slice> slices;
@@ -130,4 +131,4 @@ struct Policy {
   }
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

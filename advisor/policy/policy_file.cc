@@ -1,9 +1,9 @@
 #include "advisor/policy/policy_file.h"
 
 #include "advisor/policy/sections.h"
-#include "profiler/format/machine_io.h"
+#include "common/profile/machine_io.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 namespace {
 
 constexpr int kVersion = 1;
@@ -25,7 +25,8 @@ SiteText ReadSiteText(const YamlValue& section) {
   SiteText words;
   if (const auto value = section.Find("text")) words.text = value->Line();
   if (const auto value = section.Find("link")) words.link = value->Line();
-  for (const Verdict verdict : {Verdict::kGpu, Verdict::kBatch, Verdict::kCpu}) {
+  for (const model::Verdict verdict :
+       {model::Verdict::kGpu, model::Verdict::kBatch, model::Verdict::kCpu}) {
     if (const auto value = section.Find(Name(verdict))) words.verdicts[verdict] = value->Line();
   }
   return words;
@@ -57,8 +58,9 @@ void ReadPolicy(const YamlValue& root, const Path& path, Policy& policy) {
                   "traffic",
                   "network_hints",
                   "map_ranks"});
-  Criteria& criteria = policy.criteria;
-  if (const auto value = root.Find("objective")) criteria.objective = value->Word<Objective>();
+  model::Criteria& criteria = policy.criteria;
+  if (const auto value = root.Find("objective"))
+    criteria.objective = value->Word<model::Objective>();
   if (const auto value = root.Find("min_saving")) criteria.min_saving = value->Number(0, 0.99);
   if (const auto value = root.Find("max_slowdown")) criteria.max_slowdown = value->Number(1, 100);
   if (const auto value = root.Find("evidence_days")) policy.evidence_days = value->Count(1, 365);
@@ -95,4 +97,4 @@ Result<Policy> LoadPolicy(const Path& path) {
   });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

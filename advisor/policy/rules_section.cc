@@ -1,7 +1,7 @@
 #include "advisor/policy/sections.h"
-#include "profiler/format/stage_traffic.h"
+#include "common/profile/traffic_recording.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 namespace {
 
 Selector ReadSelector(const YamlValue& value) {
@@ -26,7 +26,7 @@ std::string ReadSources(const YamlValue& value) {
 
 void ReadSettings(const YamlValue& item, Rule& rule) {
   if (const auto value = item.Find("stage")) {
-    rule.stage = value->Word<Stage>();
+    rule.stage = value->Word<RolloutStage>();
     rule.stage_given = true;
   }
   if (const auto value = item.Find("default")) {
@@ -38,8 +38,8 @@ void ReadSettings(const YamlValue& item, Rule& rule) {
   if (const auto value = item.Find("paths")) {
     rule.paths.clear();
     for (const std::string& word : value->Lines(0)) {
-      const Way way = ParseName<Way>(word).value_or(Way::kCpu);
-      if (way != Way::kBatch && way != Way::kShared) {
+      const ExecutionPath way = ParseName<ExecutionPath>(word).value_or(ExecutionPath::kCpu);
+      if (way != ExecutionPath::kBatch && way != ExecutionPath::kShared) {
         value->Refuse(
             Format("paths has '{}'; use batch or shared: only a job's owner can declare "
                    "that it runs on another processor",
@@ -80,4 +80,4 @@ void ReadRules(const YamlValue& root, Policy& policy) {
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

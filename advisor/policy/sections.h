@@ -2,10 +2,10 @@
 #pragma once
 
 #include "advisor/policy/policy.h"
-#include "profiler/format/files.h"
-#include "profiler/format/yaml_reader.h"
+#include "common/base/files.h"
+#include "common/base/yaml_reader.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 
 // `routes` and `shared`: where jobs may go.
 void ReadTargets(const YamlValue& root, Policy& policy);
@@ -19,4 +19,4 @@ void ReadInterconnect(const YamlValue& section, const Path& path, Interconnect& 
 // `identities` and `applications`. Entries are added after those that `policy` has.
 void ReadCatalogue(const YamlValue& root, Policy& policy);
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

@@ -1,6 +1,6 @@
 #include "advisor/policy/sections.h"
 
-namespace sadvise {
+namespace sadvise::policy {
 namespace {
 
 // These reach Slurm inside lists and `name:type:count` triples.
@@ -87,4 +87,4 @@ void ReadTargets(const YamlValue& root, Policy& policy) {
   if (const auto value = root.Find("gpu_features")) policy.gpu_features = value->Lines();
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::policy

@@ -1,50 +1,51 @@
-#include "advisor/model/quantities.h"
 #include "advisor/report/sentences.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr std::size_t kMostLines = 15;
 constexpr std::size_t kMostFindings = 2;
 constexpr double kLeastWaitingShown = 0.05;
 
-std::string SaySplit(const Report& report) {
+std::string DescribeSplit(const assess::Report& report) {
   const double wall = report.run.WallSeconds();
   if (report.run.observed.kernels.count == 0 || wall <= 0) return "";
-  const WallSplit& split = report.split;
+  const model::WallSplit& split = report.split;
   return Format(" GPU at work {}, copying data {}, starting GPU work {}, CPU alone {}.",
-                SayShare(split.kernel / wall), SayShare(split.copy / wall),
-                SayShare(split.launch / wall),
-                SayShare((split.host + split.setup + split.overhead) / wall));
+                FormatShare(split.kernel / wall), FormatShare(split.copy / wall),
+                FormatShare(split.launch / wall),
+                FormatShare((split.host + split.setup + split.overhead) / wall));
 }
 
 }  // namespace
 
-std::string BriefText(const Report& report) {
-  const Conclusion& conclusion = report.conclusion;
-  Lines lines = SayVerdict(report);
-  lines.insert(lines.begin(), "sadvise: " + SayRun(report.run) + SaySplit(report));
+std::string BriefText(const assess::Report& report) {
+  const assess::Conclusion& conclusion = report.conclusion;
+  Lines lines = DescribeVerdict(report);
+  lines.insert(lines.begin(), "sadvise: " + DescribeRun(report.run) + DescribeSplit(report));
   // The last line is kept for what happens next time.
   const auto add = [&](const std::string& line) {
     if (!line.empty() && lines.size() + 1 < kMostLines) lines.push_back("  " + line);
   };
-  add(SayWhatToDo(report));
+  add(DescribeWhatToDo(report));
   for (std::size_t i = 0; i < std::min(conclusion.findings.size(), kMostFindings); ++i) {
-    add(Format("{}. {}", i + 1, SayFinding(conclusion.findings[i])));
+    add(Format("{}. {}", i + 1, DescribeFinding(conclusion.findings[i])));
     add("   " + conclusion.findings[i].remedy);
   }
   const Lines caveats = Caveats(report);
-  for (const WhatIf& what_if : report.prospects.what_ifs) {
+  for (const model::WhatIf& what_if : report.projections.what_ifs) {
     add(Format("On {}: {} as it is (modelled); {}.", what_if.name,
-               SayDuration(what_if.options.gpu.value_or(Estimate{}).seconds),
-               SayChoice(what_if.verdict)));
+               FormatDuration(what_if.options.gpu.value_or(Estimate{}).seconds),
+               DescribeChoice(what_if.verdict)));
   }
-  add(SayBreakEven(report));
+  add(DescribeBreakEven(report));
   // The weightiest caveat outranks these.
   const std::size_t reserved = caveats.empty() ? 1 : 2;
   const auto& seen = report.communication;
   const bool talks = seen && (seen->bytes > 0 || seen->share >= kLeastWaitingShown);
-  for (const std::string& line : {SayCoverage(report), talks ? SayCommunication(*seen) : ""}) {
+  for (const std::string& line :
+       {DescribeCoverage(report), talks ? assess::DescribeCommunication(*seen) : ""}) {
     if (lines.size() + reserved < kMostLines) add(line);
   }
   for (const std::string& caveat : caveats) add(caveat);
@@ -55,4 +56,4 @@ std::string BriefText(const Report& report) {
   return Join(lines);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

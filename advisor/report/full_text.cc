@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "advisor/model/kernel_names.h"
-#include "advisor/model/quantities.h"
 #include "advisor/report/sentences.h"
 #include "advisor/report/wrap.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr std::size_t kMostListed = 5;
@@ -22,12 +22,12 @@ void Section(Lines& lines, const std::string& title, const Lines& body) {
   lines.insert(lines.end(), body.begin(), body.end());
 }
 
-std::string Bytes(std::uint64_t bytes) { return SayBytes(static_cast<double>(bytes)); }
+std::string Bytes(std::uint64_t bytes) { return FormatBytes(static_cast<double>(bytes)); }
 
-Lines WhereTimeWent(const Report& report) {
+Lines WhereTimeWent(const assess::Report& report) {
   const double wall = report.run.WallSeconds();
   if (report.run.observed.span_ns == 0 || wall <= 0) return {};
-  const WallSplit& split = report.split;
+  const model::WallSplit& split = report.split;
   Lines lines;
   for (const auto& [what, seconds] : {std::pair{"kernels (the GPU at work)", split.kernel},
                                       {"copies, with no kernel running", split.copy},
@@ -36,45 +36,46 @@ Lines WhereTimeWent(const Report& report) {
                                       {"host (the CPU alone)", split.host},
                                       {"sadvise itself", split.overhead}}) {
     lines.push_back(
-        Format("  {:<32}{:>8}{:>8}", what, SayDuration(seconds), SayShare(seconds / wall)));
+        Format("  {:<32}{:>8}{:>8}", what, FormatDuration(seconds), FormatShare(seconds / wall)));
   }
   if (report.run.imported) lines.pop_back();
   return lines;
 }
 
-Lines Findings(const Conclusion& conclusion) {
+Lines Findings(const assess::Conclusion& conclusion) {
   Lines lines;
   int number = 0;
-  for (const Finding& finding : conclusion.findings) {
-    Wrap(lines, Format("  {}. ", ++number), SayFinding(finding) + " " + finding.remedy);
+  for (const model::Finding& finding : conclusion.findings) {
+    Wrap(lines, Format("  {}. ", ++number), DescribeFinding(finding) + " " + finding.remedy);
   }
   return lines;
 }
 
-Lines WhatIfLines(const Report& report) {
-  const Prospects& prospects = report.prospects;
+Lines WhatIfLines(const assess::Report& report) {
+  const assess::Projections& projections = report.projections;
   Lines lines;
-  Wrap(lines, "  ", SayLinkSensitivity(report));
-  Wrap(lines, "  ", SayBreakEven(report));
-  for (const WhatIf& what_if : prospects.what_ifs) {
+  Wrap(lines, "  ", DescribeLinkSensitivity(report));
+  Wrap(lines, "  ", DescribeBreakEven(report));
+  for (const model::WhatIf& what_if : projections.what_ifs) {
     if (!lines.empty()) lines.emplace_back();
     Wrap(lines, "  ", Format("On {}:", what_if.name));
-    AddTable(lines, SayOptions(what_if.verdict, what_if.options, "as it is", report.objective));
+    AddTable(lines,
+             DescribeOptions(what_if.verdict, what_if.options, "as it is", report.objective));
   }
   return lines;
 }
 
 Lines Work(const Trace& trace) {
   Lines lines;
-  const auto add = [&](std::string_view what, const Tally& tally) {
+  const auto add = [&](std::string_view what, const EventTotals& tally) {
     if (tally.count == 0) return;
-    lines.push_back(Format("  {:<44.43}{:>14}{:>10}{:>10}", what, SayCount(tally.count),
+    lines.push_back(Format("  {:<44.43}{:>14}{:>10}{:>10}", what, FormatCount(tally.count),
                            tally.bytes > 0 ? Bytes(tally.bytes) : "",
-                           SayDuration(Seconds(tally.ns))));
+                           FormatDuration(Seconds(tally.ns))));
   };
   add("kernels", trace.kernels);
   for (std::size_t i = 0; i < std::min(trace.top_kernels.size(), kMostListed); ++i) {
-    add("  " + FunctionName(trace.top_kernels[i].name), trace.top_kernels[i].tally);
+    add("  " + model::FunctionName(trace.top_kernels[i].name), trace.top_kernels[i].tally);
   }
   add("copies to the device", CopyTotal(trace, Direction::kH2d));
   add("copies from the device", CopyTotal(trace, Direction::kD2h));
@@ -90,20 +91,20 @@ Lines Work(const Trace& trace) {
 }
 
 Lines Usage(const NodeUsage& usage) {
-  Lines lines{Format("  CPU time {}, peak memory {}", SayDuration(usage.cpu_seconds),
+  Lines lines{Format("  CPU time {}, peak memory {}", FormatDuration(usage.cpu_seconds),
                      Bytes(usage.peak_memory_bytes))};
   for (std::size_t i = 0; i < std::min(usage.gpus.size(), kMostListed); ++i) {
     const GpuReading& gpu = usage.gpus[i];
     std::string text = Format("{}: peak memory {}", gpu.name, Bytes(gpu.peak_memory_bytes));
-    if (gpu.busy_share) text += Format(", busy {}", SayShare(*gpu.busy_share));
+    if (gpu.busy_share) text += Format(", busy {}", FormatShare(*gpu.busy_share));
     if (gpu.energy_joules) text += Format(", {:.0f} J", *gpu.energy_joules);
     if (gpu.link) text += Format(", PCIe {} x{}", gpu.link->generation, gpu.link->width);
     Wrap(lines, "  ", text);
     if (const auto& counters = gpu.counters) {
       Wrap(lines, "    ",
            Format("of peak: memory {}, FP32 {}, FP64 {}, tensor cores {}",
-                  SayShare(counters->memory), SayShare(counters->fp32), SayShare(counters->fp64),
-                  SayShare(counters->tensor)));
+                  FormatShare(counters->memory), FormatShare(counters->fp32),
+                  FormatShare(counters->fp64), FormatShare(counters->tensor)));
     }
   }
   return lines;
@@ -111,13 +112,13 @@ Lines Usage(const NodeUsage& usage) {
 
 }  // namespace
 
-std::string FullText(const Report& report) {
-  const Conclusion& conclusion = report.conclusion;
+std::string FullText(const assess::Report& report) {
+  const assess::Conclusion& conclusion = report.conclusion;
   Lines lines;
-  Wrap(lines, "sadvise: ", SayRun(report.run));
+  Wrap(lines, "sadvise: ", DescribeRun(report.run));
   lines.emplace_back();
-  AddTable(lines, SayVerdict(report));
-  Wrap(lines, "  ", SayWhatToDo(report));
+  AddTable(lines, DescribeVerdict(report));
+  Wrap(lines, "  ", DescribeWhatToDo(report));
   Wrap(lines, "  ",
        Format("Objective: {}. Placement: {}. {}", Name(report.objective),
               Name(conclusion.placement), conclusion.next));
@@ -125,11 +126,12 @@ std::string FullText(const Report& report) {
   Section(lines, "What if", WhatIfLines(report));
   Section(lines, "Where the time went", WhereTimeWent(report));
   Lines network;
-  for (const std::string& line : SayNetwork(report.run, report.communication, report.offer_gains))
+  for (const std::string& line :
+       assess::DescribeNetwork(report.run, report.communication, report.network_gains))
     Wrap(network, "  ", line);
   Section(lines, "Communication", network);
   Lines efficiency;
-  Wrap(efficiency, "  ", SayEfficiency(report));
+  Wrap(efficiency, "  ", DescribeEfficiency(report));
   Section(lines, "Efficiency", efficiency);
   Section(lines,
           report.run.work.span_ns > report.run.observed.span_ns
@@ -138,7 +140,7 @@ std::string FullText(const Report& report) {
           Work(report.run.work));
   if (!report.run.imported) Section(lines, "Resources", Usage(report.run.usage));
   Lines notes;
-  Wrap(notes, "  - ", SayCoverage(report));
+  Wrap(notes, "  - ", DescribeCoverage(report));
   for (const std::string& caveat : Caveats(report)) Wrap(notes, "  - ", caveat);
   Wrap(notes, "  - ", report.pricing);
   Section(lines, "Notes", notes);
@@ -157,4 +159,4 @@ std::string Emphasised(const std::string& text) {
   return bold;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -1,17 +1,17 @@
-#include "advisor/decide/record_json.h"
 #include "advisor/model/kernel_names.h"
+#include "advisor/record/record_json.h"
 #include "advisor/report/report.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr int kSchemaVersion = 1;
 
 Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json Timed(const Tally& tally) { return {{"count", tally.count}, {"ns", tally.ns}}; }
+Json Timed(const EventTotals& tally) { return {{"count", tally.count}, {"ns", tally.ns}}; }
 
-Json Sized(const Tally& tally) {
+Json Sized(const EventTotals& tally) {
   return {{"count", tally.count}, {"bytes", tally.bytes}, {"ns", tally.ns}};
 }
 
@@ -41,7 +41,7 @@ Json Kernels(const Trace& trace) {
   Json list = Json::array();
   for (const KernelGroup& kernel : trace.top_kernels) {
     list.push_back(Timed(kernel.tally));
-    list.back()["name"] = Demangled(kernel.name);
+    list.back()["name"] = model::Demangled(kernel.name);
   }
   return list;
 }
@@ -59,19 +59,19 @@ Json Repeats(const Trace& trace) {
   return list;
 }
 
-Json EfficiencyJson(const std::optional<Efficiency>& shares) {
+Json EfficiencyJson(const std::optional<model::Efficiency>& shares) {
   if (!shares) return nullptr;
   return {{"delivered", shares->delivered}, {"kernels", shares->kernels}, {"link", shares->link},
           {"network", shares->network},     {"launch", shares->launch},   {"host", shares->host}};
 }
 
-Json OptionsJson(const Options& options) {
+Json OptionsJson(const model::Options& options) {
   return {{"gpu", options.gpu}, {"batch", options.batch}, {"cpu", options.cpu}};
 }
 
-Json WhatIfs(const std::vector<WhatIf>& what_ifs) {
+Json WhatIfs(const std::vector<model::WhatIf>& what_ifs) {
   Json list = Json::array();
-  for (const WhatIf& what_if : what_ifs) {
+  for (const model::WhatIf& what_if : what_ifs) {
     list.push_back({{"name", what_if.name},
                     {"verdict", what_if.verdict},
                     {"options", OptionsJson(what_if.options)}});
@@ -79,7 +79,7 @@ Json WhatIfs(const std::vector<WhatIf>& what_ifs) {
   return list;
 }
 
-Json BreakEvenJson(const std::optional<BreakEven>& found) {
+Json BreakEvenJson(const std::optional<model::BreakEven>& found) {
   if (!found) return nullptr;
   return {{"size", found->size},
           {"least", found->least},
@@ -103,11 +103,11 @@ Json IntervalJson(const Estimate& time) {
   return {{"seconds", time.seconds}, {"low", time.low}, {"high", time.high}, {"basis", time.basis}};
 }
 
-Json CommunicationJson(const Report& report) {
+Json CommunicationJson(const assess::Report& report) {
   if (!report.communication) return nullptr;
-  const Communication& seen = *report.communication;
+  const model::Communication& seen = *report.communication;
   Json offers = Json::array();
-  for (const OfferGain& gain : report.offer_gains)
+  for (const assess::NetworkGain& gain : report.network_gains)
     offers.push_back(
         {{"feature", gain.feature}, {"kind", gain.work}, {"saving", IntervalJson(gain.saving)}});
   return {
@@ -140,16 +140,16 @@ Json Bindings(const Run& run) {
   return list;
 }
 
-Json GpuPartJson(const std::optional<GpuPart>& part) {
+Json GpuPartJson(const std::optional<assess::GpuPart>& part) {
   return part ? Json{{"gres", part->gres}, {"option", part->estimate}} : Json();
 }
 
 }  // namespace
 
-std::string ReportJson(const Report& report) {
+std::string ReportJson(const assess::Report& report) {
   const Run& run = report.run;
-  const Conclusion& conclusion = report.conclusion;
-  const WallSplit& split = report.split;
+  const assess::Conclusion& conclusion = report.conclusion;
+  const model::WallSplit& split = report.split;
   const Json document{{"schema_version", kSchemaVersion},
                       {"job", run.job ? Json(run.job->id) : Json()},
                       {"exit_code", run.exit_code},
@@ -180,18 +180,18 @@ std::string ReportJson(const Report& report) {
                         {"peak_memory_bytes", run.usage.peak_memory_bytes},
                         {"gpus", Gpus(run.usage)}}},
                       {"options", OptionsJson(conclusion.options)},
-                      {"shared_gpu", GpuPartJson(report.prospects.gpu_part)},
+                      {"shared_gpu", GpuPartJson(report.projections.gpu_part)},
                       {"communication", CommunicationJson(report)},
                       {"bindings", Bindings(run)},
-                      {"framework", FrameworkOf(run.work)},
-                      {"efficiency", EfficiencyJson(report.prospects.efficiency)},
-                      {"link_sensitivity", report.prospects.link_sensitivity},
-                      {"what_ifs", WhatIfs(report.prospects.what_ifs)},
-                      {"break_even", BreakEvenJson(report.prospects.break_even)},
+                      {"framework", model::FrameworkOf(run.work)},
+                      {"efficiency", EfficiencyJson(report.projections.efficiency)},
+                      {"link_sensitivity", report.projections.link_sensitivity},
+                      {"what_ifs", WhatIfs(report.projections.what_ifs)},
+                      {"break_even", BreakEvenJson(report.projections.break_even)},
                       {"findings", conclusion.findings},
                       {"borrowed_profile", OrNull(report.borrowed_profile)},
                       {"notes", report.notes}};
   return Dump(document, 2) + "\n";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

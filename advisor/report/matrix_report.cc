@@ -1,8 +1,8 @@
 #include "advisor/report/report.h"
 
-namespace sadvise {
+namespace sadvise::report {
 
-std::string ReportMatrix(const Report& report) {
+std::string ReportMatrix(const assess::Report& report) {
   static const TrafficMatrix kEmpty;
   const TrafficMatrix& matrix = report.communication ? report.communication->matrix : kEmpty;
   std::string text = Format(
@@ -15,4 +15,4 @@ std::string ReportMatrix(const Report& report) {
   return text;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

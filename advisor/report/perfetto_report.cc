@@ -2,9 +2,9 @@
 
 #include "advisor/model/kernel_names.h"
 #include "advisor/report/report.h"
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 // The slices of one thread must nest, but kernels of one stream can overlap. Such a slice goes on a
@@ -34,7 +34,7 @@ void AddSlices(const Timeline& timeline, std::size_t process, std::uint64_t orig
         {{"ph", "X"},
          {"pid", process},
          {"tid", thread},
-         {"name", Demangled(timeline.names[event.name])},
+         {"name", model::Demangled(timeline.names[event.name])},
          {"ts", static_cast<double>(timeline.start_unix_ns - origin_ns + event.start_ns) / 1000},
          {"dur", static_cast<double>(event.ns) / 1000}});
   }
@@ -42,7 +42,7 @@ void AddSlices(const Timeline& timeline, std::size_t process, std::uint64_t orig
 
 }  // namespace
 
-std::string ReportPerfetto(const Report& report) {
+std::string ReportPerfetto(const assess::Report& report) {
   const std::vector<Timeline>& timelines = report.run.timelines;
   std::uint64_t origin_ns = UINT64_MAX;
   for (const Timeline& timeline : timelines)
@@ -59,4 +59,4 @@ std::string ReportPerfetto(const Report& report) {
   return Dump({{"displayTimeUnit", "ns"}, {"traceEvents", events}}) + "\n";
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::report {
 
 inline constexpr std::size_t kColumns = 80;
 
@@ -33,4 +33,4 @@ inline void Wrap(std::vector<std::string>& lines, const std::string& lead, std::
   if (line.size() > lead.size()) lines.push_back(line);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

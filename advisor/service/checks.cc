@@ -7,19 +7,19 @@
 
 #include <algorithm>
 
-#include "advisor/decide/slurm_text.h"
 #include "advisor/history/audit.h"
 #include "advisor/policy/policy_file.h"
 #include "advisor/service/plugin_checks.h"
-#include "advisor/service/slurm_commands.h"
-#include "plugin/protocol/channel.h"
-#include "plugin/protocol/site_config.h"
+#include "advisor/slurm/commands.h"
+#include "advisor/slurm/slurm_text.h"
+#include "common/protocol/channel.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 // The plugins take the file beside slurm.conf, and so must we.
-void CheckSettings(const Path& own, const SlurmFields& config, Checks& checks) {
+void CheckSettings(const Path& own, const slurm::SlurmFields& config, Checks& checks) {
   const Path beside = Path(config.String("SLURM_CONF")).replace_filename("sadvise.conf");
   std::error_code absent;
   if (!std::filesystem::exists(beside, absent) || std::filesystem::equivalent(beside, own, absent))
@@ -30,7 +30,7 @@ void CheckSettings(const Path& own, const SlurmFields& config, Checks& checks) {
                            beside.string(), own.string())});
 }
 
-void CheckFolders(const SiteConfig& site, const SlurmFields& config, Checks& checks) {
+void CheckFolders(const SiteConfig& site, const slurm::SlurmFields& config, Checks& checks) {
   struct stat status {};
   const std::string spool = site.spool.string();
   const bool exists = stat(spool.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
@@ -52,17 +52,17 @@ void CheckFolders(const SiteConfig& site, const SlurmFields& config, Checks& che
                 folder.string(), *uid, group)});
   }
   checks.Expect("stage",
-                stat(site.stage.c_str(), &status) == 0 && (status.st_mode & 01777) == 01777,
-                site.stage.string(),
+                stat(site.staging.c_str(), &status) == 0 && (status.st_mode & 01777) == 01777,
+                site.staging.string(),
                 Format("{} is not open to all; make it a folder with mode 1777 on each node",
-                       site.stage.string()));
+                       site.staging.string()));
   checks.Expect(
       "kill switch", !site.SwitchedOff(), "not set",
       Format("{} exists, so sadvise does nothing; remove it to go on", site.kill_switch.string()),
       Health::kWarning);
 }
 
-void CheckService(const SiteConfig& site, const SlurmFields& config, Checks& checks) {
+void CheckService(const SiteConfig& site, const slurm::SlurmFields& config, Checks& checks) {
   const std::string_view host = config.Text("SlurmctldHost[0]");  // "name(address)"
   std::array<char, 256> here{};
   gethostname(here.data(), here.size() - 1);
@@ -75,9 +75,10 @@ void CheckService(const SiteConfig& site, const SlurmFields& config, Checks& che
         {"service", Health::kWarning, "not checked; run this on the controller, as SlurmUser"});
     return;
   }
-  const auto answer = ServiceClient(site.socket, std::chrono::seconds(2))
-                          .Ask({.uid = getuid(), .explain = true})
-                          .and_then([](const Edit& edit) { return ParseRuling(edit.message); });
+  const auto answer =
+      ServiceClient(site.socket, std::chrono::seconds(2))
+          .Ask({.uid = getuid(), .explain = true})
+          .and_then([](const Edit& edit) { return history::ParseAuditedDecision(edit.message); });
   checks.Expect(
       "service", answer.has_value(), "it answers at " + site.socket.string(),
       Format("{}; start `sadvise serve` of this version", answer ? "" : answer.error().message));
@@ -107,14 +108,15 @@ void CheckService(const SiteConfig& site, const SlurmFields& config, Checks& che
       Format("{} is not writable, so no job is changed; make it SlurmUser's", audit.string()));
 }
 
-void CheckTargets(const Policy& policy, const Cluster& cluster, Checks& checks) {
+void CheckTargets(const policy::Policy& policy, const slurm::Cluster& cluster, Checks& checks) {
   std::set<std::string> sources;
-  const auto check = [&](const std::string& from, const std::string& to, const Tres& needed,
+  const auto check = [&](const std::string& from, const std::string& to, const slurm::Tres& needed,
                          const std::string& what) {
     std::string fault;
     if (!cluster.partitions.contains(from) || !cluster.partitions.contains(to)) {
       fault = "Slurm lacks one of the two; mend the policy";
-    } else if (const Partition& target = cluster.partitions.at(to); !target.restriction.empty()) {
+    } else if (const slurm::Partition& target = cluster.partitions.at(to);
+               !target.restriction.empty()) {
       fault = Format("{} has {}; lift that, or mend the policy", to, target.restriction);
     } else if (std::ranges::any_of(
                    needed, [&](auto& need) { return target.Largest(need.first) < need.second; })) {
@@ -124,14 +126,14 @@ void CheckTargets(const Policy& policy, const Cluster& cluster, Checks& checks) 
     checks.Expect("route", fault.empty(), route, Format("{}: {}", route, fault));
     sources.insert({from, to});
   };
-  for (const Route& route : policy.routes) {
+  for (const policy::Route& route : policy.routes) {
     const std::string gpu = "gres/gpu" + (route.gpu_type.empty() ? "" : ":" + route.gpu_type);
     check(route.from, route.to, {{"cpu", route.cores}, {gpu, route.gpus}},
           Format("{}: {}", route.gpus > 0 ? "GPUs" : "cores", route.cores + route.gpus));
   }
-  for (const Slice& slice : policy.slices) {
-    Tres needed;
-    AddGresAsSpelled(slice.gres, needed);
+  for (const policy::Slice& slice : policy.slices) {
+    slurm::Tres needed;
+    slurm::AddGresAsSpelled(slice.gres, needed);
     check(slice.from, slice.to, needed, slice.gres);
   }
   for (const auto& [name, partition] : cluster.partitions) {
@@ -148,7 +150,7 @@ void CheckTargets(const Policy& policy, const Cluster& cluster, Checks& checks) 
   }
 }
 
-void CheckFabric(const Fabric& fabric, const Cluster& cluster, Checks& checks) {
+void CheckFabric(const fabric::Fabric& fabric, const slurm::Cluster& cluster, Checks& checks) {
   const auto check = [&](const std::string& feature) {
     const bool known = std::ranges::any_of(cluster.partitions, [&](const auto& entry) {
       return entry.second.features.contains(feature);
@@ -159,8 +161,8 @@ void CheckFabric(const Fabric& fabric, const Cluster& cluster, Checks& checks) {
                          feature),
                   Health::kWarning);
   };
-  for (const NodeRegion& region : fabric.regions) check(region.feature);
-  for (const NetworkOffer& offer : fabric.offers) check(offer.feature);
+  for (const fabric::NodeRegion& region : fabric.regions) check(region.feature);
+  for (const fabric::NetworkOption& offer : fabric.offers) check(offer.feature);
 }
 
 }  // namespace
@@ -175,17 +177,18 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
   const auto site = LoadSiteConfig(settings);
   if (!note("settings", site, HasSiteConfig(settings) ? settings.string() : "none: the defaults"))
     return checks;
-  const auto policy = LoadPolicy(site->policy);
+  const auto policy = policy::LoadPolicy(site->policy);
   note("policy", policy, site->policy.empty() ? "none: no job moves" : site->policy.string());
-  const auto cluster = AskForCluster().map_error([](const Error& error) {
+  const auto cluster = slurm::AskForCluster().map_error([](const Error& error) {
     return Error{error.message + "; put Slurm's commands on the PATH, and start slurmctld"};
   });
-  const std::string text = cluster ? RunSlurm({"scontrol", "show", "config"}).value_or("") : "";
-  const SlurmFields config(text, "\n");
+  const std::string text =
+      cluster ? slurm::RunSlurm({"scontrol", "show", "config"}).value_or("") : "";
+  const slurm::SlurmFields config(text, "\n");
   if (note("slurm", cluster, "it answers")) {
     CheckSettings(settings, config, checks);
     CheckPlugins(config, installation, checks);
-    note("accounts", AskForAccounts(*cluster).map_error([](const Error& error) {
+    note("accounts", slurm::AskForAccounts(*cluster).map_error([](const Error& error) {
       return Error{error.message + "; no job moves until sacctmgr answers"};
     }),
          cluster->keeps_accounts ? "their limits can be read" : "Slurm keeps none");
@@ -201,4 +204,4 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
   return checks;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

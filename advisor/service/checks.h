@@ -1,9 +1,9 @@
 // What `sadvise doctor` looks at.
 #pragma once
 
-#include "profiler/format/stage.h"
+#include "common/profile/staging_folder.h"
 
-namespace sadvise {
+namespace sadvise::service {
 
 enum class Health : std::uint8_t { kOk, kWarning, kFault };
 constexpr auto NamesOf(Health /*tag*/) { return Names("ok", "warning", "fault"); }
@@ -24,4 +24,4 @@ struct Checks : std::vector<Check> {
 // Changes nothing. On a host other than the controller's, the service is not checked.
 std::vector<Check> CheckInstallation(const Installation& installation);
 
-}  // namespace sadvise
+}  // namespace sadvise::service

@@ -6,9 +6,9 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 spdlog::logger& Logger() {
@@ -25,10 +25,10 @@ void LogInfo(std::string_view message) { Logger().info(Printable(message)); }
 
 void LogWarning(std::string_view message) { Logger().warn(Printable(message)); }
 
-void Condition::NoteFault(const std::string& fault) {
+void LoggedCondition::NoteFault(const std::string& fault) {
   if (fault == fault_) return;
   fault_ = fault;
   fault.empty() ? LogInfo(subject_ + ": in order again") : LogWarning(subject_ + ": " + fault);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

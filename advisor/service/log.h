@@ -3,17 +3,17 @@
 
 #include <string>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::service {
 
 void LogInfo(std::string_view message);
 void LogWarning(std::string_view message);
 
 // For a check that is made again and again: logs only when its outcome changes.
-class Condition {
+class LoggedCondition {
  public:
-  explicit Condition(std::string subject) : subject_(std::move(subject)) {}
+  explicit LoggedCondition(std::string subject) : subject_(std::move(subject)) {}
 
   template <typename T>
   void Note(const Result<T>& outcome) {
@@ -27,4 +27,4 @@ class Condition {
   std::string fault_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::service

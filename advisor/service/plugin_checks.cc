@@ -6,15 +6,15 @@
 #include <algorithm>
 
 #include "advisor/service/plugin_file.h"
-#include "advisor/service/slurm_commands.h"
+#include "advisor/slurm/commands.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 constexpr std::size_t kMaxSlurmFileBytes = std::size_t{1} << 20;
 constexpr int kMaxIncludeDepth = 4;
 
-std::optional<Path> InPluginDir(const SlurmFields& config, const Path& name) {
+std::optional<Path> InPluginDir(const slurm::SlurmFields& config, const Path& name) {
   for (const Path folder : Split(config.Text("PluginDir"), ":")) {
     if (access((folder / name).c_str(), F_OK) == 0) return folder / name;
   }
@@ -62,7 +62,7 @@ void CheckLoading(const Path& plugin, const std::vector<std::string>& programs, 
                 Health::kWarning);
 }
 
-void CheckVersion(const Path& plugin, const SlurmFields& config, bool to_the_patch,
+void CheckVersion(const Path& plugin, const slurm::SlurmFields& config, bool to_the_patch,
                   Checks& checks) {
   const std::string running = config.String("SLURM_VERSION");
   const std::string built = SlurmVersionOf(plugin);
@@ -74,7 +74,8 @@ void CheckVersion(const Path& plugin, const SlurmFields& config, bool to_the_pat
              built, to_the_patch ? " before slurmctld restarts" : ""));
 }
 
-void CheckSubmission(const SlurmFields& config, const Installation& installation, Checks& checks) {
+void CheckSubmission(const slurm::SlurmFields& config, const Installation& installation,
+                     Checks& checks) {
   const std::vector<std::string> plugins = config.List("JobSubmitPlugins");
   const auto lists = [&](const std::string& name) {
     return std::ranges::count(plugins, name) + std::ranges::count(plugins, "job_submit/" + name) >
@@ -110,7 +111,8 @@ void CheckSubmission(const SlurmFields& config, const Installation& installation
   }
 }
 
-void CheckSpank(const SlurmFields& config, const Installation& installation, Checks& checks) {
+void CheckSpank(const slurm::SlurmFields& config, const Installation& installation,
+                Checks& checks) {
   const std::string named = config.String("PlugStackConfig");
   std::optional<StackEntry> entry;
   FindInPlugstack(Path(config.String("SLURM_CONF")).parent_path() /
@@ -121,7 +123,8 @@ void CheckSpank(const SlurmFields& config, const Installation& installation, Che
   CheckVersion(plugin, config, false, checks);
   CheckLoading(plugin, {"sbatch", "srun", "salloc", "slurmd", "slurmstepd"}, checks);
   checks.Expect(
-      "spank", RunSlurm({"sbatch", "--help"}).value_or("").find("--offload") != std::string::npos,
+      "spank",
+      slurm::RunSlurm({"sbatch", "--help"}).value_or("").find("--offload") != std::string::npos,
       "sbatch offers --offload",
       entry ? Format("sbatch does not load {}; `sbatch --help` says why", plugin.string())
             : Format("sbatch does not offer --offload; add `optional {}` to plugstack.conf",
@@ -135,9 +138,10 @@ void CheckSpank(const SlurmFields& config, const Installation& installation, Che
 
 }  // namespace
 
-void CheckPlugins(const SlurmFields& config, const Installation& installation, Checks& checks) {
+void CheckPlugins(const slurm::SlurmFields& config, const Installation& installation,
+                  Checks& checks) {
   CheckSubmission(config, installation, checks);
   CheckSpank(config, installation, checks);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

@@ -1,12 +1,13 @@
 // Whether Slurm calls our plugins, and whether it can.
 #pragma once
 
-#include "advisor/decide/slurm_text.h"
 #include "advisor/service/checks.h"
+#include "advisor/slurm/slurm_text.h"
 
-namespace sadvise {
+namespace sadvise::service {
 
 // `config` is what `scontrol show config` prints. No plugin is loaded into this process.
-void CheckPlugins(const SlurmFields& config, const Installation& installation, Checks& checks);
+void CheckPlugins(const slurm::SlurmFields& config, const Installation& installation,
+                  Checks& checks);
 
-}  // namespace sadvise
+}  // namespace sadvise::service

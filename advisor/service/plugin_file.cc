@@ -6,10 +6,10 @@
 
 #include <memory>
 
-#include "profiler/format/child.h"
-#include "profiler/format/text.h"
+#include "common/base/child.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 class ElfFile {
@@ -90,4 +90,4 @@ std::optional<Path> FindSlurmProgram(const std::string& name) {
   return std::nullopt;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

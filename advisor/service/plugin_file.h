@@ -1,9 +1,9 @@
 // What can be told of a Slurm plugin without running it.
 #pragma once
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
-namespace sadvise {
+namespace sadvise::service {
 
 // The Slurm that it was built for, such as "22.05.8"; "no version" if it states none.
 std::string SlurmVersionOf(const Path& plugin);
@@ -16,4 +16,4 @@ Result<> CheckSymbols(const Path& plugin, const Path& program);
 // host lacks it, or has only a script of that name.
 std::optional<Path> FindSlurmProgram(const std::string& name);
 
-}  // namespace sadvise
+}  // namespace sadvise::service

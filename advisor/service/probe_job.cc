@@ -7,29 +7,31 @@
 
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
-#include "advisor/service/slurm_commands.h"
-#include "plugin/protocol/site_config.h"
-#include "profiler/format/summary_io.h"
+#include "advisor/slurm/commands.h"
+#include "common/profile/summary_io.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 constexpr std::chrono::minutes kProbePatience{2};
 constexpr std::chrono::milliseconds kProbePause{500};
-constexpr std::string_view kSeesStage = "the stage is in reach";
+constexpr std::string_view kSeesStagingFolder = "the stage is in reach";
 
-// The stage is where a CUDA program would leave its trace.
+// The staging folder is where a CUDA program would leave its trace.
 std::string ProbeScript() {
-  return Format(R"(srun sh -c 'test -w "${}" && echo {}; sleep 1')", kStageVariable, kSeesStage);
+  return Format(R"(srun sh -c 'test -w "${}" && echo {}; sleep 1')", kStagingVariable,
+                kSeesStagingFolder);
 }
 
 Result<> AwaitProbe(const std::string& job) {
   const auto deadline = std::chrono::steady_clock::now() + kProbePatience;
   while (true) {
-    const auto state = RunSlurm({"squeue", "--noheader", "--format=%T (%r)", "--jobs=" + job});
+    const auto state =
+        slurm::RunSlurm({"squeue", "--noheader", "--format=%T (%r)", "--jobs=" + job});
     if (state && Trim(*state).empty()) return {};
     if (std::chrono::steady_clock::now() > deadline) {
-      static_cast<void>(RunSlurm({"scancel", job}));
+      static_cast<void>(slurm::RunSlurm({"scancel", job}));
       return Fail("job {} was cancelled after two minutes, as {}; name an idle partition after --",
                   job, state ? Trim(*state) : state.error().message);
     }
@@ -39,7 +41,7 @@ Result<> AwaitProbe(const std::string& job) {
 
 std::vector<NodeSummary> ReadProbeParts(const Path& folder) {
   std::vector<NodeSummary> parts;
-  for (const Path& file : PartsIn(folder)) {
+  for (const Path& file : history::PartsIn(folder)) {
     auto part = ReadFile(file, kMaxSummaryBytes).and_then([&](const std::string& text) {
       return ParseNodeSummary(text, file);
     });
@@ -54,7 +56,7 @@ std::string WhyNoProfile(const Result<std::string>& output, const Path& spool) {
                   spool.string());
   }
   for (const std::string_view line : Split(*output, "\n")) {
-    if (line != kSeesStage) return Format("its output says \"{}\"", line);
+    if (line != kSeesStagingFolder) return Format("its output says \"{}\"", line);
   }
   return "its node does not load the SPANK plugin, has the kill switch set or names another spool; "
          "run `sadvise doctor` there, and see slurmd's log";
@@ -67,14 +69,14 @@ void JudgeProbe(const std::string& job, const std::vector<NodeSummary>& parts,
   std::string fault;
   if (batch == parts.end() || !batch->job || parts.size() < 2) {
     fault = WhyNoProfile(output, spool);
-  } else if (output.value_or("").find(kSeesStage) == std::string::npos) {
+  } else if (output.value_or("").find(kSeesStagingFolder) == std::string::npos) {
     fault = "it cannot write to its stage; set `stage` in sadvise.conf to a folder that jobs see";
   } else if (std::ranges::none_of(
                  parts, [](const NodeSummary& part) { return !part.usage.programs.empty(); })) {
     fault = "the sampler did not run; check that its node has bin/sadvise-node";
   } else {
     checks.push_back({"job", Health::kOk, Format("job {} was profiled on {}", job, batch->host)});
-    checks.Expect("job", ParseTicket(batch->job->ticket, "").has_value(),
+    checks.Expect("job", record::ParseTicket(batch->job->ticket, "").has_value(),
                   "slurmctld asked the service about it",
                   "slurmctld got no answer from the service, so no job is changed; see their logs");
     if (batch->job->resources.gpus == 0) return;
@@ -94,7 +96,7 @@ Result<> Probe(const SiteConfig& site, const std::vector<std::string>& options, 
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {"--parsable", "--offload=advise", "--output=" + output.string(),
                                  "--error=" + output.string(), "--wrap=" + ProbeScript()});
-  const auto answer = RunSlurm(command);
+  const auto answer = slurm::RunSlurm(command);
   if (!answer) {
     return Fail("{}; any options that it needs go after --", answer.error().message);
   }
@@ -105,8 +107,8 @@ Result<> Probe(const SiteConfig& site, const std::vector<std::string>& options, 
   const auto text = ReadFile(output, std::size_t{1} << 20);
   unlink(output.c_str());
   if (!ended) return ended;
-  JudgeProbe(job, ReadProbeParts(Spool(site.spool).JobFolder(getuid(), *id)), text, site.spool,
-             checks);
+  JudgeProbe(job, ReadProbeParts(history::Spool(site.spool).JobFolder(getuid(), *id)), text,
+             site.spool, checks);
   return {};
 }
 
@@ -121,4 +123,4 @@ std::vector<Check> RunProbeJob(const std::vector<std::string>& sbatch_options) {
   return checks;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "advisor/history/audit.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/site_config.h"
 
-namespace sadvise {
+namespace sadvise::service {
 
 struct Replayed {
   std::int64_t unix_seconds = 0;
@@ -14,8 +14,8 @@ struct Replayed {
   std::optional<std::uint32_t> job;  // if it has left a record
   std::string name;
   std::string rule;
-  Change did = Change::kNone;
-  Change would = Change::kNone;
+  record::Change did = record::Change::kNone;
+  record::Change would = record::Change::kNone;
   std::string reason;
   double saved_seconds = 0;  // expected, against the job as submitted
   double saved_cost = 0;
@@ -26,7 +26,7 @@ struct PolicyReplay {
   std::size_t left_out = 0;
 };
 
-Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const Policy& policy,
+Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const policy::Policy& policy,
                                  std::int64_t since_unix_seconds);
 
-}  // namespace sadvise
+}  // namespace sadvise::service

@@ -7,10 +7,10 @@
 
 #include <csignal>
 
-#include "advisor/service/clerk.h"
-#include "plugin/protocol/channel.h"
+#include "advisor/service/request_handler.h"
+#include "common/protocol/channel.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 // Before any thread starts, as they inherit the mask.
@@ -31,9 +31,9 @@ Result<> Serve(const SiteConfig& config) {
   const Descriptor stop = StopSignals();
   // Opening a large index takes a while, in which submissions should find nobody to wait for.
   if (const auto probe = Listen(config.socket); !probe) return Pass(probe);
-  const auto index = Index::Open(config.index);
+  const auto index = history::Index::Open(config.index);
   if (!index) return Pass(index);
-  Clerk clerk(config, **index);
+  RequestHandler handler(config, **index);
   auto listener = Listen(config.socket);
   if (!listener) return Pass(listener);
   LogInfo(Format("listening on {}", config.socket.string()));
@@ -42,7 +42,7 @@ Result<> Serve(const SiteConfig& config) {
     const Descriptor client(
         accept4(listener->get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (!client) continue;
-    if (const auto attended = clerk.Attend(client); !attended) {
+    if (const auto attended = handler.Handle(client); !attended) {
       LogWarning("a request went unanswered: " + attended.error().message);
     }
   }
@@ -52,4 +52,4 @@ Result<> Serve(const SiteConfig& config) {
   return {};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

@@ -2,9 +2,9 @@
 
 #include <ctime>
 
-#include "advisor/service/slurm_commands.h"
+#include "advisor/slurm/commands.h"
 
-namespace sadvise {
+namespace sadvise::service {
 namespace {
 
 constexpr int kPeriodsBetweenQuestions = 15;  // each takes slurmctld's locks
@@ -14,33 +14,33 @@ constexpr std::int64_t kSubmitSlackSeconds = 2;
 
 }  // namespace
 
-SlurmWatch::SlurmWatch(std::chrono::milliseconds period, Index& index)
+SlurmWatch::SlurmWatch(std::chrono::milliseconds period, history::Index& index)
     : index_(index), thread_([this, period](const std::stop_token& stop) { Work(stop, period); }) {}
 
-std::shared_ptr<const Cluster> SlurmWatch::cluster() const {
+std::shared_ptr<const slurm::Cluster> SlurmWatch::cluster() const {
   const std::lock_guard lock(mutex_);
   return cluster_;
 }
 
 void SlurmWatch::Refresh() {
   const std::int64_t asked = std::time(nullptr);
-  const auto queue = AskForQueue();
-  auto answer = queue ? AskForCluster() : Pass(queue);
+  const auto queue = slurm::AskForQueue();
+  auto answer = queue ? slurm::AskForCluster() : Pass(queue);
   condition_.Note(answer);
-  Cluster fresh = std::move(answer).value_or(Cluster{});
+  slurm::Cluster fresh = std::move(answer).value_or(slurm::Cluster{});
   const auto old = cluster();
   fresh.accounts = old->accounts;
   if (!fresh.partitions.empty()) {
     if (!fresh.accounts || ++questions_ % kQuestionsBetweenAccounts == 0) {
-      const auto accounts = AskForAccounts(fresh);
+      const auto accounts = slurm::AskForAccounts(fresh);
       accounts_condition_.Note(accounts);
       fresh.accounts = accounts.value_or(nullptr);
     }
-    EstimateWaits(*queue, asked, fresh);
+    slurm::EstimateWaits(*queue, asked, fresh);
     DropEndedTrials(*queue, asked);
   }
   const std::size_t partitions = fresh.partitions.size();
-  auto shared = std::make_shared<const Cluster>(std::move(fresh));
+  auto shared = std::make_shared<const slurm::Cluster>(std::move(fresh));
   {
     const std::lock_guard lock(mutex_);
     cluster_.swap(shared);
@@ -50,10 +50,10 @@ void SlurmWatch::Refresh() {
   }
 }
 
-void SlurmWatch::DropEndedTrials(const std::vector<QueuedJob>& queue, std::int64_t asked) {
+void SlurmWatch::DropEndedTrials(const std::vector<slurm::QueuedJob>& queue, std::int64_t asked) {
   std::set<std::pair<uid_t, std::int64_t>> queued;
-  for (const QueuedJob& job : queue) queued.emplace(job.uid, job.submitted);
-  for (const Trial& trial : index_.Trials().value_or(std::vector<Trial>{})) {
+  for (const slurm::QueuedJob& job : queue) queued.emplace(job.uid, job.submitted);
+  for (const history::Trial& trial : index_.Trials().value_or(std::vector<history::Trial>{})) {
     bool ended = true;
     for (std::int64_t slack = 0; slack <= kSubmitSlackSeconds; ++slack) {
       const std::int64_t second = trial.submitted_unix_seconds + slack;
@@ -72,4 +72,4 @@ void SlurmWatch::Work(const std::stop_token& stop, std::chrono::milliseconds per
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::service

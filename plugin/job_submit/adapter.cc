@@ -2,15 +2,15 @@
 
 #include <memory>
 
+#include "common/protocol/channel.h"
+#include "common/protocol/site_config.h"
 #include "plugin/job_submit/job_description.h"
-#include "plugin/protocol/channel.h"
-#include "plugin/protocol/site_config.h"
 
 extern "C" {
 #include <slurm/spank.h>  // for slurm_error
 }
 
-namespace sadvise {
+namespace sadvise::job_submit {
 namespace {
 
 std::unique_ptr<ServiceClient> client;
@@ -55,4 +55,4 @@ void Submit(job_desc_msg_t& job, std::uint32_t submit_uid, char** message) noexc
   });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::job_submit

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-namespace sadvise {
+namespace sadvise::job_submit {
 
 // Reads sadvise.conf. Not thread-safe.
 void Configure() noexcept;
@@ -15,4 +15,4 @@ void Configure() noexcept;
 // Appends what the user should hear to `*message`, which Slurm owns.
 void Submit(job_desc_msg_t& job, std::uint32_t submit_uid, char** message) noexcept;
 
-}  // namespace sadvise
+}  // namespace sadvise::job_submit

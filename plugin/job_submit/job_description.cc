@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "plugin/job_submit/tres_spelling.h"
-#include "plugin/protocol/job_variables.h"
+#include "common/protocol/job_variables.h"
+#include "plugin/slurm_api/tres_spelling.h"
 
 // Exported by Slurm for plugins, but absent from its public headers.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -17,7 +17,7 @@ void* slurm_xrecalloc(void** pointer, size_t count, size_t size, bool clear, boo
 }
 // NOLINTEND(readability-identifier-naming)
 
-namespace sadvise {
+namespace sadvise::job_submit {
 namespace {
 
 std::string Text(const char* field) { return field != nullptr ? field : ""; }
@@ -197,7 +197,7 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
 }
 
 void ClearDecision(job_desc_msg_t& job) {
-  for (const char* name : {kTicketVariable, kWayBackVariable})
+  for (const char* name : {kTicketVariable, kRollbackPlanVariable})
     Set(job.environment, job.env_size, Format("{}=", name), false);
   Set(job.spank_job_env, job.spank_job_env_size, Format("{}=", kTokenVariable), false);
 }
@@ -208,7 +208,7 @@ void Apply(const Edit& edit, job_desc_msg_t& job) {
     variables.push_back(Format("{}={}", name, value));
   const std::string token = Format("{}={}", kTokenVariable, edit.token);
   const std::string no_restarts = Format("{}=", kRestartsVariable);
-  const std::string tres = TresOf(edit.move.gres);
+  const std::string tres = slurm_api::TresOf(edit.move.gres);
 
   if (!edit.move.partition.empty()) Rewrite(edit.move, tres, job);
   if (!edit.comment.empty()) Assign(job.comment, edit.comment);
@@ -228,4 +228,4 @@ void Apply(const Edit& edit, job_desc_msg_t& job) {
   for (const std::string& entry : variables) Set(job.environment, job.env_size, entry);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::job_submit

@@ -3,9 +3,9 @@
 
 #include <slurm/slurm.h>
 
-#include "plugin/protocol/messages.h"
+#include "common/protocol/messages.h"
 
-namespace sadvise {
+namespace sadvise::job_submit {
 
 Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid);
 
@@ -19,4 +19,4 @@ void Apply(const Edit& edit, job_desc_msg_t& job);
 // Replaces a string that Slurm owns. An empty `text` gives a null pointer.
 void Assign(char*& field, const std::string& text) noexcept;
 
-}  // namespace sadvise
+}  // namespace sadvise::job_submit

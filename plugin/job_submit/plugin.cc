@@ -12,14 +12,14 @@ extern const char plugin_type[] = "job_submit/sadvise";
 extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 int init() noexcept {
-  sadvise::Configure();
+  sadvise::job_submit::Configure();
   return SLURM_SUCCESS;
 }
 
 int fini() noexcept { return SLURM_SUCCESS; }
 
 int job_submit(job_desc_msg_t* job, std::uint32_t submit_uid, char** message) noexcept {
-  sadvise::Submit(*job, submit_uid, message);
+  sadvise::job_submit::Submit(*job, submit_uid, message);
   return SLURM_SUCCESS;
 }
 

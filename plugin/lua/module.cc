@@ -4,9 +4,9 @@
 #include <dlfcn.h>
 #include <slurm/slurm_version.h>
 
+#include "common/base/text.h"
 #include "plugin/job_submit/adapter.h"
 #include "plugin/job_submit/job_description.h"
-#include "profiler/format/text.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
@@ -22,7 +22,7 @@ void lua_pushstring(lua_State* lua, const char* text);
 }
 // NOLINTEND(readability-identifier-naming)
 
-namespace sadvise {
+namespace sadvise::lua {
 namespace {
 
 // Slurm has checked that its Lua plugin, of which `function` is part, has its own version.
@@ -42,25 +42,25 @@ bool Start(void* function_of_slurm) noexcept {
     slurm_error("sadvise: built for another release of Slurm; build it again");
     return false;
   }
-  Configure();
+  job_submit::Configure();
   return true;
 }
 
 }  // namespace
-}  // namespace sadvise
+}  // namespace sadvise::lua
 
 // Takes Slurm's pointer to the job, the submitter's uid as text, and any function of Slurm's Lua
 // plugin. Returns a message, or nil.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int sadvise_submit(lua_State* lua) {
-  static const bool usable = sadvise::Start(lua_tocfunction(lua, 3));
+  static const bool usable = sadvise::lua::Start(lua_tocfunction(lua, 3));
   auto* job = static_cast<job_desc_msg_t*>(lua_touserdata(lua, 1));
   const char* text = lua_tolstring(lua, 2, nullptr);
   const auto uid = sadvise::ParseNumber<std::uint32_t>(text != nullptr ? text : "");
   if (!usable || job == nullptr || !uid) return 0;
   char* message = nullptr;
-  sadvise::Submit(*job, *uid, &message);
+  sadvise::job_submit::Submit(*job, *uid, &message);
   lua_pushstring(lua, message);
-  sadvise::Assign(message, {});
+  sadvise::job_submit::Assign(message, {});
   return 1;
 }

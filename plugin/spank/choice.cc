@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "plugin/protocol/comment.h"
+#include "common/protocol/comment.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 std::string Carried(const char* name) { return Format("{}{}", kCarriedPrefix, name); }
@@ -34,7 +34,7 @@ void Forget(const Variables& job) {
     job.Unset(copy);
   }
   for (const char* name : {kTicketVariable, kMovedToVariable, kCarriedTraceVariable,
-                           kWayBackVariable, kMapVariable, kMappedVariable})
+                           kRollbackPlanVariable, kMapVariable, kMappedVariable})
     job.Unset(name);
 }
 
@@ -60,17 +60,18 @@ bool TakeBackChoice(const Variables& job) {
   const std::string target = job.Get(kMovedToVariable);
   const std::string mode = job.Get(Carried(kModeVariable));
   const bool elsewhere = !target.empty() && target != job.Get("SLURM_JOB_PARTITION");
-  const WayBack way_back = ParseWayBack(job.Get(kWayBackVariable)).value_or(WayBack{});
-  const bool second_start = way_back.changed && !job.Get(kRestartsVariable).empty();
+  const RollbackPlan rollback_plan =
+      ParseRollbackPlan(job.Get(kRollbackPlanVariable)).value_or(RollbackPlan{});
+  const bool second_start = rollback_plan.changed && !job.Get(kRestartsVariable).empty();
   // Slurm requeues jobs too, with their request as it is. So what the job holds tells, if it can.
   bool back = second_start;
-  if (mode == Name(Way::kCpu)) {  // it needs its mode for as long as it has no GPU
+  if (mode == Name(ExecutionPath::kCpu)) {  // it needs its mode for as long as it has no GPU
     back = elsewhere && (HasGpus(job) || second_start);
-  } else if (mode == Name(Way::kGpu) && !target.empty()) {
+  } else if (mode == Name(ExecutionPath::kGpu) && !target.empty()) {
     back = elsewhere && !HasGpus(job);
   } else if (!target.empty()) {
-    back = way_back.changed &&
-           ParseNumber<std::uint32_t>(job.Get("SLURM_GPUS_ON_NODE")) > way_back.changed_gpus;
+    back = rollback_plan.changed &&
+           ParseNumber<std::uint32_t>(job.Get("SLURM_GPUS_ON_NODE")) > rollback_plan.changed_gpus;
   }
   if (!back) return false;
   Forget(job);
@@ -83,25 +84,25 @@ bool TakeBackChoice(const Variables& job) {
   return true;
 }
 
-void RestoreLayoutVariables(const Variables& job, const WayBack& way_back) {
-  if (way_back.request.partition.empty()) return;
-  if (way_back.own_cpus_per_task == 0) {
+void RestoreLayoutVariables(const Variables& job, const RollbackPlan& rollback_plan) {
+  if (rollback_plan.request.partition.empty()) return;
+  if (rollback_plan.own_cpus_per_task == 0) {
     job.Unset("SLURM_CPUS_PER_TASK");
     if (job.Get("SLURM_TRES_PER_TASK").starts_with("cpu")) job.Unset("SLURM_TRES_PER_TASK");
   }
-  if (way_back.own_tasks > 0) return;
+  if (rollback_plan.own_tasks > 0) return;
   job.Unset("SLURM_NTASKS");
   job.Unset("SLURM_NPROCS");
   // Without a number of tasks Slurm offers as many as fit, and mpirun takes that for its slots.
   const auto cores = ParseNumber<std::uint32_t>(job.Get("SLURM_CPUS_ON_NODE")).value_or(1);
   job.Set("SLURM_TASKS_PER_NODE",
-          std::to_string(std::max(cores / std::max(way_back.own_cpus_per_task, 1U), 1U)));
+          std::to_string(std::max(cores / std::max(rollback_plan.own_cpus_per_task, 1U), 1U)));
 }
 
 std::string VariablesForSteps(const Variables& job, const OptionTexts& options) {
   std::map<std::string, std::string> variables;
   for (const std::string& name : NamesStartingWith(job, kOurCarriedPrefix)) {
-    if (name != kTicketVariable && name != kWayBackVariable) variables[name] = job.Get(name);
+    if (name != kTicketVariable && name != kRollbackPlanVariable) variables[name] = job.Get(name);
   }
   for (const auto& [option, text] : options) variables[InheritedOptionVariable(option)] = text;
   return VariablesAsComment(variables, "");
@@ -116,8 +117,8 @@ void DropInheritedChoice(const Variables& submitter) {
   }
   Forget(submitter);
   const EnvironmentLookup lookup = [&](const char* name) { return submitter.Get(name); };
-  for (const std::string& name : InheritedArming(lookup)) submitter.Unset(name);
+  for (const std::string& name : InheritedInjectionVariables(lookup)) submitter.Unset(name);
   for (const char* name : {kOffVariable, kQuietVariable, kProgressVariable}) submitter.Unset(name);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

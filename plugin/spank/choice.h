@@ -1,10 +1,10 @@
 // The variables through which a job hears of the service's choice, and forgets it.
 #pragma once
 
-#include "plugin/protocol/messages.h"
+#include "common/protocol/messages.h"
 #include "plugin/spank/spank_job.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // Sets the job's variables from the copies that Slurm carries, and unsets those that would have
 // srun repeat a GPU request that the job no longer has.
@@ -16,7 +16,7 @@ bool TakeBackChoice(const Variables& job);
 
 // For the batch script of a job that has gone back: its tasks and cores, as Slurm would have told
 // them had it never moved.
-void RestoreLayoutVariables(const Variables& job, const WayBack& way_back);
+void RestoreLayoutVariables(const Variables& job, const RollbackPlan& rollback_plan);
 
 // Those that a step of this job needs, as one line. A script may clear them before its srun.
 std::string VariablesForSteps(const Variables& job, const OptionTexts& options);
@@ -24,4 +24,4 @@ std::string VariablesForSteps(const Variables& job, const OptionTexts& options);
 // For a job that is submitted from inside another.
 void DropInheritedChoice(const Variables& submitter);
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

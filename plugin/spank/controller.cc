@@ -9,9 +9,9 @@
 #include <memory>
 #include <span>
 
-#include "plugin/job_submit/tres_spelling.h"
+#include "plugin/slurm_api/tres_spelling.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 using std::chrono::seconds;
@@ -68,7 +68,7 @@ int Update(std::uint32_t job, std::optional<uid_t> as_user, Fill fill) {
 }
 
 int SendRequest(const OwnedJob& job, Move request) {
-  std::string tres = TresOf(request.gres);
+  std::string tres = slurm_api::TresOf(request.gres);
   return Update(job.id, job.owner, [&](job_desc_msg_t& update) {
     const auto unless_empty = [](std::string& text) {
       return text.empty() ? nullptr : text.data();
@@ -135,4 +135,4 @@ Result<bool> WouldAllowUpdate(const OwnedJob& job, const Move& request) {
   return error == ESLURM_JOB_NOT_PENDING;  // success would mean that the site dropped the fields
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
-#include "plugin/protocol/messages.h"
+#include "common/protocol/messages.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 struct JobStatus {
   bool running = false;  // or suspended; not once it is cancelled, timed out or being preempted
@@ -46,4 +46,4 @@ Result<> Hold(std::uint32_t job);
 // because the job is not waiting, so nothing changes. Fails if the controller does not answer.
 Result<bool> WouldAllowUpdate(const OwnedJob& job, const Move& request);
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

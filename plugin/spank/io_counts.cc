@@ -1,8 +1,8 @@
 #include "plugin/spank/io_counts.h"
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 IoCounts IoIn(const Path& folder) {
@@ -32,4 +32,4 @@ IoCounts IoOfChildren(const Path& process) {
   return counts;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -1,9 +1,9 @@
 // The kernel's counts of what processes have written.
 #pragma once
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 struct IoCounts {
   std::int64_t written_bytes = 0;  // passed to write() and its like, for any file or pipe
@@ -20,4 +20,4 @@ IoCounts OwnIo();
 // Of those children alone, for the process whose folder in /proc this is.
 IoCounts IoOfChildren(const Path& process);
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 constexpr std::size_t kMostTextBytes = std::size_t{32} << 10;
@@ -68,4 +68,4 @@ std::optional<Letter> Mailbox::Read(std::chrono::milliseconds patience) const {
   return letter;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 struct Letter {
   std::string text;
@@ -31,4 +31,4 @@ class Mailbox {
   Descriptor door_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

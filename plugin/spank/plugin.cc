@@ -5,7 +5,7 @@
 #include "plugin/spank/step.h"
 #include "plugin/spank/submitter.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 // To the daemon's log only: errors would land in the job's output.
@@ -24,11 +24,12 @@ int LogAndContinue(const char* hook, Work work) noexcept {
 bool InSubmitter() { return spank_context() == S_CTX_LOCAL || spank_context() == S_CTX_ALLOCATOR; }
 
 }  // namespace
-}  // namespace sadvise
+}  // namespace sadvise::spank
 
 // NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays): Slurm's names and types
 extern "C" {
-using namespace sadvise;  // NOLINT(google-build-using-namespace)
+using namespace sadvise;         // NOLINT(google-build-using-namespace)
+using namespace sadvise::spank;  // NOLINT(google-build-using-namespace)
 
 extern const char plugin_name[] = "sadvise";
 extern const char plugin_type[] = "spank";
@@ -37,7 +38,7 @@ extern const unsigned spank_plugin_version = 1;
 
 int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
   return LogAndContinue("init", [&] {
-    return RegisterOptions(spank).and_then(NoteEnclosingJob).and_then(OfferRankMap);
+    return RegisterOptions(spank).and_then(NoteEnclosingJob).and_then(ProposeRankMap);
   });
 }
 

@@ -8,11 +8,11 @@
 #include <cstring>
 #include <numeric>
 
-#include "plugin/protocol/step_layout.h"
+#include "common/profile/staging_folder.h"
+#include "common/protocol/step_layout.h"
 #include "plugin/spank/spank_job.h"
-#include "profiler/format/stage.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 constexpr const char* kHostfileVariable = "SLURM_HOSTFILE";
@@ -40,8 +40,8 @@ Result<std::string> AskForMap(const std::string& earlier_job) {
     return Fail("it has {}", own);
   }
   // A job may have thousands of steps, and only one may wait in vain.
-  const std::string stage = Variable(kStageVariable);
-  const Path gave_up = Path(stage.empty() ? "/dev/null" : stage) / "unmapped";
+  const std::string staging = Variable(kStagingVariable);
+  const Path gave_up = Path(staging.empty() ? "/dev/null" : staging) / "unmapped";
   if (access(gave_up.c_str(), F_OK) == 0) return Fail("an earlier step waited for it in vain");
   auto answer = Child::Start({ThisInstallation().Program("sadvise"), "map-step", earlier_job},
                              CurrentEnvironment())
@@ -62,7 +62,7 @@ Result<std::string> AskForMap(const std::string& earlier_job) {
 
 }  // namespace
 
-Result<> OfferRankMap() {
+Result<> ProposeRankMap() {
   if (spank_context() != S_CTX_LOCAL) return {};
   const std::string earlier_job = Variable(kMapVariable);
   if (earlier_job.empty() || Variable("SLURM_JOB_ID").empty()) return {};
@@ -96,4 +96,4 @@ void TellOfRankMap() {
   if (!remark.empty()) slurm_verbose("sadvise: %s", remark.c_str());
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

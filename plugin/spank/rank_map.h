@@ -1,12 +1,12 @@
-// Gives an srun inside a batch job the seating that `sadvise map-step` makes for it.
+// Gives an srun inside a batch job the rank mapping that `sadvise map-step` makes for it.
 #pragma once
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // Before srun reads its options; later is too late. On any failure it runs as it would have.
-Result<> OfferRankMap();
+Result<> ProposeRankMap();
 
 // Once it has read them, so that its tasks do not inherit the file.
 void WithdrawRankMap();
@@ -14,4 +14,4 @@ void WithdrawRankMap();
 // Once its log is set up: says under -v what came of it.
 void TellOfRankMap();
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

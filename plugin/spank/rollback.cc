@@ -1,9 +1,9 @@
 #include "plugin/spank/rollback.h"
 
-#include "plugin/protocol/batch_stage.h"
-#include "profiler/format/text.h"
+#include "common/base/text.h"
+#include "common/protocol/batch_staging.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 using namespace std::chrono_literals;
@@ -30,9 +30,9 @@ auto Persist(seconds patience, Attempt attempt) {
   return result;
 }
 
-std::string SayChange(const WayBack& way_back) {
-  if (way_back.request.partition.empty()) return "changed";
-  return way_back.changed_gpus == 0 ? "moved to CPUs" : "given fewer GPUs";
+std::string DescribeChange(const RollbackPlan& rollback_plan) {
+  if (rollback_plan.request.partition.empty()) return "changed";
+  return rollback_plan.changed_gpus == 0 ? "moved to CPUs" : "given fewer GPUs";
 }
 
 std::string AsSettings(const Move& request) {
@@ -44,9 +44,9 @@ std::string AsSettings(const Move& request) {
 
 }  // namespace
 
-Rollback::Rollback(const StepDaemon& daemon, WayBack way_back)
-    : daemon_(daemon), way_back_(std::move(way_back)), job_{daemon.job(), daemon.owner()} {
-  if (!way_back_.changed) return;
+Rollback::Rollback(const StepDaemon& daemon, RollbackPlan rollback_plan)
+    : daemon_(daemon), plan_(std::move(rollback_plan)), job_{daemon.job(), daemon.owner()} {
+  if (!plan_.changed) return;
   watchdog_ = std::jthread([this](const std::stop_token& stop) {
     try {
       Watch(stop);
@@ -58,7 +58,7 @@ Rollback::Rollback(const StepDaemon& daemon, WayBack way_back)
 
 bool Rollback::Guards() const {
   const auto start = daemon_.script_start();
-  return way_back_.changed && !(start && start->taken_back);
+  return plan_.changed && !(start && start->taken_back);
 }
 
 bool Rollback::StopWatching() {
@@ -67,20 +67,20 @@ bool Rollback::StopWatching() {
   return requeued_;
 }
 
-Rehearsal Rollback::Rehearse(const JobStatus& status) const {
-  if (way_back_.requeues && !status.requeues) return Rehearsal::kNoRequeue;
-  const Move& request = way_back_.request;
-  if (request.partition.empty()) return Rehearsal::kNone;
+DryRun Rollback::DryRunUpdate(const JobStatus& status) const {
+  if (plan_.requeues && !status.requeues) return DryRun::kNoRequeue;
+  const Move& request = plan_.request;
+  if (request.partition.empty()) return DryRun::kNone;
   // A site may refuse only a change of partition, which a run as submitted has to make up. The real
   // request comes last, in case Slurm has requeued the job just now and takes them both.
   std::vector<Move> updates{request};
-  if (!way_back_.changed && way_back_.changed_partition != request.partition)
-    updates.insert(updates.begin(), Move{.partition = way_back_.changed_partition});
-  Rehearsal rehearsal = Rehearsal::kPassed;
+  if (!plan_.changed && plan_.changed_partition != request.partition)
+    updates.insert(updates.begin(), Move{.partition = plan_.changed_partition});
+  DryRun rehearsal = DryRun::kPassed;
   for (const Move& update : updates) {
     const auto allowed = WouldAllowUpdate(job_, update);
-    if (allowed && !*allowed) rehearsal = Rehearsal::kNoUpdate;
-    if (!allowed && rehearsal == Rehearsal::kPassed) rehearsal = Rehearsal::kNone;
+    if (allowed && !*allowed) rehearsal = DryRun::kNoUpdate;
+    if (!allowed && rehearsal == DryRun::kPassed) rehearsal = DryRun::kNone;
   }
   return rehearsal;
 }
@@ -89,11 +89,11 @@ seconds Rollback::Leeway(const JobStatus& status, std::string& fault) const {
   if (status.suspended) return kFirstLook;
   const auto ran =
       std::chrono::duration_cast<seconds>(Clock::now() - start_) - status.time_suspended;
-  seconds leeway = seconds(way_back_.patience_seconds) - ran;
+  seconds leeway = seconds(plan_.patience_seconds) - ran;
   fault = Format("it had not ended after {} s, far longer than its earlier runs", ran.count());
-  if (way_back_.margin_seconds > 0 && status.time_left &&
-      *status.time_left - seconds(way_back_.margin_seconds) < leeway) {
-    leeway = *status.time_left - seconds(way_back_.margin_seconds);
+  if (plan_.margin_seconds > 0 && status.time_left &&
+      *status.time_left - seconds(plan_.margin_seconds) < leeway) {
+    leeway = *status.time_left - seconds(plan_.margin_seconds);
     fault = "it was about to reach its time limit";
   }
   return leeway;
@@ -118,9 +118,9 @@ void Rollback::Watch(const std::stop_token& stop) {
 }
 
 Result<> Rollback::Requeue(const JobStatus& status) {
-  const Rehearsal rehearsal = Rehearse(status);
-  if (rehearsal == Rehearsal::kNoRequeue) return Fail("its requeueing has been turned off");
-  if (rehearsal == Rehearsal::kNoUpdate) return Fail("the site does not allow the update");
+  const DryRun rehearsal = DryRunUpdate(status);
+  if (rehearsal == DryRun::kNoRequeue) return Fail("its requeueing has been turned off");
+  if (rehearsal == DryRun::kNoUpdate) return Fail("the site does not allow the update");
   Result<> requeued;
   // An answer may be lost, so only the job's state tells whether it was done.
   for (int tries = 0; tries < 3; ++tries) {
@@ -136,7 +136,8 @@ Result<> Rollback::Requeue(const JobStatus& status) {
 
 // The job cannot start again before this slurmstepd has ended, so it is never half restored.
 void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
-  const std::string lead = Format("sadvise: this run was {}, and {}.", SayChange(way_back_), fault);
+  const std::string lead =
+      Format("sadvise: this run was {}, and {}.", DescribeChange(plan_), fault);
   if (const Result<> requeued = Requeue(status); !requeued) {
     message_ = Format("{}\nsadvise: it cannot start again as submitted: {}.", lead,
                       requeued.error().message);
@@ -145,11 +146,11 @@ void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
   requeued_ = true;
   message_ = Format("{}\nsadvise: job {} starts again as it was submitted.", lead, job_.id);
   if (const auto start = daemon_.script_start();
-      start && start->outputs.size() > 1 && way_back_.truncates_output) {
+      start && start->outputs.size() > 1 && plan_.truncates_output) {
     message_ += Format("\nsadvise: the output so far then moves to {}{}",
                        Printable(start->outputs[0]), kFirstStartSuffix);
   }
-  const Move& request = way_back_.request;
+  const Move& request = plan_.request;
   if (request.partition.empty()) return;
   const Result<> restored = Persist(kUpdatePatience, [&] { return UpdateRequest(job_, request); });
   if (restored) return;
@@ -176,4 +177,4 @@ std::string Rollback::Conclude(const std::string& fault) {
   return message_;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

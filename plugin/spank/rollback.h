@@ -9,14 +9,14 @@
 #include "plugin/spank/controller.h"
 #include "plugin/spank/step_daemon.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 class Rollback {
  public:
   // In the first hook. For a changed job it starts the thread that ends an overrun.
-  Rollback(const StepDaemon& daemon, WayBack way_back);
+  Rollback(const StepDaemon& daemon, RollbackPlan rollback_plan);
 
-  const WayBack& way_back() const { return way_back_; }
+  const RollbackPlan& rollback_plan() const { return plan_; }
 
   // Whether this start of the job is changed, and so may go back.
   bool Guards() const;
@@ -25,7 +25,7 @@ class Rollback {
   bool StopWatching();
 
   // Tries the way back out, which changes nothing. Nothing if the controller does not answer.
-  Rehearsal Rehearse(const JobStatus& status) const;
+  DryRun DryRunUpdate(const JobStatus& status) const;
 
   // In the last hook, before Slurm hears of the job's end. `fault` says what went wrong, if
   // anything did. Returns what the job's owner should be told, if anything.
@@ -39,7 +39,7 @@ class Rollback {
   void GoBack(const JobStatus& status, const std::string& fault);
 
   const StepDaemon& daemon_;
-  const WayBack way_back_;
+  const RollbackPlan plan_;
   const OwnedJob job_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::mutex mutex_;
@@ -49,4 +49,4 @@ class Rollback {
   std::jthread watchdog_;  // last, as it uses the rest
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <ctime>
 
-#include "plugin/protocol/batch_stage.h"
+#include "common/protocol/batch_staging.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 // Adds what `file` holds to its namesake. The tasks of an array may share both.
@@ -65,4 +65,4 @@ ScriptStart BeginScript(const SpankJob& job, bool taken_back, const OutputRules&
   return start;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -3,7 +3,7 @@
 
 #include "plugin/spank/step_daemon.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 struct OutputRules {
   // Slurm would have emptied the job's output files, had we not told it to append.
@@ -16,4 +16,4 @@ struct OutputRules {
 // NAME.first-start, since a result must not come twice.
 ScriptStart BeginScript(const SpankJob& job, bool taken_back, const OutputRules& rules);
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 OptionTexts given_options;
@@ -87,4 +87,4 @@ void TellUser(std::string_view text) {
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "plugin/protocol/options.h"
-#include "profiler/format/child.h"
-#include "profiler/format/stage.h"
+#include "common/base/child.h"
+#include "common/profile/staging_folder.h"
+#include "common/protocol/options.h"
 
 extern "C" {  // spank.h declares the hooks outside its own extern "C"
 #include <slurm/spank.h>
 }
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // The environment of a job step, or of this process.
 class Variables {
@@ -58,4 +58,4 @@ Installation ThisInstallation();
 // Shows each line to the user: on the terminal, or in the batch job's error file.
 void TellUser(std::string_view text);
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -3,15 +3,15 @@
 #include <slurm/slurm.h>
 #include <unistd.h>
 
-#include "plugin/protocol/batch_stage.h"
-#include "plugin/protocol/site_config.h"
+#include "common/base/clock.h"
+#include "common/profile/traffic_recording.h"
+#include "common/protocol/batch_staging.h"
+#include "common/protocol/site_config.h"
 #include "plugin/spank/choice.h"
 #include "plugin/spank/script_start.h"
 #include "plugin/spank/step_end.h"
-#include "profiler/format/clock.h"
-#include "profiler/format/stage_traffic.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 // Every hook shares this memory, or has a copy of it.
@@ -21,7 +21,7 @@ struct Step {
   StepDaemon daemon;
   std::optional<Rollback> rollback;
   std::optional<ProfiledStep> profiled;
-  std::vector<Path> made;  // in the folder of stages
+  std::vector<Path> made;  // in the folder of staging folders
   std::string gpus;
   std::uint32_t tasks_left = 0;
   int exit_code = 0;
@@ -69,32 +69,33 @@ void Link(const std::string& target, const Path& link) {
   static_cast<void>(symlink(target.c_str(), link.c_str()) == 0);
 }
 
-void ArmProfiler(const SpankJob& job, const Path& stage, TraceMode trace,
-                 const std::vector<std::string>& inherited) {
+void SetUpProfiler(const SpankJob& job, const Path& staging, TraceMode trace,
+                   const std::vector<std::string>& inherited) {
   const StepDaemon& daemon = step->daemon;
   const bool in_batch_job = daemon.is_batch() || !job.Get(kProgressVariable).empty();
   const Installation installation = ThisInstallation();
   const std::vector<std::string> command = CommandOf(job);
-  const Arming arming =
-      Arm(installation, stage, trace, [&](const char* name) { return job.Get(name); });
-  for (const auto& [name, value] : arming.variables) job.Set(name, value);
-  const Arming traffic = ArmTraffic(installation, stage, command, inherited, job.User());
+  const ProfilingSetup setup =
+      SetUpInjection(installation, staging, trace, [&](const char* name) { return job.Get(name); });
+  for (const auto& [name, value] : setup.variables) job.Set(name, value);
+  const ProfilingSetup traffic =
+      SetUpTraffic(installation, staging, command, inherited, job.User());
   for (const auto& [name, value] : traffic.variables) job.Set(name, value);
-  step->made = {stage};
+  step->made = {staging};
   if (daemon.is_batch()) {
-    job.Set(kProgressVariable, stage / kProgressFile);
-    Link(stage, step->made.emplace_back(BatchStageLink(stage.parent_path(), daemon.job())));
+    job.Set(kProgressVariable, staging / kProgressFile);
+    Link(staging, step->made.emplace_back(BatchStagingLink(staging.parent_path(), daemon.job())));
   }
   step->gpus = job.Get("CUDA_VISIBLE_DEVICES");
   const std::uint32_t node = job.Item(S_JOB_NODEID);
   step->profiled = {
-      .stage = stage,
+      .staging = staging,
       .finish_arguments = {Format("--job={}", daemon.job()),
                            Format("--step={}",
                                   daemon.is_batch() ? "batch" : std::to_string(daemon.step())),
                            Format("--node={}", node), Format("--trace={}", Name(trace)),
                            "--program", command.empty() ? "" : Path(command.front()).filename(),
-                           "--note", std::string(Trim(Format("{} {}", arming.note, traffic.note)))},
+                           "--note", std::string(Trim(Format("{} {}", setup.note, traffic.note)))},
       .start_unix_ns = UnixNs(),
       .start = std::chrono::steady_clock::now(),
       .asks_controller = daemon.is_batch() || (!in_batch_job && node == 0)};
@@ -114,10 +115,11 @@ Result<> OpenStep(const SpankJob& job) {
   step = new Step(job);
   step->tasks_left = job.Item(S_JOB_LOCAL_TASK_COUNT);
   step->quiet = !job.Get(kQuietVariable).empty();
-  const std::string way_back = job.Get(kWayBackVariable);
-  if (!step->daemon.is_batch() || way_back.empty()) return {};
-  return ParseWayBack(way_back).map(
-      [](WayBack parsed) { step->rollback.emplace(step->daemon, std::move(parsed)); });
+  const std::string rollback_plan = job.Get(kRollbackPlanVariable);
+  if (!step->daemon.is_batch() || rollback_plan.empty()) return {};
+  return ParseRollbackPlan(rollback_plan).map([](RollbackPlan parsed) {
+    step->rollback.emplace(step->daemon, std::move(parsed));
+  });
 }
 
 Result<> StartStep(const SpankJob& job) {
@@ -136,21 +138,21 @@ Result<> StartStep(const SpankJob& job) {
   const auto options = ParseJobOptions(OptionsOf(job));
   if (!options) return Pass(options);
   const EnvironmentLookup lookup = [&](const char* name) { return job.Get(name); };
-  for (const std::string& name : InheritedArming(lookup)) job.Unset(name);
+  for (const std::string& name : InheritedInjectionVariables(lookup)) job.Unset(name);
   const std::vector<std::string> inherited = job.Environment();
-  for (const std::string& name : InheritedOpenMpiArming(lookup)) job.Unset(name);
+  for (const std::string& name : InheritedOpenMpiVariables(lookup)) job.Unset(name);
   if (options->offload == Offload::kOff || !job.Get(kOffVariable).empty()) return {};
 
   const auto config = LoadSiteConfig(config_path);
   if (config && config->SwitchedOff()) return {};
-  const auto stage = config.and_then([&](const SiteConfig& site) {
-    return MakeStage(site.stage, std::to_string(step->daemon.job()));
+  const auto staging = config.and_then([&](const SiteConfig& site) {
+    return MakeStagingFolder(site.staging, std::to_string(step->daemon.job()));
   });
-  if (!stage) step->trouble = stage.error().message;
-  if (!stage) return Pass(stage);
-  ArmProfiler(job, *stage,
-              ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace),
-              inherited);
+  if (!staging) step->trouble = staging.error().message;
+  if (!staging) return Pass(staging);
+  SetUpProfiler(job, *staging,
+                ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace),
+                inherited);
   return {};
 }
 
@@ -167,7 +169,7 @@ Result<> StartSampler(const SpankJob& job) {
   if (!step->profiled) return {};
   return daemon
       .StartHelper(
-          {"sadvise-node", step->profiled->stage, std::to_string(daemon.pid()), step->gpus})
+          {"sadvise-node", step->profiled->staging, std::to_string(daemon.pid()), step->gpus})
       .map([&](Child sampler) { daemon.KeepSampler(std::move(sampler)); });
 }
 
@@ -175,16 +177,17 @@ Result<> StartTask(const SpankJob& job) {
   if (step == nullptr) return {};
   const std::optional<ProfiledStep>& profiled = step->profiled;
   if (profiled && IsFirstTask(job))
-    Link(job.Get("SLURMD_NODENAME"), profiled->stage / kNodeNameLink);
+    Link(job.Get("SLURMD_NODENAME"), profiled->staging / kNodeNameLink);
   if (!step->daemon.is_batch()) return {};
   // Only here does Slurm tell of a second start.
   const bool taken_back = TakeBackChoice(job) || step->taken_back;
-  if (profiled) Link(VariablesForSteps(job, OptionsOf(job)), profiled->stage / kVariablesLink);
+  if (profiled) Link(VariablesForSteps(job, OptionsOf(job)), profiled->staging / kVariablesLink);
   if (!profiled && !step->rollback) return {};
-  const WayBack way_back = step->rollback ? step->rollback->way_back() : WayBack{};
-  if (taken_back && !job.Get(kRestartsVariable).empty()) RestoreLayoutVariables(job, way_back);
-  step->daemon.Tell(
-      BeginScript(job, taken_back, {way_back.changed && way_back.truncates_output, !step->quiet}));
+  const RollbackPlan rollback_plan =
+      step->rollback ? step->rollback->rollback_plan() : RollbackPlan{};
+  if (taken_back && !job.Get(kRestartsVariable).empty()) RestoreLayoutVariables(job, rollback_plan);
+  step->daemon.Tell(BeginScript(
+      job, taken_back, {rollback_plan.changed && rollback_plan.truncates_output, !step->quiet}));
   return {};
 }
 
@@ -212,4 +215,4 @@ Result<> EndStep() {
   return end.published;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

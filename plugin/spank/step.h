@@ -4,7 +4,7 @@
 
 #include "plugin/spank/spank_job.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // init_post_opt: opens what the later hooks share, and starts to guard a changed job.
 Result<> OpenStep(const SpankJob& job);
@@ -12,7 +12,7 @@ Result<> OpenStep(const SpankJob& job);
 // user_init: hands the job its choice, and injects the profiler.
 Result<> StartStep(const SpankJob& job);
 
-// task_init_privileged: brings the stage into a /tmp that is private to the job.
+// task_init_privileged: brings the staging folder into a /tmp that is private to the job.
 Result<> EnterTask(const SpankJob& job);
 
 // task_post_fork: starts the sampler.
@@ -29,4 +29,4 @@ Result<> EndTask(const SpankJob& job);
 // job's output.
 Result<> EndStep();
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

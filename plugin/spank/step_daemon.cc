@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 using namespace std::chrono_literals;
@@ -160,4 +160,4 @@ double StepDaemon::CpuSeconds() const {
 
 IoCounts StepDaemon::Io() const { return IoOfChildren(PathOf(process_)) - io_before_; }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -6,7 +6,7 @@
 #include "plugin/spank/mailbox.h"
 #include "plugin/spank/spank_job.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // How the batch script began, as its own process saw it.
 struct ScriptStart {
@@ -70,4 +70,4 @@ class StepDaemon {
   Mailbox sampler_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

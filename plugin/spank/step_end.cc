@@ -1,6 +1,6 @@
 #include "plugin/spank/step_end.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 using namespace std::chrono_literals;
@@ -61,7 +61,7 @@ StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& pr
   const bool guarded = rollback != nullptr && rollback->Guards();
   if (!profiled && !guarded) return {};
   daemon.StopSampler(kSamplerPatience);
-  if (profiled) usage.insert(usage.end(), {"--stage", profiled->stage});
+  if (profiled) usage.insert(usage.end(), {"--stage", profiled->staging});
 
   const bool asks = guarded || profiled->asks_controller;
   const Result<JobStatus> status = asks ? StatusOf(daemon.job()) : Fail("not asked");
@@ -73,9 +73,9 @@ StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& pr
     end.fault = exit_code != 0 ? Format("it ended with exit code {}", exit_code) : checked.fault;
   if (!profiled) return end;
 
-  const bool rehearses = rollback != nullptr && status && !stopped && start && !start->taken_back &&
-                         (guarded || exit_code == 0);
-  const Rehearsal rehearsal = rehearses ? rollback->Rehearse(*status) : Rehearsal::kNone;
+  const bool dry_runs = rollback != nullptr && status && !stopped && start && !start->taken_back &&
+                        (guarded || exit_code == 0);
+  const DryRun rehearsal = dry_runs ? rollback->DryRunUpdate(*status) : DryRun::kNone;
   // By the steady clock, which nobody sets.
   const std::uint64_t end_ns =
       profiled->start_unix_ns + std::chrono::nanoseconds(now - profiled->start).count();
@@ -85,7 +85,7 @@ StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& pr
                   Format("--exit-code={}", exit_code), Format("--rehearsal={}", Name(rehearsal))});
   if (status) command.push_back(Format("--suspended-seconds={}", status->time_suspended.count()));
   if (start && !start->restarts.empty()) command.push_back("--restarts=" + start->restarts);
-  const bool goes_back = overran || (!end.fault.empty() && rehearsal <= Rehearsal::kPassed);
+  const bool goes_back = overran || (!end.fault.empty() && rehearsal <= DryRun::kPassed);
   for (const auto& [flag, given] : {std::pair{"--stopped", stopped},
                                     {"--overran", overran},
                                     {"--goes-back", goes_back},
@@ -98,4 +98,4 @@ StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& pr
   return end;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -3,11 +3,11 @@
 
 #include "plugin/spank/rollback.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // A step that is being profiled.
 struct ProfiledStep {
-  Path stage;
+  Path staging;
   std::vector<std::string> finish_arguments;  // those that are known from the start
   std::uint64_t start_unix_ns = 0;
   std::chrono::steady_clock::time_point start;
@@ -25,4 +25,4 @@ struct StepEnd {
 StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& profiled,
                  Rollback* rollback, int exit_code);
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

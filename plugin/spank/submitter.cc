@@ -6,14 +6,14 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "plugin/protocol/batch_stage.h"
-#include "plugin/protocol/comment.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/batch_staging.h"
+#include "common/protocol/comment.h"
+#include "common/protocol/site_config.h"
 #include "plugin/spank/choice.h"
 #include "plugin/spank/controller.h"
 #include "plugin/spank/io_counts.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 namespace {
 
 using namespace std::chrono_literals;
@@ -33,7 +33,7 @@ bool enclosing_job_reports = false;
 std::string own_job;
 bool awaits_choice = false;
 std::string pad;
-std::optional<Path> batch_stage;
+std::optional<Path> batch_staging;
 
 void HearChoice(const std::string& job) {
   if (job.empty() || job == enclosing_job || !std::exchange(awaits_choice, false)) return;
@@ -49,10 +49,10 @@ void HearChoice(const std::string& job) {
 // A workflow tool may clear Slurm's variables before its srun, and ours with them.
 void RecoverVariables(std::uint32_t job) {
   const auto site = LoadSiteConfig(SiteConfigPath());
-  batch_stage = site ? FindBatchStage(site->stage, job) : std::nullopt;
-  if (!batch_stage) return;
+  batch_staging = site ? FindBatchStagingFolder(site->staging, job) : std::nullopt;
+  if (!batch_staging) return;
   std::error_code ignored;
-  const std::string line = std::filesystem::read_symlink(*batch_stage / kVariablesLink, ignored);
+  const std::string line = std::filesystem::read_symlink(*batch_staging / kVariablesLink, ignored);
   for (const auto& [name, value] : VariablesInComment(line, ""))
     setenv(name.c_str(), value.c_str(), 0);
 }
@@ -102,9 +102,9 @@ Result<> NoteOwnJob(const SpankJob& job) {
 }
 
 Result<> ReportOwnJob() {
-  if (batch_stage && !HasFileSizeLimit()) {
+  if (batch_staging && !HasFileSizeLimit()) {
     constexpr int kLineBytes = 20;
-    AppendLine(*batch_stage / kLaunchersFile,
+    AppendLine(*batch_staging / kLaunchersFile,
                Format("{:0{}}", OwnIo().written_bytes + kLineBytes, kLineBytes - 1));
   }
   // salloc has no hook with the job, but sets the variable in itself. sbatch never does.
@@ -120,4 +120,4 @@ Result<> ReportOwnJob() {
   return {};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -3,7 +3,7 @@
 
 #include "plugin/spank/spank_job.h"
 
-namespace sadvise {
+namespace sadvise::spank {
 
 // Once the options are read: keeps a job from inheriting the choice made for the job that submits
 // it, and readies srun and salloc to hear of their own.
@@ -19,4 +19,4 @@ Result<> NoteOwnJob(const SpankJob& job);
 // As srun or salloc ends: shows the advice, unless an enclosing job will.
 Result<> ReportOwnJob();
 
-}  // namespace sadvise
+}  // namespace sadvise::spank

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "common/base/dynamic_symbol.h"
 #include "profiler/calibrate/timing.h"
-#include "profiler/format/dynamic_symbol.h"
 
-namespace sadvise {
+namespace sadvise::calibrate {
 namespace {
 
 constexpr int kColumnMajor = 102;
@@ -45,4 +45,4 @@ bool MeasureBlas(CpuProfile& cpu) {
   return true;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

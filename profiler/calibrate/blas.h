@@ -1,10 +1,10 @@
 #pragma once
 
-#include "profiler/format/machine.h"
+#include "common/profile/machine.h"
 
-namespace sadvise {
+namespace sadvise::calibrate {
 
 // Adds the rates of OpenBLAS's matrix products to each point. False if it is not installed.
 bool MeasureBlas(CpuProfile& cpu);
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

@@ -6,9 +6,9 @@
 #include <memory>
 #include <thread>
 
+#include "common/base/files.h"
+#include "common/base/text.h"
 #include "profiler/calibrate/timing.h"
-#include "profiler/format/files.h"
-#include "profiler/format/text.h"
 
 #if defined(__x86_64__) && !defined(__clang__)
 #define SADVISE_WIDEST_VECTORS \
@@ -17,7 +17,7 @@
 #define SADVISE_WIDEST_VECTORS
 #endif
 
-namespace sadvise {
+namespace sadvise::calibrate {
 namespace {
 
 constexpr std::size_t kTriadLength = std::size_t{64} << 20;
@@ -90,4 +90,4 @@ CpuProfile MeasureCpu() {
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

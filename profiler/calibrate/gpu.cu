@@ -7,7 +7,7 @@
 #include "profiler/calibrate/gpu.h"
 #include "profiler/calibrate/timing.h"
 
-namespace sadvise {
+namespace sadvise::calibrate {
 namespace {
 
 constexpr std::size_t kLargestCopy = std::size_t{256} << 20;
@@ -139,4 +139,4 @@ GpuProfile MeasureGpu() {
   return gpu;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

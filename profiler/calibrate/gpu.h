@@ -1,11 +1,11 @@
 #pragma once
 
-#include "profiler/format/machine.h"
+#include "common/profile/machine.h"
 
-namespace sadvise {
+namespace sadvise::calibrate {
 
 // Measures the first visible GPU and its link. Throws std::runtime_error where there is none: nvcc
 // cannot compile the fmt that Result needs.
 GpuProfile MeasureGpu();
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

@@ -3,10 +3,10 @@
 
 #include "profiler/calibrate/gpu.h"
 
-namespace sadvise {
+namespace sadvise::calibrate {
 
 GpuProfile MeasureGpu() {
   throw std::runtime_error("this sadvise was built without a CUDA toolkit");
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <vector>
 
-namespace sadvise {
+namespace sadvise::calibrate {
 
 template <typename Work>
 double SecondsOf(Work work) {
@@ -26,4 +26,4 @@ double MedianSeconds(Work work, double budget_seconds = 0.1) {
   return *middle;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::calibrate

@@ -5,7 +5,7 @@
 
 #include "profiler/inject/process_clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // The allowance at t seconds is 0.15 s + 0.4 % of t, which keeps under 0.5 s for a minute and under
@@ -110,4 +110,4 @@ bool Budget::Overrun(std::uint64_t now_ns) const {
          -BalanceNs(now_ns) > allowance_ns + kHashOverdraftNs;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

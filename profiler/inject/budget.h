@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdint>
 
-#include "profiler/format/summary.h"
+#include "common/profile/summary.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe.
 class Budget {
@@ -52,4 +52,4 @@ class Budget {
   std::atomic<std::uint64_t> modelled_before_window_ns_ = 0;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 struct Rule {
@@ -102,4 +102,4 @@ CallTraits TraitsOf(std::string_view driver_function) {
   return {};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

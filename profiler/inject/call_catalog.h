@@ -5,9 +5,9 @@
 #include <optional>
 #include <string_view>
 
-#include "profiler/format/trace.h"
+#include "common/profile/trace.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // How to read a copy's parameters.
 enum class CopyForm : std::uint8_t { kNone, kUp, kDown, kGeneric, kPlanar, kBatch };
@@ -55,4 +55,4 @@ struct CallTraits {
 
 CallTraits TraitsOf(std::string_view driver_function);
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -5,19 +5,19 @@
 #include <algorithm>
 #include <bit>
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 std::size_t BinOfLaunch(Word kernel, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
   const auto bits = static_cast<std::size_t>(std::bit_width(std::uint64_t{x} * y * z));
-  return bins::Of(std::min(bits, bins::kGridRows - 1), kernel);
+  return reduce::bins::Of(std::min(bits, reduce::bins::kGridRows - 1), kernel);
 }
 
 std::size_t BinOfCopy(CopyForm form, const Arguments& arguments) {
   const bool linear =
       form == CopyForm::kUp || form == CopyForm::kDown || form == CopyForm::kGeneric;
   const auto bits = static_cast<std::uint64_t>(linear ? std::bit_width(arguments[2]) : 0);
-  return bins::Of(bins::kCopyRow, bits << 8 | static_cast<std::uint64_t>(form));
+  return reduce::bins::Of(reduce::bins::kCopyRow, bits << 8 | static_cast<std::uint64_t>(form));
 }
 
 }  // namespace
@@ -33,20 +33,20 @@ std::size_t BinOf(const CallTraits& call, const Arguments& arguments) {
     return BinOfLaunch(arguments[1], config.gridDimX, config.gridDimY, config.gridDimZ);
   }
   if (call.kind == CallKind::kCopy) return BinOfCopy(call.copy, arguments);
-  if (call.kind == CallKind::kMemset) return bins::Of(bins::kMemsetRow, 0);
-  return bins::Of(bins::kGraphRow, arguments[0]);
+  if (call.kind == CallKind::kMemset) return reduce::bins::Of(reduce::bins::kMemsetRow, 0);
+  return reduce::bins::Of(reduce::bins::kGraphRow, arguments[0]);
 }
 
-Binned CallCounter::Take() {
-  Binned taken{};
-  for (std::size_t bin = 0; bin < bins::kCount; ++bin) {
+reduce::Binned CallCounter::Take() {
+  reduce::Binned taken{};
+  for (std::size_t bin = 0; bin < reduce::bins::kCount; ++bin) {
     if (calls_[bin].load(std::memory_order_relaxed) > 0) taken[bin] = calls_[bin].exchange(0);
   }
   return taken;
 }
 
-Copied CallCounter::TakeCopies() {
-  Copied taken{};
+reduce::Copied CallCounter::TakeCopies() {
+  reduce::Copied taken{};
   for (std::size_t place = 0; place < taken.size(); ++place) {
     Volume& volume = copies_[place];
     if (volume.count.load(std::memory_order_relaxed) > 0)
@@ -55,4 +55,4 @@ Copied CallCounter::TakeCopies() {
   return taken;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

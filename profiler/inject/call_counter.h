@@ -3,10 +3,10 @@
 
 #include <atomic>
 
+#include "common/reduce/activity.h"
 #include "profiler/inject/driver_hooks.h"
-#include "profiler/reduce/activity.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // For a call that gives work. Reads no memory that the driver would not read.
 std::size_t BinOf(const CallTraits& call, const Arguments& arguments);
@@ -16,13 +16,13 @@ class CallCounter {
  public:
   void Add(std::size_t bin) { calls_[bin].fetch_add(1, std::memory_order_relaxed); }
   void AddCopy(Direction direction, std::uint64_t bytes) {
-    Volume& volume = copies_[PlaceOfCopy(direction, bytes)];
+    Volume& volume = copies_[reduce::PlaceOfCopy(direction, bytes)];
     volume.bytes.fetch_add(bytes, std::memory_order_relaxed);
     volume.count.fetch_add(1, std::memory_order_relaxed);
   }
   // Since the last time.
-  Binned Take();
-  Copied TakeCopies();
+  reduce::Binned Take();
+  reduce::Copied TakeCopies();
 
  private:
   struct Volume {
@@ -30,8 +30,8 @@ class CallCounter {
     std::atomic<std::uint64_t> bytes;
   };
 
-  std::array<Volume, std::tuple_size_v<Copied>> copies_{};
-  std::array<std::atomic<std::uint64_t>, bins::kCount> calls_{};
+  std::array<Volume, std::tuple_size_v<reduce::Copied>> copies_{};
+  std::array<std::atomic<std::uint64_t>, reduce::bins::kCount> calls_{};
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

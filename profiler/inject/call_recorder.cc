@@ -5,7 +5,7 @@
 
 #include "profiler/inject/process_clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 struct Caller {
@@ -44,15 +44,15 @@ std::optional<std::uint64_t> CallRecorder::OnCallback(const CallTraits& call,
     return std::nullopt;
   }
   budget_.SpendOnCall();
-  const CallEvent event{{start_ns, now_ns},
-                        *call.kind,
-                        ThreadNumber(),
-                        AllocatedBytes(call, data.functionParams),
-                        call.effect == CallEffect::kReleases};
+  const reduce::CallEvent event{{start_ns, now_ns},
+                                *call.kind,
+                                ThreadNumber(),
+                                AllocatedBytes(call, data.functionParams),
+                                call.effect == CallEffect::kReleases};
   collector_.AddCall(event);
   sites_.Add(event);
   if (!ThisThread().captures) copies_.Add(call, data.functionParams);
   return now_ns;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

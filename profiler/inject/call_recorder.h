@@ -5,7 +5,7 @@
 
 #include "profiler/inject/collector.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe.
 class CallRecorder {
@@ -42,4 +42,4 @@ class CallRecorder {
   std::atomic<std::uint64_t> since_ns_ = 0;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -8,11 +8,11 @@
 #include <mutex>
 #include <span>
 
-#include "profiler/format/stage.h"
+#include "common/profile/staging_folder.h"
 #include "profiler/inject/nvtx_ranges.h"
 #include "profiler/inject/private_copy.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 constexpr std::size_t kMaxUnwound = 40;
@@ -92,4 +92,4 @@ bool CalledFromCupti() {
   return std::ranges::any_of(Unwind(), [](const Frame& frame) { return IsIn(frame, "libcupti"); });
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -1,9 +1,9 @@
 // Where in the job the current thread is.
 #pragma once
 
-#include "profiler/format/trace.h"
+#include "common/profile/trace.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // The frames outside CUDA's libraries and our own, and the innermost NVTX range.
 CallSite CurrentCallSite();
@@ -11,4 +11,4 @@ CallSite CurrentCallSite();
 // Whether CUPTI is among our callers: someone else is then just starting it.
 bool CalledFromCupti();
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

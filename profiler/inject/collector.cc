@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // 10 MiB: over half a second of calls at the driver's top rate.
@@ -21,9 +21,9 @@ constexpr std::uint64_t kNsForACall = 100'000;
 // A longer step means that the process was stopped, and the reading says nothing of that time.
 constexpr std::uint64_t kLongestStepNs = 1'000'000'000;
 
-Binned TimeAsCalls(std::uint64_t ns) {
-  Binned calls{};
-  calls[bins::Of(bins::kTimeRow, 0)] = ns / kNsForACall;
+reduce::Binned TimeAsCalls(std::uint64_t ns) {
+  reduce::Binned calls{};
+  calls[reduce::bins::Of(reduce::bins::kTimeRow, 0)] = ns / kNsForACall;
   return calls;
 }
 
@@ -34,7 +34,7 @@ void Collector::NoteBin(std::uint32_t id, std::size_t bin) {
                                                std::memory_order_relaxed);
 }
 
-void Collector::AddCall(const CallEvent& call) {
+void Collector::AddCall(const reduce::CallEvent& call) {
   const std::lock_guard lock(calls_mutex_);
   if (calls_.size() < kMaxQueuedCalls) {
     calls_.push_back(call);
@@ -58,7 +58,7 @@ void Collector::ReduceCallsLocked() {
   }
   if (!open_) return;
   open_->reducer.CountDropped(dropped);
-  for (const CallEvent& call : calls_in_hand_) open_->reducer.Add(call);
+  for (const reduce::CallEvent& call : calls_in_hand_) open_->reducer.Add(call);
 }
 
 void Collector::AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped) {
@@ -88,16 +88,17 @@ void Collector::OpenWindow(std::uint64_t now_ns) {
     last_windows_.push_back({now_ns, now_ns});
   }
   const bool full = budget_.mode() == TraceMode::kFull;
-  open_.reset(new Window{now_ns, Reducer(full ? Reducer::kLongTimeline : Reducer::kShortTimeline)});
+  open_.reset(new Window{now_ns, reduce::Reducer(full ? reduce::Reducer::kLongTimeline
+                                                      : reduce::Reducer::kShortTimeline)});
   budget_.StartWindow(now_ns);
 }
 
 void Collector::CountForWindowLocked() {
-  AddTo(open_->calls, counter_.Take());
-  AddTo(open_->copied, counter_.TakeCopies());
+  reduce::AddTo(open_->calls, counter_.Take());
+  reduce::AddTo(open_->copied, counter_.TakeCopies());
 }
 
-Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
+reduce::Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
   ReduceCallsLocked();
   last_windows_.back().end_unix_ns = now_ns;
   Trace window = open_->reducer.Snapshot(Since(open_->start_ns, now_ns));
@@ -107,7 +108,7 @@ Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
   KeepTop(window);
   if (open_->counts) CountForWindowLocked();
   if (counts_trusted_) return {std::move(window), open_->calls, open_->kernel_ns, open_->copied};
-  const auto cost_ns = static_cast<std::uint64_t>(TracingCostNs(window));
+  const auto cost_ns = static_cast<std::uint64_t>(reduce::TracingCostNs(window));
   const std::uint64_t untraced_ns =
       std::max(window.span_ns - std::min(cost_ns, window.span_ns / 2), window.split.kernel_ns);
   return {std::move(window), TimeAsCalls(untraced_ns)};
@@ -122,7 +123,7 @@ void Collector::StopCountingForWindow() {
 void Collector::CloseWindow(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
   if (!open_) return;
-  const Sample sample = SnapshotLocked(now_ns);
+  const reduce::Sample sample = SnapshotLocked(now_ns);
   copies_.Restart();
   sites_.Restart();
   Accumulate(observed_, sample.trace);
@@ -133,15 +134,15 @@ void Collector::CloseWindow(std::uint64_t now_ns) {
 
 void Collector::EndStepLocked(std::uint64_t now_ns) {
   if (open_ || last_end_ns_ == 0 || now_ns <= last_end_ns_) return;
-  Activity step{.start_ns = last_end_ns_,
-                .end_ns = now_ns,
-                .span_ns = now_ns - last_end_ns_,
-                .calls = counter_.Take(),
-                .shared = reading_.shared || facts_.several_devices};
+  reduce::Activity step{.start_ns = last_end_ns_,
+                        .end_ns = now_ns,
+                        .span_ns = now_ns - last_end_ns_,
+                        .calls = counter_.Take(),
+                        .shared = reading_.shared || facts_.several_devices};
   const std::uint64_t awake_ns = std::min(step.span_ns, kLongestStepNs);
   if (!counts_trusted_) step.calls = TimeAsCalls(reading_.busy_percent == 0U ? 0 : awake_ns);
   if (counts_trusted_) step.copied = counter_.TakeCopies();
-  if (reading_.in_call || Total(step.calls) > 0) step.active_ns = awake_ns;
+  if (reading_.in_call || reduce::Total(step.calls) > 0) step.active_ns = awake_ns;
   if (reading_.busy_percent && !facts_.several_devices)
     step.busy_ns = awake_ns * std::min(*reading_.busy_percent, 100U) / 100;
   phases_.AddStep(step);
@@ -173,16 +174,16 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   std::unique_lock lock(mutex_);
   summary.windows = windows_;
   summary.observed = observed_;
-  Phases phases = phases_;
+  reduce::Phases phases = phases_;
   if (open_) {
-    const Sample window = SnapshotLocked(now_ns);
+    const reduce::Sample window = SnapshotLocked(now_ns);
     Accumulate(summary.observed, window.trace);
     phases.AddWindow(window);
   }
   summary.timeline = timeline_;
   summary.last_windows = last_windows_;
   lock.unlock();
-  Phases::Estimate gaps = std::move(phases).Fill();
+  reduce::Phases::Estimate gaps = std::move(phases).Fill();
   summary.phases = std::move(gaps.phases);
   summary.blind_ns = gaps.unexplained_ns;
   if (gaps.trace.span_ns > 0) {
@@ -192,8 +193,8 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   }
   KeepTopSites(summary.observed);
   summary.overhead_ns =
-      budget_.timed_ns() + static_cast<std::uint64_t>(TracingCostNs(summary.observed));
+      budget_.timed_ns() + static_cast<std::uint64_t>(reduce::TracingCostNs(summary.observed));
   for (const Phase& phase : summary.phases) summary.overhead_ns += phase.calls * kNsPerCountedCall;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

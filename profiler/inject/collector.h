@@ -5,13 +5,13 @@
 #include <mutex>
 #include <span>
 
+#include "common/reduce/phases.h"
 #include "profiler/inject/call_counter.h"
 #include "profiler/inject/copy_watch.h"
 #include "profiler/inject/records.h"
 #include "profiler/inject/site_sampler.h"
-#include "profiler/reduce/phases.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe, and never calls CUPTI. The job's threads wait only for a short queue of calls.
 class Collector {
@@ -27,7 +27,7 @@ class Collector {
 
   // `id` is CUPTI's number for the call, which the records of its kernels bear.
   void NoteBin(std::uint32_t id, std::size_t bin);
-  void AddCall(const CallEvent& call);
+  void AddCall(const reduce::CallEvent& call);
   void AddRecords(std::span<const CUpti_Activity* const> records, std::uint64_t dropped);
   void ReduceCalls();
 
@@ -58,17 +58,17 @@ class Collector {
  private:
   struct Window {
     std::uint64_t start_ns = 0;
-    Reducer reducer;
-    Binned calls{};
-    Binned kernel_ns{};
-    Copied copied{};
+    reduce::Reducer reducer;
+    reduce::Binned calls{};
+    reduce::Binned kernel_ns{};
+    reduce::Copied copied{};
     bool counts = true;
   };
 
   void ReduceCallsLocked();
   void CountForWindowLocked();
   void EndStepLocked(std::uint64_t now_ns);
-  Sample SnapshotLocked(std::uint64_t now_ns);
+  reduce::Sample SnapshotLocked(std::uint64_t now_ns);
 
   CopyWatch& copies_;
   SiteSampler& sites_;
@@ -80,20 +80,20 @@ class Collector {
   std::array<std::atomic<std::uint16_t>, std::size_t{1} << 18> bin_of_call_{};
 
   std::mutex calls_mutex_;
-  std::vector<CallEvent> calls_;
+  std::vector<reduce::CallEvent> calls_;
   std::uint64_t dropped_calls_ = 0;
 
   mutable std::mutex mutex_;
-  std::vector<CallEvent> calls_in_hand_;
+  std::vector<reduce::CallEvent> calls_in_hand_;
   std::unique_ptr<Window> open_;
   RecordFacts facts_;
   std::uint64_t windows_ = 0;
   std::vector<TracedSpan> last_windows_;
   Trace observed_;     // closed windows
   Timeline timeline_;  // of the last window in which the device worked
-  Phases phases_;
+  reduce::Phases phases_;
   Reading reading_;                // the latest
   std::uint64_t last_end_ns_ = 0;  // of a window or a step
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

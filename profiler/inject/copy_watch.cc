@@ -11,7 +11,7 @@
 #include "profiler/inject/call_site.h"
 #include "profiler/inject/process_clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // The first parameters of every one-dimensional copy, and of every batch of them.
@@ -51,12 +51,12 @@ std::optional<std::uint64_t> Hash(std::uintptr_t address, std::uint64_t bytes) {
   return hash;
 }
 
-class Probe final : public TransferProbe {
+class Probe final : public reduce::TransferProbe {
  public:
   Probe(const Driver& driver, Budget& budget, bool asynchronous)
       : driver_(driver), budget_(budget), asynchronous_(asynchronous) {}
 
-  std::optional<std::uint64_t> Digest(const Transfer& transfer) override {
+  std::optional<std::uint64_t> Digest(const reduce::Transfer& transfer) override {
     const std::uint64_t start_ns = ProcessNs();
     if (!budget_.AffordsHash(transfer.bytes, start_ns)) return std::nullopt;
     // Reading managed memory would move it. An asynchronous download to pinned memory has not
@@ -145,7 +145,7 @@ void CopyWatch::AddPlanar(const CUDA_MEMCPY2D& copy, bool asynchronous) {
   }
 }
 
-void CopyWatch::AddTransfer(const Transfer& transfer, bool asynchronous) {
+void CopyWatch::AddTransfer(const reduce::Transfer& transfer, bool asynchronous) {
   if (transfer.bytes == 0) return;
   Probe probe(driver_, budget_, asynchronous);
   const std::lock_guard lock(mutex_);
@@ -162,4 +162,4 @@ void CopyWatch::Restart() {
   tracker_.Restart();
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

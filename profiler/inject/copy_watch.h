@@ -3,12 +3,12 @@
 
 #include <mutex>
 
+#include "common/reduce/repeat_tracker.h"
 #include "profiler/inject/budget.h"
 #include "profiler/inject/call_catalog.h"
 #include "profiler/inject/driver.h"
-#include "profiler/reduce/repeat_tracker.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe. Host memory is only hashed: no byte of it, nor a hash, is kept in a summary.
 class CopyWatch {
@@ -22,14 +22,14 @@ class CopyWatch {
   void Restart();
 
  private:
-  void AddTransfer(const Transfer& transfer, bool asynchronous);
+  void AddTransfer(const reduce::Transfer& transfer, bool asynchronous);
   void AddGeneric(std::uintptr_t to, std::uintptr_t from, std::uint64_t bytes, bool asynchronous);
   void AddPlanar(const CUDA_MEMCPY2D& copy, bool asynchronous);
 
   const Driver& driver_;
   Budget& budget_;
   mutable std::mutex mutex_;
-  RepeatTracker tracker_;
+  reduce::RepeatTracker tracker_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -6,13 +6,13 @@
 #include <cstdlib>
 #include <vector>
 
-#include "profiler/format/dynamic_symbol.h"
-#include "profiler/format/files.h"
-#include "profiler/format/stage.h"
+#include "common/base/dynamic_symbol.h"
+#include "common/base/files.h"
+#include "common/profile/staging_folder.h"
 #include "profiler/inject/loaded_module.h"
 #include "profiler/inject/private_copy.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 constexpr int kOldestMajor = 12;
@@ -140,4 +140,4 @@ Result<CuptiApi> LoadCupti(int driver_major) {
   return api;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 struct CuptiApi {
   void* library = nullptr;
@@ -37,4 +37,4 @@ Result<CuptiApi> LoadCupti(int driver_major);
 // The folders in which ldconfig found a library whose name begins with `stem`.
 std::vector<std::string> FoldersInLoaderCache(std::string_view stem);
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

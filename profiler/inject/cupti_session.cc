@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <utility>
 
-#include "profiler/inject/barrier.h"
+#include "common/base/barrier.h"
 #include "profiler/inject/earlier_client.h"
 #include "profiler/inject/process_clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // On a busy device a buffer comes back only when it is full, and a kill loses what it holds. So its
@@ -166,4 +166,4 @@ void CuptiSession::TakeBack(CUcontext context, std::uint32_t stream, std::uint8_
   self.Release(buffer, size);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

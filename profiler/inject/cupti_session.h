@@ -19,7 +19,7 @@
 #include "profiler/inject/collector.h"
 #include "profiler/inject/cupti_api.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // At most one in a process: CUPTI's buffer callbacks carry no pointer of ours.
 class CuptiSession {
@@ -71,4 +71,4 @@ class CuptiSession {
   std::array<std::atomic<std::uint8_t*>, 8> spares_{};
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

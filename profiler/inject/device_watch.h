@@ -2,9 +2,9 @@
 #pragma once
 
 #include "profiler/inject/collector.h"
-#include "profiler/node/nvml.h"
+#include "profiler/nvml/nvml.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 class DeviceWatch {
  public:
@@ -12,7 +12,7 @@ class DeviceWatch {
   Collector::Reading Read(const Driver& driver, std::optional<std::uint32_t> device) {
     if (device && device != opened_) {
       opened_ = device;
-      nvml_ = NvmlDevice::Open(driver.Describe(*device).value_or(Device{}).uuid);
+      nvml_ = nvml::NvmlDevice::Open(driver.Describe(*device).value_or(Device{}).uuid);
     }
     if (!nvml_) return {};
     if (readings_++ % kReadingsForEachList == 0) shared_ = nvml_->BytesOfProcesses().size() > 1;
@@ -23,9 +23,9 @@ class DeviceWatch {
   static constexpr unsigned kReadingsForEachList = 20;
 
   std::optional<std::uint32_t> opened_;
-  std::optional<NvmlDevice> nvml_;
+  std::optional<nvml::NvmlDevice> nvml_;
   unsigned readings_ = 0;
   bool shared_ = false;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

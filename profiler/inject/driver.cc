@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "profiler/format/dynamic_symbol.h"
-#include "profiler/format/result.h"
+#include "common/base/dynamic_symbol.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 Driver::Driver() : library_(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD)) {
   bound_ = Bind(library_, "cuDriverGetVersion", version_) &&
@@ -62,4 +62,4 @@ std::string Driver::Uuid(std::uint32_t device) const {
   return text;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

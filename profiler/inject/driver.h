@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "profiler/format/summary.h"
+#include "common/profile/summary.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 enum class Residence : std::uint8_t { kPageable, kPinned, kDevice, kManaged, kUnknown };
 
@@ -34,4 +34,4 @@ class Driver {
   decltype(&cuDeviceGetUuid_v2) device_uuid_ = nullptr;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

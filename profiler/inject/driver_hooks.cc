@@ -7,7 +7,7 @@
 #include "profiler/inject/redirect.h"
 
 // NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 constexpr std::size_t kMaxHooks = 384;  // the driver of CUDA 13.2 needs about 240
@@ -129,5 +129,5 @@ void FreeDriverCallbacks() {
     table->unsubscribe(kOnlyHandle);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject
 // NOLINTEND(performance-no-int-to-ptr)

@@ -6,7 +6,7 @@
 #include "profiler/inject/call_catalog.h"
 #include "profiler/inject/loaded_module.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // A call's parameters, followed by words that mean nothing. All are integers or pointers, and
 // cuLaunchKernel has the most.
@@ -46,4 +46,4 @@ bool HookDriver(void* driver_library, const LoadedModule& our_cupti, DriverListe
 // call does this.
 void FreeDriverCallbacks();
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

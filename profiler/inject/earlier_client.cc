@@ -5,7 +5,7 @@
 
 #include "profiler/inject/loaded_module.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // NOLINTBEGIN(performance-no-int-to-ptr): CUPTI's memory is read as integers
 
@@ -29,4 +29,4 @@ bool RegisterUnlessTaken(const CuptiApi& api, CUpti_BuffersCallbackRequestFunc l
 
 // NOLINTEND(performance-no-int-to-ptr)
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

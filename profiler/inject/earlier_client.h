@@ -8,10 +8,10 @@
 
 #include "profiler/inject/cupti_api.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // False, with the earlier client's callbacks back in place, if there is one.
 bool RegisterUnlessTaken(const CuptiApi& api, CUpti_BuffersCallbackRequestFunc lend,
                          CUpti_BuffersCallbackCompleteFunc take_back);
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

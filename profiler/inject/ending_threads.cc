@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-namespace sadvise {
+namespace sadvise::inject {
 
 void EndingThreads::ForgetThoseGone() {
   std::erase_if(threads_,
@@ -22,4 +22,4 @@ bool EndingThreads::Any() {
   return !threads_.empty();
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe.
 class EndingThreads {
@@ -22,4 +22,4 @@ class EndingThreads {
   std::vector<pid_t> threads_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

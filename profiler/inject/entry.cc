@@ -8,13 +8,13 @@
 #include <thread>
 #include <utility>
 
-#include "profiler/format/stage.h"
-#include "profiler/format/summary_io.h"
-#include "profiler/inject/barrier.h"
+#include "common/base/barrier.h"
+#include "common/profile/staging_folder.h"
+#include "common/profile/summary_io.h"
 #include "profiler/inject/nvtx_ranges.h"
 #include "profiler/inject/tracer.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 using namespace std::chrono_literals;
@@ -23,10 +23,10 @@ constexpr auto kCheckpointPeriod = 1s;
 constexpr auto kLongestExitDelay = 2s;
 
 // Owns the tracer. All files are written by its thread, so that no disk can hold up the job.
-class Scribe {
+class SummaryWriter {
  public:
-  Scribe(Path stage, TraceMode mode, bool stress)
-      : stage_(std::move(stage)), tracer_(mode, stress) {}
+  SummaryWriter(Path staging, TraceMode mode, bool stress)
+      : staging_(std::move(staging)), tracer_(mode, stress) {}
 
   Tracer& tracer() { return tracer_; }
   // A forked child has our memory, but neither our thread nor CUDA.
@@ -86,11 +86,11 @@ class Scribe {
         Format("{}{}.{}.json", kProcessFilePrefix, summary.pid, summary.start_unix_ns);
     // On failure the last checkpoint stands, marked incomplete.
     const std::string text = ToJson(summary);
-    if (WriteFile(stage_ / name, text)) written_bytes_ += text.size();
+    if (WriteFile(staging_ / name, text)) written_bytes_ += text.size();
   }
 
   const pid_t pid_ = getpid();
-  Path stage_;
+  Path staging_;
   Tracer tracer_;
   bool working_ = false;
   std::uint64_t written_bytes_ = 0;
@@ -101,43 +101,43 @@ class Scribe {
 };
 
 // Never destroyed: the job's threads may call CUDA to the very end.
-Scribe* scribe = nullptr;
+SummaryWriter* writer = nullptr;
 
 void OnOtherClient() noexcept {
   Contained([] {
-    if (scribe->IsOurProcess()) scribe->tracer().OnOtherClient();
+    if (writer->IsOurProcess()) writer->tracer().OnOtherClient();
   });
 }
 
 void OnExit() noexcept {
   Contained([] {
-    if (scribe->IsOurProcess()) scribe->Finish();
+    if (writer->IsOurProcess()) writer->Finish();
   });
 }
 
 void Start() {
-  const char* stage = std::getenv(kStageVariable);
+  const char* staging = std::getenv(kStagingVariable);
   const char* trace = std::getenv(kTraceVariable);
   const auto mode =
       ParseName<TraceMode>(trace != nullptr ? trace : "").value_or(TraceMode::kSampled);
-  if (scribe != nullptr || stage == nullptr || mode == TraceMode::kNone) return;
-  scribe = new Scribe(stage, mode, std::getenv("SADVISE_STRESS") != nullptr);
-  scribe->StartThread();
-  if (!scribe->working()) return;
-  scribe->tracer().Start(OnOtherClient, OnExit);
+  if (writer != nullptr || staging == nullptr || mode == TraceMode::kNone) return;
+  writer = new SummaryWriter(staging, mode, std::getenv("SADVISE_STRESS") != nullptr);
+  writer->StartThread();
+  if (!writer->working()) return;
+  writer->tracer().Start(OnOtherClient, OnExit);
   std::atexit(OnExit);  // after CUPTI's own, so as to run before them
 }
 
 }  // namespace
-}  // namespace sadvise
+}  // namespace sadvise::inject
 
 // Called by the CUDA driver inside cuInit. Anything but 1 would be a failure.
 extern "C" int InitializeInjection() noexcept {
-  sadvise::Contained(sadvise::Start);
+  sadvise::Contained(sadvise::inject::Start);
   return 1;
 }
 
 // Called by NVTX at its first use in each library.
-extern "C" int InitializeInjectionNvtx2(sadvise::NvtxExportTableGetter get_table) noexcept {
-  return sadvise::InstallNvtxHandlers(get_table) ? 1 : 0;
+extern "C" int InitializeInjectionNvtx2(sadvise::inject::NvtxExportTableGetter get_table) noexcept {
+  return sadvise::inject::InstallNvtxHandlers(get_table) ? 1 : 0;
 }

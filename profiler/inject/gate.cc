@@ -2,18 +2,18 @@
 
 #include <thread>
 
-#include "profiler/format/dynamic_symbol.h"
-#include "profiler/inject/barrier.h"
+#include "common/base/barrier.h"
+#include "common/base/dynamic_symbol.h"
 #include "profiler/inject/process_clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 constexpr std::chrono::microseconds kPollingPause(50);
 constexpr std::chrono::microseconds kTimerSlack(50);  // which Linux adds to a pause
 
-template <typename Condition>
-bool HoldsBy(std::uint64_t deadline_ns, Condition condition) {
+template <typename LoggedCondition>
+bool HoldsBy(std::uint64_t deadline_ns, LoggedCondition condition) {
   while (!condition()) {
     if (ProcessNs() >= deadline_ns) return false;
     std::this_thread::sleep_for(kPollingPause);
@@ -122,4 +122,4 @@ void Gate::Release() {
   --ThisThread().depth;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -18,7 +18,7 @@
 
 #include "profiler/inject/driver_hooks.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // At most one in a process. Thread-safe, but only one thread may hold at a time.
 class Gate {
@@ -84,4 +84,4 @@ class Gate {
   CUresult (*destroy_event_)(CUevent) = nullptr;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

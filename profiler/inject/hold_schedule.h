@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Any thread may ask. Changes are made by one at a time, but for MakeDue.
 class HoldSchedule {
@@ -60,4 +60,4 @@ class HoldSchedule {
   std::atomic<std::uint64_t> drain_ns_ = kFirstDrainNs;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -3,10 +3,10 @@
 #include <array>
 #include <utility>
 
-#include "profiler/format/dynamic_symbol.h"
+#include "common/base/dynamic_symbol.h"
 #include "profiler/inject/redirect.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // Whatever a client may call first to change CUPTI's state.
@@ -54,4 +54,4 @@ bool InterceptOtherClients(void* cupti_library, void (*before_call)() noexcept) 
   return cupti && Redirect(*cupti, replacements);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -5,9 +5,9 @@
 // which a client starts are redirected. A CUPTI that is loaded later is noticed by driver_hooks.h.
 #pragma once
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // From now on `before_call` runs ahead of each such call. False if memory could not be changed.
 bool InterceptOtherClients(void* cupti_library, void (*before_call)() noexcept);
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "profiler/inject/barrier.h"
+#include "common/base/barrier.h"
 
 // NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers
-namespace sadvise {
+namespace sadvise::inject {
 
 void LoadedModule::ForEach(const std::function<void(const LoadedModule&)>& visit) {
   const auto* visitor = &visit;
@@ -164,5 +164,5 @@ bool LoadedModule::DropSoname() const {
                    start + std::strlen(Table<const char>(DT_STRTAB) + start) - 1);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject
 // NOLINTEND(performance-no-int-to-ptr)

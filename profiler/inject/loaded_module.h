@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-namespace sadvise {
+namespace sadvise::inject {
 
 using Word = std::uintptr_t;
 
@@ -54,4 +54,4 @@ class LoadedModule {
   std::span<const ElfW(Phdr)> segments_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

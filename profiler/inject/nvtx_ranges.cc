@@ -6,7 +6,7 @@
 #include <array>
 #include <cstring>
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 constexpr int kMaxDepth = 16;
@@ -69,4 +69,4 @@ std::string CurrentNvtxRange() {
   return ranges.names[static_cast<std::size_t>(std::min(ranges.depth, kMaxDepth) - 1)].data();
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

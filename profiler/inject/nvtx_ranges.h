@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace sadvise {
+namespace sadvise::inject {
 
 using NvtxExportTableGetter = const void* (*)(std::uint32_t table);
 
@@ -14,4 +14,4 @@ bool InstallNvtxHandlers(NvtxExportTableGetter get_table);
 // The innermost range of this thread, cut to 63 bytes; empty if there is none.
 std::string CurrentNvtxRange();
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 #include "profiler/inject/loaded_module.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // The loader also knows a library by its path. No job that loads one from a descriptor spells it
@@ -58,4 +58,4 @@ bool IsPrivateCopy(std::string_view module_path) {
   return module_path.find(kDescriptors) != std::string_view::npos;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <cstdint>
 
-#include "profiler/format/clock.h"
+#include "common/base/clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Nanoseconds since 1970, as the system's clock had them at the first call. From then on it goes by
 // the monotonic clock, so that setting the system's changes no measured time.
@@ -18,4 +18,4 @@ inline std::uint64_t ProcessNs() {
   return steady_ns() + kOffsetNs;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -1,6 +1,6 @@
 #include "profiler/inject/records.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // The oldest layouts of CUDA 12. Later ones begin with the same members.
@@ -16,7 +16,7 @@ const Record& As(const CUpti_Activity& record) {
 }
 
 template <typename Record>
-Queue QueueOf(const Record& record, RecordFacts& facts) {
+reduce::Queue QueueOf(const Record& record, RecordFacts& facts) {
   if (facts.device && *facts.device != record.deviceId) facts.several_devices = true;
   facts.device = std::uint32_t{record.deviceId};
   return {record.deviceId, record.streamId};
@@ -27,7 +27,7 @@ Queue QueueOf(const Record& record, RecordFacts& facts) {
 constexpr std::string_view kCopyKernel = "memcpy128";
 constexpr std::uint64_t kBytesOfAThread = 16;
 
-void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts) {
+void AddKernel(const KernelRecord& record, reduce::Reducer& reducer, RecordFacts& facts) {
   const std::string_view name = record.name != nullptr ? record.name : "";
   const bool in_graph = record.graphId != 0;
   if (in_graph) ++facts.graph_kernels;
@@ -36,14 +36,14 @@ void AddKernel(const KernelRecord& record, Reducer& reducer, RecordFacts& facts)
                       static_cast<std::uint64_t>(record.gridZ);
   const auto threads = static_cast<std::uint32_t>(record.blockX * record.blockY * record.blockZ);
   if (in_graph && name == kCopyKernel) {
-    return reducer.Add(CopyEvent{{record.start, record.end},
-                                 QueueOf(record, facts),
-                                 Direction::kD2d,
-                                 HostMemory::kNone,
-                                 blocks * threads * kBytesOfAThread});
+    return reducer.Add(reduce::CopyEvent{{record.start, record.end},
+                                         QueueOf(record, facts),
+                                         Direction::kD2d,
+                                         HostMemory::kNone,
+                                         blocks * threads * kBytesOfAThread});
   }
   if (record.start != 0 && record.end > record.start) facts.kernel_ns = record.end - record.start;
-  reducer.Add(KernelEvent{
+  reducer.Add(reduce::KernelEvent{
       {record.start, record.end}, QueueOf(record, facts), name, blocks, in_graph, threads});
 }
 
@@ -53,12 +53,12 @@ HostMemory HostMemoryOf(std::uint8_t kind) {
 }
 
 template <typename Record>
-void AddCopy(const Record& record, Reducer& reducer, RecordFacts& facts) {
-  CopyEvent copy{{record.start, record.end},
-                 QueueOf(record, facts),
-                 Direction::kD2d,
-                 HostMemory::kNone,
-                 record.bytes};
+void AddCopy(const Record& record, reduce::Reducer& reducer, RecordFacts& facts) {
+  reduce::CopyEvent copy{{record.start, record.end},
+                         QueueOf(record, facts),
+                         Direction::kD2d,
+                         HostMemory::kNone,
+                         record.bytes};
   switch (record.copyKind) {
     case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
       return;
@@ -81,15 +81,15 @@ void AddCopy(const Record& record, Reducer& reducer, RecordFacts& facts) {
   reducer.Add(copy);
 }
 
-void AddPaging(const PagingRecord& record, Reducer& reducer) {
-  const Interval time{record.start, record.end};
+void AddPaging(const PagingRecord& record, reduce::Reducer& reducer) {
+  const reduce::Interval time{record.start, record.end};
   switch (record.counterKind) {
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
-      return reducer.Add(PagingEvent{time, Direction::kH2d, record.value, 0});
+      return reducer.Add(reduce::PagingEvent{time, Direction::kH2d, record.value, 0});
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
-      return reducer.Add(PagingEvent{time, Direction::kD2h, record.value, 0});
+      return reducer.Add(reduce::PagingEvent{time, Direction::kD2h, record.value, 0});
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
-      return reducer.Add(PagingEvent{time, Direction::kH2d, 0, record.value});
+      return reducer.Add(reduce::PagingEvent{time, Direction::kH2d, 0, record.value});
     default:
       return;
   }
@@ -97,7 +97,7 @@ void AddPaging(const PagingRecord& record, Reducer& reducer) {
 
 }  // namespace
 
-void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& facts) {
+void ReduceRecord(const CUpti_Activity& record, reduce::Reducer& reducer, RecordFacts& facts) {
   facts.kernel_ns = 0;
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
@@ -108,7 +108,7 @@ void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& f
       return AddCopy(As<PeerCopyRecord>(record), reducer, facts);
     case CUPTI_ACTIVITY_KIND_MEMSET: {
       const auto& set = As<MemsetRecord>(record);
-      return reducer.Add(MemsetEvent{{set.start, set.end}, QueueOf(set, facts), set.bytes});
+      return reducer.Add(reduce::MemsetEvent{{set.start, set.end}, QueueOf(set, facts), set.bytes});
     }
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
       ++facts.migrations;
@@ -118,4 +118,4 @@ void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& f
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -5,9 +5,9 @@
 
 #include <optional>
 
-#include "profiler/reduce/reducer.h"
+#include "common/reduce/reducer.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // What the records of a window tell beyond their events.
 struct RecordFacts {
@@ -20,6 +20,6 @@ struct RecordFacts {
   std::uint64_t kernel_ns = 0;
 };
 
-void ReduceRecord(const CUpti_Activity& record, Reducer& reducer, RecordFacts& facts);
+void ReduceRecord(const CUpti_Activity& record, reduce::Reducer& reducer, RecordFacts& facts);
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

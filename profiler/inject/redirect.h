@@ -9,7 +9,7 @@
 
 #include "profiler/inject/loaded_module.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 using Replacements = std::unordered_map<Word, Word>;  // by the original's address
 
@@ -19,4 +19,4 @@ bool Redirect(const LoadedModule& library, const Replacements& replacements);
 // runtime does before it calls cuInit. Those on the heap are missed.
 bool RedirectStoredAddresses(const LoadedModule& library, const Replacements& replacements);
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

@@ -4,7 +4,7 @@
 
 #include "profiler/inject/call_site.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 // Unwinding PyTorch's stack takes about 0.1 ms.
@@ -13,12 +13,12 @@ constexpr std::size_t kMaxGroups = 256;
 
 }  // namespace
 
-void SiteSampler::Add(const CallEvent& call) {
+void SiteSampler::Add(const reduce::CallEvent& call) {
   if (call.kind == CallKind::kSetup || call.kind == CallKind::kMemset) return;
   Meter& meter = meters_.at(static_cast<std::size_t>(call.kind));
   const std::uint64_t mark_ns = meter.mark_ns;
   if ((meter.ns += call.time.Ns()) < mark_ns) return;
-  const Tally sample{.count = 1, .ns = meter.ns.exchange(0)};
+  const EventTotals sample{.count = 1, .ns = meter.ns.exchange(0)};
   meter.mark_ns = std::min(2 * mark_ns, kLongestMarkNs);
   CallSite site = CurrentCallSite();
   budget_.SpendSince(call.time.end_ns);
@@ -57,4 +57,4 @@ void SiteSampler::Restart() {
   }
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

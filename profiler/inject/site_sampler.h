@@ -7,10 +7,10 @@
 #include <atomic>
 #include <mutex>
 
+#include "common/reduce/events.h"
 #include "profiler/inject/budget.h"
-#include "profiler/reduce/events.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe.
 class SiteSampler {
@@ -18,7 +18,7 @@ class SiteSampler {
   explicit SiteSampler(Budget& budget) : budget_(budget) {}
 
   // On the thread that made `call`, as it returns.
-  void Add(const CallEvent& call);
+  void Add(const reduce::CallEvent& call);
 
   // Since the last restart. The groups of a kind, if it has any, share all the time in its calls.
   std::vector<SiteGroup> Groups() const;
@@ -39,4 +39,4 @@ class SiteSampler {
   std::vector<SiteGroup> groups_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

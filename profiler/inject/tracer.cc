@@ -6,12 +6,12 @@
 #include <cstdlib>
 #include <utility>
 
-#include "profiler/inject/barrier.h"
+#include "common/base/barrier.h"
 #include "profiler/inject/call_site.h"
 #include "profiler/inject/intercept.h"
 #include "profiler/inject/process_clock.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 namespace {
 
 using namespace std::chrono_literals;
@@ -316,4 +316,4 @@ ProcessSummary Tracer::Summarise() {
   return summary;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

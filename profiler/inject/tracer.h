@@ -17,7 +17,7 @@
 #include "profiler/inject/gate.h"
 #include "profiler/inject/hold_schedule.h"
 
-namespace sadvise {
+namespace sadvise::inject {
 
 // Thread-safe.
 class Tracer final : DriverListener {
@@ -99,4 +99,4 @@ class Tracer final : DriverListener {
   std::vector<Device> devices_;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::inject

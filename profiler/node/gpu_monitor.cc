@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace sadvise {
+namespace sadvise::node {
 
 namespace {
 
@@ -26,7 +26,7 @@ void Extend(BusySeries& series, double seconds, unsigned percent) {
 
 }  // namespace
 
-GpuMonitor::GpuMonitor(NvmlDevice device)
+GpuMonitor::GpuMonitor(nvml::NvmlDevice device)
     : device_(std::move(device)), first_millijoules_(device_.EnergyMillijoules()) {
   reading_.uuid = device_.Uuid();
   reading_.name = device_.Name();
@@ -59,4 +59,4 @@ const GpuReading& GpuMonitor::Sample() {
   return reading_;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::node

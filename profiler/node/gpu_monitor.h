@@ -3,19 +3,19 @@
 
 #include <chrono>
 
-#include "profiler/node/nvml.h"
+#include "profiler/nvml/nvml.h"
 
-namespace sadvise {
+namespace sadvise::node {
 
 class GpuMonitor {
  public:
-  explicit GpuMonitor(NvmlDevice device);
+  explicit GpuMonitor(nvml::NvmlDevice device);
 
   const GpuReading& Sample();
-  const NvmlDevice& device() const { return device_; }
+  const nvml::NvmlDevice& device() const { return device_; }
 
  private:
-  NvmlDevice device_;
+  nvml::NvmlDevice device_;
   GpuReading reading_;
   std::optional<std::uint64_t> first_millijoules_;
   std::chrono::steady_clock::time_point last_sample_ = std::chrono::steady_clock::now();
@@ -23,4 +23,4 @@ class GpuMonitor {
   double busy_seconds_ = 0;
 };
 
-}  // namespace sadvise
+}  // namespace sadvise::node

@@ -12,16 +12,16 @@
 #include <csignal>
 #include <cstdio>
 
-#include "profiler/format/clock.h"
-#include "profiler/format/stage.h"
-#include "profiler/format/summary_io.h"
-#include "profiler/node/seats.h"
+#include "common/base/clock.h"
+#include "common/profile/staging_folder.h"
+#include "common/profile/summary_io.h"
+#include "profiler/node/cpu_affinity.h"
 #include "profiler/node/step_gpus.h"
-#include "profiler/traffic/arming.h"
 #include "profiler/traffic/collect.h"
+#include "profiler/traffic/library_setup.h"
 #include "profiler/traffic/nic_counters.h"
 
-namespace sadvise {
+namespace sadvise::node {
 namespace {
 
 // Quick at first, so that a short job gets readings too.
@@ -29,7 +29,7 @@ constexpr int kFirstPauseMs = 50;
 constexpr int kLongestPauseMs = 1000;
 constexpr int kStopPatienceMs = 150;
 constexpr std::size_t kMaxPrograms = 32;
-constexpr std::uint64_t kSeatsEveryNs = 500'000'000;
+constexpr std::uint64_t kAffinityPeriodNs = 500'000'000;
 
 bool InputEndsWithin(int milliseconds) {
   pollfd input{STDIN_FILENO, POLLIN, 0};
@@ -48,23 +48,24 @@ void AwaitAnnouncedStop() {
   for (int ms = 0; ms < kStopPatienceMs && !IsPending(SIGTERM); ++ms) poll(nullptr, 0, 1);
 }
 
-void Leave(const Path& stage, const char* name, const Traffic& traffic) {
+void Leave(const Path& staging, const char* name, const Traffic& traffic) {
   if (traffic.nics.empty() && traffic.notes.empty()) return;
   static_cast<void>(
-      WriteFile(stage / Format("{}{}.json", kTrafficFilePrefix, name), ToJson(traffic)));
+      WriteFile(staging / Format("{}{}.json", kTrafficFilePrefix, name), ToJson(traffic)));
 }
 
 int Put(const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() ? 0 : 1;
 }
 
-int PrintArming(const Path& stage, const std::vector<std::string>& command) {
+int PrintSetup(const Path& staging, const std::vector<std::string>& command) {
   std::error_code ignored;
   const Path self = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  const Arming arming = ArmJob({self.parent_path().parent_path()}, stage, command, Variable);
-  if (!arming.note.empty()) Leave(stage, "notes", {.notes = {arming.note}});
+  const ProfilingSetup setup =
+      traffic::SetUpTrafficSources({self.parent_path().parent_path()}, staging, command, Variable);
+  if (!setup.note.empty()) Leave(staging, "notes", {.notes = {setup.note}});
   std::string text;
-  for (const auto& [name, value] : arming.variables) text += Format("{}={}", name, value) + '\0';
+  for (const auto& [name, value] : setup.variables) text += Format("{}={}", name, value) + '\0';
   return Put(text);
 }
 
@@ -77,29 +78,30 @@ void NotePrograms(const std::set<std::string>& running, std::vector<std::string>
   }
 }
 
-void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
+void Sample(const Path& staging, pid_t root, std::string_view gpu_list) {
   NodeUsage usage;
   StepGpus gpus;
-  std::uint64_t seats_due_ns = 0;
+  std::uint64_t affinity_due_ns = 0;
   const auto sample = [&] {
     const TreeUsage tree = MeasureDescendants(root);
     usage.cpu_seconds = std::max(usage.cpu_seconds, tree.cpu_seconds);
     usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, tree.resident_bytes);
     NotePrograms(tree.programs, usage.programs);
     usage.told_to_stop = IsPending(SIGTERM);
-    if (gpus.given > 0 && UnixNs() >= seats_due_ns) {
+    if (gpus.given > 0 && UnixNs() >= affinity_due_ns) {
       gpus.Confirm(tree.pids);
-      NoteSeats(gpus.monitors, tree.pids, usage.seats);
-      seats_due_ns = UnixNs() + kSeatsEveryNs;
+      NoteAffinities(gpus.monitors, tree.pids, usage.seats);
+      affinity_due_ns = UnixNs() + kAffinityPeriodNs;
     }
     usage.gpus.clear();
     for (GpuMonitor& gpu : gpus.monitors) usage.gpus.push_back(gpu.Sample());
     usage.gpus.resize(gpus.given);
-    static_cast<void>(WriteFile(stage / kUsageFile, ToJson(usage)));  // the next may succeed
+    static_cast<void>(WriteFile(staging / kUsageFile, ToJson(usage)));  // the next may succeed
   };
-  const std::vector<NicUse> ports = ReadNicCounters();
+  const std::vector<NicUse> ports = traffic::ReadNicCounters();
   const auto sample_ports = [&] {
-    Leave(stage, "nics", {.nics = NicUseBetween(ports, ReadNicCounters(), "", "")});
+    Leave(staging, "nics",
+          {.nics = traffic::NicUseBetween(ports, traffic::ReadNicCounters(), "", "")});
   };
   sample();  // NVML can take seconds to start
   gpus = OpenGpus(gpu_list);
@@ -115,7 +117,7 @@ void Sample(const Path& stage, pid_t root, std::string_view gpu_list) {
 }
 
 }  // namespace
-}  // namespace sadvise
+}  // namespace sadvise::node
 
 int main(int argc, char** argv) {
   // Signals for the job, as from `scancel --signal`, reach us too.
@@ -124,16 +126,17 @@ int main(int argc, char** argv) {
   sigprocmask(SIG_SETMASK, &all, nullptr);
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.size() >= 2 && words[0] == "arm")
-    return sadvise::PrintArming(words[1], {words.begin() + 2, words.end()});
+    return sadvise::node::PrintSetup(words[1], {words.begin() + 2, words.end()});
   if (words.size() == 4 && words[0] == "collect")
-    return sadvise::Put(ToJson(sadvise::CollectTraffic(words[1], words[2], words[3])));
+    return sadvise::node::Put(
+        ToJson(sadvise::traffic::CollectTraffic(words[1], words[2], words[3])));
   if (words.size() == 1 && words[0] == "layout")
-    return sadvise::HwlocXml().map(sadvise::Put).value_or(1);
+    return sadvise::node::HwlocXml().map(sadvise::node::Put).value_or(1);
   const auto root = argc == 4 ? sadvise::ParseNumber<pid_t>(argv[2]) : std::nullopt;
   if (!root) {
     std::fputs("sadvise-node is started by sadvise; try `sadvise run -- COMMAND`\n", stderr);
     return 2;
   }
-  sadvise::Sample(argv[1], *root, argv[3]);
+  sadvise::node::Sample(argv[1], *root, argv[3]);
   _exit(0);  // the job's end waits for us, and need not wait for NVML's
 }

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "profiler/format/files.h"
-#include "profiler/format/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::node {
 namespace {
 
 constexpr std::size_t kMaxProcFileBytes = std::size_t{1} << 20;
@@ -72,4 +72,4 @@ TreeUsage MeasureDescendants(pid_t root) {
   return usage;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::node

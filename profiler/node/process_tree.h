@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-namespace sadvise {
+namespace sadvise::node {
 
 struct TreeUsage {
   double cpu_seconds = 0;  // of the living, and of the dead that they waited for
@@ -22,4 +22,4 @@ TreeUsage MeasureDescendants(pid_t root);
 // What follows `lead` in the entry of /proc/PID/`file` that starts with it; "" if none does.
 std::string ProcEntry(pid_t pid, const char* file, char separator, const std::string& lead);
 
-}  // namespace sadvise
+}  // namespace sadvise::node

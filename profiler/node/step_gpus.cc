@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "profiler/format/child.h"
-#include "profiler/format/text.h"
-#include "profiler/node/gpu_choice.h"
+#include "common/base/child.h"
+#include "common/base/text.h"
+#include "profiler/nvml/gpu_choice.h"
 
-namespace sadvise {
+namespace sadvise::node {
 namespace {
 
 // Up to the first entry that is no number.
@@ -27,9 +27,9 @@ std::vector<unsigned> SlurmNumbers(const std::vector<unsigned>& indices) {
   return of_step.empty() || of_job == indices ? of_job : of_step;
 }
 
-NodeGpus Describe(const std::vector<NvmlDevice>& devices) {
-  NodeGpus node;
-  for (const NvmlDevice& device : devices)
+nvml::NodeGpus Describe(const std::vector<nvml::NvmlDevice>& devices) {
+  nvml::NodeGpus node;
+  for (const nvml::NvmlDevice& device : devices)
     node.seen.push_back({device.Name(), device.BusId(), device.MinorNumber()});
   for (const Path& folder : ListFolder("/proc/driver/nvidia/gpus"))
     node.bus_ids.push_back(folder.filename());
@@ -56,16 +56,18 @@ StepGpus OpenGpus(std::string_view list) {
   StepGpus gpus;
   const std::vector<unsigned> indices = Numbers(list);
   if (list == "all") {
-    for (const NvmlDevice& device : NvmlDevice::All()) gpus.monitors.emplace_back(device);
+    for (const nvml::NvmlDevice& device : nvml::NvmlDevice::All())
+      gpus.monitors.emplace_back(device);
   } else if (indices.empty() || list.find("GPU-") != list.npos || list.find("MIG-") != list.npos) {
     for (const std::string_view id : Split(list, ",")) {
-      const auto device = NvmlDevice::Open(std::string(id));
+      const auto device = nvml::NvmlDevice::Open(std::string(id));
       if (!device) break;  // as CUDA does
       gpus.monitors.emplace_back(*device);
     }
   } else {
-    const std::vector<NvmlDevice> devices = NvmlDevice::All();
-    const GpuChoice choice = ChooseGpus(indices, SlurmNumbers(indices), Describe(devices));
+    const std::vector<nvml::NvmlDevice> devices = nvml::NvmlDevice::All();
+    const nvml::GpuChoice choice =
+        nvml::ChooseGpus(indices, SlurmNumbers(indices), Describe(devices));
     for (const std::size_t i : choice.likely) gpus.monitors.emplace_back(devices[i]);
     for (const std::size_t i : choice.possible) gpus.monitors.emplace_back(devices[i]);
     gpus.given = choice.likely.size();
@@ -75,4 +77,4 @@ StepGpus OpenGpus(std::string_view list) {
   return gpus;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::node

@@ -7,7 +7,7 @@
 
 #include "profiler/node/gpu_monitor.h"
 
-namespace sadvise {
+namespace sadvise::node {
 
 struct StepGpus {
   // The first `given` are taken for the step's. The rest are watched in case they turn out to be.
@@ -24,4 +24,4 @@ struct StepGpus {
 // `list` is as CUDA_VISIBLE_DEVICES, or `all`. Slurm's numbers come from the environment.
 StepGpus OpenGpus(std::string_view list);
 
-}  // namespace sadvise
+}  // namespace sadvise::node

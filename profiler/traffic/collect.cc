@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::traffic {
 namespace {
 
 // Open MPI writes about 200 bytes for each peer.
@@ -33,7 +33,7 @@ Result<Traffic> ReadPart(const Path& file) {
 Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank,
                                const std::string& place) {
   Sender sender{.group = std::string(kMpiWorld), .member = rank, .rank = rank};
-  std::map<std::uint32_t, PeerTally> peers;
+  std::map<std::uint32_t, PeerTraffic> peers;
   for (const std::string_view line : Split(text, "\n")) {
     const auto words = Split(line, " \t,");
     if (words.empty() || words[0].size() != 1 || words[0].find_first_of("EISR") != 0) continue;
@@ -45,7 +45,7 @@ Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank,
       return Fail("{}: '{}' is no line of Open MPI's monitoring; profile the job again", place,
                   Printable(line.substr(0, 60)));
     }
-    PeerTally& tally = peers[*peer];
+    PeerTraffic& tally = peers[*peer];
     tally.member = *peer;
     tally.bytes += *bytes;
     if (words[0] != "R") tally.messages += *messages;  // its request is under S
@@ -67,10 +67,10 @@ Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank,
   return sender;
 }
 
-Traffic CollectTraffic(const Path& stage, const std::string& step, const std::string& host) {
+Traffic CollectTraffic(const Path& staging, const std::string& step, const std::string& host) {
   std::vector<Traffic> parts;
   for (const std::string_view prefix : {kOpenMpiFilePrefix, kTrafficFilePrefix}) {
-    for (const Path& file : ListFolder(stage, prefix)) {
+    for (const Path& file : ListFolder(staging, prefix)) {
       auto part = ReadPart(file);
       parts.push_back(part ? std::move(*part) : Traffic{.notes = {part.error().message}});
       for (Sender& sender : parts.back().senders) {
@@ -89,4 +89,4 @@ Traffic CollectTraffic(const Path& stage, const std::string& step, const std::st
   return traffic;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::traffic

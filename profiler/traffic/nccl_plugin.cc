@@ -10,12 +10,12 @@
 #include <map>
 #include <mutex>
 
-#include "profiler/format/stage.h"
-#include "profiler/format/traffic.h"
-#include "profiler/inject/barrier.h"
+#include "common/base/barrier.h"
+#include "common/profile/staging_folder.h"
+#include "common/profile/traffic.h"
 #include "profiler/traffic/nccl_interface.h"
 
-namespace sadvise {
+namespace sadvise::traffic {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -46,10 +46,10 @@ std::optional<std::uint32_t> RankInJob() {
 struct Communicator {
   Sender sender;
   std::uint32_t members = 0;
-  std::map<std::uint32_t, PeerTally> peers;
+  std::map<std::uint32_t, PeerTraffic> peers;
 
   void Count(std::uint32_t peer, std::uint64_t bytes, std::uint64_t messages) {
-    PeerTally& tally = peers[peer];
+    PeerTraffic& tally = peers[peer];
     tally = {peer, tally.bytes + bytes, tally.messages + messages};
     const std::size_t bits = std::bit_width(bytes / messages);
     sender.messages_by_size.resize(std::max(sender.messages_by_size.size(), bits + 1));
@@ -100,7 +100,7 @@ struct Communicator {
 class Recorder {
  public:
   Communicator* Open(std::uint64_t id, int members, int member) {
-    if (stage_.empty() || member < 0 || member >= members) return nullptr;
+    if (staging_.empty() || member < 0 || member >= members) return nullptr;
     const auto lock = Lock();
     if (!lock) return nullptr;
     if (communicators_.size() == kMaxCommunicators) {
@@ -144,11 +144,11 @@ class Recorder {
     rlimit largest_file{};  // writing past it raises a signal
     if (getrlimit(RLIMIT_FSIZE, &largest_file) != 0 || text.size() > largest_file.rlim_cur) return;
     static_cast<void>(
-        WriteFile(Format("{}/{}{}.{}.json", stage_, kTrafficFilePrefix, *rank_, pid_), text));
+        WriteFile(Format("{}/{}{}.{}.json", staging_, kTrafficFilePrefix, *rank_, pid_), text));
   }
 
   const pid_t pid_ = getpid();
-  const std::string stage_{Word(std::getenv(kStageVariable))};
+  const std::string staging_{Word(std::getenv(kStagingVariable))};
   std::optional<std::uint32_t> rank_ = RankInJob();
   std::timed_mutex mutex_;
   std::list<Communicator> communicators_;
@@ -237,4 +237,4 @@ nccl::ProfilerV5 ncclProfiler_v5{"sadvise", InitV5, StartEventV5, StopEvent, Rec
 }
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace sadvise
+}  // namespace sadvise::traffic

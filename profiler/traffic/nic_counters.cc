@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::traffic {
 namespace {
 
 constexpr std::uint64_t kInfiniBandWordBytes = 4;  // the unit of its data counters
@@ -69,4 +69,4 @@ std::vector<NicUse> NicUseBetween(const std::vector<NicUse>& before, std::vector
   return used;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::traffic

@@ -1,10 +1,10 @@
 // A node's network ports, from sysfs. They need nothing from the job, and count every job's bytes.
 #pragma once
 
-#include "profiler/format/files.h"
-#include "profiler/format/traffic.h"
+#include "common/base/files.h"
+#include "common/profile/traffic.h"
 
-namespace sadvise {
+namespace sadvise::traffic {
 
 // Totals since boot, of RDMA ports and of Ethernet ports that are hardware. Virtual ones, such as
 // loopback, bonds and IP over InfiniBand, would count bytes twice or that never left the node.
@@ -14,4 +14,4 @@ std::vector<NicUse> ReadNicCounters(const Path& sysfs = "/sys");
 std::vector<NicUse> NicUseBetween(const std::vector<NicUse>& before, std::vector<NicUse> after,
                                   const std::string& step, const std::string& host);
 
-}  // namespace sadvise
+}  // namespace sadvise::traffic

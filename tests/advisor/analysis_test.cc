@@ -41,25 +41,26 @@ class Analysing : public testing::Test {
     trace_.repeats.push_back({RepeatKind::kRoundTrip, content, bytes, 1, 1000});
   }
 
-  Analysis Analysed() {
+  model::Analysis Analysed() {
     run_.observed = run_.work = run_.critical = trace_;
-    return Analyse(run_, hardware_);
+    return model::Analyse(run_, hardware_);
   }
 
   std::vector<std::string> Kinds() {
     std::vector<std::string> kinds;
-    for (const Finding& finding : Analysed().findings) kinds.push_back(finding.kind);
+    for (const model::Finding& finding : Analysed().findings) kinds.push_back(finding.kind);
     return kinds;
   }
 
   template <typename Change>
-  Options On(WhatIf (*ask)(const Baseline&, const Change&), const Change& change) {
-    const Analysis analysis = Analysed();
+  model::Options On(model::WhatIf (*ask)(const model::Baseline&, const Change&),
+                    const Change& change) {
+    const model::Analysis analysis = Analysed();
     return ask({run_, hardware_, {analysis.measured, analysis.batch, analysis.cpu}, {}}, change)
         .options;
   }
 
-  Hardware hardware_ = ChooseHardware({}, "", {}, std::nullopt).hardware;
+  model::Hardware hardware_ = policy::ChooseHardware({}, "", {}, std::nullopt).hardware;
   Trace trace_{.span_ns = 100 * kSecond};
   sadvise::Run run_{.start_unix_ns = kSecond,
                     .end_unix_ns = 101 * kSecond,
@@ -71,7 +72,7 @@ class Analysing : public testing::Test {
 TEST_F(Analysing, AnUnchangedRoundTripSavesBothWaysButPromisesOnlyTheUpload) {
   Kernels(1, 1000);
   RoundTrips(Content::kIdentical);
-  const Analysis analysis = Analysed();
+  const model::Analysis analysis = Analysed();
   ASSERT_EQ(analysis.findings.size(), 1);
   EXPECT_NEAR(analysis.batch.value().seconds, 20, 0.1);
   EXPECT_GE(analysis.batch.value().high, 60);
@@ -151,17 +152,17 @@ TEST_F(Analysing, AKernelThatWaitsForOtherRanksIsNetworkTimeAndNoWork) {
   Kernels(90, 1000);
   trace_.collectives = trace_.kernels;
   trace_.grids.clear();
-  const Analysis analysis = Analysed();
+  const model::Analysis analysis = Analysed();
   EXPECT_LT(analysis.cpu.value().seconds, 11);
-  EXPECT_NEAR(EfficiencyOf(run_, analysis.split, 132).value().network, 0.9, 1e-6);
+  EXPECT_NEAR(model::EfficiencyOf(run_, analysis.split, 132).value().network, 0.9, 1e-6);
 }
 
 TEST_F(Analysing, EfficiencyIsTheBusiestUnitsShareOfItsPeak) {
   Kernels(50, 1000);
   Copies(Direction::kH2d, HostMemory::kPinned, 1 << 28, 20);
   run_.usage.gpus = {{.counters = GpuCounters{.multiprocessors = 0.5, .fp64 = 0.4, .fp32 = 0.1}}};
-  const WallSplit split = Analysed().split;
-  const Efficiency shares = EfficiencyOf(run_, split, 132).value();
+  const model::WallSplit split = Analysed().split;
+  const model::Efficiency shares = model::EfficiencyOf(run_, split, 132).value();
   EXPECT_NEAR(shares.delivered.value(), 0.4, 1e-3);
   EXPECT_NEAR(shares.kernels, 0.1, 1e-3);
   EXPECT_NEAR(shares.link, 0.2, 1e-3);
@@ -172,16 +173,20 @@ TEST_F(Analysing, LargeCopiesFollowTheLinksSpeedAndSmallOnesDoNot) {
   run_.usage.gpus = {{.link = PcieLink{5, 16}, .link_limit = {5, 16}}};
   Kernels(1, 1000);
   RoundTrips(Content::kIdentical);
-  EXPECT_NEAR(On(OnLink, ParseLinkSpeed("PCIe4").value()).gpu.value().seconds, 180, 1);
-  EXPECT_NEAR(On(OnLink, ParseLinkSpeed("pcie4").value()).batch.value().seconds, 20, 1);
-  EXPECT_EQ(On(OnLink, ParseLinkSpeed("pcie5x16").value()).gpu.value().basis, Basis::kMeasured);
-  EXPECT_NEAR(LinkSensitivity(run_, hardware_.gpu), 0.8, 0.01);
+  EXPECT_NEAR(On(model::OnLink, model::ParseLinkSpeed("PCIe4").value()).gpu.value().seconds, 180,
+              1);
+  EXPECT_NEAR(On(model::OnLink, model::ParseLinkSpeed("pcie4").value()).batch.value().seconds, 20,
+              1);
+  EXPECT_EQ(On(model::OnLink, model::ParseLinkSpeed("pcie5x16").value()).gpu.value().basis,
+            Basis::kMeasured);
+  EXPECT_NEAR(model::LinkSensitivity(run_, hardware_.gpu), 0.8, 0.01);
   trace_ = {};
   Kernels(1, 1000);
   RoundTrips(Content::kIdentical, 4);
-  EXPECT_NEAR(On(OnLink, ParseLinkSpeed("1 GB/s").value()).gpu.value().seconds, 100, 1);
+  EXPECT_NEAR(On(model::OnLink, model::ParseLinkSpeed("1 GB/s").value()).gpu.value().seconds, 100,
+              1);
   for (const char* text : {"", "x", "pcie", "pcie9", "pcie4x", "pcie4x0", "0", "nan", "-3"}) {
-    EXPECT_FALSE(ParseLinkSpeed(text)) << text;
+    EXPECT_FALSE(model::ParseLinkSpeed(text)) << text;
   }
 }
 
@@ -190,30 +195,31 @@ TEST_F(Analysing, KernelsFollowAnotherMachinesRates) {
   Machine slower{hardware_.cpu, hardware_.gpu};
   Rates& rates = slower.gpu.value().rates;
   rates = {rates.memory_gb_per_s / 2, rates.fp32_gflops / 2, rates.fp64_gflops / 2};
-  EXPECT_NEAR(On(OnMachine, slower).gpu.value().seconds, 180, 1);
-  EXPECT_EQ(On(OnMachine, slower).cpu.value().seconds, Analysed().cpu.value().seconds);
+  EXPECT_NEAR(On(model::OnMachine, slower).gpu.value().seconds, 180, 1);
+  EXPECT_EQ(On(model::OnMachine, slower).cpu.value().seconds, Analysed().cpu.value().seconds);
 }
 
 TEST(Sizes, AMeasuredRunAtAnotherSizeCorrectsAndNarrowsThePrediction) {
-  const Estimate narrowed = NarrowBySizes({100, 40, 250}, 2000, {{1000, 9, 25, 50}});
+  const Estimate narrowed = model::NarrowBySizes({100, 40, 250}, 2000, {{1000, 9, 25, 50}});
   EXPECT_NEAR(narrowed.seconds, 50, 1e-6);
   EXPECT_LT(narrowed.high / narrowed.low, 2);
-  EXPECT_EQ(NarrowBySizes({100, 40, 250}, 2000, {{1000, 9, std::nullopt, 50}}).low, 40);
+  EXPECT_EQ(model::NarrowBySizes({100, 40, 250}, 2000, {{1000, 9, std::nullopt, 50}}).low, 40);
 }
 
 TEST(Sizes, TheBreakEvenLiesBetweenTheTwoWinnersOrNowhere) {
-  const BreakEven found = FindBreakEven({{1e6, 1, 4}, {1e2, 1, 0.01}, {1e4, 1, 0.25}}).value();
+  const model::BreakEven found =
+      model::FindBreakEven({{1e6, 1, 4}, {1e2, 1, 0.01}, {1e4, 1, 0.25}}).value();
   EXPECT_NEAR(found.size.value(), 1e5, 1);
   EXPECT_TRUE(found.gpu_wins_large);
   EXPECT_EQ(found.basis, Basis::kMeasured);
-  EXPECT_FALSE(FindBreakEven({{1e2, 1, 0.01}, {1e4, 1, std::nullopt, 0.25}}).value().size);
-  EXPECT_FALSE(FindBreakEven({{1e2, 1, 0.01}}));
+  EXPECT_FALSE(model::FindBreakEven({{1e2, 1, 0.01}, {1e4, 1, std::nullopt, 0.25}}).value().size);
+  EXPECT_FALSE(model::FindBreakEven({{1e2, 1, 0.01}}));
 }
 
 TEST_F(Analysing, SavingsNeverCountTwice) {
   std::mt19937_64 random(1);
   const auto some = [&] {
-    return Tally{1 + random() % 3000, random() % 100'000, random() % (20 * kSecond)};
+    return EventTotals{1 + random() % 3000, random() % 100'000, random() % (20 * kSecond)};
   };
   std::set<std::string> kinds;
   for (int round = 0; round < 1000; ++round) {
@@ -236,14 +242,14 @@ TEST_F(Analysing, SavingsNeverCountTwice) {
     trace_.split.launch_ns = some().ns;
     trace_.split.allocation_ns = some().ns;
     run_.overhead_ns = random() % kSecond;
-    const Analysis analysis = Analysed();
+    const model::Analysis analysis = Analysed();
     const Estimate batch = analysis.batch.value();
     double saved = 0;
-    for (const Finding& finding : analysis.findings) {
+    for (const model::Finding& finding : analysis.findings) {
       saved += finding.saving_seconds;
       if (finding.saving_seconds > 0) kinds.insert(finding.kind);
     }
-    const HostTime host = SplitHost(trace_, analysis.split, hardware_.gpu);
+    const model::HostTime host = model::SplitHost(trace_, analysis.split, hardware_.gpu);
     ASSERT_LE(saved, 100 - host.once - host.between - host.driver + 1e-6) << round;
     ASSERT_NEAR(saved, analysis.measured.seconds - batch.seconds, 1e-6) << round;
     ASSERT_TRUE(0 <= batch.low && batch.low <= batch.seconds && batch.seconds <= batch.high)

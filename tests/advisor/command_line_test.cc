@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

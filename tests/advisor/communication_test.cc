@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "advisor/report/report.h"
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 #include "tests/advisor/made_up_traffic.h"
 
 namespace sadvise {
@@ -20,7 +20,8 @@ TEST(Communication, OfACpuJobIsModelledFromItsBytesAndThePortsSpeed) {
     return CpuNode(host, {{{"0", "mpi", rank, rank, host, {{1 - rank, 2'000'000'000, 1000}}}},
                           {{"0", host, "ib", 2'100'000'000, 0, 0, 1e9}}});
   };
-  const Communication seen = CommunicationOf(MergedRun({node("a", 0), node("b", 1)})).value();
+  const model::Communication seen =
+      model::CommunicationOf(MergedRun({node("a", 0), node("b", 1)})).value();
   EXPECT_NEAR(seen.waiting.seconds, 2.0015, 1e-9);
   EXPECT_EQ(seen.waiting.basis, Basis::kModelled);
   EXPECT_NEAR(seen.compute_seconds, 7.9985, 1e-9);
@@ -30,9 +31,9 @@ TEST(Communication, OfACpuJobIsModelledFromItsBytesAndThePortsSpeed) {
 TEST(Communication, PortsCountOnceAndOnlyOnSeveralNodes) {
   const NodeSummary first =
       CpuNode("a", {.nics = {{"batch", "a", "ib", 500}, {"0", "a", "ib", 400}}});
-  EXPECT_FALSE(CommunicationOf(MergedRun({first})));
+  EXPECT_FALSE(model::CommunicationOf(MergedRun({first})));
   const auto seen =
-      CommunicationOf(MergedRun({first, CpuNode("b", {.nics = {{"0", "b", "ib", 300}}})}));
+      model::CommunicationOf(MergedRun({first, CpuNode("b", {.nics = {{"0", "b", "ib", 300}}})}));
   EXPECT_EQ(seen.value().port_bytes, 800);
   EXPECT_EQ(seen.value().waiting.basis, Basis::kAssumed);
 }
@@ -42,7 +43,7 @@ TEST(Communication, TimeInNcclsKernelsIsMeasuredAndIsNoCompute) {
   run.critical = {.kernels = {2, 0, 9'000'000'000},
                   .collectives = {1, 0, 3'000'000'000},
                   .split = {.kernel_ns = 9'000'000'000}};
-  const Communication seen = CommunicationOf(run).value();
+  const model::Communication seen = model::CommunicationOf(run).value();
   EXPECT_NEAR(seen.share, 0.3, 1e-9);
   EXPECT_NEAR(seen.compute_seconds, 6, 1e-9);
   EXPECT_EQ(seen.waiting.basis, Basis::kMeasured);
@@ -60,10 +61,11 @@ TEST(Communication, AThinnedMatrixKeepsItsTotalItsPatternAndAMastersPeers) {
   star.senders[0] = all_to_all.senders[0];
   Thin(all_to_all, 200);
   Thin(star, 200);
-  const Communication seen = CommunicationOf(MergedRun({CpuNode("a", all_to_all)})).value();
+  const model::Communication seen =
+      model::CommunicationOf(MergedRun({CpuNode("a", all_to_all)})).value();
   EXPECT_EQ(seen.matrix.flows.size(), 200);
   EXPECT_EQ(seen.bytes, 16000);
-  EXPECT_EQ(seen.pattern, TrafficPattern::kAllToAll);
+  EXPECT_EQ(seen.pattern, fabric::TrafficPattern::kAllToAll);
   EXPECT_EQ(MatrixOf(star).dropped_bytes, 0);
 }
 
@@ -99,11 +101,11 @@ TEST(NetworkReport, NamesStagedTransfersAndReductionsWithWhatPeach2WouldGain) {
 }
 
 TEST(NetworkReport, AFasterOfferIsNamedInTheRemedy) {
-  const DirectTransfer rdma{2e-6, {20e9, 24e9}, {0, 0}, 10e-6};
-  const Report report =
-      MakeReport(MergedRun(StagedStencil(3)), {}, std::nullopt, {.offers = {{"rdma", 64, rdma}}});
+  const fabric::DirectTransfer rdma{2e-6, {20e9, 24e9}, {0, 0}, 10e-6};
+  const assess::Report report = assess::MakeReport(MergedRun(StagedStencil(3)), {}, std::nullopt,
+                                                   {.network_options = {{"rdma", 64, rdma}}});
   const auto staged =
-      std::ranges::find(report.conclusion.findings, "staged_transfers", &Finding::kind);
+      std::ranges::find(report.conclusion.findings, "staged_transfers", &model::Finding::kind);
   ASSERT_NE(staged, report.conclusion.findings.end());
   EXPECT_THAT(staged->remedy, HasSubstr("feature rdma that saves about"));
 }
@@ -113,7 +115,7 @@ TEST(NetworkReport, MessagesOfAnotherSizeThanTheCopiesAreNotStaged) {
   for (NodeSummary& node : nodes) {
     for (Sender& sender : node.traffic.value().senders) sender.messages_by_size = {0, 0, 500};
   }
-  EXPECT_THAT(ReportJson(MakeReport(MergedRun(nodes), {}, std::nullopt)),
+  EXPECT_THAT(report::ReportJson(assess::MakeReport(MergedRun(nodes), {}, std::nullopt)),
               Not(HasSubstr("staged_transfers")));
 }
 

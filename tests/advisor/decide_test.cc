@@ -1,9 +1,9 @@
-#include "advisor/decide/decide.h"
+#include "advisor/placement/decide.h"
 
 #include <gmock/gmock.h>
 
-#include "advisor/decide/conclusion.h"
-#include "advisor/decide/queue.h"
+#include "advisor/assess/conclusion.h"
+#include "advisor/slurm/queue.h"
 #include "tests/advisor/site.h"
 
 namespace sadvise {
@@ -13,17 +13,18 @@ using testing::HasSubstr;
 
 class Deciding : public testing::Test, protected Scene {
  protected:
-  RunRecord& Add(Way way, double seconds, Outcome outcome = Outcome::kCompleted) {
+  record::RunRecord& Add(ExecutionPath way, double seconds,
+                         record::Outcome outcome = record::Outcome::kCompleted) {
     return now.records.emplace_back(
-        RunRecord{.job = 42, .way = way, .outcome = outcome, .measured = Taking(seconds)});
+        record::RunRecord{.job = 42, .way = way, .outcome = outcome, .measured = Taking(seconds)});
   }
-  RunRecord& First() { return now.records.front(); }
+  record::RunRecord& First() { return now.records.front(); }
 
   // The tasks 1, 2, ... of an array of `count`.
-  void AddTasks(Way way, const std::vector<double>& seconds, std::uint64_t count) {
+  void AddTasks(ExecutionPath way, const std::vector<double>& seconds, std::uint64_t count) {
     const std::string token = std::to_string(now.records.size());
     for (std::uint32_t i = 0; i < seconds.size(); ++i) {
-      RunRecord& task = Add(way, seconds[i]);
+      record::RunRecord& task = Add(way, seconds[i]);
       task.token = token;
       task.cpu = Taking(seconds[i] / 5, Basis::kModelled);
       task.submission.array_tasks = count;
@@ -34,7 +35,7 @@ class Deciding : public testing::Test, protected Scene {
   }
 
   void ExpectUnchanged(const std::string& reason) const {
-    const Decision decision = Decided();
+    const placement::Decision decision = Decided();
     EXPECT_THAT(decision.account, HasSubstr(reason));
     EXPECT_EQ(decision.edit.move.partition, "");
     EXPECT_FALSE(decision.edit.environment.contains(kModeVariable));
@@ -45,7 +46,7 @@ TEST_F(Deciding, APredictionEarnsATrialAndOnlyAMeasurementSticks) {
   EXPECT_EQ(Decided().account,
             "trying partition cpu, 16 cores (predicted 20 s against 100 s; evidence: job 41)");
   EXPECT_TRUE(Decided().starts_trial);
-  Add(Way::kCpu, 30);
+  Add(ExecutionPath::kCpu, 30);
   EXPECT_EQ(Decided().account,
             "staying on partition cpu, 16 cores (measured 30 s against 100 s; evidence: job 42)");
   EXPECT_FALSE(Decided().starts_trial);
@@ -62,7 +63,7 @@ TEST_F(Deciding, OnlyDeclaredPathsAreTaken) {
 
 TEST_F(Deciding, APathThatMightBeTooSlowIsRefusedByTheLimitsName) {
   First().cpu->high = 115;
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
   policy.criteria.max_slowdown = 1.1;
   ExpectUnchanged("its cpu path might take 115 s, over 1.1 times as long (max_slowdown)");
 }
@@ -73,20 +74,20 @@ TEST_F(Deciding, ThereIsOneTrialAtATime) {
 }
 
 TEST_F(Deciding, OneBadRunRevokesAChoice) {
-  Add(Way::kCpu, 30);
-  Add(Way::kCpu, 1, Outcome::kFailed);
+  Add(ExecutionPath::kCpu, 30);
+  Add(ExecutionPath::kCpu, 1, record::Outcome::kFailed);
   ExpectUnchanged("cpu path failed in job 42");
 }
 
 TEST_F(Deciding, ATrialThatWasSlowerIsNotRepeated) {
-  Add(Way::kCpu, 130);
+  Add(ExecutionPath::kCpu, 130);
   ExpectUnchanged("no path that it declares does better");
 }
 
 TEST_F(Deciding, ACancelledTrialProvesNothingUnlessItHadAlreadyLost) {
-  Add(Way::kCpu, 5, Outcome::kStopped);
+  Add(ExecutionPath::kCpu, 5, record::Outcome::kStopped);
   EXPECT_TRUE(Decided().starts_trial);
-  Add(Way::kCpu, 150, Outcome::kStopped).submission.max_slowdown = 3;
+  Add(ExecutionPath::kCpu, 150, record::Outcome::kStopped).submission.max_slowdown = 3;
   EXPECT_TRUE(Decided().starts_trial);
   now.records.back().submission.max_slowdown = 1.5;
   ExpectUnchanged("failed");
@@ -96,7 +97,7 @@ TEST_F(Deciding, ACancelledTrialProvesNothingUnlessItHadAlreadyLost) {
 
 TEST_F(Deciding, TwoCancelledTrialsInARowEndTheTrying) {
   for (const bool again : {true, false}) {
-    RunRecord& trial = Add(Way::kCpu, 5, Outcome::kStopped);
+    record::RunRecord& trial = Add(ExecutionPath::kCpu, 5, record::Outcome::kStopped);
     trial.submission.trial = trial.ending.stopped = true;
     EXPECT_EQ(Decided().starts_trial, again);
   }
@@ -133,65 +134,66 @@ TEST_F(Deciding, ASettledJobIsTracedOneRunInEightOrWhenAsked) {
 }
 
 TEST_F(Deciding, ASuccessThatWasAlreadyUnderWayDoesNotUndoARevocation) {
-  Add(Way::kCpu, 1, Outcome::kFailed);
-  Add(Way::kCpu, 30).submission.settled = true;
+  Add(ExecutionPath::kCpu, 1, record::Outcome::kFailed);
+  Add(ExecutionPath::kCpu, 30).submission.settled = true;
   ExpectUnchanged("cpu path failed");
-  Add(Way::kCpu, 30);  // as its owner asked
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  Add(ExecutionPath::kCpu, 30);  // as its owner asked
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
 }
 
 TEST_F(Deciding, AChoiceLapsesWhenTheRequestDrifts) {
   First().submission = {.time_limit_minutes = 60, .memory_mb = 1000};
   request.time_limit_minutes = 90;
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
   request.memory_per_node_mb = 4000;
   ExpectUnchanged("first run");
 }
 
 TEST_F(Deciding, ALongQueueTakesTheGain) {
-  EstimateWaits(
-      ParseQueue("7|1|cpu|PENDING|Priority|1000|1030|N/A\n8|1|cpu|PENDING|JobHeldUser|0|N/A|N/A"),
+  slurm::EstimateWaits(
+      slurm::ParseQueue(
+          "7|1|cpu|PENDING|Priority|1000|1030|N/A\n8|1|cpu|PENDING|JobHeldUser|0|N/A|N/A"),
       1000, cluster);
-  EXPECT_EQ(Decided().change, Change::kCpu);
-  EstimateWaits(ParseQueue("7|1|cpu|PENDING|Resources|1000|1500|N/A"), 1000, cluster);
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
+  slurm::EstimateWaits(slurm::ParseQueue("7|1|cpu|PENDING|Resources|1000|1500|N/A"), 1000, cluster);
   ExpectUnchanged("the queue on its cpu path would take the gain");
-  EstimateWaits(ParseQueue("9|1|gpu|PENDING|Priority|400|N/A|N/A"), 1000, cluster);
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  slurm::EstimateWaits(slurm::ParseQueue("9|1|gpu|PENDING|Priority|400|N/A|N/A"), 1000, cluster);
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
 }
 
 TEST_F(Deciding, TheSitesWeightsDecideWhatIsCheaper) {
-  policy.criteria.objective = Objective::kCost;
+  policy.criteria.objective = model::Objective::kCost;
   First().cpu = Taking(100, Basis::kModelled, 16);
-  EXPECT_EQ(Decided().change, Change::kCpu);
-  cluster.partitions["gpu"].tariff = {ParseWeights("CPU=1,GRES/gpu=8")};
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
+  cluster.partitions["gpu"].tariff = {slurm::ParseWeights("CPU=1,GRES/gpu=8")};
   ExpectUnchanged("no path that it declares does better");
 }
 
 TEST_F(Deciding, ALargeArrayMovesOnlyAfterAWholeTrialAndIsSizedByItsWorstTask) {
   now.records.clear();
-  AddTasks(Way::kGpu, {10, 20, 200}, 3);
+  AddTasks(ExecutionPath::kGpu, {10, 20, 200}, 3);
   request.array = "1-999:2%10";
   ExpectUnchanged("a large array moves only after a measured trial");
   request.array = "1,2";
   EXPECT_THAT(Decided().account, HasSubstr("predicted 40 s against 3.3 min"));
   request.array = "1-500";
-  AddTasks(Way::kCpu, {4}, 2);
+  AddTasks(ExecutionPath::kCpu, {4}, 2);
   ExpectUnchanged("measured trial");
-  AddTasks(Way::kCpu, {4, 4}, 2);
+  AddTasks(ExecutionPath::kCpu, {4, 4}, 2);
   EXPECT_THAT(Decided().account, HasSubstr("staying on partition cpu, 16 cores (measured 80 s"));
-  AddTasks(Way::kCpu, {4, 4}, 500);
-  now.records.back().outcome = Outcome::kFailed;
+  AddTasks(ExecutionPath::kCpu, {4, 4}, 500);
+  now.records.back().outcome = record::Outcome::kFailed;
   ExpectUnchanged("cpu path failed");
 }
 
 TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
   request.time_limit_minutes = First().submission.time_limit_minutes = 2;
   First().measured = Taking(125, Basis::kMeasured, 33);
-  First().outcome = Outcome::kStopped;
+  First().outcome = record::Outcome::kStopped;
   ExpectUnchanged("runs to its time limit and counts no work");
   First().ending.work = 1000;
   EXPECT_TRUE(Decided().starts_trial);
-  Add(Way::kCpu, 125, Outcome::kStopped).submission.time_limit_minutes = 2;
+  Add(ExecutionPath::kCpu, 125, record::Outcome::kStopped).submission.time_limit_minutes = 2;
   ExpectUnchanged("cpu path failed");
   now.records.back().ending.work = 500;
   ExpectUnchanged("no path that it declares does better");
@@ -202,7 +204,7 @@ TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
 TEST_F(Deciding, APartOfAGpuIsTheSmallestWithHeadroom) {
   policy = PolicyWith("shared: [{from: gpu, shards: 8, memory_gb: 80}]");
   request.options = {{"offload", "shared"}};
-  const auto part_for = [&](GpuUse use) {
+  const auto part_for = [&](record::GpuUse use) {
     First().gpus = use;
     const Move move = Decided().edit.move;
     return move.gres.empty() ? "" : move.gres.front();
@@ -222,14 +224,14 @@ TEST_F(Deciding, OnlyGpusThatWereSeenUnusedAreDroppedAndOnlyWhereThePolicyAllows
   run.observed.devices = {{.device = 1}};
   run.usage.gpus.assign(4, {.busy_share = 0});
   const auto decided = [&] {
-    First().gpus = Conclude(run, {}, Ticket{}, policy).record.gpus;
+    First().gpus = assess::Conclude(run, {}, record::Ticket{}, policy).record.gpus;
     return Decided();
   };
-  EXPECT_EQ(decided().change, Change::kNone);
+  EXPECT_EQ(decided().change, record::Change::kNone);
   policy.otherwise.drop_unused_gpus = true;
   EXPECT_THAT(decided().edit.move.gres, testing::ElementsAre("gpu:a100:2"));
   run.usage.gpus.pop_back();
-  EXPECT_EQ(decided().change, Change::kNone);
+  EXPECT_EQ(decided().change, record::Change::kNone);
 }
 
 TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
@@ -238,7 +240,7 @@ TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
   - {name: pilot, match: {group: users, partition: gpu}, except: {user: bob}, stage: shadow, default: auto}
   - {name: rest, match: {user: bob}, stage: advise})");
   ExpectUnchanged("shadow: trying partition cpu");
-  EXPECT_EQ(Decided().shadowed, Change::kCpu);
+  EXPECT_EQ(Decided().shadowed, record::Change::kCpu);
   EXPECT_FALSE(Decided().starts_trial);
   request.options.clear();
   EXPECT_TRUE(Decided().edit.environment.contains(kQuietVariable));
@@ -249,7 +251,7 @@ TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
   ExpectUnchanged("rule rest");
   person = {};
   EXPECT_EQ(Job().rule.name, "perhaps pilot");
-  EXPECT_EQ(Decided().change, Change::kNone);
+  EXPECT_EQ(Decided().change, record::Change::kNone);
   request.name = "exam 1";
   EXPECT_TRUE(Decided().edit.environment.contains(kOffVariable));
 }
@@ -258,24 +260,24 @@ TEST_F(Deciding, AJobThatNeverAskedIsChangedOnlyAtAStatedStageAndIsNeverWrittenT
   request.options.clear();
   const std::string rules = "default: auto\npaths: batch\n";
   for (const auto& [more, change] :
-       {std::pair{"", Change::kNone},
-        {"stage: apply", Change::kBatch},
-        {"rules: [{name: a, match: {user: ada}}]", Change::kNone},
-        {"rules: [{name: a, match: {user: ada}, stage: apply}]", Change::kBatch},
-        {"rules: [{name: a, match: {user: bob}, stage: apply}]", Change::kNone}}) {
+       {std::pair{"", record::Change::kNone},
+        {"stage: apply", record::Change::kBatch},
+        {"rules: [{name: a, match: {user: ada}}]", record::Change::kNone},
+        {"rules: [{name: a, match: {user: ada}, stage: apply}]", record::Change::kBatch},
+        {"rules: [{name: a, match: {user: bob}, stage: apply}]", record::Change::kNone}}) {
     policy = PolicyWith(rules + more);
     EXPECT_EQ(Decided().change, change) << more;
     EXPECT_TRUE(Decided().edit.environment.contains(kQuietVariable)) << more;
   }
   request.options["offload"] = "auto";
-  EXPECT_EQ(Decided().change, Change::kBatch);
+  EXPECT_EQ(Decided().change, record::Change::kBatch);
   EXPECT_FALSE(Decided().edit.environment.contains(kQuietVariable));
 }
 
 TEST_F(Deciding, TheOptionsOfSrunEndAtTheProgramsName) {
   const auto moves = [&](const std::string& line) {
     request.script = "#!/bin/sh\n" + line;
-    return Decided().change == Change::kCpu;
+    return Decided().change == record::Change::kCpu;
   };
   for (const char* line :
        {"srun -u python3 -c 'print(1)'", "srun --unbuffered python3 -c 1", "srun -n1 python3 -c 1",
@@ -290,15 +292,15 @@ TEST_F(Deciding, TheOptionsOfSrunEndAtTheProgramsName) {
 TEST_F(Deciding, TheFirstReleasesPluginIsSentOnlyWhatItCanApply) {
   policy = PolicyWith("  - {from: cpu, to: gpu, gpus: 1}\ndefault: auto");
   request.level = 0;
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
   request = {.options = {{"offload", "gpu"}}, .script = "run", .partition = "cpu"};
   ExpectUnchanged("plugin is too old");
 }
 
 TEST_F(Deciding, TheSizesOfAJobReachItsConclusion) {
   request.options["offload-size"] = "1e6";
-  now.sizes = {{.size = 10, .way = Way::kCpu, .seconds = 2}};
-  const Conclusion conclusion = Conclude({}, {}, Told(), policy);
+  now.sizes = {{.size = 10, .way = ExecutionPath::kCpu, .seconds = 2}};
+  const assess::Conclusion conclusion = assess::Conclude({}, {}, Told(), policy);
   EXPECT_EQ(conclusion.size, 1e6);
   EXPECT_EQ(conclusion.sizes.at(0).seconds, 2);
 }

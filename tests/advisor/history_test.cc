@@ -4,8 +4,8 @@
 
 #include "advisor/history/retention.h"
 #include "advisor/history/scanner.h"
-#include "advisor/service/clerk.h"
-#include "profiler/format/child.h"
+#include "advisor/service/request_handler.h"
+#include "common/base/child.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
 
@@ -17,18 +17,18 @@ using testing::HasSubstr;
 
 class History : public testing::Test {
  protected:
-  void Publish(std::uint32_t job, Way way = Way::kGpu) const {
-    ASSERT_TRUE(
-        spool_.Publish({.id = job}, RunRecord{.identity = identity_, .job = job, .way = way}));
+  void Publish(std::uint32_t job, ExecutionPath way = ExecutionPath::kGpu) const {
+    ASSERT_TRUE(spool_.Publish({.id = job},
+                               record::RunRecord{.identity = identity_, .job = job, .way = way}));
   }
 
   // Those of the evidence, as a service that has just started finds them.
   std::vector<std::uint32_t> Jobs(uid_t uid = getuid()) {
-    const auto index = Index::Open(file_).value();
-    refused_ = Scanner(spool_, *index).Scan(uid).value().refused.size();
-    const std::vector<RunRecord> records = index->RecordsOf(uid, identity_).value();
+    const auto index = history::Index::Open(file_).value();
+    refused_ = history::Scanner(spool_, *index).Scan(uid).value().refused.size();
+    const std::vector<record::RunRecord> records = index->RecordsOf(uid, identity_).value();
     std::vector<std::uint32_t> jobs(records.size());
-    std::ranges::transform(records, jobs.begin(), &RunRecord::job);
+    std::ranges::transform(records, jobs.begin(), &record::RunRecord::job);
     return jobs;
   }
 
@@ -40,15 +40,16 @@ class History : public testing::Test {
   }
 
   Scratch scratch_;
-  Spool spool_{scratch_.path()};
+  history::Spool spool_{scratch_.path()};
   Path file_ = scratch_.path() / "index.sqlite";
-  JobIdentity identity_{"'; DROP TABLE runs; --", "shape"};
+  record::JobIdentity identity_{"'; DROP TABLE runs; --", "shape"};
   std::size_t refused_ = 0;
 };
 
 TEST_F(History, ATrialEndsWithItsOwnersRecordOfIt) {
-  const auto index = Index::Open(file_).value();
-  const RunRecord record{.identity = identity_, .token = "trial", .way = Way::kCpu};
+  const auto index = history::Index::Open(file_).value();
+  const record::RunRecord record{
+      .identity = identity_, .token = "trial", .way = ExecutionPath::kCpu};
   ASSERT_TRUE(index->AddTrial(identity_, {.uid = 1, .token = "trial"}));
   ASSERT_TRUE(index->Add(2, {{"1.json", record}}) && index->Refresh(2));
   EXPECT_EQ(index->TrialToken(1, identity_), "trial");
@@ -57,7 +58,7 @@ TEST_F(History, ATrialEndsWithItsOwnersRecordOfIt) {
 }
 
 TEST_F(History, TheIndexFollowsTheSpool) {
-  Publish(8, Way::kCpu);
+  Publish(8, ExecutionPath::kCpu);
   Publish(9);
   Publish(10);
   EXPECT_THAT(Jobs(), ElementsAre(10, 8));
@@ -67,8 +68,8 @@ TEST_F(History, TheIndexFollowsTheSpool) {
 
 TEST_F(History, AScanThatWasKilledHalfWayIsFinishedByTheNext) {
   Publish(3);
-  ASSERT_TRUE(Index::Open(file_).value()->Add(
-      getuid(), {{"3.0.json", RunRecord{.identity = identity_, .job = 3}}}));
+  ASSERT_TRUE(history::Index::Open(file_).value()->Add(
+      getuid(), {{"3.0.json", record::RunRecord{.identity = identity_, .job = 3}}}));
   EXPECT_THAT(Jobs(), ElementsAre(3));
 }
 
@@ -85,27 +86,27 @@ TEST_F(History, TheFirstReleasesIndexKeepsItsTrialsAndItsRecordsStillCount) {
                      "job":2,"way":"cpu","outcome":"completed","measured":{"seconds":3}})");
   identity_ = {"k", "s"};
   EXPECT_THAT(Jobs(), ElementsAre(2));
-  const auto index = Index::Open(file_).value();
+  const auto index = history::Index::Open(file_).value();
   EXPECT_EQ(index->TrialToken(7, identity_), "open");
-  EXPECT_EQ(index->RecordsOf(getuid(), identity_).value().at(0).Applied(), Change::kCpu);
+  EXPECT_EQ(index->RecordsOf(getuid(), identity_).value().at(0).Applied(), record::Change::kCpu);
 }
 
 TEST_F(History, AnArrayOf500TasksIsOneRunThatOfItsWorst) {
   for (std::uint32_t task = 1; task <= 500; ++task) {
-    ASSERT_TRUE(
-        spool_.Publish({.id = task}, RunRecord{.identity = identity_,
-                                               .token = "array",
-                                               .job = task,
-                                               .measured = {task == 77 ? 9.0 : 1.0},
-                                               .submission = {.array_tasks = 500},
-                                               .ending = {.array_job = 500, .array_task = task}}));
+    ASSERT_TRUE(spool_.Publish(
+        {.id = task}, record::RunRecord{.identity = identity_,
+                                        .token = "array",
+                                        .job = task,
+                                        .measured = {task == 77 ? 9.0 : 1.0},
+                                        .submission = {.array_tasks = 500},
+                                        .ending = {.array_job = 500, .array_task = task}}));
   }
   EXPECT_THAT(Jobs(), ElementsAre(77));
 }
 
 TEST_F(History, TheLastTwelveOtherSizesOfAJobAreAtHand) {
-  const auto index = Index::Open(file_).value();
-  Index::Arrivals runs;
+  const auto index = history::Index::Open(file_).value();
+  history::Index::Arrivals runs;
   for (int size = 1; size <= 14; ++size) {
     runs[std::to_string(size)] = {.identity = {"k", std::to_string(size)},
                                   .end_unix_seconds = size,
@@ -114,7 +115,7 @@ TEST_F(History, TheLastTwelveOtherSizesOfAJobAreAtHand) {
                                   .submission = {.family = "f", .size = size}};
   }
   ASSERT_TRUE(index->Add(1, runs) && index->Refresh(1));
-  const std::vector<SizedRun> sizes = index->SizesOf(1, {{"k", "14"}, "f"}, 0).value();
+  const std::vector<record::SizedRun> sizes = index->SizesOf(1, {{"k", "14"}, "f"}, 0).value();
   ASSERT_EQ(sizes.size(), 12);
   EXPECT_EQ(sizes.front().size, 2);
   EXPECT_EQ(sizes.back().seconds, 130);
@@ -130,8 +131,9 @@ TEST_F(History, RetentionDeletesTheExpiredAndThenTheOldest) {
         folder / Format("{}.0.json", job),
         std::chrono::file_clock::now() - std::chrono::days(12 - 3 * job));
   }
-  EXPECT_EQ(Prune({.spool = scratch_.path(), .keep = std::chrono::days(7)}, Deadline::max()), 1);
-  EXPECT_EQ(Prune({.spool = scratch_.path(), .keep_jobs = 1}, Deadline::max()), 2);
+  EXPECT_EQ(
+      history::Prune({.spool = scratch_.path(), .keep = std::chrono::days(7)}, Deadline::max()), 1);
+  EXPECT_EQ(history::Prune({.spool = scratch_.path(), .keep_jobs = 1}, Deadline::max()), 2);
   EXPECT_THAT(ListFolder(folder), ElementsAre(folder / "4.0.json"));
   EXPECT_EQ(spool_.JobFolders(getuid()).size(), 1);
 }
@@ -147,7 +149,7 @@ TEST_F(History, AnIndexThatIsGoneOrOfAnotherVersionIsRebuilt) {
 
 TEST_F(History, AnotherProgramsDatabaseIsLeftAlone) {
   Execute("CREATE TABLE theirs (x)");
-  EXPECT_THAT(ErrorOf(Index::Open(file_)), HasSubstr("another program's database"));
+  EXPECT_THAT(ErrorOf(history::Index::Open(file_)), HasSubstr("another program's database"));
   Execute("SELECT x FROM theirs");
 }
 
@@ -155,7 +157,7 @@ TEST_F(History, BadFilesAreRefusedOnceAndHideNoGoodOne) {
   Publish(5);
   const Path folder = spool_.RecordFolder(getuid());
   ASSERT_TRUE(WriteFile(folder / "1.0.json", "{"));
-  ASSERT_TRUE(WriteFile(folder / "2.0.json", std::string(kMaxRecordBytes + 1, ' ')));
+  ASSERT_TRUE(WriteFile(folder / "2.0.json", std::string(record::kMaxRecordBytes + 1, ' ')));
   ASSERT_EQ(mkfifo((folder / "3.0.json").c_str(), 0600), 0);
   std::filesystem::create_symlink("5.0.json", folder / "4.0.json");
   EXPECT_THAT(Jobs(), ElementsAre(5));
@@ -166,17 +168,17 @@ TEST_F(History, BadFilesAreRefusedOnceAndHideNoGoodOne) {
 
 TEST_F(History, AUserGetsOnlySoMuchOfTheIndexUntilRecordsAreRemoved) {
   for (std::uint32_t job = 1; job <= 100; ++job) {
-    ASSERT_TRUE(
-        spool_.Publish({.id = job}, RunRecord{.identity = identity_,
-                                              .job = job,
-                                              .submission = {.reason = std::string(30'000, 'x')}}));
+    ASSERT_TRUE(spool_.Publish(
+        {.id = job}, record::RunRecord{.identity = identity_,
+                                       .job = job,
+                                       .submission = {.reason = std::string(30'000, 'x')}}));
   }
-  const auto index = Index::Open(file_).value();
-  Scanner scanner(spool_, *index, 20'000);
+  const auto index = history::Index::Open(file_).value();
+  history::Scanner scanner(spool_, *index, 20'000);
   int pauses = 0;
   EXPECT_TRUE(scanner.Scan(getuid(), [&] { ++pauses; }).value().full);
   EXPECT_EQ(pauses, 1);
-  EXPECT_TRUE(Scanner(spool_, *index, 20'000).Scan(getuid()).value().full);
+  EXPECT_TRUE(history::Scanner(spool_, *index, 20'000).Scan(getuid()).value().full);
   EXPECT_LT(index->Bytes(getuid()).value(), 32 * 2000);
   for (const Path& file : spool_.RecordFiles(getuid())) std::filesystem::remove(file);
   Publish(101);
@@ -185,13 +187,14 @@ TEST_F(History, AUserGetsOnlySoMuchOfTheIndexUntilRecordsAreRemoved) {
 }
 
 TEST(Audit, KeepsOnlyTheStartOfEachTextOnceAUsersDayIsSpent) {
-  AuditAllowance allowance;
-  const std::string text(kMaxAuditedScriptBytes, 'x');
-  AuditEntry entry{.request = {.uid = 1, .script = text, .submit_line = text, .partition = "gpu"}};
-  for (std::size_t spent = 0; spent < kDailyAuditedTextBytes; spent += 2 * text.size()) {
+  history::AuditAllowance allowance;
+  const std::string text(history::kMaxAuditedScriptBytes, 'x');
+  history::AuditEntry entry{
+      .request = {.uid = 1, .script = text, .submit_line = text, .partition = "gpu"}};
+  for (std::size_t spent = 0; spent < history::kDailyAuditedTextBytes; spent += 2 * text.size()) {
     ASSERT_FALSE(allowance.Fit(entry).script_cut);
   }
-  const AuditEntry cut = allowance.Fit(entry);
+  const history::AuditEntry cut = allowance.Fit(entry);
   EXPECT_TRUE(cut.script_cut);
   EXPECT_EQ(cut.request.script.size() + cut.request.submit_line.size(), 512);
   EXPECT_EQ(cut.request.partition, "gpu");
@@ -201,10 +204,10 @@ TEST(Audit, KeepsOnlyTheStartOfEachTextOnceAUsersDayIsSpent) {
 }
 
 TEST(Audit, SkipsOnlyWhatIsSurelyATest) {
-  EXPECT_TRUE(IsTestOnly("/usr/bin/sbatch --test-only -G1 t.sh"));
+  EXPECT_TRUE(service::IsTestOnly("/usr/bin/sbatch --test-only -G1 t.sh"));
   for (const char* line : {"", "sbatch -G1 t.sh --test-only", "sbatch -J --test-only t.sh",
                            "sbatch --wrap=./check --test-only"}) {
-    EXPECT_FALSE(IsTestOnly(line)) << line;
+    EXPECT_FALSE(service::IsTestOnly(line)) << line;
   }
 }
 

@@ -1,21 +1,22 @@
-#include "advisor/decide/identity.h"
+#include "advisor/record/identity.h"
 
 #include <gtest/gtest.h>
 
-#include "plugin/protocol/job_variables.h"
+#include "common/protocol/job_variables.h"
 #include "tests/advisor/site.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
 namespace {
 
-JobIdentity Identify(const Request& request, const JobOptions& options) {
-  return Recognise(request, options, WordsOf(request), {}).identity;
+record::JobIdentity Identify(const Request& request, const JobOptions& options) {
+  return record::Identify(request, options, slurm::WordsOf(request), {}).identity;
 }
 
-Recognition InPipeline(const Request& request) {
-  const Policy policy = LoadPolicy(SourceFolder() / "policies/advice-only.yaml").value();
-  return Recognise(request, {}, WordsOf(request), policy.identities);
+record::Identification InPipeline(const Request& request) {
+  const policy::Policy policy =
+      policy::LoadPolicy(SourceFolder() / "policies/advice-only.yaml").value();
+  return record::Identify(request, {}, slurm::WordsOf(request), policy.identities);
 }
 
 std::string KeyOf(const std::string& script, const std::vector<std::string>& arguments = {}) {

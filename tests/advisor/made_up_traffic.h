@@ -3,8 +3,8 @@
 
 #include <bit>
 
-#include "profiler/format/run.h"
-#include "profiler/format/summary_io.h"
+#include "common/profile/run.h"
+#include "common/profile/summary_io.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

@@ -1,4 +1,4 @@
-#include "advisor/decide/move.h"
+#include "advisor/placement/move.h"
 
 #include <gmock/gmock.h>
 
@@ -12,8 +12,8 @@ namespace {
 
 using testing::HasSubstr;
 
-Result<Move> Planned(const Request& request, const Cluster& cluster = TwoPartitions()) {
-  return MoveToCpus(Scene{.request = request, .cluster = cluster}.Job());
+Result<Move> Planned(const Request& request, const slurm::Cluster& cluster = TwoPartitions()) {
+  return placement::MoveToCpus(Scene{.request = request, .cluster = cluster}.Job());
 }
 
 TEST(CpuMove, KeepsTheTimeAndMemoryThatTheJobWouldHaveHad) {
@@ -88,24 +88,24 @@ TEST(CpuMove, TakesTheFirstRouteForItsAccountAndQos) {
   Scene scene;
   scene.policy.routes.insert(scene.policy.routes.begin(), {"gpu", "cpu", 4, {"phys*"}, {"low"}});
   scene.request.account = "Physics";
-  EXPECT_EQ(MoveToCpus(scene.Job()).value().cpus_per_task, 16);
+  EXPECT_EQ(placement::MoveToCpus(scene.Job()).value().cpus_per_task, 16);
   scene.request.qos = "low";
-  EXPECT_EQ(MoveToCpus(scene.Job()).value().cpus_per_task, 4);
+  EXPECT_EQ(placement::MoveToCpus(scene.Job()).value().cpus_per_task, 4);
 }
 
 // `cells` are the limits of the job's QOS, or of the target partition's, by sacctmgr's columns.
 std::string ErrorUnder(const std::map<std::string_view, std::string>& cells, bool of_partition) {
   std::string row;
-  for (const std::string_view column : Split(kQosColumns, ",")) {
+  for (const std::string_view column : Split(slurm::kQosColumns, ",")) {
     if (column != "Name") row += "|" + (cells.contains(column) ? cells.at(column) : "");
   }
   Scene scene{.cluster = TwoPartitions(of_partition ? "QoS=limited" : "")};
   scene.request.time_limit_minutes = 60;
   scene.cluster.keeps_accounts = true;
-  scene.cluster.accounts =
-      std::make_shared<Accounts>(ParseAccounts("ada|physics", "physics|ada|||normal|||||||||||||",
-                                               (of_partition ? "limited" : "normal") + row));
-  return ErrorOf(MoveToCpus(scene.Job()));
+  scene.cluster.accounts = std::make_shared<slurm::Accounts>(
+      slurm::ParseAccounts("ada|physics", "physics|ada|||normal|||||||||||||",
+                           (of_partition ? "limited" : "normal") + row));
+  return ErrorOf(placement::MoveToCpus(scene.Job()));
 }
 
 TEST(CpuMove, KeepsToTheLimitsOfAQos) {
@@ -121,16 +121,16 @@ TEST(CpuMove, IsUnsureOfALimitThatDependsOnOtherJobsUnlessItDrawsNoMoreOnIt) {
   EXPECT_THAT(ErrorUnder({{"GrpTRESMins", "cpu=9000"}}, false), HasSubstr("budget of cpu"));
   Scene unread;
   unread.cluster.keeps_accounts = true;
-  EXPECT_THAT(ErrorOf(MoveToCpus(unread.Job())), HasSubstr("cannot read the limits"));
+  EXPECT_THAT(ErrorOf(placement::MoveToCpus(unread.Job())), HasSubstr("cannot read the limits"));
 }
 
 TEST(CpuMove, NeverGuessesBetweenTimeLimitsThatOverrideEachOther) {
   Scene scene;
   const auto limit = [&](const char* association, const char* qos) {
-    scene.cluster.accounts = std::make_shared<Accounts>(
-        ParseAccounts("ada|physics", Format("physics|ada|||normal||{}|||||||||||", association),
-                      Format("normal||{}||||||||||||||||", qos)));
-    return MoveToCpus(scene.Job());
+    scene.cluster.accounts = std::make_shared<slurm::Accounts>(slurm::ParseAccounts(
+        "ada|physics", Format("physics|ada|||normal||{}|||||||||||", association),
+        Format("normal||{}||||||||||||||||", qos)));
+    return placement::MoveToCpus(scene.Job());
   };
   EXPECT_THAT(ErrorOf(limit("00:10:00", "01:00:00")), HasSubstr("see --time"));
   EXPECT_EQ(limit("00:10:00", "").value().time_limit_minutes, 10);
@@ -144,27 +144,28 @@ TEST(CpuMove, NeverGuessesBetweenTimeLimitsThatOverrideEachOther) {
 TEST(GpuMove, NeedsTheTypeAsTheNodesSpellIt) {
   for (const std::string has : {"a100", "A100"}) {
     for (const std::string asks : {"a100", "A100"}) {
-      Scene scene{
-          .cluster = ParseCluster("", "PartitionName=gpu\nPartitionName=cpu Default=YES",
-                                  Format("NodeName=g CPUTot=8 Gres=gpu:{}:4 Partitions=gpu", has))};
+      Scene scene{.cluster = slurm::ParseCluster(
+                      "", "PartitionName=gpu\nPartitionName=cpu Default=YES",
+                      Format("NodeName=g CPUTot=8 Gres=gpu:{}:4 Partitions=gpu", has))};
       scene.request.tres_per_node = "";
       scene.policy.routes = {{.from = "cpu", .to = "gpu", .gpus = 1, .gpu_type = asks}};
-      EXPECT_EQ(MoveToGpus(scene.Job()).has_value(), has == asks) << has << asks;
+      EXPECT_EQ(placement::MoveToGpus(scene.Job()).has_value(), has == asks) << has << asks;
     }
   }
 }
 
 TEST(Billing, IsTheSumOrTheLargestOfTheSitesWeights) {
-  Tariff tariff{ParseWeights("CPU=1.0,Mem=0.25G,GRES/gpu:a100=8")};
-  Tres job = ParseTres("cpu=4,mem=8G");
-  AddGres("gpu:a100:2", job);
+  slurm::BillingWeights tariff{slurm::ParseWeights("CPU=1.0,Mem=0.25G,GRES/gpu:a100=8")};
+  slurm::Tres job = slurm::ParseTres("cpu=4,mem=8G");
+  slurm::AddGres("gpu:a100:2", job);
   EXPECT_DOUBLE_EQ(tariff.Billing(job), 4 + 2 + 16);
   tariff.largest = true;
   EXPECT_DOUBLE_EQ(tariff.Billing(job), 16);
-  EXPECT_DOUBLE_EQ(Tariff{}.Billing(job), 4 + 64);
-  EXPECT_TRUE(ParseCluster("PriorityFlags = SMALL_RELATIVE_TO_TIME,MAX_TRES", "PartitionName=p", "")
-                  .partitions.at("p")
-                  .tariff.largest);
+  EXPECT_DOUBLE_EQ(slurm::BillingWeights{}.Billing(job), 4 + 64);
+  EXPECT_TRUE(
+      slurm::ParseCluster("PriorityFlags = SMALL_RELATIVE_TO_TIME,MAX_TRES", "PartitionName=p", "")
+          .partitions.at("p")
+          .tariff.largest);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "advisor/report/report.h"
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 #include "tests/advisor/made_up_traffic.h"
 
 namespace sadvise {
@@ -16,7 +16,7 @@ constexpr const char* kHostileJob = "</title><img src=job.png onerror=console.er
 constexpr const char* kHostileKernel = "\"'&lt;script src=kernel.js&gt;";
 
 // A recorded run. Its ranks, its past and its names are made up.
-Report FullestReport() {
+assess::Report FullestReport() {
   std::vector<NodeSummary> nodes = StagedStencil(4);
   std::string long_name;
   for (int i = 0; i < 100; ++i) long_name += "é";
@@ -40,16 +40,19 @@ Report FullestReport() {
   run.replayed = true;
   run.critical.split.copy_ns /= 2;  // a job that fills the link gets no part of a GPU
   run.resources = {4, 16, 1};
-  const RunRecord earlier{
-      .job = 40, .way = Way::kCpu, .measured = {2, 2, 2, Basis::kMeasured, 0.009, 320, 16}};
-  run.job = JobStep{.id = 41,
-                    .step = "batch",
-                    .ticket = ToJson(Ticket{
-                        .partition = "gpu",
-                        .earlier = {earlier},
-                        .submission = {.name = kHostileJob, .size = 8192, .reason = "first run"},
-                        .sizes = {{512, Way::kGpu, 0.5}, {512, Way::kCpu, 0.1}}})};
-  return MakeReport(run, {.slices = {{"gpu", "gpu", "gpu:1g.10gb:1", 10000, 0.3}}}, std::nullopt);
+  const record::RunRecord earlier{.job = 40,
+                                  .way = ExecutionPath::kCpu,
+                                  .measured = {2, 2, 2, Basis::kMeasured, 0.009, 320, 16}};
+  run.job =
+      JobStep{.id = 41,
+              .step = "batch",
+              .ticket = ToJson(record::Ticket{
+                  .partition = "gpu",
+                  .earlier = {earlier},
+                  .submission = {.name = kHostileJob, .size = 8192, .reason = "first run"},
+                  .sizes = {{512, ExecutionPath::kGpu, 0.5}, {512, ExecutionPath::kCpu, 0.1}}})};
+  return assess::MakeReport(run, {.slices = {{"gpu", "gpu", "gpu:1g.10gb:1", 10000, 0.3}}},
+                            std::nullopt);
 }
 
 Json Browsed(const std::string& page) {
@@ -65,7 +68,7 @@ Json Browsed(const std::string& page) {
 
 TEST(Page, InChromiumLoadsNothingRunsNothingAndShowsNamesAsText) {
   if (Scratch().Shell("command -v chromium").exit_code != 0) GTEST_SKIP() << "no Chromium";
-  const Json seen = Browsed(ReportHtml(FullestReport()));
+  const Json seen = Browsed(report::ReportHtml(FullestReport()));
   ASSERT_TRUE(seen.is_object()) << seen;
   for (const Json& page : seen) {
     EXPECT_THAT(page.at("loads"), IsEmpty());
@@ -91,14 +94,14 @@ TEST(Page, InChromiumLoadsNothingRunsNothingAndShowsNamesAsText) {
 }
 
 TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
-  const Report report = FullestReport();
-  const std::string full = FullText(report);
+  const assess::Report report = FullestReport();
+  const std::string full = report::FullText(report);
   for (const std::string_view word : Split(full, "\n")) {
     const std::size_t start = full.rfind('\n', word.data() - full.data()) + 1;
     EXPECT_LE(word.data() + word.size() - full.data() - start, 80) << word;
   }
   EXPECT_NO_THROW(Json(full).dump()) << "a character was cut in two";
-  const std::string brief = BriefText(report);
+  const std::string brief = report::BriefText(report);
   EXPECT_LE(std::ranges::count(brief, '\n'), 15);
   for (const char* part : {"Verdict", "gpu  ", "batch  ", "cpu  ", "shared gpu:1g.10gb:1",
                            "To do:", "1. ", "2. ", "replayed", "next run"})
@@ -106,10 +109,11 @@ TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
 }
 
 TEST(Page, ShowsNoPartOfAGpuThatIsTooSmall) {
-  Report report = FullestReport();
-  EXPECT_EQ(Json::parse(ReportJson(report)).at("shared_gpu").at("gres"), "gpu:1g.10gb:1");
-  report = MakeReport(report.run, {.slices = {{"gpu", "gpu", "shard:1", 100, 0.3}}}, std::nullopt);
-  EXPECT_FALSE(report.prospects.gpu_part);
+  assess::Report report = FullestReport();
+  EXPECT_EQ(Json::parse(report::ReportJson(report)).at("shared_gpu").at("gres"), "gpu:1g.10gb:1");
+  report = assess::MakeReport(report.run, {.slices = {{"gpu", "gpu", "shard:1", 100, 0.3}}},
+                              std::nullopt);
+  EXPECT_FALSE(report.projections.gpu_part);
 }
 
 TEST(Page, HasBoldHeadingsOnlyOnATerminalWithoutNoColor) {
@@ -126,10 +130,10 @@ TEST(Page, HasBoldHeadingsOnlyOnATerminalWithoutNoColor) {
 }
 
 TEST(Page, ForPerfettoHasNoSlicesThatOverlapOnOneThread) {
-  Report report;
+  assess::Report report;
   report.run.timelines = {
       {0, {"stream 7", "k"}, {{0, 1, 0, 5000}, {0, 1, 3000, 5000}, {0, 1, 9000, 1}}}};
-  const Json trace = Json::parse(ReportPerfetto(report));
+  const Json trace = Json::parse(report::ReportPerfetto(report));
   std::vector<int> threads;
   for (const Json& event : trace.at("traceEvents")) {
     if (event.at("ph") == "X") threads.push_back(event.at("tid").get<int>() & 0xffff);

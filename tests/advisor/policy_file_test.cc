@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "advisor/history/work_done.h"
+#include "advisor/job_end/work_done.h"
 #include "advisor/policy/hardware.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
@@ -12,15 +12,17 @@ namespace {
 
 using testing::HasSubstr;
 
-Result<Policy> Loaded(std::string_view text) { return LoadPolicy(Scratch().Write("p.yaml", text)); }
+Result<policy::Policy> Loaded(std::string_view text) {
+  return policy::LoadPolicy(Scratch().Write("p.yaml", text));
+}
 
 TEST(PolicyFile, ReadsAFileAsPeopleSaveIt) {
-  const Policy policy = Loaded(
-                            "\xEF\xBB\xBF"
-                            "Version: 1\r\n\r\nOBJECTIVE: Cost\r\nmin_saving: 30 %\r\n"
-                            "routes:\r\n  - From: gpu\r\n    to: cpu\r\n    cores: 8")
-                            .value();
-  EXPECT_EQ(policy.criteria.objective, Objective::kCost);
+  const policy::Policy policy = Loaded(
+                                    "\xEF\xBB\xBF"
+                                    "Version: 1\r\n\r\nOBJECTIVE: Cost\r\nmin_saving: 30 %\r\n"
+                                    "routes:\r\n  - From: gpu\r\n    to: cpu\r\n    cores: 8")
+                                    .value();
+  EXPECT_EQ(policy.criteria.objective, model::Objective::kCost);
   EXPECT_DOUBLE_EQ(policy.criteria.min_saving, 0.3);
   EXPECT_EQ(policy.RouteFrom("gpu")->cores, 8);
 }
@@ -74,34 +76,39 @@ print(schema.is_valid(dict(version=1, rules=[dict(name="a", stag="off")])))')",
 }
 
 TEST(PolicyFile, TheShippedPatternsCountTheStepsOfGromacsAndNamd) {
-  const Policy policy = LoadPolicy(SourceFolder() / "policies/cautious.yaml").value();
+  const policy::Policy policy =
+      policy::LoadPolicy(SourceFolder() / "policies/cautious.yaml").value();
   const Scratch stage;
   stage.Write("stdout",
               "TIMING: 500  CPU: 9, 0.01/step\nENERGY: 900\nTIMING: 2000  CPU: 30, 0.01/step\n");
   stage.Write("stderr",
               "\rstep 100, will finish Mon\rstep 700, remaining wall clock time:     9 s");
+  EXPECT_EQ(job_end::CountedWork(stage.path() / "progress",
+                                 {{stage.path() / "stdout"}, {stage.path() / "stderr"}},
+                                 policy.ApplicationNamed("namd")->progress),
+            1500);
+  EXPECT_EQ(job_end::CountedWork(stage.path() / "progress",
+                                 {{stage.path() / "stdout"}, {stage.path() / "stderr"}},
+                                 policy.ApplicationNamed("gromacs")->progress),
+            600);
   EXPECT_EQ(
-      CountedWork(stage.path() / "progress", {{stage.path() / "stdout"}, {stage.path() / "stderr"}},
-                  policy.ApplicationNamed("namd")->progress),
-      1500);
-  EXPECT_EQ(
-      CountedWork(stage.path() / "progress", {{stage.path() / "stdout"}, {stage.path() / "stderr"}},
-                  policy.ApplicationNamed("gromacs")->progress),
-      600);
-  EXPECT_EQ(CountedWork(stage.path() / "progress",
-                        {{stage.path() / "stdout"}, {stage.path() / "stderr"}}, std::nullopt),
-            0);
+      job_end::CountedWork(stage.path() / "progress",
+                           {{stage.path() / "stdout"}, {stage.path() / "stderr"}}, std::nullopt),
+      0);
   stage.Write("progress", "\xEF\xBB\xBF 1\r\n2.5e3\r\n\r\n");
-  EXPECT_EQ(CountedWork(stage.path() / "progress",
-                        {{stage.path() / "stdout"}, {stage.path() / "stderr"}}, std::nullopt),
-            2500);
+  EXPECT_EQ(
+      job_end::CountedWork(stage.path() / "progress",
+                           {{stage.path() / "stdout"}, {stage.path() / "stderr"}}, std::nullopt),
+      2500);
 }
 
 TEST(PolicyFile, AReportSaysWhenItRestsOnAnotherMachinesProfile) {
-  const Policy policy = LoadPolicy(SourceFolder() / "policies/example.yaml").value();
+  const policy::Policy policy =
+      policy::LoadPolicy(SourceFolder() / "policies/example.yaml").value();
   const std::string own = policy.machines.at("gpu").gpu.value().name;
-  const auto caveat = [](const Policy& site, const std::string& device) {
-    return ChooseHardware({.device = Device{.name = device}}, "gpu", site, std::nullopt).caveat;
+  const auto caveat = [](const policy::Policy& site, const std::string& device) {
+    return policy::ChooseHardware({.device = Device{.name = device}}, "gpu", site, std::nullopt)
+        .caveat;
   };
   EXPECT_EQ(caveat(policy, own), "");
   EXPECT_THAT(caveat(policy, "Tesla T4"), HasSubstr("another machine's profile"));

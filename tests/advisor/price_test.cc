@@ -2,7 +2,8 @@
 // them.
 #include <gmock/gmock.h>
 
-#include "advisor/cli/allocation.h"
+#include "advisor/job_end/allocation.h"
+#include "advisor/placement/move.h"
 #include "tests/advisor/site.h"
 #include "tests/support/errors.h"
 
@@ -16,7 +17,7 @@ constexpr const char* kSiteWeights =
 Scene PricedScene(const std::string& gpu_settings, const std::string& cpu_settings = "",
                   const std::string& config = "") {
   Scene scene;
-  scene.cluster = ParseCluster(
+  scene.cluster = slurm::ParseCluster(
       "DefMemPerCPU = 1024\n" + config,
       Format("PartitionName=gpu Default=YES {}\nPartitionName=cpu {}\n", gpu_settings,
              cpu_settings),
@@ -79,20 +80,21 @@ TEST(Price, WithoutWeightsAShareOfAGpuCostsThatShare) {
 
 TEST(Admission, DisableRootJobsKeepsOutOnlyRoot) {
   Scene scene = PricedScene("", "DisableRootJobs=YES");
-  EXPECT_TRUE(MoveToCpus(scene.Job()));
+  EXPECT_TRUE(placement::MoveToCpus(scene.Job()));
   scene.person = {"root", {"root"}};
-  EXPECT_THAT(ErrorOf(MoveToCpus(scene.Job())), testing::HasSubstr("DisableRootJobs"));
+  EXPECT_THAT(ErrorOf(placement::MoveToCpus(scene.Job())), testing::HasSubstr("DisableRootJobs"));
 }
 
 TEST(Admission, AllocNodesIsNoObstacleIfTheJobHasPassedTheSame) {
-  EXPECT_TRUE(MoveToCpus(PricedScene("AllocNodes=login[1-2]", "AllocNodes=login[1-2]").Job()));
-  EXPECT_FALSE(MoveToCpus(PricedScene("AllocNodes=ALL", "AllocNodes=login[1-2]").Job()));
+  EXPECT_TRUE(
+      placement::MoveToCpus(PricedScene("AllocNodes=login[1-2]", "AllocNodes=login[1-2]").Job()));
+  EXPECT_FALSE(placement::MoveToCpus(PricedScene("AllocNodes=ALL", "AllocNodes=login[1-2]").Job()));
 }
 
 std::uint32_t GpusHeld(const char* nodes, const char* asked, const char* on_node) {
   std::map<std::string, std::string> variables{
       {"SLURM_JOB_NUM_NODES", nodes}, {"SLURM_GPUS", asked}, {"SLURM_GPUS_ON_NODE", on_node}};
-  return JobResources([&](const char* name) { return variables[name]; }).gpus;
+  return job_end::JobResources([&](const char* name) { return variables[name]; }).gpus;
 }
 
 TEST(Allocation, CountsTheGpusHeldAndNotThoseAskedFor) {

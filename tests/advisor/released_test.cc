@@ -6,8 +6,8 @@
 #include "advisor/fleet/gather.h"
 #include "advisor/history/audit.h"
 #include "advisor/history/scanner.h"
-#include "profiler/format/json.h"
-#include "profiler/format/summary_io.h"
+#include "common/base/json.h"
+#include "common/profile/summary_io.h"
 
 namespace sadvise {
 namespace {
@@ -42,9 +42,10 @@ class ReleasedSite : public testing::Test {
   }
 
   void ExpectTheFleetsFigures() const {
-    Survey survey(kPeriod, 10);
-    ASSERT_TRUE(GatherRuns(site_, kPeriod, [&](UserRuns user) { survey.Add(std::move(user)); }));
-    const Fleet fleet = std::move(survey).Finish();
+    fleet::FleetAggregator aggregator(kPeriod, 10);
+    ASSERT_TRUE(fleet::GatherRuns(site_, kPeriod,
+                                  [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); }));
+    const fleet::Fleet fleet = std::move(aggregator).Finish();
     EXPECT_TRUE(fleet.gaps.None());
     // As that release gave them.
     EXPECT_EQ(fleet.total.runs, 13);
@@ -54,10 +55,10 @@ class ReleasedSite : public testing::Test {
     EXPECT_EQ(fleet.gains.failed, 1);
   }
 
-  static constexpr Period kPeriod{1'798'610'000, 1};  // the day of its jobs
+  static constexpr fleet::Period kPeriod{1'798'610'000, 1};  // the day of its jobs
   Scratch scratch_;
   const SiteConfig site_ = LoadSiteConfig(CopyReleasedSite(scratch_)).value();
-  const Spool spool_{site_.spool};
+  const history::Spool spool_{site_.spool};
 };
 
 TEST_F(ReleasedSite, EveryMemberOfEveryRecordIsRead) {
@@ -76,7 +77,7 @@ TEST_F(ReleasedSite, EveryMemberOfEveryPartAndTicketIsRead) {
       ++parts;
       const std::string ticket = part.job.value().ticket;
       if (ticket.empty()) continue;
-      ExpectReadWhole(ticket, ToJson(ParseTicket(ticket, file).value()),
+      ExpectReadWhole(ticket, ToJson(record::ParseTicket(ticket, file).value()),
                       file.string() + ": ticket");
       ++tickets;
     }
@@ -87,8 +88,10 @@ TEST_F(ReleasedSite, EveryMemberOfEveryPartAndTicketIsRead) {
 
 TEST_F(ReleasedSite, EveryMemberOfEveryAuditLineIsRead) {
   const Path again = scratch_.path() / "again";
-  EXPECT_EQ(ReadAudit(site_.AuditFolder(), 0,
-                      [&](const AuditEntry& entry) { EXPECT_TRUE(AppendToAudit(again, entry)); }),
+  EXPECT_EQ(history::ReadAudit(site_.AuditFolder(), 0,
+                               [&](const history::AuditEntry& entry) {
+                                 EXPECT_TRUE(history::AppendToAudit(again, entry));
+                               }),
             0U);
   const std::string stored_text = TextOf(ListFolder(site_.AuditFolder()).at(0));
   const std::string read_text = TextOf(ListFolder(again).at(0));
@@ -100,15 +103,15 @@ TEST_F(ReleasedSite, EveryMemberOfEveryAuditLineIsRead) {
 }
 
 TEST_F(ReleasedSite, TheIndexKeepsItsRunsAndItsOpenTrial) {
-  const auto index = Index::Open(site_.index).value();
+  const auto index = history::Index::Open(site_.index).value();
   EXPECT_EQ(index->Files(getuid()).value().size(), 13);  // so it was not started afresh
-  EXPECT_THAT(Scanner(spool_, *index).Scan(getuid()).value().refused, testing::IsEmpty());
-  std::map<std::uint32_t, RunRecord> runs;
+  EXPECT_THAT(history::Scanner(spool_, *index).Scan(getuid()).value().refused, testing::IsEmpty());
+  std::map<std::uint32_t, record::RunRecord> runs;
   for (auto& [file, record] : spool_.Records(getuid())) runs[record.job] = std::move(record);
   // The last of each kind are a job's evidence.
   for (const std::uint32_t job : {1, 3, 4, 5, 6, 7, 10, 11, 12, 13}) {
     const auto kept = index->RecordsOf(getuid(), runs.at(job).identity).value();
-    const auto found = std::ranges::find(kept, job, &RunRecord::job);
+    const auto found = std::ranges::find(kept, job, &record::RunRecord::job);
     ASSERT_NE(found, kept.end()) << job;
     EXPECT_EQ(found->measured.seconds, runs.at(job).measured.seconds);
     EXPECT_EQ(found->outcome, runs.at(job).outcome);
@@ -126,8 +129,8 @@ TEST_F(ReleasedSite, TheIndexKeepsItsRunsAndItsOpenTrial) {
 
 TEST_F(ReleasedSite, TheSpoolAloneGivesTheSameFleet) {
   std::filesystem::remove(site_.index);
-  const auto index = Index::Open(site_.index).value();
-  ASSERT_TRUE(Scanner(spool_, *index).Scan(getuid()));
+  const auto index = history::Index::Open(site_.index).value();
+  ASSERT_TRUE(history::Scanner(spool_, *index).Scan(getuid()));
   ExpectTheFleetsFigures();
 }
 
@@ -155,7 +158,7 @@ TEST_F(ReleasedSite, ReportsGiveWhatWasMeasuredThen) {
 
 TEST_F(ReleasedSite, ItsPolicyLoadsAndTheFleetCommandReadsItsIndex) {
   EXPECT_EQ(Answer("policy check released/policy.yaml").at("routes").at(0).at("cores"), 16);
-  ASSERT_TRUE(Index::Open(site_.index));  // as the service does when it starts
+  ASSERT_TRUE(history::Index::Open(site_.index));  // as the service does when it starts
   const Json fleet = Answer("fleet --days 36500");
   // On a clock from before the jobs, they count as implausible.
   EXPECT_EQ(fleet["total"]["runs"].get<int>() + fleet["gaps"]["implausible_records"].get<int>(),

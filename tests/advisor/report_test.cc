@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "profiler/format/json.h"
-#include "profiler/format/summary_io.h"
-#include "profiler/format/text.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+#include "common/profile/summary_io.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -108,15 +108,15 @@ TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
   merger.Add(ParseNodeSummary(TextOf(Fixture("suite/large_products.json")), "").value());
   sadvise::Run run = std::move(merger).Finish();
   run.job = JobStep{};
-  const Estimate alone = MakeReport(run, {}, std::nullopt).conclusion.options.cpu.value();
-  run.job = JobStep{
-      .ticket = ToJson(Ticket{.submission = {.size = 8192},
-                              .sizes = {{512, Way::kGpu, 0.5, 0.2}, {512, Way::kCpu, 0.1}}})};
-  const Report report = MakeReport(run, {}, std::nullopt);
+  const Estimate alone = assess::MakeReport(run, {}, std::nullopt).conclusion.options.cpu.value();
+  run.job = JobStep{.ticket = ToJson(record::Ticket{.submission = {.size = 8192},
+                                                    .sizes = {{512, ExecutionPath::kGpu, 0.5, 0.2},
+                                                              {512, ExecutionPath::kCpu, 0.1}}})};
+  const assess::Report report = assess::MakeReport(run, {}, std::nullopt);
   EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 1e-6);
-  EXPECT_THAT(BriefText(report),
+  EXPECT_THAT(report::BriefText(report),
               HasSubstr("Break-even size: about 1,600 (modelled); above it the GPU"));
-  EXPECT_THAT(ReportHtml(report), HasSubstr("Time against problem size"));
+  EXPECT_THAT(report::ReportHtml(report), HasSubstr("Time against problem size"));
 }
 
 TEST(Reports, SayWhoseProfileTheyRestOn) {
@@ -132,13 +132,14 @@ TEST(Reports, NamesFromTheJobCannotDriveTheTerminalOrThePage) {
   process.timeline = {1, {"<script>", "evil\x1b\"><script>"}, {{0, 1, 0, 5}}};
   RunMerger merger;
   merger.Add(summary);
-  const Report report = MakeReport(std::move(merger).Finish(), {}, std::nullopt);
-  for (const std::string& text : {FullText(report), BriefText(report), ReportJson(report),
-                                  ReportHtml(report), ReportPerfetto(report)}) {
+  const assess::Report report = assess::MakeReport(std::move(merger).Finish(), {}, std::nullopt);
+  for (const std::string& text :
+       {report::FullText(report), report::BriefText(report), report::ReportJson(report),
+        report::ReportHtml(report), report::ReportPerfetto(report)}) {
     EXPECT_THAT(text, HasSubstr("evil"));
     EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   }
-  EXPECT_THAT(ReportHtml(report), Not(HasSubstr("<script")));
+  EXPECT_THAT(report::ReportHtml(report), Not(HasSubstr("<script")));
 }
 
 TEST(Reports, ADamagedPartIsLeftOutWithANote) {

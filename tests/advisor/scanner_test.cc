@@ -20,34 +20,34 @@ class UnreadRecords : public testing::Test {
     std::filesystem::last_write_time(folder_, long_ago_);
   }
   void Mend(std::uint32_t job) const {
-    Overwrite(job, ToJson(RunRecord{.identity = identity_, .job = job}));
+    Overwrite(job, ToJson(record::RunRecord{.identity = identity_, .job = job}));
   }
 
   void Restart() {
-    index_ = Index::Open(file_).value();
-    scanner_ = std::make_unique<Scanner>(spool_, *index_);
+    index_ = history::Index::Open(file_).value();
+    scanner_ = std::make_unique<history::Scanner>(spool_, *index_);
   }
-  Scanner::Outcome Scan() const { return scanner_->Scan(getuid()).value(); }
+  history::Scanner::Outcome Scan() const { return scanner_->Scan(getuid()).value(); }
   std::uint32_t LastJob() const {
     const auto records = index_->RecordsOf(getuid(), identity_).value();
     return records.empty() ? 0 : records.back().job;
   }
 
   Scratch scratch_;
-  const Spool spool_{scratch_.path()};
+  const history::Spool spool_{scratch_.path()};
   const Path folder_ = spool_.RecordFolder(getuid());
   const Path file_ = scratch_.path() / "index.sqlite";
   const std::filesystem::file_time_type long_ago_ =
       std::chrono::file_clock::now() - std::chrono::hours(1);
-  const JobIdentity identity_{"key", "shape"};
-  std::unique_ptr<Index> index_ = Index::Open(file_).value();
-  std::unique_ptr<Scanner> scanner_ = std::make_unique<Scanner>(spool_, *index_);
+  const record::JobIdentity identity_{"key", "shape"};
+  std::unique_ptr<history::Index> index_ = history::Index::Open(file_).value();
+  std::unique_ptr<history::Scanner> scanner_ = std::make_unique<history::Scanner>(spool_, *index_);
 };
 
 TEST_F(UnreadRecords, CountOnceTheyCanBeReadAndAreRefusedOnlyOnce) {
   Overwrite(7, "{");
   EXPECT_EQ(Scan().refused.size(), 1);
-  const Scanner::Outcome again = Scan();
+  const history::Scanner::Outcome again = Scan();
   EXPECT_TRUE(again.untouched && again.refused.empty());
   Mend(7);
   EXPECT_FALSE(Scan().untouched);

@@ -1,25 +1,25 @@
 // A site with a route from GPUs to CPUs, and a job that could take it.
 #pragma once
 
-#include "advisor/decide/decide.h"
+#include "advisor/placement/decide.h"
 #include "advisor/policy/policy_file.h"
 
 namespace sadvise {
 
-inline Policy RoutedPolicy() { return {.routes = {{"gpu", "cpu", 16}}}; }
+inline policy::Policy RoutedPolicy() { return {.routes = {{"gpu", "cpu", 16}}}; }
 
 // `rest` is what follows the version and the route.
-inline Policy PolicyWith(const std::string& rest) {
-  const auto policy =
-      ParsePolicy("version: 1\nroutes:\n  - {from: gpu, to: cpu, cores: 16}\n" + rest, "p.yaml");
+inline policy::Policy PolicyWith(const std::string& rest) {
+  const auto policy = policy::ParsePolicy(
+      "version: 1\nroutes:\n  - {from: gpu, to: cpu, cores: 16}\n" + rest, "p.yaml");
   if (!policy) throw std::runtime_error(policy.error().message);
   return *policy;
 }
 
 // `cpu_settings` and `cpu_state` are as scontrol prints them.
-inline Cluster TwoPartitions(const std::string& cpu_settings = "",
-                             const std::string& cpu_state = "IDLE") {
-  return ParseCluster(
+inline slurm::Cluster TwoPartitions(const std::string& cpu_settings = "",
+                                    const std::string& cpu_state = "IDLE") {
+  return slurm::ParseCluster(
       "DefMemPerCPU            = 1000\n",
       "PartitionName=gpu Default=YES DefaultTime=01:00:00 MaxTime=2-00:00:00\nPartitionName=cpu " +
           cpu_settings + " State=UP MaxTime=UNLIMITED\n",
@@ -42,28 +42,32 @@ inline Estimate Taking(double seconds, Basis basis = Basis::kMeasured, double bi
 }
 
 // Of a run that left signs of its work, and found its way back open.
-inline RunEnd Rehearsed() { return {.signs = WorkSigns{}, .rehearsal = Rehearsal::kPassed}; }
+inline record::RunEnd Rehearsed() {
+  return {.signs = record::WorkSigns{}, .rehearsal = DryRun::kPassed};
+}
 
 // A submission, which tests change to suit.
 struct Scene {
-  Dossier Job() const { return OpenDossier(request, {policy, cluster, person}).value(); }
-  Decision Decided() const { return Decide(Job(), now); }
-  Ticket Told() const {
-    return ParseTicket(Decided().edit.environment.at(kTicketVariable), "").value();
+  placement::JobContext Job() const {
+    return placement::MakeJobContext(request, {policy, cluster, person}).value();
+  }
+  placement::Decision Decided() const { return placement::Decide(Job(), now); }
+  record::Ticket Told() const {
+    return record::ParseTicket(Decided().edit.environment.at(kTicketVariable), "").value();
   }
 
   Request request = GpuJob();
-  Policy policy = RoutedPolicy();
-  Cluster cluster = TwoPartitions();
-  Person person{"ada", {"users"}};
+  policy::Policy policy = RoutedPolicy();
+  slurm::Cluster cluster = TwoPartitions();
+  slurm::UserInfo person{"ada", {"users"}};
   // Its first run took 100 s, and predicted 10 s for batching and 20 s on CPUs.
-  Circumstances now{.records = {{.job = 41,
-                                 .measured = Taking(100, Basis::kMeasured, 33),
-                                 .batch = Taking(10, Basis::kModelled, 33),
-                                 .cpu = Taking(20, Basis::kModelled, 16),
-                                 .batch_size = 256,
-                                 .ending = Rehearsed()}},
-                    .token = "token"};
+  placement::DecisionInputs now{.records = {{.job = 41,
+                                             .measured = Taking(100, Basis::kMeasured, 33),
+                                             .batch = Taking(10, Basis::kModelled, 33),
+                                             .cpu = Taking(20, Basis::kModelled, 16),
+                                             .batch_size = 256,
+                                             .ending = Rehearsed()}},
+                                .token = "token"};
 };
 
 }  // namespace sadvise

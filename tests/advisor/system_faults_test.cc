@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "advisor/history/parts.h"
-#include "profiler/format/summary_io.h"
+#include "common/profile/summary_io.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -16,7 +16,7 @@ class SystemFaults : public testing::Test {
   }
 
   NodeSummary Stored() const {
-    return ParseNodeSummary(TextOf(PartsIn(scratch_.path() / "out").at(0)), "").value();
+    return ParseNodeSummary(TextOf(history::PartsIn(scratch_.path() / "out").at(0)), "").value();
   }
 
   // Runs `script` under sadvise, in a process group of their own. Once it has begun, sends `signal`

@@ -1,7 +1,6 @@
-#include "advisor/decide/way_back.h"
-
 #include <gmock/gmock.h>
 
+#include "advisor/placement/rollback_plan.h"
 #include "tests/advisor/site.h"
 
 namespace sadvise {
@@ -9,45 +8,45 @@ namespace {
 
 class GoingBack : public testing::Test, protected Scene {
  protected:
-  WayBack Given() const {
-    return ParseWayBack(Decided().edit.environment.at(kWayBackVariable)).value();
+  RollbackPlan Given() const {
+    return ParseRollbackPlan(Decided().edit.environment.at(kRollbackPlanVariable)).value();
   }
-  RunEnd& FirstEnd() { return now.records.front().ending; }
+  record::RunEnd& FirstEnd() { return now.records.front().ending; }
 
   void ExpectOnlyByName() {
-    EXPECT_EQ(Decided().change, Change::kNone);
+    EXPECT_EQ(Decided().change, record::Change::kNone);
     EXPECT_THAT(Decided().account, testing::HasSubstr("--offload=cpu"));
     Scene named = *this;
     named.request.options["offload"] = "cpu";
-    EXPECT_EQ(named.Decided().change, Change::kCpu);
-    EXPECT_FALSE(named.Decided().edit.environment.contains(kWayBackVariable));
+    EXPECT_EQ(named.Decided().change, record::Change::kCpu);
+    EXPECT_FALSE(named.Decided().edit.environment.contains(kRollbackPlanVariable));
   }
 };
 
 TEST_F(GoingBack, AChangedRunCarriesItsRequestAndItsDeadlines) {
   request.cpus_per_task = 2;
-  const WayBack way_back = Given();
-  EXPECT_TRUE(way_back.changed);
-  EXPECT_EQ(way_back.request.partition, "gpu");
-  EXPECT_EQ(way_back.request.cpus_per_task, 2);
-  EXPECT_THAT(way_back.request.gres, testing::ElementsAre("gpu:1"));
-  EXPECT_EQ(way_back.patience_seconds, 215);
-  EXPECT_EQ(way_back.margin_seconds, 120);
-  now.records.push_back({.way = Way::kCpu, .measured = Taking(20)});
+  const RollbackPlan rollback_plan = Given();
+  EXPECT_TRUE(rollback_plan.changed);
+  EXPECT_EQ(rollback_plan.request.partition, "gpu");
+  EXPECT_EQ(rollback_plan.request.cpus_per_task, 2);
+  EXPECT_THAT(rollback_plan.request.gres, testing::ElementsAre("gpu:1"));
+  EXPECT_EQ(rollback_plan.patience_seconds, 215);
+  EXPECT_EQ(rollback_plan.margin_seconds, 120);
+  now.records.push_back({.way = ExecutionPath::kCpu, .measured = Taking(20)});
   request.array = "1-500";
   EXPECT_FALSE(Decided().starts_trial);
-  EXPECT_EQ(Given(), way_back);
+  EXPECT_EQ(Given(), rollback_plan);
 }
 
 TEST_F(GoingBack, AJobThatMayNotBeRequeuedIsChangedOnlyByName) {
   request.no_requeue = true;
   ExpectOnlyByName();
-  now.records.push_back({.way = Way::kCpu, .measured = Taking(20)});
+  now.records.push_back({.way = ExecutionPath::kCpu, .measured = Taking(20)});
   ExpectOnlyByName();
   request.no_requeue = cluster.requeues_jobs = false;
   ExpectOnlyByName();
   request.requeue = true;
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
   policy.otherwise.requeue_failed_trials = false;
   ExpectOnlyByName();
 }
@@ -74,7 +73,7 @@ TEST_F(GoingBack, AScriptThatCannotRunTwiceIsChangedOnlyByNameOrWithRequeue) {
     request.requeue = false;
     ExpectOnlyByName();
     request.requeue = true;
-    EXPECT_EQ(Decided().change, Change::kCpu);
+    EXPECT_EQ(Decided().change, record::Change::kCpu);
   }
 }
 
@@ -101,20 +100,19 @@ TEST_F(GoingBack, OrdinaryHousekeepingIsNoObstacle) {
            "rm -f result\n./train result",
        }) {
     request.script = Format("#!/bin/bash\n{}\n", lines);
-    EXPECT_EQ(Decided().change, Change::kCpu) << lines;
+    EXPECT_EQ(Decided().change, record::Change::kCpu) << lines;
   }
 }
 
 TEST_F(GoingBack, AMoveNeedsARehearsalThatPassedAndBatchingOnlyARequeue) {
-  for (const Rehearsal rehearsal :
-       {Rehearsal::kNone, Rehearsal::kNoUpdate, Rehearsal::kNoRequeue}) {
+  for (const DryRun rehearsal : {DryRun::kNone, DryRun::kNoUpdate, DryRun::kNoRequeue}) {
     FirstEnd().rehearsal = rehearsal;
     request.options["offload-paths"] = "cpu";
     ExpectOnlyByName();
     EXPECT_FALSE(Given().changed);
     EXPECT_EQ(Given().request.partition, "gpu");
     request.options["offload-paths"] = "batch";
-    EXPECT_EQ(Decided().change == Change::kBatch, rehearsal != Rehearsal::kNoRequeue);
+    EXPECT_EQ(Decided().change == record::Change::kBatch, rehearsal != DryRun::kNoRequeue);
   }
 }
 
@@ -124,17 +122,18 @@ TEST_F(GoingBack, ARunWithoutSignsOfWorkEarnsNoTrial) {
 }
 
 TEST_F(GoingBack, AnUnprovenRunSettlesNothingUntilItsOwnerConfirmsIt) {
-  RunRecord& trial = now.records.emplace_back(RunRecord{.job = 42,
-                                                        .way = Way::kCpu,
-                                                        .outcome = Outcome::kUnproven,
-                                                        .measured = Taking(0.014),
-                                                        .ending = {.check = {Proof::kUnclear}}});
-  EXPECT_EQ(Decided().change, Change::kNone);
+  record::RunRecord& trial =
+      now.records.emplace_back(record::RunRecord{.job = 42,
+                                                 .way = ExecutionPath::kCpu,
+                                                 .outcome = record::Outcome::kUnproven,
+                                                 .measured = Taking(0.014),
+                                                 .ending = {.check = {record::Proof::kUnclear}}});
+  EXPECT_EQ(Decided().change, record::Change::kNone);
   EXPECT_THAT(Decided().account, testing::HasSubstr("sadvise confirm 42"));
-  EXPECT_EQ(Evidence(now.records).Known().cpu.value().basis, Basis::kModelled);
-  trial.outcome = Outcome::kCompleted;
-  trial.ending.check = {Proof::kConfirmed};
-  EXPECT_EQ(Decided().change, Change::kCpu);
+  EXPECT_EQ(record::Evidence(now.records).Known().cpu.value().basis, Basis::kModelled);
+  trial.outcome = record::Outcome::kCompleted;
+  trial.ending.check = {record::Proof::kConfirmed};
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
 }
 
 }  // namespace

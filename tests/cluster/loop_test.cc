@@ -1,7 +1,7 @@
 // The loop under real Slurm. The GPU's part is replayed; runs on CPUs are real.
 #include <gmock/gmock.h>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {

@@ -24,9 +24,9 @@ class TreeCluster : public SiteTest {
 
   // Runs the job, and has its record say that it took 100 s and used the network so.
   Job RunTalking(const std::string& options, const std::string& script,
-                 const NetworkUse& use) const {
+                 const record::NetworkUse& use) const {
     Job job = RunJob(options, script);
-    RunRecord record = RecordOf(job);
+    record::RunRecord record = RecordOf(job);
     record.measured = {100, 100, 100, Basis::kMeasured};
     record.network = use;
     EXPECT_TRUE(WriteFile(RecordFile(job).replace_extension("talk.json"), ToJson(record), 0644));
@@ -37,13 +37,14 @@ class TreeCluster : public SiteTest {
   // The same for four ranks, of which each talked to the next but one.
   void RunInPairs(const std::string& options, const std::string& script) const {
     const Job job = RunTalking(options, script, {2, 4, 0.5});
-    EXPECT_TRUE(
-        WriteFile(Spool(SiteFile("spool")).UserFolder(getuid()) / job.id / kMatrixFile,
-                  "%%MatrixMarket matrix coordinate integer general\n4 4 2\n1 3 9\n2 4 5\n"));
+    EXPECT_TRUE(WriteFile(
+        history::Spool(SiteFile("spool")).UserFolder(getuid()) / job.id / history::kMatrixFile,
+        "%%MatrixMarket matrix coordinate integer general\n4 4 2\n1 3 9\n2 4 5\n"));
   }
 
   TrafficMatrix MatrixOfJob(const Job& job) const {
-    return ReadMatrixMarket(InCluster("sadvise report --format mtx " + job.id).out, "").value();
+    return fabric::ReadMatrixMarket(InCluster("sadvise report --format mtx " + job.id).out, "")
+        .value();
   }
 
   // Of a job whose tasks each wrote their node's name to a file.

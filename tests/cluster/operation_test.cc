@@ -46,7 +46,7 @@ TEST_F(SiteTest, ExplainReplayHistoryAndForgetTellTheSameStory) {
   const Job first = RunSlowly(options, script);
   const Job second = Submit(options + " -H", script);
   const std::string key =
-      ParseRunRecord(TextOf(RecordFile(first).replace_extension("slow.json")), "")
+      record::ParseRunRecord(TextOf(RecordFile(first).replace_extension("slow.json")), "")
           .value()
           .identity.key;
   const auto explained = [&](const char* more) {
@@ -91,8 +91,8 @@ TEST_F(SiteTest, OneUserCanNeitherReadNorForgeNorBlockAnothersRecords) {
     EXPECT_NE(InCluster(As("sys", attempt)).exit_code, 0) << attempt;
   }
 
-  RunRecord forged = ParseRunRecord(TextOf(RecordFile(job, 2)), "").value();
-  forged.way = Way::kCpu;
+  record::RunRecord forged = record::ParseRunRecord(TextOf(RecordFile(job, 2)), "").value();
+  forged.way = ExecutionPath::kCpu;
   forged.measured = {1e-9, 1e-9, 1e-9};
   scratch_.Write("forged.json", ToJson(forged));
   const Ran planted = InCluster(As(

@@ -70,7 +70,7 @@ TEST_F(SiteTest, ACpuJobGoesToAGpuOnlyByNameSinceItCouldNotComeBack) {
   const Job named = RunJob(options + "gpu", script);
   EXPECT_THAT(named.output, StartsWith("1\n")) << named.message;
   EXPECT_EQ(RecordOf(named).ending.work, 1e6);
-  EXPECT_EQ(RecordOf(named).outcome, Outcome::kCompleted);
+  EXPECT_EQ(RecordOf(named).outcome, record::Outcome::kCompleted);
 }
 
 TEST_F(SiteTest, WhatNvmlShowsSizesAJobDownToOneGpuOrAPartOfOne) {
@@ -91,7 +91,7 @@ TEST_F(SiteTest, WhatNvmlShowsSizesAJobDownToOneGpuOrAPartOfOne) {
   const Job part = RunJob(watched + "--gres=gpu:1 --offload=shared", script);
   EXPECT_EQ(part.Field("Partition"), "mig") << part.message;
   EXPECT_THAT(part.output, StartsWith("1\n"));
-  EXPECT_EQ(RecordOf(part).outcome, Outcome::kCompleted);
+  EXPECT_EQ(RecordOf(part).outcome, record::Outcome::kCompleted);
 }
 
 TEST_F(SiteTest, BatchingSetsTheVariablesOfTheApplicationAndCountsItsWork) {

@@ -1,4 +1,4 @@
-// Sites that give each job a /tmp of its own, which is where its stage is.
+// Sites that give each job a /tmp of its own, which is where its staging folder is.
 #include "tests/cluster/site.h"
 
 namespace sadvise {
@@ -43,7 +43,7 @@ class WithPrivateTmp : public SiteTest {
     const Json report = ReportOn(first);
     EXPECT_EQ(report.at("totals").at("kernels").at("count"), 4000);
     EXPECT_GT(report.at("usage").at("peak_memory_bytes"), 0);  // from the sampler
-    const RunEnd ending = RecordOf(first).ending;
+    const record::RunEnd ending = RecordOf(first).ending;
     EXPECT_EQ(ending.work, 7);
     EXPECT_THAT(ending.signs.value().programs, testing::Contains("replay_profile"));
     EXPECT_LT(ending.signs.value().written_bytes, 20'000);  // not the copy of our library

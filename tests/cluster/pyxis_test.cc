@@ -1,7 +1,7 @@
 // Real pyxis and enroot, set up as docs/profiler.md says. CUPTI is replayed.
 #include <gmock/gmock.h>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {

@@ -1,8 +1,8 @@
 // A cluster with several kinds of GPU, accounts and an unprivileged SlurmUser.
 #pragma once
 
-#include "advisor/decide/record.h"
 #include "advisor/history/spool.h"
+#include "advisor/record/record.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
@@ -28,10 +28,10 @@ class SiteTest : public SlurmTest {
   }
 
   static Path RecordFile(const Job& job, uid_t uid = getuid()) {
-    return Spool(SiteFile("spool")).RecordFolder(uid) / (job.id + ".0.json");
+    return history::Spool(SiteFile("spool")).RecordFolder(uid) / (job.id + ".0.json");
   }
-  static RunRecord RecordOf(const Job& job, uid_t uid = getuid()) {
-    return ParseRunRecord(TextOf(RecordFile(job, uid)), "job " + job.id).value();
+  static record::RunRecord RecordOf(const Job& job, uid_t uid = getuid()) {
+    return record::ParseRunRecord(TextOf(RecordFile(job, uid)), "job " + job.id).value();
   }
 
   // Runs the job as submitted, and has its record say what a GPU run of `seconds` would have, for
@@ -39,7 +39,7 @@ class SiteTest : public SlurmTest {
   Job RunSlowly(const std::string& options, const std::string& script, uid_t uid = getuid(),
                 double seconds = 100) const {
     Job job = RunJob(options, script);
-    RunRecord record = RecordOf(job, uid);
+    record::RunRecord record = RecordOf(job, uid);
     record.measured = {seconds, seconds, seconds, Basis::kMeasured,
                        (1 + 32.0 * record.gpus.held) * seconds / 3600};
     record.cpu = record.batch =

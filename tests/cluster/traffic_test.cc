@@ -27,10 +27,11 @@ class TrafficTest : public SlurmTest {
             script);
   }
 
-  static std::optional<Communication> CommunicationIn(const Job& job) {
+  static std::optional<model::Communication> CommunicationIn(const Job& job) {
     RunMerger merger;
-    EXPECT_TRUE(MergeParts(Spool(SiteFile("spool")).FindJob(std::stoi(job.id)).value(), merger));
-    return CommunicationOf(std::move(merger).Finish());
+    EXPECT_TRUE(history::MergeParts(
+        history::Spool(SiteFile("spool")).FindJob(std::stoi(job.id)).value(), merger));
+    return model::CommunicationOf(std::move(merger).Finish());
   }
 
   // Of `mpi_stencil 3 3 5`, whose output starts with the rank of each tile.
@@ -57,9 +58,9 @@ TEST_F(TrafficTest, SrunGivesTheExactBytesOfAStencilAndEachRanksNode) {
   const Job job = RunMpi("-N3 -n9 --ntasks-per-node=3 --export=ALL,SADVISE_TRAFFIC=mpi",
                          "srun --mpi=pmix mpi_stencil 3 3 5");
   ASSERT_EQ(job.Field("ExitCode"), "0:0") << job.output;
-  const Communication seen = CommunicationIn(job).value();
+  const model::Communication seen = CommunicationIn(job).value();
   EXPECT_EQ(seen.matrix.flows, StencilFlows(job));
-  EXPECT_EQ(seen.pattern, TrafficPattern::kStencil);
+  EXPECT_EQ(seen.pattern, fabric::TrafficPattern::kStencil);
   EXPECT_THAT(seen.node_of_rank, testing::ElementsAre("cpu1", "cpu1", "cpu1", "cpu2", "cpu2",
                                                       "cpu2", "cpu3", "cpu3", "cpu3"));
   const Ran mapped =
@@ -77,7 +78,8 @@ TEST_F(TrafficTest, SoDoesMpirunInTheBatchStep) {
   EXPECT_EQ(CommunicationIn(job).value().matrix.flows, StencilFlows(job));
 }
 
-// All nodes here share one disk, so the batch step's stage is renamed to stand for another node's.
+// All nodes here share one disk, so the batch step's staging folder is renamed to stand for another
+// node's.
 TEST_F(TrafficTest, RanksThatWereToldOfAStageOnAnotherNodeWriteToTheirOwn) {
   const Job job = RunMpi("-N1 -n9 --export=ALL,SADVISE_TRAFFIC=mpi", R"(
 name=OMPI_MCA_pml_monitoring_filename

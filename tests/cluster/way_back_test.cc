@@ -31,7 +31,7 @@ class WayBackTest : public SiteTest {
               "COMPLETED gpu 1")
         << folder << job.message << job.output;
     EXPECT_EQ(TextOf(scratch_.path() / folder / ("result-" + job.id)).size(), 288'894) << folder;
-    EXPECT_EQ(RecordOf(job).outcome, Outcome::kFailed) << folder;
+    EXPECT_EQ(RecordOf(job).outcome, record::Outcome::kFailed) << folder;
     EXPECT_THAT(job.output, HasSubstr("starts again as it was submitted")) << folder;
   }
 };
@@ -119,7 +119,7 @@ TEST_F(WayBackTest, OtherChangesGoBackOnceButACancelledJobStaysCancelled) {
   EXPECT_THAT(Await(batched).output, testing::ContainsRegex("^1\nbatch.\nsadvise: .*\n1\n\\.\n"));
   EXPECT_EQ(Await(fewer).output, "3\n.\n");
   EXPECT_EQ(Await(cancelled).Field("Restarts"), "0");
-  EXPECT_EQ(RecordOf(cancelled).outcome, Outcome::kStopped);
+  EXPECT_EQ(RecordOf(cancelled).outcome, record::Outcome::kStopped);
 }
 
 TEST_F(WayBackTest, ASecondStartIsToldOfItsTasksAndCoresAsTheJobWasAsSubmitted) {
@@ -169,10 +169,10 @@ TEST_F(WayBackTest, ATrialThatOnlyHadNoCacheToFillIsClearedByItsSecondStart) {
 }
 
 TEST_F(WayBackTest, ATrialWhoseNodeCannotRecordItIsStillNotRepeated) {
-  const std::string stage = SiteFile("stage");
-  const std::string script = Unless(Format("mv {0}.away {0}; exit 1", stage));
+  const std::string staging = SiteFile("stage");
+  const std::string script = Unless(Format("mv {0}.away {0}; exit 1", staging));
   RunSlowly(InFolder("unrecorded"), script);
-  std::filesystem::rename(stage, stage + ".away");
+  std::filesystem::rename(staging, staging + ".away");
   ExpectWentBack(RunJob(InFolder("unrecorded"), script), "unrecorded");
   EXPECT_THAT(Submit("-H " + InFolder("unrecorded"), script).message, HasSubstr("cpu path failed"));
 }
@@ -210,7 +210,7 @@ TEST_F(WayBackTest, ThereIsNoTrialWhereTheSiteWouldRefuseTheUpdate) {
     EXPECT_THAT(job.message, HasSubstr("--offload=cpu")) << rule;
   }
 
-  // No rehearsal can show a rule for waiting jobs alone. Such a job must not run wrongly again.
+  // No dry run can show a rule for waiting jobs alone. Such a job must not run wrongly again.
   use(lua +
       "function slurm_job_modify(job, old) return job.partition and old.job_state % 256 == 0 "
       "and slurm.ERROR or slurm.SUCCESS end");

@@ -1,8 +1,8 @@
 add_compile_options(-O0)  # compiling the tests takes longer than running them
 
 add_executable(fabric_test advice_test.cc mapping_test.cc topology_test.cc traffic_test.cc)
-target_link_libraries(fabric_test PRIVATE test_support sadvise_traffic GTest::gtest_main)
-sadvise_compile_by_folder(fabric_test)
+target_link_libraries(fabric_test PRIVATE test_support profiler_traffic GTest::gtest_main)
+target_precompile_headers(fabric_test REUSE_FROM test_support)
 add_dependencies(fabric_test sadvise sadvise_nccl)
 add_test(NAME fabric COMMAND fabric_test)
 

@@ -15,15 +15,15 @@ namespace {
 // Shuffled. Each rank sends 1,000 bytes to its neighbours in `shape`, and `diagonal` across
 // corners.
 TrafficMatrix Stencil(const char* shape, double diagonal = 0) {
-  const Lattice lattice = MakeShape(shape)->lattice.value();
-  std::vector<Rank> rank(lattice.Cells());
+  const fabric::Lattice lattice = fabric::MakeShape(shape)->lattice.value();
+  std::vector<fabric::Rank> rank(lattice.Cells());
   std::iota(rank.begin(), rank.end(), 0);
   std::shuffle(rank.begin(), rank.end(), std::mt19937(1));
   TrafficMatrix matrix{lattice.Cells()};
-  for (Vertex cell = 0; cell < matrix.ranks; ++cell) {
-    for (const Vertex next : lattice.Neighbours(cell)) {
+  for (fabric::Vertex cell = 0; cell < matrix.ranks; ++cell) {
+    for (const fabric::Vertex next : lattice.Neighbours(cell)) {
       matrix.flows.push_back({rank[cell], rank[next], 1000});
-      for (const Vertex across : lattice.Neighbours(next)) {
+      for (const fabric::Vertex across : lattice.Neighbours(next)) {
         if (diagonal > 0 && lattice.AxisBetween(cell, next) < lattice.AxisBetween(next, across)) {
           matrix.flows.push_back({rank[cell], rank[across], diagonal});
         }
@@ -33,26 +33,29 @@ TrafficMatrix Stencil(const char* shape, double diagonal = 0) {
   return matrix;
 }
 
-TrafficMatrix Random(Rank ranks, Rank flows, int seed) {
-  std::mt19937 dice(seed);
+TrafficMatrix Random(fabric::Rank ranks, fabric::Rank flows, int seed) {
+  std::mt19937 random(seed);
   TrafficMatrix matrix{ranks};
   while (flows-- > 0)
-    matrix.flows.push_back({Rank(dice() % ranks), Rank(dice() % ranks), 1.0 + dice() % 1000});
+    matrix.flows.push_back(
+        {fabric::Rank(random() % ranks), fabric::Rank(random() % ranks), 1.0 + random() % 1000});
   return matrix;
 }
 
 // Also checks the slots, and the hop-bytes by walking every path.
-Mapping Checked(const Topology& topology, const Allocation& allocation,
-                const TrafficMatrix& traffic) {
-  Mapping mapping = MapRanks(topology, allocation, traffic).value();
+fabric::Mapping Checked(const fabric::Topology& topology, const fabric::Allocation& allocation,
+                        const TrafficMatrix& traffic) {
+  fabric::Mapping mapping = fabric::MapRanks(topology, allocation, traffic).value();
   for (std::uint32_t node = 0; node < allocation.nodes.size(); ++node) {
-    EXPECT_LE(std::ranges::count(mapping.seating, node), allocation.slots[node]);
+    EXPECT_LE(std::ranges::count(mapping.node_of, node), allocation.slots[node]);
   }
   double hop_bytes = 0;
   for (const Flow& flow : traffic.flows) {
-    const auto node_of = [&](Rank rank) { return allocation.nodes.at(mapping.seating.at(rank)); };
-    hop_bytes +=
-        flow.bytes * (ShortestPath(topology, node_of(flow.from), node_of(flow.to)).size() - 1);
+    const auto node_of = [&](fabric::Rank rank) {
+      return allocation.nodes.at(mapping.node_of.at(rank));
+    };
+    hop_bytes += flow.bytes *
+                 (fabric::ShortestPath(topology, node_of(flow.from), node_of(flow.to)).size() - 1);
   }
   EXPECT_EQ(mapping.hop_bytes, hop_bytes);
   EXPECT_LE(mapping.hop_bytes, mapping.default_hop_bytes);
@@ -61,25 +64,28 @@ Mapping Checked(const Topology& topology, const Allocation& allocation,
 }
 
 double HopBytesOn(const char* shape, std::uint32_t slots, const TrafficMatrix& traffic) {
-  const Topology topology = MakeShape(shape).value();
-  return Checked(topology, {Islands(topology)[0], std::vector(topology.nodes, slots)}, traffic)
+  const fabric::Topology topology = fabric::MakeShape(shape).value();
+  return Checked(topology, {fabric::Islands(topology)[0], std::vector(topology.nodes, slots)},
+                 traffic)
       .hop_bytes;
 }
 
-TrafficPattern PatternOf(const TrafficMatrix& matrix) {
-  const TrafficGraph graph = GraphOf(matrix);
-  return NamePattern(graph, FindGrid(graph));
+fabric::TrafficPattern PatternOf(const TrafficMatrix& matrix) {
+  const fabric::TrafficGraph graph = fabric::GraphOf(matrix);
+  return fabric::NamePattern(graph, fabric::FindGrid(graph));
 }
 
 TEST(Mapping, RankZeroGoesToTheFirstNodeAtNoCostOnARegularNetwork) {
   for (const char* shape : {"tree:4x3", "torus:3x4"}) {
-    const Topology topology = MakeShape(shape).value();
-    const Allocation allocation{Islands(topology)[0], std::vector(topology.nodes, 4U)};
+    const fabric::Topology topology = fabric::MakeShape(shape).value();
+    const fabric::Allocation allocation{fabric::Islands(topology)[0],
+                                        std::vector(topology.nodes, 4U)};
     for (int seed = 0; seed < 4; ++seed) {
       const TrafficMatrix traffic = Random(4 * topology.nodes, 100, seed);
-      const Mapping free = MapRanks(topology, allocation, traffic).value();
-      const Mapping tied = WithRankZeroFirst(topology, allocation, traffic, free).value();
-      EXPECT_EQ(tied.seating.front(), 0);
+      const fabric::Mapping free = fabric::MapRanks(topology, allocation, traffic).value();
+      const fabric::Mapping tied =
+          fabric::WithRankZeroFirst(topology, allocation, traffic, free).value();
+      EXPECT_EQ(tied.node_of.front(), 0);
       EXPECT_LE(tied.hop_bytes, free.hop_bytes) << shape;
     }
   }
@@ -95,7 +101,7 @@ TEST(Mapping, FindsTheOptimumForShuffledStencils) {
 TEST(Mapping, NeedsNoExactGridToComeNearTheOptimum) {
   TrafficMatrix traffic = Stencil("torus:10x10");
   std::erase_if(traffic.flows, [](const Flow& flow) { return (flow.from + flow.to) % 31 == 0; });
-  ASSERT_FALSE(FindGrid(GraphOf(traffic)));
+  ASSERT_FALSE(fabric::FindGrid(fabric::GraphOf(traffic)));
   EXPECT_LE(HopBytesOn("torus:10x10", 1, traffic), 1.3 * 1000 * traffic.flows.size());
 }
 
@@ -104,10 +110,11 @@ TEST(Mapping, KeepsToTheGrantedNodesAndTheirSlots) {
   for (const char* shape : {"torus:4x5", "tofu:2x1x1", "tree:2x3x4", "dragonfly:3x3x2", "star:20",
                             "clique:20", "hypercube:5"}) {
     SCOPED_TRACE(shape);
-    const Topology topology = MakeShape(shape).value();
+    const fabric::Topology topology = fabric::MakeShape(shape).value();
     for (const auto& slots :
          {std::vector<std::uint32_t>{3, 1, 4, 2, 2}, std::vector<std::uint32_t>(5, 3)}) {
-      const Mapping mapping = Checked(topology, {{17, 2, 9, 3, 12}, slots}, Random(12, 30, ++seed));
+      const fabric::Mapping mapping =
+          Checked(topology, {{17, 2, 9, 3, 12}, slots}, Random(12, 30, ++seed));
       EXPECT_LT(mapping.hop_bytes, mapping.default_hop_bytes);
     }
   }
@@ -115,35 +122,37 @@ TEST(Mapping, KeepsToTheGrantedNodesAndTheirSlots) {
 
 TEST(Mapping, LeavesBlockOrderAloneWhereNothingIsBetter) {
   TrafficMatrix everyone{12};
-  for (Rank pair = 0; pair < 144; ++pair) everyone.flows.push_back({pair / 12, pair % 12, 7});
-  const Allocation allocation{{0, 1, 2, 3, 4, 5}, {2, 2, 2, 2, 2, 2}};
-  const Mapping mapping = Checked(*MakeShape("tree:2x3"), allocation, everyone);
-  EXPECT_EQ(mapping.seating, BlockOrder(allocation, 12));
-  EXPECT_EQ(mapping.pattern, TrafficPattern::kAllToAll);
+  for (fabric::Rank pair = 0; pair < 144; ++pair)
+    everyone.flows.push_back({pair / 12, pair % 12, 7});
+  const fabric::Allocation allocation{{0, 1, 2, 3, 4, 5}, {2, 2, 2, 2, 2, 2}};
+  const fabric::Mapping mapping = Checked(*fabric::MakeShape("tree:2x3"), allocation, everyone);
+  EXPECT_EQ(mapping.node_of, fabric::BlockOrder(allocation, 12));
+  EXPECT_EQ(mapping.pattern, fabric::TrafficPattern::kAllToAll);
 }
 
 TEST(Patterns, AreNamedWhateverTheNumbering) {
-  EXPECT_EQ(PatternOf(Stencil("ring:24")), TrafficPattern::kRing);
-  EXPECT_EQ(PatternOf(Stencil("torus:4x5x6")), TrafficPattern::kStencil);
-  EXPECT_EQ(PatternOf(Stencil("mesh:6x7", 1000)), TrafficPattern::kStencil);
-  EXPECT_EQ(PatternOf(Stencil("torus:6x7", 10)), TrafficPattern::kStencil);
-  EXPECT_EQ(PatternOf(Random(64, 300, 1)), TrafficPattern::kIrregular);
-  EXPECT_EQ(PatternOf({8}), TrafficPattern::kNone);
+  EXPECT_EQ(PatternOf(Stencil("ring:24")), fabric::TrafficPattern::kRing);
+  EXPECT_EQ(PatternOf(Stencil("torus:4x5x6")), fabric::TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(Stencil("mesh:6x7", 1000)), fabric::TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(Stencil("torus:6x7", 10)), fabric::TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(Random(64, 300, 1)), fabric::TrafficPattern::kIrregular);
+  EXPECT_EQ(PatternOf({8}), fabric::TrafficPattern::kNone);
   TrafficMatrix farm{16};
-  for (Rank worker = 0; worker < 16; ++worker) farm.flows.push_back({5, worker, 100.0 + worker});
-  EXPECT_EQ(PatternOf(farm), TrafficPattern::kMasterWorkers);
+  for (fabric::Rank worker = 0; worker < 16; ++worker)
+    farm.flows.push_back({5, worker, 100.0 + worker});
+  EXPECT_EQ(PatternOf(farm), fabric::TrafficPattern::kMasterWorkers);
   TrafficMatrix noisy = Stencil("mesh:8x8");
   for (const Flow& flow : Random(64, 300, 2).flows) noisy.flows.push_back({flow.from, flow.to, 8});
-  EXPECT_EQ(PatternOf(noisy), TrafficPattern::kStencil);
+  EXPECT_EQ(PatternOf(noisy), fabric::TrafficPattern::kStencil);
 }
 
 TEST(TransferTime, IsTheBusiestLinkPlusLatency) {
-  Topology topology = MakeShape("fattree:2x2x4").value();
+  fabric::Topology topology = fabric::MakeShape("fattree:2x2x4").value();
   topology.rates = {{100, 10}, 0.5};
   const TrafficMatrix traffic{4, {{0, 2, 400, 3}, {1, 3, 200, 1}}};
-  EXPECT_DOUBLE_EQ(TransferSeconds(topology, {0, 1, 4, 5}, {0, 1, 2, 3}, traffic),
+  EXPECT_DOUBLE_EQ(fabric::TransferSeconds(topology, {0, 1, 4, 5}, {0, 1, 2, 3}, traffic),
                    600 / 2.0 / 10 + 3 * 4 * 0.5);
-  EXPECT_DOUBLE_EQ(TransferSeconds(topology, {0, 1, 4, 5}, {0, 2, 1, 3}, traffic),
+  EXPECT_DOUBLE_EQ(fabric::TransferSeconds(topology, {0, 1, 4, 5}, {0, 2, 1, 3}, traffic),
                    400 / 100.0 + 3 * 2 * 0.5);
 }
 
@@ -156,7 +165,7 @@ TEST(MatrixMarket, EveryFormOfOneMatrixReadsAlike) {
         "+7e0 \r\n\r\n",
         "%%MatrixMarket matrix array real general\n3 3\n0\n5\n0\n5\n0\n7\n0\n7\n0\n",
         "%%MatrixMarket matrix array integer symmetric\n3 3\n0\n5\n0\n0\n7\n0\n"}) {
-    EXPECT_EQ(ReadMatrixMarket(text, "m").value().flows, flows) << text;
+    EXPECT_EQ(fabric::ReadMatrixMarket(text, "m").value().flows, flows) << text;
   }
 }
 
@@ -172,7 +181,7 @@ TEST(MatrixMarket, FaultsAreNamedWithTheirLine) {
            {banner + "2 2 1\n1 2 1,5", "is no entry"},
            {banner + "2 2 2\n1 2 5", "ends after 1 of its 2 entries"},
            {banner + "2 2 1\n1 2 5\n2 1 5", "m:4: '2 1 5' is past the 1 entries"}}) {
-    EXPECT_TRUE(Holds(ErrorOf(ReadMatrixMarket(text, "m")), message));
+    EXPECT_TRUE(Holds(ErrorOf(fabric::ReadMatrixMarket(text, "m")), message));
   }
 }
 

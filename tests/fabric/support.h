@@ -18,13 +18,14 @@ inline Path SharedTopology(const std::string& name = "") {
   return SourceFolder() / "../shared/data/topology" / name;
 }
 
-inline Result<Fabric> FabricIn(const Path& file, const std::string& name = "") {
-  return LoadFabric(file, name,
-                    [](const std::string& path) { return ReadFile(path, kMaxTopologyBytes); });
+inline Result<fabric::Fabric> FabricIn(const Path& file, const std::string& name = "") {
+  return fabric::LoadFabric(file, name, [](const std::string& path) {
+    return ReadFile(path, fabric::kMaxTopologyBytes);
+  });
 }
 
-inline Result<Fabric> FabricOf(const std::string& text, const std::string& name = "") {
-  return LoadFabric("t", name, [&](const std::string& /*path*/) { return text; });
+inline Result<fabric::Fabric> FabricOf(const std::string& text, const std::string& name = "") {
+  return fabric::LoadFabric("t", name, [&](const std::string& /*path*/) { return text; });
 }
 
 // Exit code 0 if what `command` prints fits the schema, and `check` holds of it as `r` in Python.

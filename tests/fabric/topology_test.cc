@@ -10,37 +10,38 @@ namespace sadvise {
 namespace {
 
 // Nodes, switches, links, levels, diameter, bisection and connectivity.
-std::string Brief(const Result<Fabric>& fabric) {
+std::string Brief(const Result<fabric::Fabric>& fabric) {
   if (!fabric) return fabric.error().message;
-  const Figures f = Measure(fabric->topology);
+  const fabric::Figures f = fabric::Measure(fabric->topology);
   return Format("{} {} {} {} {} {}{} {}", f.nodes, f.switches, f.links, f.levels, f.diameter,
                 f.bisection.exact ? "" : "<=", f.bisection.links, f.connectivity);
 }
 
 // Works everything out the slow way: all shortest paths, and every cut.
-void ExpectTheFiguresOfBruteForce(const Topology& topology) {
-  const Vertex count = topology.names.size();
-  std::vector<Link> links;
+void ExpectTheFiguresOfBruteForce(const fabric::Topology& topology) {
+  const fabric::Vertex count = topology.names.size();
+  std::vector<fabric::Link> links;
   std::vector hops(count, std::vector<std::uint32_t>(count, count));
-  for (Vertex a = 0; a < count; ++a) {
+  for (fabric::Vertex a = 0; a < count; ++a) {
     hops[a][a] = 0;
-    for (const Vertex b : topology.Neighbours(a)) {
+    for (const fabric::Vertex b : topology.Neighbours(a)) {
       hops[a][b] = 1;
       if (a < b) links.emplace_back(a, b);
     }
   }
-  for (Vertex via = 0; via < count; ++via) {
+  for (fabric::Vertex via = 0; via < count; ++via) {
     for (auto& from : hops) {
-      for (Vertex to = 0; to < count; ++to)
+      for (fabric::Vertex to = 0; to < count; ++to)
         from[to] = std::min(from[to], from[via] + hops[via][to]);
     }
   }
   double sum = 0;
   double pairs = 0;
   std::uint32_t diameter = 0;
-  for (Vertex a = 0; a < topology.nodes; ++a) {
-    for (Vertex b = 0; b < a; ++b) {
-      EXPECT_EQ(ShortestPath(topology, a, b).size(), hops[a][b] < count ? hops[a][b] + 1 : 0);
+  for (fabric::Vertex a = 0; a < topology.nodes; ++a) {
+    for (fabric::Vertex b = 0; b < a; ++b) {
+      EXPECT_EQ(fabric::ShortestPath(topology, a, b).size(),
+                hops[a][b] < count ? hops[a][b] + 1 : 0);
       if (hops[a][b] == count) continue;
       sum += hops[a][b];
       ++pairs;
@@ -50,13 +51,13 @@ void ExpectTheFiguresOfBruteForce(const Topology& topology) {
   std::uint64_t bisection = links.size();
   std::uint64_t connectivity = topology.nodes > 1 ? links.size() : 0;
   for (std::uint32_t side = 0; side < 1U << count; ++side) {
-    const Vertex nodes = std::popcount(side % (1U << topology.nodes));
+    const fabric::Vertex nodes = std::popcount(side % (1U << topology.nodes));
     std::uint64_t cut = 0;
     for (const auto& [a, b] : links) cut += (side >> a ^ side >> b) & 1;
     if (nodes == topology.nodes / 2) bisection = std::min(bisection, cut);
     if (nodes > 0 && nodes < topology.nodes) connectivity = std::min(connectivity, cut);
   }
-  const Figures figures = Measure(topology);
+  const fabric::Figures figures = fabric::Measure(topology);
   EXPECT_EQ(figures.links, links.size());
   EXPECT_EQ(figures.diameter, diameter);
   EXPECT_NEAR(figures.mean_distance, sum / std::max(pairs, 1.0), 1e-9);
@@ -71,25 +72,28 @@ TEST(Figures, OfSmallShapesAreThoseOfBruteForce) {
         "torus:3x5", "torus:3x4", "torus:5x2", "hypercube:3", "tofu:1x1x1", "tree:3x3", "fattree:2",
         "fattree:2x3x2", "dragonfly:2x2x2"}) {
     SCOPED_TRACE(shape);
-    ExpectTheFiguresOfBruteForce(MakeShape(shape).value());
+    ExpectTheFiguresOfBruteForce(fabric::MakeShape(shape).value());
   }
 }
 
 TEST(Figures, OfOddSlurmTreesAreThoseOfBruteForce) {
-  std::mt19937 dice(1);
+  std::mt19937 random(1);
   for (int round = 0; round < 60; ++round) {
     std::string text;
     for (int i = 0; i < 3; ++i)
-      text += Format("SwitchName=s{} Nodes=n{},n{},n{}\n", i, dice() % 7, dice() % 7, dice() % 7);
+      text +=
+          Format("SwitchName=s{} Nodes=n{},n{},n{}\n", i, random() % 7, random() % 7, random() % 7);
     for (int i = 3; i < 3 + round % 3; ++i)
-      text += Format("SwitchName=s{} Switches=s{},s{}\n", i, dice() % i, dice() % i);
+      text += Format("SwitchName=s{} Switches=s{},s{}\n", i, random() % i, random() % i);
     SCOPED_TRACE(text);
     ExpectTheFiguresOfBruteForce(FabricOf(text).value().topology);
   }
 }
 
 TEST(Figures, OfLargeShapesAreTheKnownOnesOrMarkedAsBounds) {
-  const auto of = [](const char* shape) { return Brief(Fabric{MakeShape(shape).value()}); };
+  const auto of = [](const char* shape) {
+    return Brief(fabric::Fabric{fabric::MakeShape(shape).value()});
+  };
   EXPECT_EQ(of("hypercube:16"), "65536 0 524288 0 16 32768 16");
   EXPECT_EQ(of("mesh:3x3x3"), "27 0 54 0 6 13 3");
   EXPECT_EQ(of("Tofu:4X4X4"), "768 0 3840 0 9 384 10");
@@ -139,12 +143,14 @@ TEST(SlurmFiles, EverySpellingOfOneTreeReadsAlike) {
 }
 
 TEST(SlurmFiles, ATorusIsFilledWithXFastestAndMayHaveGaps) {
-  const Topology whole =
+  const fabric::Topology whole =
       FabricOf(
           "TorusName=p Dims=4x3x1 Nodes=n[0-11]\n  TorusName=p PlacementDims=2x1x1(2) Anchors=6")
           ->topology;
-  EXPECT_EQ(
-      ShortestPath(whole, FindNodes(whole, "n0")->at(0), FindNodes(whole, "n4")->at(0)).size(), 2);
+  EXPECT_EQ(fabric::ShortestPath(whole, fabric::FindNodes(whole, "n0")->at(0),
+                                 fabric::FindNodes(whole, "n4")->at(0))
+                .size(),
+            2);
   EXPECT_EQ(
       Brief(FabricOf(
           "- topology: t\n  torus3d:\n    toruses:\n    - name: p\n      dims: {x: 4, y: 4, z: 1}\n"
@@ -183,7 +189,7 @@ TEST(Topologies, FaultsAreNamedWithTheirPlace) {
 }
 
 TEST(Hostlist, KeepsPaddingOrderAndSuffixes) {
-  EXPECT_EQ(ExpandHostlist("r[1-2]n[09-10]-ib,z[7,3]").value(),
+  EXPECT_EQ(fabric::ExpandHostlist("r[1-2]n[09-10]-ib,z[7,3]").value(),
             (std::vector<std::string>{"r1n09-ib", "r1n10-ib", "r2n09-ib", "r2n10-ib", "z7", "z3"}));
 }
 

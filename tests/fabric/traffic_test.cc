@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "profiler/format/dynamic_symbol.h"
-#include "profiler/traffic/arming.h"
+#include "common/base/dynamic_symbol.h"
 #include "profiler/traffic/collect.h"
+#include "profiler/traffic/library_setup.h"
 #include "profiler/traffic/nccl_interface.h"
 #include "profiler/traffic/nic_counters.h"
 #include "tests/fabric/support.h"
@@ -28,7 +28,8 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
   if (!std::filesystem::exists(program) || scratch.Shell("mpirun --version").exit_code != 0)
     GTEST_SKIP() << "no MPI";
   std::string armed;
-  for (const auto& [name, value] : ArmOpenMpi(scratch.path(), {program}, Lookup({})).variables) {
+  for (const auto& [name, value] :
+       traffic::SetUpOpenMpi(scratch.path(), {program}, Lookup({})).variables) {
     armed += Format("{}={} ", name, Quoted(value));
   }
   const std::string run =
@@ -37,15 +38,15 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
   ASSERT_EQ(ran.exit_code, 0) << ran;
   EXPECT_EQ(ran.out, scratch.Shell(run).out);
 
-  const Traffic traffic = CollectTraffic(scratch.path(), "0", "here");
+  const Traffic traffic = traffic::CollectTraffic(scratch.path(), "0", "here");
   ASSERT_EQ(traffic.senders.size(), 9);
   const auto rank_of_tile = Split(ran.out, " \n");
-  const auto rank = [&](Vertex tile) {
+  const auto rank = [&](fabric::Vertex tile) {
     return ParseNumber<std::uint32_t>(rank_of_tile[tile]).value();
   };
   std::vector<Flow> expected;
-  for (Vertex tile = 0; tile < 9; ++tile) {
-    for (const Vertex next : MakeShape("torus:3x3")->Neighbours(tile))
+  for (fabric::Vertex tile = 0; tile < 9; ++tile) {
+    for (const fabric::Vertex next : fabric::MakeShape("torus:3x3")->Neighbours(tile))
       expected.push_back({rank(tile), rank(next), 5 * 1024, 5});
     if (rank(tile) != 0) expected.push_back({rank(tile), 0, 8, 1});  // the checksum
   }
@@ -58,24 +59,26 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
   // How a gather travels is Open MPI's choice, unless it is told.
   armed += "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_gather_algorithm=1 ";
   ASSERT_EQ(scratch.Shell(armed + run).exit_code, 0);
-  const Traffic linear = CollectTraffic(scratch.path(), "0", "here");
+  const Traffic linear = traffic::CollectTraffic(scratch.path(), "0", "here");
   EXPECT_EQ(MatrixOf(linear).flows, expected);
   EXPECT_EQ(linear.senders[1].collective_bytes, 8);
   EXPECT_EQ(linear.senders[1].messages_by_size.at(11), 20);
 }
 
 TEST(OpenMpi, IsLeftAloneWhereAnotherComponentMayOutrankMonitoring) {
-  const Arming arming = ArmOpenMpi("/stage", {}, Lookup({{"OMPI_MCA_coll_han_priority", "100"}}));
-  EXPECT_TRUE(arming.variables.empty());
-  EXPECT_TRUE(Holds(arming.note, "`han`"));
+  const ProfilingSetup setup =
+      traffic::SetUpOpenMpi("/stage", {}, Lookup({{"OMPI_MCA_coll_han_priority", "100"}}));
+  EXPECT_TRUE(setup.variables.empty());
+  EXPECT_TRUE(Holds(setup.note, "`han`"));
 }
 
 TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {
   const Scratch scratch;
   const auto note = [&](const Variables& variables, const Path& program = "") {
-    const Arming arming = ArmOpenMpi("/tmp/sadvise.1.x", {program}, Lookup(variables));
-    EXPECT_EQ(arming.variables.empty(), !arming.note.empty());
-    return arming.note;
+    const ProfilingSetup setup =
+        traffic::SetUpOpenMpi("/tmp/sadvise.1.x", {program}, Lookup(variables));
+    EXPECT_EQ(setup.variables.empty(), !setup.note.empty());
+    return setup.note;
   };
   EXPECT_EQ(note({{"OMPI_MCA_pml", "ob1,monitoring"}, {"OMPI_MCA_coll", "^hcoll"}}), "");
   EXPECT_TRUE(Holds(note({{"OMPI_MCA_pml_monitoring_enable", "0"}}), "itself"));
@@ -85,7 +88,7 @@ TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {
       Holds(note({}, scratch.Write("program", "MPI_Init MPI_Comm_spawn")), "intercommunicator"));
   scratch.Write(".openmpi/mca-params.conf", "# mine\npml_monitoring_filename = /home/me/x\n");
   EXPECT_TRUE(Holds(note({{"HOME", scratch.path()}}), "itself"));
-  const auto outer = ArmOpenMpi("/tmp/sadvise.0.x", {}, Lookup({})).variables;
+  const auto outer = traffic::SetUpOpenMpi("/tmp/sadvise.0.x", {}, Lookup({})).variables;
   EXPECT_EQ(note({outer.begin(), outer.end()}), "");
 }
 
@@ -95,7 +98,7 @@ TEST(OpenMpi, ADamagedFileBecomesANote) {
                 "E\t0\t1\t80 bytes\t1 msgs sent\nS\t0\t1\t8 bytes\t1 msgs sent\n# "
                 "COLLECTIVES\nC\t0\t1\t9 bytes\t1 msgs sent\n");
   scratch.Write("mpi.1.prof", "# POINT TO POINT\nE\t1\t0\t80 by");
-  const Traffic traffic = CollectTraffic(scratch.path(), "0", "here");
+  const Traffic traffic = traffic::CollectTraffic(scratch.path(), "0", "here");
   EXPECT_EQ(MatrixOf(traffic).flows, (std::vector<Flow>{{0, 1, 88, 2}}));
   EXPECT_TRUE(Holds(traffic.notes.at(0), "mpi.1.prof"));
 }
@@ -103,8 +106,8 @@ TEST(OpenMpi, ADamagedFileBecomesANote) {
 // Three processes, whose ranks in the communicator run against those in the job. Each exits without
 // destroying it.
 template <typename Profiler, typename Event>
-[[noreturn]] void PlayRank(const char* version, const Path& stage, int rank) {
-  setenv(kStageVariable, stage.c_str(), 1);
+[[noreturn]] void PlayRank(const char* version, const Path& staging, int rank) {
+  setenv(kStagingVariable, staging.c_str(), 1);
   setenv("RANK", std::to_string(rank).c_str(), 1);
   Profiler* plugin = nullptr;
   if (!Bind(dlopen(NcclPlugin().c_str(), RTLD_NOW), version, plugin)) std::exit(1);
@@ -140,9 +143,10 @@ TEST(NcclPlugin, TurnsCommunicatorRanksIntoTheJobs) {
   const Scratch scratch;
   EXPECT_EXIT(kPlayV4("ncclProfiler_v4", scratch.path(), 0), testing::ExitedWithCode(0), "^$");
   EXPECT_EXIT(kPlayV5("ncclProfiler_v5", scratch.path(), 1), testing::ExitedWithCode(0), "^$");
-  EXPECT_EQ(MatrixOf(CollectTraffic(scratch.path(), "0", "here")).dropped_bytes, 1600 + 10 + 10);
+  EXPECT_EQ(MatrixOf(traffic::CollectTraffic(scratch.path(), "0", "here")).dropped_bytes,
+            1600 + 10 + 10);
   EXPECT_EXIT(kPlayV5("ncclProfiler_v5", scratch.path(), 2), testing::ExitedWithCode(0), "^$");
-  const Traffic traffic = CollectTraffic(scratch.path(), "0", "here");
+  const Traffic traffic = traffic::CollectTraffic(scratch.path(), "0", "here");
   EXPECT_EQ(MatrixOf(traffic).flows,
             (std::vector<Flow>{
                 {0, 2, 1610, 5}, {1, 0, 1600, 4}, {1, 2, 10, 1}, {2, 1, 1600, 4}, {2, 2, 10, 1}}));
@@ -170,7 +174,7 @@ TEST(NcclPlugin, ExportsOnlyItsTablesAndNeedsOnlyGlibc) {
 TEST(NcclPlugin, NeverDisplacesAnother) {
   const Scratch scratch;
   const auto arm = [&](const Variables& variables) {
-    return ArmNccl({BuildFolder()}, "/stage", Lookup(variables));
+    return traffic::SetUpNccl({BuildFolder()}, "/stage", Lookup(variables));
   };
   const std::string path = "/theirs:" + NcclPlugin().parent_path().string();
   EXPECT_EQ(arm({{"LD_LIBRARY_PATH", "/theirs"}}).variables.at(1).second, path);
@@ -194,18 +198,18 @@ TEST(NicCounters, CountHardwarePortsOnce) {
           "net/ib0/statistics/tx_bytes", "net/lo/statistics/tx_bytes"}) {
       sysfs.Write(Format("class/{}", file), count + "\n");
     }
-    return ReadNicCounters(sysfs.path());
+    return traffic::ReadNicCounters(sysfs.path());
   };
   sysfs.Write("class/infiniband/mlx5_0/ports/1/rate", "200 Gb/sec (4X HDR)\n");
   for (const char* file : {"class/net/eth0/device", "class/net/ib0/device"}) sysfs.Write(file, "");
   sysfs.Write("class/net/ib0/type", "32\n");
   const auto before = set("1000");
-  const auto used = NicUseBetween(before, set("1250"), "0", "here");
+  const auto used = traffic::NicUseBetween(before, set("1250"), "0", "here");
   ASSERT_EQ(used.size(), 2);
   EXPECT_EQ(Format("{} {} {}", used[0].port, used[0].sent_bytes, used[0].bytes_per_second),
             "mlx5_0/1 1000 25000000000");
   EXPECT_EQ(Format("{} {}", used[1].port, used[1].received_bytes), "eth0 250");
-  EXPECT_TRUE(NicUseBetween(before, set("3"), "0", "here").empty());
+  EXPECT_TRUE(traffic::NicUseBetween(before, set("3"), "0", "here").empty());
 }
 
 TEST(StoredTraffic, MergesInAnyOrderAndCountsAPartOnce) {

@@ -1,7 +1,7 @@
 // The sums, against figures worked out by hand.
 #include <gmock/gmock.h>
 
-#include "advisor/fleet/survey.h"
+#include "advisor/fleet/aggregator.h"
 #include "tests/fleet/runs.h"
 
 namespace sadvise {
@@ -18,70 +18,74 @@ auto IsLoss(std::string_view cause, double gpu_hours, double billing_hours) {
   return testing::FieldsAre(cause, IsAmount(gpu_hours, billing_hours));
 }
 
-Fleet Surveyed(const std::vector<std::vector<RunRecord>>& users, std::size_t top = 10) {
-  Survey survey({std::time(nullptr), 30}, top);
+fleet::Fleet Surveyed(const std::vector<std::vector<record::RunRecord>>& users,
+                      std::size_t top = 10) {
+  fleet::FleetAggregator aggregator({std::time(nullptr), 30}, top);
   for (std::uint32_t uid = 0; uid < users.size(); ++uid) {
-    UserRuns user{uid};
-    for (const RunRecord& run : users[uid]) user.runs.insert(user.runs.begin(), &run);
-    survey.Add(user);
+    fleet::UserRuns user{uid};
+    for (const record::RunRecord& run : users[uid]) user.runs.insert(user.runs.begin(), &run);
+    aggregator.Add(user);
   }
-  return std::move(survey).Finish();
+  return std::move(aggregator).Finish();
 }
 
-Gains GainsOver(const std::vector<RunRecord>& runs) { return Surveyed({runs}).gains; }
+fleet::Gains GainsOver(const std::vector<record::RunRecord>& runs) {
+  return Surveyed({runs}).gains;
+}
 
 TEST(Losses, OfABatchVerdictAreItsFindingsOnEveryGpu) {
-  const RunRecord run = WastefulRun(1, 2);
-  EXPECT_THAT(LossesOf(run),
+  const record::RunRecord run = WastefulRun(1, 2);
+  EXPECT_THAT(fleet::LossesOf(run),
               ElementsAre(IsLoss("round_trip", 12, 480), IsLoss("launch_bound", 4, 160),
                           IsLoss("starved_gpu", 0, 0)));
 }
 
 TEST(Losses, OfACpuVerdictAreAllItsGpuHoursButNotWhatCpusWouldCost) {
-  RunRecord run = WastefulRun(1);
-  run.verdict = Verdict::kCpu;
+  record::RunRecord run = WastefulRun(1);
+  run.verdict = model::Verdict::kCpu;
   EXPECT_THAT(Surveyed({{run}}).total.lost, IsAmount(10, 400 - 80));
-  EXPECT_THAT(LossesOf(run).back(), IsLoss("better_on_cpus", 2, 64));
+  EXPECT_THAT(fleet::LossesOf(run).back(), IsLoss("better_on_cpus", 2, 64));
 }
 
 TEST(Losses, CountNoHourTwice) {
-  RunRecord run = WastefulRun(1, 4);
+  record::RunRecord run = WastefulRun(1, 4);
   run.gpus.needed = 1;
   run.findings.push_back({"unused_gpus"});
   EXPECT_THAT(Surveyed({{run}}).total.lost, IsAmount(30 + 8, 38 * 40));
 }
 
 TEST(Losses, OfAnUntracedRunFollowItsOwnLength) {
-  RunRecord run = WastefulRun(1);
+  record::RunRecord run = WastefulRun(1);
   run.measured = Hours(5, 40);
   run.batch = Hours(1, 40);
-  EXPECT_THAT(LossesOf(run).front(), IsLoss("round_trip", 3, 120));
+  EXPECT_THAT(fleet::LossesOf(run).front(), IsLoss("round_trip", 3, 120));
 }
 
 TEST(Losses, AreNoneWhereTheVerdictIsToStayOrUnknown) {
-  RunRecord stays = WastefulRun(1);
-  stays.verdict = Verdict::kGpu;
-  RunRecord unseen = RunOn(2, 1, 3);
-  unseen.verdict = Verdict::kUnknown;
-  const Fleet fleet = Surveyed({{stays, unseen}});
+  record::RunRecord stays = WastefulRun(1);
+  stays.verdict = model::Verdict::kGpu;
+  record::RunRecord unseen = RunOn(2, 1, 3);
+  unseen.verdict = model::Verdict::kUnknown;
+  const fleet::Fleet fleet = Surveyed({{stays, unseen}});
   EXPECT_THAT(fleet.total.lost, IsAmount(0, 0));
   EXPECT_THAT(fleet.unjudged.held, IsAmount(3, 120));
   EXPECT_THAT(fleet.jobs, testing::IsEmpty());
 }
 
 TEST(Losses, IncludeGpusThatNvmlSawIdleInARunWithoutAVerdict) {
-  RunRecord run = RunOn(1, 2, 3);
-  run.verdict = Verdict::kUnknown;
+  record::RunRecord run = RunOn(1, 2, 3);
+  run.verdict = model::Verdict::kUnknown;
   run.gpus = {.held = 2, .busy_share = 0};
   run.findings = {{"unused_gpus"}};
-  EXPECT_THAT(LossesOf(run), ElementsAre(IsLoss("unused_gpus", 6, 240)));
+  EXPECT_THAT(fleet::LossesOf(run), ElementsAre(IsLoss("unused_gpus", 6, 240)));
 }
 
 TEST(Savings, AreMeasuredApartFromWhatWasPredicted) {
-  RunRecord settled = TrialOnCpus(4, 7);
+  record::RunRecord settled = TrialOnCpus(4, 7);
   settled.submission.trial = false;
   settled.submission.settled = true;
-  const Gains gains = GainsOver({RunOn(1, 1, 99), WastefulRun(2), TrialOnCpus(3, 8), settled});
+  const fleet::Gains gains =
+      GainsOver({RunOn(1, 1, 99), WastefulRun(2), TrialOnCpus(3, 8), settled});
   EXPECT_THAT(gains.saved, IsAmount(20, 800 - 15 * 16));
   EXPECT_DOUBLE_EQ(gains.saved_wall_hours, 5);
   EXPECT_THAT(gains.predicted, IsAmount(10, 320));
@@ -91,27 +95,27 @@ TEST(Savings, AreMeasuredApartFromWhatWasPredicted) {
 }
 
 TEST(Savings, PayForARunThatFailedOrTimedOut) {
-  RunRecord failed = TrialOnCpus(2, 5);
-  failed.outcome = Outcome::kFailed;
-  RunRecord failed_step = TrialOnCpus(3, 1);
+  record::RunRecord failed = TrialOnCpus(2, 5);
+  failed.outcome = record::Outcome::kFailed;
+  record::RunRecord failed_step = TrialOnCpus(3, 1);
   failed_step.failed_steps = true;
-  RunRecord timed_out = TrialOnCpus(4, 12);
-  timed_out.outcome = Outcome::kStopped;
+  record::RunRecord timed_out = TrialOnCpus(4, 12);
+  timed_out.outcome = record::Outcome::kStopped;
   timed_out.submission.time_limit_minutes = 720;
-  const Gains gains = GainsOver({WastefulRun(1), failed, failed_step, timed_out});
+  const fleet::Gains gains = GainsOver({WastefulRun(1), failed, failed_step, timed_out});
   EXPECT_THAT(gains.saved, IsAmount(0, -18 * 16));
   EXPECT_EQ(std::tuple(gains.failed, gains.predictions, gains.within_interval),
             std::tuple(3, 3, 0));
 }
 
 TEST(Savings, LeaveOutWhatCannotBeComparedOrWasTheOwnersChoice) {
-  RunRecord cancelled = TrialOnCpus(3, 0.1);
-  cancelled.outcome = Outcome::kStopped;
-  RunRecord other_request = TrialOnCpus(4, 1);
+  record::RunRecord cancelled = TrialOnCpus(3, 0.1);
+  cancelled.outcome = record::Outcome::kStopped;
+  record::RunRecord other_request = TrialOnCpus(4, 1);
   other_request.identity.shape = "smaller";
-  RunRecord asked = TrialOnCpus(5, 1);
+  record::RunRecord asked = TrialOnCpus(5, 1);
   asked.submission.trial = false;
-  const Gains gains =
+  const fleet::Gains gains =
       GainsOver({TrialOnCpus(1, 5), WastefulRun(2), cancelled, other_request, asked});
   EXPECT_EQ(std::tuple(gains.runs, gains.uncompared, gains.predictions), std::tuple(3, 3, 0));
   EXPECT_THAT(gains.saved, IsAmount(0, 0));
@@ -119,13 +123,13 @@ TEST(Savings, LeaveOutWhatCannotBeComparedOrWasTheOwnersChoice) {
 
 TEST(Savings, OfAnArrayAreAgainstItsMeanTask) {
   std::vector runs{RunOn(1, 1, 2), RunOn(2, 1, 10), TrialOnCpus(3, 1), TrialOnCpus(4, 1)};
-  for (RunRecord& run : runs) run.ending.array_job = run.job < 3 ? 1 : 3;
+  for (record::RunRecord& run : runs) run.ending.array_job = run.job < 3 ? 1 : 3;
   EXPECT_THAT(GainsOver(runs).saved, IsAmount(12, 480 - 32));
 }
 
 TEST(Savings, OfRunsToTheTimeLimitFollowTheWorkDone) {
   std::vector runs{RunOn(1, 1, 10), TrialOnCpus(2, 10)};
-  for (RunRecord& run : runs) run.submission.time_limit_minutes = 600;
+  for (record::RunRecord& run : runs) run.submission.time_limit_minutes = 600;
   EXPECT_EQ(GainsOver(runs).uncompared, 1);
   runs[0].ending.work = 100;
   runs[1].ending.work = 50;
@@ -133,32 +137,32 @@ TEST(Savings, OfRunsToTheTimeLimitFollowTheWorkDone) {
 }
 
 TEST(Savings, CountAPartOfAGpuAsItsShare) {
-  RunRecord shared = RunOn(2, 1, 12);
-  shared.way = Way::kShared;
+  record::RunRecord shared = RunOn(2, 1, 12);
+  shared.way = ExecutionPath::kShared;
   shared.submission.settled = true;
   shared.submission.applied.share = 0.25;
   EXPECT_DOUBLE_EQ(GainsOver({RunOn(1, 1, 10), shared}).saved.gpu_hours, 7);
 }
 
 TEST(Surveying, TakesABaselineFromBeforeThePeriodButDoesNotCountIt) {
-  RunRecord old = WastefulRun(1);
+  record::RunRecord old = WastefulRun(1);
   old.end_unix_seconds -= std::int64_t{31} * 86'400;
-  const FleetTotals total = Surveyed({{old, TrialOnCpus(2, 5)}}).total;
+  const fleet::FleetTotals total = Surveyed({{old, TrialOnCpus(2, 5)}}).total;
   EXPECT_THAT(total, testing::FieldsAre(1, IsAmount(0, 80), IsAmount(0, 0), IsAmount(10, 320)));
 }
 
 TEST(Surveying, ListsNoJobThatAutoHasMendedUnlessItLostAgain) {
-  const Fleet mended = Surveyed({{WastefulRun(1), TrialOnCpus(2, 5)}});
+  const fleet::Fleet mended = Surveyed({{WastefulRun(1), TrialOnCpus(2, 5)}});
   EXPECT_GT(mended.total.lost.gpu_hours, 0);
   EXPECT_TRUE(mended.jobs.empty());
   EXPECT_EQ(Surveyed({{WastefulRun(1), TrialOnCpus(2, 5), WastefulRun(3)}}).jobs.at(0).last_job, 3);
 }
 
 TEST(Surveying, RanksByLossAndKeepsTheSumOfWhatItLeavesOut) {
-  const Fleet fleet = Surveyed(
+  const fleet::Fleet fleet = Surveyed(
       {{WastefulRun(1)}, {WastefulRun(2, 2), WastefulRun(3, 2), RunOn(4, 1, 1)}, {WastefulRun(5)}},
       1);
-  const Breakdown& users = fleet.breakdowns[1];
+  const fleet::Breakdown& users = fleet.breakdowns[1];
   EXPECT_EQ(users.groups.at(0).name, "1");
   EXPECT_EQ(users.other_groups, 2);
   EXPECT_THAT(users.others.lost, IsAmount(16, 640));

@@ -5,7 +5,7 @@
 #include "advisor/fleet/digest.h"
 #include "advisor/history/scanner.h"
 #include "advisor/report/report.h"
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 #include "tests/advisor/made_up_traffic.h"
 #include "tests/fleet/runs.h"
 #include "tests/support/shell.h"
@@ -23,16 +23,18 @@ class FleetCommand : public testing::Test {
     Configure("");
     scratch_.Write("mail", "#!/bin/sh\n{ echo \"$1|$2|$3\"; cat; } >>\"$0box\"\n");
     std::filesystem::permissions(here_ / "mail", std::filesystem::perms{0755});
-    index_ = Index::Open(here_ / "index.sqlite").value();
+    index_ = history::Index::Open(here_ / "index.sqlite").value();
   }
 
   void Configure(const std::string& more) const {
     scratch_.Write("sadvise.conf", "spool = spool\nindex = index.sqlite\n" + more);
   }
-  void Publish(const RunRecord& run) const { ASSERT_TRUE(spool_.Publish({.id = run.job}, run)); }
-  void Scan() const { ASSERT_TRUE(Scanner(spool_, *index_).Scan(getuid())); }
-  void Record(const std::vector<RunRecord>& runs) const {
-    for (const RunRecord& run : runs) Publish(run);
+  void Publish(const record::RunRecord& run) const {
+    ASSERT_TRUE(spool_.Publish({.id = run.job}, run));
+  }
+  void Scan() const { ASSERT_TRUE(history::Scanner(spool_, *index_).Scan(getuid())); }
+  void Record(const std::vector<record::RunRecord>& runs) const {
+    for (const record::RunRecord& run : runs) Publish(run);
     Scan();
   }
 
@@ -58,8 +60,8 @@ class FleetCommand : public testing::Test {
 
   Scratch scratch_;
   const Path here_ = scratch_.path();
-  const Spool spool_{here_ / "spool"};
-  std::unique_ptr<Index> index_;
+  const history::Spool spool_{here_ / "spool"};
+  std::unique_ptr<history::Index> index_;
 };
 
 TEST_F(FleetCommand, GivesJsonThatFitsItsSchema) {
@@ -100,7 +102,7 @@ TEST_F(FleetCommand, NoViewPassesOnBrokenUtf8OrAChangeOfDirection) {
   const std::string isolate = Json::parse(R"("\u2067")");
   std::string name = Format("größe{}txt.exe{}\xc2\x9b\xff.", right_to_left, isolate);
   while (name.size() < 600) name += "学";  // so that every cut falls within a character
-  RunRecord run = WastefulRun(1, 2);
+  record::RunRecord run = WastefulRun(1, 2);
   run.identity.key = run.submission.name = run.submission.account = name;
   run.submission.application = run.submission.reason = run.findings[0].kind = name;
   Record({run});
@@ -117,19 +119,22 @@ TEST_F(FleetCommand, NoViewPassesOnBrokenUtf8OrAChangeOfDirection) {
 }
 
 TEST_F(FleetCommand, CountsTheNetworksFindingsOnAnyPathAndGivesThemNoLoss) {
-  const auto report_on = [](const Ticket& ticket) {
+  const auto report_on = [](const record::Ticket& ticket) {
     sadvise::Run run = MergedRun(StagedStencil(3));
     run.job = JobStep{.id = 1, .ticket = ToJson(ticket)};
-    return MakeReport(std::move(run), {}, std::nullopt);
+    return assess::MakeReport(std::move(run), {}, std::nullopt);
   };
-  const RunRecord first = report_on({.token = "first"}).conclusion.record;
-  const Report untraced = report_on({.token = "untraced", .untraced = true, .earlier = {first}});
-  const Report batched = report_on({.token = "batched", .way = Way::kBatch, .earlier = {first}});
-  for (const Report* report : {&untraced, &batched})
-    EXPECT_EQ(std::ranges::count(report->conclusion.findings, "staged_transfers", &Finding::kind),
-              1);
+  const record::RunRecord first = report_on({.token = "first"}).conclusion.record;
+  const assess::Report untraced =
+      report_on({.token = "untraced", .untraced = true, .earlier = {first}});
+  const assess::Report batched =
+      report_on({.token = "batched", .way = ExecutionPath::kBatch, .earlier = {first}});
+  for (const assess::Report* report : {&untraced, &batched})
+    EXPECT_EQ(
+        std::ranges::count(report->conclusion.findings, "staged_transfers", &model::Finding::kind),
+        1);
   std::uint32_t job = 0;
-  for (RunRecord run : {first, untraced.conclusion.record, batched.conclusion.record}) {
+  for (record::RunRecord run : {first, untraced.conclusion.record, batched.conclusion.record}) {
     run.job = ++job;
     run.end_unix_seconds = std::time(nullptr);
     Record({run});
@@ -144,7 +149,7 @@ TEST_F(FleetCommand, CountsTheNetworksFindingsOnAnyPathAndGivesThemNoLoss) {
 }
 
 TEST_F(FleetCommand, SaysWhatKeepsItsDataFromBeingComplete) {
-  RunRecord forged = WastefulRun(2);
+  record::RunRecord forged = WastefulRun(2);
   forged.measured.seconds = 1e300;
   Record({WastefulRun(1), forged, WastefulRun(3)});
   Publish(WastefulRun(4));
@@ -168,9 +173,9 @@ TEST_F(FleetCommand, CountsTheRunsOfAnEarlierReleasesIndex) {
   Record({WastefulRun(1)});
   index_.reset();
   for (const char* sql : {"DROP TRIGGER drop_tally", "DROP TABLE tallies"})
-    ASSERT_TRUE(SqlFile(here_ / "index.sqlite").Run(sql));
+    ASSERT_TRUE(history::SqlFile(here_ / "index.sqlite").Run(sql));
   EXPECT_THAT(Sadvise("fleet").err, HasSubstr("once `sadvise serve` of this version has started"));
-  index_ = Index::Open(here_ / "index.sqlite").value();
+  index_ = history::Index::Open(here_ / "index.sqlite").value();
   Scan();
   EXPECT_EQ(Figures()["total"]["runs"], 1);
 }
@@ -202,7 +207,8 @@ TEST_F(FleetCommand, MailsAUserOnceInAPeriodAndNeverInADryRun) {
   for (const char* options : {"", "--dry-run"})
     EXPECT_THAT(Digest(options).out, testing::StartsWith("mailed_lately"));
   EXPECT_EQ(Mailbox(), mailed);
-  ASSERT_TRUE(SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
+  ASSERT_TRUE(
+      history::SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
   EXPECT_THAT(Digest().out, testing::StartsWith("sent"));
 }
 
@@ -216,9 +222,9 @@ TEST_F(FleetCommand, MailsOnceWhenSeveralRunTogether) {
 
 TEST_F(FleetCommand, LeavesThoseBeyondTheLimitOrAFailureToTheNextCall) {
   const auto send = [&](const Path& program) {
-    std::vector<sadvise::Digest> digests{{1, "ada"}, {2, "bob"}, {3, "cy"}};
-    EXPECT_TRUE(SendDigests({.index = here_ / "index.sqlite"}, {std::time(nullptr), 7},
-                            {.mail_program = program, .most_mails = 2}, digests));
+    std::vector<sadvise::fleet::Digest> digests{{1, "ada"}, {2, "bob"}, {3, "cy"}};
+    EXPECT_TRUE(fleet::SendDigests({.index = here_ / "index.sqlite"}, {std::time(nullptr), 7},
+                                   {.mail_program = program, .most_mails = 2}, digests));
     std::string deliveries;
     for (const auto& digest : digests) deliveries += Format("{} ", Name(digest.delivery));
     return deliveries;

@@ -3,7 +3,7 @@
 
 #include <ctime>
 
-#include "advisor/decide/record.h"
+#include "advisor/record/record.h"
 
 namespace sadvise {
 
@@ -17,22 +17,22 @@ inline Estimate Hours(double hours, double billing) {
 }
 
 // Later jobs ended later.
-inline RunRecord RunOn(std::uint32_t job, std::uint32_t gpus, double hours) {
-  RunRecord run{.identity = {"key", "shape"},
-                .token = std::to_string(job),
-                .job = job,
-                .end_unix_seconds = std::time(nullptr) - 10'000 + std::int64_t{job} * 10,
-                .measured = Hours(hours, gpus > 0 ? 40 * gpus : 16),
-                .verdict = Verdict::kGpu,
-                .submission = {.name = "heat", .account = "physics"},
-                .gpus = {.held = gpus, .needed = gpus}};
+inline record::RunRecord RunOn(std::uint32_t job, std::uint32_t gpus, double hours) {
+  record::RunRecord run{.identity = {"key", "shape"},
+                        .token = std::to_string(job),
+                        .job = job,
+                        .end_unix_seconds = std::time(nullptr) - 10'000 + std::int64_t{job} * 10,
+                        .measured = Hours(hours, gpus > 0 ? 40 * gpus : 16),
+                        .verdict = model::Verdict::kGpu,
+                        .submission = {.name = "heat", .account = "physics"},
+                        .gpus = {.held = gpus, .needed = gpus}};
   return run;
 }
 
 // Of its 10 hours, 6 go to round trips and 2 to launches.
-inline RunRecord WastefulRun(std::uint32_t job, std::uint32_t gpus = 1) {
-  RunRecord run = RunOn(job, gpus, 10);
-  run.verdict = Verdict::kBatch;
+inline record::RunRecord WastefulRun(std::uint32_t job, std::uint32_t gpus = 1) {
+  record::RunRecord run = RunOn(job, gpus, 10);
+  run.verdict = model::Verdict::kBatch;
   run.batch = Hours(2, 40 * gpus);
   run.cpu = Hours(5, 16);
   run.findings = {{"round_trip", 6 * kHour}, {"launch_bound", 2 * kHour}, {"starved_gpu"}};
@@ -40,10 +40,10 @@ inline RunRecord WastefulRun(std::uint32_t job, std::uint32_t gpus = 1) {
 }
 
 // It was predicted to take 5 hours.
-inline RunRecord TrialOnCpus(std::uint32_t job, double hours) {
-  RunRecord run = RunOn(job, 0, hours);
-  run.way = Way::kCpu;
-  run.verdict = Verdict::kCpu;
+inline record::RunRecord TrialOnCpus(std::uint32_t job, double hours) {
+  record::RunRecord run = RunOn(job, 0, hours);
+  run.way = ExecutionPath::kCpu;
+  run.verdict = model::Verdict::kCpu;
   run.submission.trial = true;
   run.submission.expected = Hours(5, 16);
   return run;

@@ -1,6 +1,6 @@
 # scripts/fuzz builds this for libFuzzer. Otherwise it is a test, which runs each target on its seeds.
 add_executable(fuzz_test fabric_targets.cc report_targets.cc site_targets.cc)
-target_link_libraries(fuzz_test PRIVATE sadvise_advisor sadvise_traffic)
+target_link_libraries(fuzz_test PRIVATE sadvise_advisor profiler_traffic)
 if(SADVISE_FUZZ)
   target_sources(fuzz_test PRIVATE run_fuzzer.cc)
   target_link_options(fuzz_test PRIVATE -fsanitize=fuzzer)
@@ -10,4 +10,3 @@ else()
   file(COPY seeds DESTINATION ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME fuzz COMMAND fuzz_test)
 endif()
-sadvise_compile_by_folder(fuzz_test)

@@ -6,8 +6,8 @@
 
 #include "advisor/import/traces.h"
 #include "advisor/report/report.h"
-#include "profiler/format/json.h"
-#include "profiler/format/summary_io.h"
+#include "common/base/json.h"
+#include "common/profile/summary_io.h"
 #include "tests/fuzz/targets.h"
 
 namespace sadvise {
@@ -16,17 +16,17 @@ namespace {
 void ReportOn(const std::vector<NodeSummary>& nodes) {
   RunMerger merger;
   for (const NodeSummary& node : nodes) merger.Add(node);
-  const Report report = MakeReport(std::move(merger).Finish(), {}, std::nullopt);
-  Require(std::ranges::count(BriefText(report), '\n') <= 15);
-  Require(FullText(report).find('\x1b') == std::string::npos);
-  Require(Json::accept(ReportJson(report)) && Json::accept(ReportPerfetto(report)));
-  Require(ReportHtml(report).find("<script") == std::string::npos);
+  const assess::Report report = assess::MakeReport(std::move(merger).Finish(), {}, std::nullopt);
+  Require(std::ranges::count(report::BriefText(report), '\n') <= 15);
+  Require(report::FullText(report).find('\x1b') == std::string::npos);
+  Require(Json::accept(report::ReportJson(report)) && Json::accept(report::ReportPerfetto(report)));
+  Require(report::ReportHtml(report).find("<script") == std::string::npos);
 }
 
 bool TraceFile(const std::string& input) {
   const Descriptor file(memfd_create("trace", 0));
   Require(write(file.get(), input.data(), input.size()) == std::ssize(input));
-  const auto run = ImportTraces({Format("/proc/self/fd/{}", file.get())});
+  const auto run = importer::ImportTraces({Format("/proc/self/fd/{}", file.get())});
   if (run) ReportOn(run->nodes);
   return run.has_value();
 }

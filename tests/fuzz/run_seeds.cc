@@ -1,7 +1,7 @@
 // Each target must accept its seed, or fuzzing would start from its first refusal.
 #include <cstdio>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 #include "tests/fuzz/targets.h"
 
 int main() {

@@ -1,11 +1,11 @@
 // What the service reads.
 #include <algorithm>
 
-#include "advisor/decide/conclusion.h"
-#include "advisor/decide/queue.h"
-#include "plugin/protocol/comment.h"
-#include "plugin/protocol/job_variables.h"
-#include "plugin/protocol/site_config.h"
+#include "advisor/assess/conclusion.h"
+#include "advisor/slurm/queue.h"
+#include "common/protocol/comment.h"
+#include "common/protocol/job_variables.h"
+#include "common/protocol/site_config.h"
 #include "tests/advisor/site.h"
 #include "tests/fuzz/targets.h"
 
@@ -14,9 +14,10 @@ namespace {
 
 // What is read is also decided on, as the service would.
 void Use(const Scene& scene) {
-  const auto job = OpenDossier(scene.request, {scene.policy, scene.cluster, scene.person});
+  const auto job =
+      placement::MakeJobContext(scene.request, {scene.policy, scene.cluster, scene.person});
   if (!job) return;
-  const Edit edit = Decide(*job, scene.now).edit;
+  const Edit edit = placement::Decide(*job, scene.now).edit;
   Require(edit.message == Printable(edit.message) && edit.comment.size() <= kMaxCommentBytes);
   Require(ParseEdit(Serialise(edit)).has_value());
 }
@@ -53,7 +54,7 @@ bool PolicyFile(const std::string& input) {
   for (const char* key : {"include", "machines", "file"}) {
     if (lower.find(key) != lower.npos) return false;
   }
-  const auto policy = ParsePolicy(input, "/nonexistent/policy.yaml");
+  const auto policy = policy::ParsePolicy(input, "/nonexistent/policy.yaml");
   if (policy) Use({.policy = *policy});
   return policy.has_value();
 }
@@ -65,11 +66,12 @@ bool Settings(const std::string& input) {
 // The one text stands for the output of every command.
 bool SlurmText(const std::string& input) {
   Scene scene = RichScene();
-  scene.cluster = ParseCluster(input, input, input, input);
-  scene.cluster.accounts = std::make_shared<Accounts>(ParseAccounts(input, input, input));
-  EstimateWaits(ParseQueue(input), 1000, scene.cluster);
+  scene.cluster = slurm::ParseCluster(input, input, input, input);
+  scene.cluster.accounts =
+      std::make_shared<slurm::Accounts>(slurm::ParseAccounts(input, input, input));
+  slurm::EstimateWaits(slurm::ParseQueue(input), 1000, scene.cluster);
   Use(scene);
-  return scene.Decided().change == Change::kCpu;
+  return scene.Decided().change == record::Change::kCpu;
 }
 
 // Users write these, and the service reads them.
@@ -77,8 +79,9 @@ bool Records(const std::string& input) {
   Scene scene = RichScene();
   scene.request.options["offload-paths"] = "cpu,batch,shared";
   for (const std::string_view line : Split(input, "\n")) {
-    if (const auto record = ParseRunRecord(line, "")) scene.now.records.push_back(*record);
-    if (const auto ticket = ParseTicket(line, "")) Conclude({}, {}, *ticket, scene.policy);
+    if (const auto record = record::ParseRunRecord(line, "")) scene.now.records.push_back(*record);
+    if (const auto ticket = record::ParseTicket(line, ""))
+      assess::Conclude({}, {}, *ticket, scene.policy);
   }
   Use(scene);
   return scene.now.records.size() > 1;

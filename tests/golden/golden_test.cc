@@ -2,11 +2,11 @@
 // `scripts/rewrite-goldens` writes those again, and `git diff` shows what it did.
 #include <gmock/gmock.h>
 
+#include "advisor/fleet/aggregator.h"
 #include "advisor/fleet/gather.h"
-#include "advisor/fleet/survey.h"
 #include "advisor/history/audit.h"
 #include "advisor/history/index.h"
-#include "profiler/format/child.h"
+#include "common/base/child.h"
 #include "tests/advisor/site.h"
 #include "tests/support/released.h"
 
@@ -65,10 +65,10 @@ TEST(Golden, BriefReportsOnTheSuite) {
 }
 
 TEST(Golden, Decisions) {
-  const auto with_cpu_run = [](Outcome outcome, Proof proof) {
+  const auto with_cpu_run = [](record::Outcome outcome, record::Proof proof) {
     return [=](Scene& scene) {
       scene.now.records.push_back({.job = 42,
-                                   .way = Way::kCpu,
+                                   .way = ExecutionPath::kCpu,
                                    .outcome = outcome,
                                    .measured = Taking(30),
                                    .ending = {.check = {proof, "(the reason)"}}});
@@ -85,16 +85,18 @@ TEST(Golden, Decisions) {
       {"large array", [](Scene& scene) { scene.request.array = "1-500"; }},
       {"tied to nodes", [](Scene& scene) { scene.request.ties = {"--nodelist"}; }},
       {"no way back", [](Scene& scene) { scene.request.no_requeue = true; }},
-      {"shadow", [](Scene& scene) { scene.policy.otherwise.stage = Stage::kShadow; }},
-      {"settled", with_cpu_run(Outcome::kCompleted, Proof::kSame)},
-      {"failed", with_cpu_run(Outcome::kFailed, Proof::kUnchecked)},
-      {"fell short", with_cpu_run(Outcome::kFailed, Proof::kLess)},
-      {"unproven", with_cpu_run(Outcome::kUnproven, Proof::kUnclear)}};
+      {"shadow",
+       [](Scene& scene) { scene.policy.otherwise.stage = policy::RolloutStage::kShadow; }},
+      {"settled", with_cpu_run(record::Outcome::kCompleted, record::Proof::kSame)},
+      {"failed", with_cpu_run(record::Outcome::kFailed, record::Proof::kUnchecked)},
+      {"fell short", with_cpu_run(record::Outcome::kFailed, record::Proof::kLess)},
+      {"unproven", with_cpu_run(record::Outcome::kUnproven, record::Proof::kUnclear)}};
   std::string all;
   for (const auto& [name, change] : cases) {
     Scene scene;
     change(scene);
-    all += Format("== {}\n{}\n", name, Trim(ToJson(RulingOf(scene.Job(), scene.Decided()))));
+    all += Format("== {}\n{}\n", name,
+                  Trim(ToJson(history::AuditedDecisionOf(scene.Job(), scene.Decided()))));
   }
   ExpectGolden("decisions.txt", all);
 }
@@ -104,16 +106,17 @@ TEST(Golden, FleetOfTheFirstReleasesJobs) {
   setenv("TZ", "UTC", 1);
   const Scratch scratch;
   const SiteConfig site = LoadSiteConfig(CopyReleasedSite(scratch)).value();
-  ASSERT_TRUE(Index::Open(site.index));
-  constexpr Period kTheirDay{1'798'610'000, 1};
-  Survey survey(kTheirDay, 10);
-  ASSERT_TRUE(GatherRuns(site, kTheirDay, [&](UserRuns user) { survey.Add(std::move(user)); }));
-  const Fleet fleet = std::move(survey).Finish();
-  ExpectGolden("fleet.txt", FleetText(fleet));
-  ExpectGolden("fleet.json", FleetJson(fleet));
-  ExpectGolden("fleet.csv", FleetCsv(fleet));
-  ExpectGolden("fleet.html", FleetHtml(fleet));
-  ExpectGolden("fleet.prom", FleetPrometheus(fleet));
+  ASSERT_TRUE(history::Index::Open(site.index));
+  constexpr fleet::Period kTheirDay{1'798'610'000, 1};
+  fleet::FleetAggregator aggregator(kTheirDay, 10);
+  ASSERT_TRUE(fleet::GatherRuns(site, kTheirDay,
+                                [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); }));
+  const fleet::Fleet fleet = std::move(aggregator).Finish();
+  ExpectGolden("fleet.txt", fleet::FleetText(fleet));
+  ExpectGolden("fleet.json", fleet::FleetJson(fleet));
+  ExpectGolden("fleet.csv", fleet::FleetCsv(fleet));
+  ExpectGolden("fleet.html", fleet::FleetHtml(fleet));
+  ExpectGolden("fleet.prom", fleet::FleetPrometheus(fleet));
 }
 
 }  // namespace

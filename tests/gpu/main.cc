@@ -3,11 +3,11 @@
 
 #include <cstdio>
 
-#include "profiler/node/nvml.h"
+#include "profiler/nvml/nvml.h"
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
-  if (sadvise::NvmlDevice::Open("0") || GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
+  if (sadvise::nvml::NvmlDevice::Open("0") || GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   std::puts("Left out, for want of a GPU: the tests in tests/gpu.");
   return 77;
 }

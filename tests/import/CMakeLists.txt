@@ -1,10 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cc)
 add_executable(import_test imported.cc ${sources})
 target_compile_options(import_test PRIVATE -O0)
-sadvise_compile_by_folder(import_test)
+target_precompile_headers(import_test REUSE_FROM test_support)
 target_link_libraries(import_test PRIVATE test_support GTest::gtest_main)
 add_dependencies(import_test sadvise)
 add_test(NAME import COMMAND import_test)
 
 add_executable(reduce_benchmark reduce_benchmark.cc)
-target_link_libraries(reduce_benchmark PRIVATE sadvise_reduce)
+target_link_libraries(reduce_benchmark PRIVATE common_reduce)

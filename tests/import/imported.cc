@@ -36,7 +36,7 @@ std::string TraceOf(const std::vector<std::string>& events, std::string_view mem
 }
 
 Imported ImportFiles(const std::vector<Path>& paths) {
-  const auto read = ImportTraces(paths);
+  const auto read = importer::ImportTraces(paths);
   if (!read) return {.error = read.error().message};
   RunMerger merger;
   for (const NodeSummary& node : read->nodes) merger.Add(node);

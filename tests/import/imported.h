@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "profiler/format/run.h"
+#include "common/profile/run.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

@@ -58,7 +58,7 @@ TEST(Nsys, TakesAWholeGraphForWorkOnTheDevice) {
       "CREATE TABLE StringIds (id, value); CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, "
       "end);"
       "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (10, 90)");
-  EXPECT_EQ(read.run.observed.graph_kernels, (Tally{1, 0, 80}));
+  EXPECT_EQ(read.run.observed.graph_kernels, (EventTotals{1, 0, 80}));
   EXPECT_TRUE(Says(read.notes, "--cuda-graph-trace=node"));
 }
 

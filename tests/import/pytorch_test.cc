@@ -5,12 +5,12 @@ namespace sadvise {
 namespace {
 
 TEST(PyTorch, KeepsEveryDigitOfATime) {
-  EXPECT_EQ(MicrosecondsToNs("1712195495505582.988"), 1712195495505582988);
-  EXPECT_EQ(MicrosecondsToNs("6.8799999999"), 6880);
-  EXPECT_EQ(MicrosecondsToNs("-0.5"), -500);
-  EXPECT_EQ(MicrosecondsToNs("1.5e3"), 1'500'000);
+  EXPECT_EQ(importer::MicrosecondsToNs("1712195495505582.988"), 1712195495505582988);
+  EXPECT_EQ(importer::MicrosecondsToNs("6.8799999999"), 6880);
+  EXPECT_EQ(importer::MicrosecondsToNs("-0.5"), -500);
+  EXPECT_EQ(importer::MicrosecondsToNs("1.5e3"), 1'500'000);
   for (const char* text : {"", "NaN", "1e300", "18446744073709551", "3 us"}) {
-    EXPECT_EQ(MicrosecondsToNs(text), std::nullopt) << text;
+    EXPECT_EQ(importer::MicrosecondsToNs(text), std::nullopt) << text;
   }
 }
 
@@ -25,7 +25,7 @@ TEST(PyTorch, SplitsTheSpanAndCountsOnlyWorkAsKernels) {
   EXPECT_EQ(error + warnings, "");
   EXPECT_EQ(run.start_unix_ns, 5'000'100'000);
   EXPECT_EQ(run.end_unix_ns, 5'001'100'000);
-  EXPECT_EQ(run.observed.kernels, (Tally{2, 0, 100'000}));
+  EXPECT_EQ(run.observed.kernels, (EventTotals{2, 0, 100'000}));
   EXPECT_EQ(run.observed.grids.at(0).blocks, 48);
   EXPECT_EQ(CallTotal(run.observed, CallKind::kLaunch).count, 1);
   EXPECT_EQ(run.observed.split.launch_ns, 10'000);
@@ -49,8 +49,8 @@ TEST(PyTorch, ReadsTheBareArrayOf2020AsWindowsSavesIt) {
           "name": "Memcpy HtoD (Pageable -> Device)", "tid": "stream 8", "ts": "5"},)j"
       "\r\n]\r\n");
   EXPECT_EQ(error + warnings, "");
-  EXPECT_EQ(run.observed.kernels, (Tally{1, 0, 3000}));
-  EXPECT_EQ(run.observed.copies.at(0).tally, (Tally{1, 640, 2000}));
+  EXPECT_EQ(run.observed.kernels, (EventTotals{1, 0, 3000}));
+  EXPECT_EQ(run.observed.copies.at(0).tally, (EventTotals{1, 640, 2000}));
   EXPECT_EQ(run.observed.copies.at(0).host_memory, HostMemory::kPageable);
   EXPECT_EQ(run.observed.streams, 2);
 }
@@ -169,7 +169,7 @@ TEST(Ranks, AddUpThoughTheyStartTogetherOnDevicesOfOneNumber) {
   scratch.Write("train.log", "[rank0] loss 0.5");
   scratch.Write("r2.json", "");
   const auto [run, notes, warnings, error] = ImportFiles({scratch.path(), scratch.path() / "r0"});
-  EXPECT_EQ(run.observed.kernels, (Tally{2, 0, 21'000}));
+  EXPECT_EQ(run.observed.kernels, (EventTotals{2, 0, 21'000}));
   EXPECT_EQ(run.critical.kernels.ns, 11'000);
   EXPECT_EQ(run.resources.gpus, 2);
   EXPECT_TRUE(Says(notes, "Only 2 of the run's 4 ranks"));

@@ -1,4 +1,4 @@
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 #include "tests/import/imported.h"
 
 namespace sadvise {

@@ -12,7 +12,7 @@ constexpr std::uint64_t kStart = 1'800'000'000 * kSecond;
 
 // Whether a window that has seen `calls` by then should close after `seconds`.
 bool Closes(TraceMode mode, int calls, std::uint64_t seconds) {
-  Budget budget(mode, kStart, false);
+  inject::Budget budget(mode, kStart, false);
   budget.StartWindow(kStart);
   for (int call = 0; call < calls; ++call) budget.SpendOnCall();
   return budget.ShouldClose(kStart + seconds * kSecond);
@@ -31,21 +31,21 @@ TEST(Budget, AWeekOfRareCallsIsNotTracedInFullSinceCuptiKeepsMemoryForEach) {
 }
 
 TEST(Budget, RanksOpenTheirWindowsTogetherWheneverTheyStarted) {
-  const Budget early(TraceMode::kSampled, kStart, false);
-  const Budget late(TraceMode::kSampled, kStart + 3 * kSecond, false);
+  const inject::Budget early(TraceMode::kSampled, kStart, false);
+  const inject::Budget late(TraceMode::kSampled, kStart + 3 * kSecond, false);
   const std::uint64_t first = early.NextOpening(kStart + 10 * kSecond);
   EXPECT_EQ(late.NextOpening(first + kSecond / 10), early.NextOpening(first + kSecond));
 }
 
 TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
-  Budget budget(TraceMode::kSampled, kStart, false);
+  inject::Budget budget(TraceMode::kSampled, kStart, false);
   budget.SpendOnRecords(1'000'000, 0);
   EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
   EXPECT_TRUE(budget.AffordsWindow(kStart + 130 * kSecond));
 }
 
 TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {
-  Budget budget(TraceMode::kSampled, kStart, false);
+  inject::Budget budget(TraceMode::kSampled, kStart, false);
   budget.SpendOnRecords(280'000, 0);
   EXPECT_FALSE(budget.AffordsWindow(kStart + kSecond));
   EXPECT_TRUE(budget.AffordsWindowOnCredit(kStart + kSecond));
@@ -54,7 +54,7 @@ TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {
 }
 
 TEST(HoldSchedule, AJobThatIsNeverIdleIsHeldUpForUnderOnePerCentOfAnHour) {
-  HoldSchedule schedule;
+  inject::HoldSchedule schedule;
   schedule.MakeDue(kStart);
   std::uint64_t held_ns = 0;
   for (std::uint64_t now_ns = kStart; now_ns < kStart + 3600 * kSecond; now_ns += kSecond / 100) {
@@ -68,12 +68,12 @@ TEST(HoldSchedule, AJobThatIsNeverIdleIsHeldUpForUnderOnePerCentOfAnHour) {
 }
 
 TEST(HoldSchedule, AWaitIsPreferredToHoldingUpALaunch) {
-  HoldSchedule schedule;
+  inject::HoldSchedule schedule;
   EXPECT_EQ(schedule.PatienceNs(true, kStart), std::nullopt);
   schedule.MakeDue(kStart);
   EXPECT_EQ(schedule.PatienceNs(false, kStart + 1), std::nullopt);
-  EXPECT_EQ(schedule.PatienceNs(true, kStart + 1), HoldSchedule::kGlanceNs);
-  EXPECT_GT(schedule.PatienceNs(false, kStart + kSecond), HoldSchedule::kGlanceNs);
+  EXPECT_EQ(schedule.PatienceNs(true, kStart + 1), inject::HoldSchedule::kGlanceNs);
+  EXPECT_GT(schedule.PatienceNs(false, kStart + kSecond), inject::HoldSchedule::kGlanceNs);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class FindingCupti : public testing::Test {
 
   // The stand-in, with no recording, claims version 0.
   static bool TakesTheStandIn() {
-    const auto api = LoadCupti(13);
+    const auto api = inject::LoadCupti(13);
     return !api && api.error().message.starts_with("CUPTI version 0 ");
   }
 
@@ -82,10 +82,10 @@ TEST(LoaderCache, GivesTheFoldersOfALibrary) {
   const auto has_libc = [](const Path& folder) {
     return folder.is_absolute() && std::filesystem::exists(folder / "libc.so.6");
   };
-  const std::vector<std::string> folders = FoldersInLoaderCache("libc.so.");
+  const std::vector<std::string> folders = inject::FoldersInLoaderCache("libc.so.");
   EXPECT_FALSE(folders.empty());
   EXPECT_TRUE(std::ranges::all_of(folders, has_libc));
-  EXPECT_TRUE(FoldersInLoaderCache("libnothing.so.").empty());
+  EXPECT_TRUE(inject::FoldersInLoaderCache("libnothing.so.").empty());
 }
 
 }  // namespace

@@ -7,9 +7,9 @@ namespace sadvise {
 namespace {
 
 template <int kClient>
-bool Registers(const CuptiApi& api) {
+bool Registers(const inject::CuptiApi& api) {
   // Their bodies differ, so that the linker keeps them apart.
-  return RegisterUnlessTaken(
+  return inject::RegisterUnlessTaken(
       api, [](std::uint8_t**, std::size_t* size, std::size_t*) { *size = kClient; },
       [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t) {
         *buffer = kClient;
@@ -17,7 +17,7 @@ bool Registers(const CuptiApi& api) {
 }
 
 TEST(EarlierClient, KeepsItsPlace) {
-  const CuptiApi api = LoadCupti(CUDA_VERSION / 1000).value();
+  const inject::CuptiApi api = inject::LoadCupti(CUDA_VERSION / 1000).value();
   EXPECT_TRUE(Registers<1>(api));
   EXPECT_FALSE(Registers<2>(api));
 }

@@ -11,14 +11,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void Call(Gate& gate) {
-  gate.Enter(ThisThread());
-  gate.Leave(ThisThread(), {}, {}, CUDA_SUCCESS);
+void Call(inject::Gate& gate) {
+  gate.Enter(inject::ThisThread());
+  gate.Leave(inject::ThisThread(), {}, {}, CUDA_SUCCESS);
 }
 
 // As when the holder needs the loader's lock, and a library calls CUDA while it is being loaded.
 TEST(Gate, AHolderThatIsStuckDelaysOnlyOneCall) {
-  Gate gate(nullptr, 50ms);
+  inject::Gate gate(nullptr, 50ms);
   gate.Hold(0);
   std::thread([&] {
     const auto start = std::chrono::steady_clock::now();
@@ -31,11 +31,11 @@ TEST(Gate, AHolderThatIsStuckDelaysOnlyOneCall) {
 }
 
 TEST(Gate, AThreadThatIsCancelledWhileHeldEndsAfterItsCall) {
-  Gate gate(nullptr, 20ms);
+  inject::Gate gate(nullptr, 20ms);
   gate.Hold(0);
   const auto work = [](void* held) -> void* {
     pthread_cancel(pthread_self());
-    [&]() noexcept { Call(*static_cast<Gate*>(held)); }();  // as the hooks are
+    [&]() noexcept { Call(*static_cast<inject::Gate*>(held)); }();  // as the hooks are
     pthread_testcancel();
     return nullptr;
   };
@@ -54,13 +54,14 @@ TEST(LoadedModule, OverwritingLeavesAWritablePageWritable) {
   const std::array<ElfW(Phdr), 2> segments{
       {{.p_type = PT_LOAD, .p_flags = PF_R | PF_W, .p_memsz = page_size},
        {.p_type = PT_GNU_RELRO, .p_memsz = page_size}}};
-  const LoadedModule module({reinterpret_cast<Word>(page), "", segments.data(), segments.size()});
-  auto* words = static_cast<Word*>(page);
+  const inject::LoadedModule module(
+      {reinterpret_cast<inject::Word>(page), "", segments.data(), segments.size()});
+  auto* words = static_cast<inject::Word*>(page);
   ASSERT_TRUE(module.Overwrite(words, 1));
   words[1] = 2;
   mprotect(page, page_size, PROT_READ);
   ASSERT_TRUE(module.Overwrite(words + 2, 3));
-  EXPECT_EQ(std::vector(words, words + 3), (std::vector<Word>{1, 2, 3}));
+  EXPECT_EQ(std::vector(words, words + 3), (std::vector<inject::Word>{1, 2, 3}));
   munmap(page, page_size);
 }
 

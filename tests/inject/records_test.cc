@@ -7,39 +7,39 @@ namespace sadvise {
 namespace {
 
 template <typename Record>
-void Reduce(Record record, Reducer& reducer, RecordFacts& facts) {
+void Reduce(Record record, reduce::Reducer& reducer, inject::RecordFacts& facts) {
   record.start = 10;
   record.end = 30;
-  ReduceRecord(reinterpret_cast<const CUpti_Activity&>(record), reducer, facts);
+  inject::ReduceRecord(reinterpret_cast<const CUpti_Activity&>(record), reducer, facts);
 }
 
 TEST(Records, APeerCopyIsCountedAsOne) {
-  Reducer reducer;
-  RecordFacts facts;
+  reduce::Reducer reducer;
+  inject::RecordFacts facts;
   Reduce(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2,
                                    .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
                                    .bytes = 4096},
          reducer, facts);
-  EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kP2p), (Tally{1, 4096, 20}));
+  EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kP2p), (EventTotals{1, 4096, 20}));
 }
 
 // As an H100 gave a copy of 16 MiB.
 TEST(Records, AGraphsCopyThatComesAsAKernelIsACopy) {
-  Reducer reducer;
-  RecordFacts facts;
+  reduce::Reducer reducer;
+  inject::RecordFacts facts;
   CUpti_ActivityKernel9 record{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = "memcpy128"};
   record.gridX = 4096;
   record.blockX = 256;
   record.gridY = record.gridZ = record.blockY = record.blockZ = 1;
   record.graphId = 2;
   Reduce(record, reducer, facts);
-  EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kD2d), (Tally{1, 16 << 20, 20}));
+  EXPECT_EQ(CopyTotal(reducer.Snapshot(100), Direction::kD2d), (EventTotals{1, 16 << 20, 20}));
   EXPECT_EQ(reducer.Snapshot(100).kernels.count, 0);
 }
 
 TEST(Records, TellsCollectivesAndSeveralDevices) {
-  Reducer reducer;
-  RecordFacts facts;
+  reduce::Reducer reducer;
+  inject::RecordFacts facts;
   for (const std::uint32_t device : {0, 1}) {
     Reduce(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                  .deviceId = device,

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "profiler/reduce/gap_filler.h"
+#include "common/reduce/gap_filler.h"
 #include "tests/support/profiled.h"
 #include "tests/support/shell.h"
 
@@ -73,7 +73,7 @@ TEST(Replay, SamplingDetachesFromABusyJobAndEstimatesTheRest) {
   EXPECT_EQ(run.process().blind_ns, 0);
   const Json& copies = run.report.at("estimated_totals").at("copies");
   EXPECT_NEAR(copies.at("h2d").at("bytes"), 2 * kernels * kArrayBytes, kernels * kArrayBytes / 100);
-  EXPECT_GT(run.process().overhead_ns, TracingCostNs(run.process().observed) +
+  EXPECT_GT(run.process().overhead_ns, reduce::TracingCostNs(run.process().observed) +
                                            100 * (kernels - static_cast<double>(Kernels(run))));
 }
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "profiler/format/clock.h"
+#include "common/base/clock.h"
 
 namespace sadvise {
 namespace {
@@ -18,14 +18,14 @@ class CallSites : public testing::Test {
     }
   }
 
-  Tally Sampled() const {
-    Tally total;
+  EventTotals Sampled() const {
+    EventTotals total;
     for (const SiteGroup& group : sampler_.Groups()) total += group.tally;
     return total;
   }
 
-  Budget budget_{TraceMode::kSampled, UnixNs(), false};
-  SiteSampler sampler_{budget_};
+  inject::Budget budget_{TraceMode::kSampled, UnixNs(), false};
+  inject::SiteSampler sampler_{budget_};
 };
 
 TEST_F(CallSites, AFewPicksStandForAllTheTimeInCalls) {

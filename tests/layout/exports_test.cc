@@ -1,7 +1,7 @@
 // The libraries that are loaded into other people's processes.
 #include <gmock/gmock.h>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

@@ -1,9 +1,9 @@
-// The walls between the parts, as docs/architecture.md draws them.
+// Which system headers a folder may use. The build itself checks the arrows between our folders.
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -27,51 +27,28 @@ bool StartsWithAny(std::string_view text, const Prefixes& prefixes) {
                              [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-void ExpectOursOnlyFrom(const char* folder, const Prefixes& allowed) {
-  ForEachInclude(folder, [&](const Path& file, std::string_view header) {
-    const bool ours = header.starts_with('"') && header.find('/') != std::string_view::npos;
-    EXPECT_TRUE(!ours || StartsWithAny(header.substr(1), allowed))
-        << file << " includes " << header;
-  });
-}
-
 void ExpectNone(const char* folder, const Prefixes& forbidden) {
   ForEachInclude(folder, [&](const Path& file, std::string_view header) {
     EXPECT_FALSE(StartsWithAny(header.substr(1), forbidden)) << file << " includes " << header;
   });
 }
 
-TEST(Includes, DataMovesOneWay) {
-  ExpectOursOnlyFrom("profiler", {"profiler/"});
-  ExpectOursOnlyFrom("profiler/format", {"profiler/format/"});
-  ExpectOursOnlyFrom("profiler/reduce", {"profiler/format/", "profiler/reduce/"});
-  ExpectOursOnlyFrom("plugin", {"plugin/", "profiler/format/"});
-  ExpectOursOnlyFrom("advisor",
-                     {"advisor/", "profiler/format/", "profiler/reduce/", "plugin/protocol/"});
-  ExpectOursOnlyFrom("advisor/model",
-                     {"advisor/model/", "advisor/fabric/", "profiler/format/", "profiler/reduce/"});
-  ExpectOursOnlyFrom("advisor/decide", {"advisor/decide/", "advisor/model/", "advisor/fabric/",
-                                        "advisor/policy/policy.h", "advisor/policy/pattern.h",
-                                        "plugin/protocol/", "profiler/format/"});
-}
-
 TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {
-  for (const char* folder : {"advisor", "profiler", "plugin/protocol"})
-    ExpectNone(folder, {"slurm/"});
-  for (const char* folder :
-       {"advisor", "plugin", "profiler/format", "profiler/reduce", "profiler/node"}) {
+  for (const char* folder : {"advisor", "common", "profiler"}) ExpectNone(folder, {"slurm/"});
+  for (const char* folder : {"advisor", "plugin", "common", "profiler/node", "profiler/nvml"}) {
     ExpectNone(folder, {"cuda", "cupti"});
   }
 }
 
 TEST(Includes, TheModelsAndDecisionsTouchNoFileOrClock) {
-  for (const char* folder : {"advisor/model", "advisor/decide", "advisor/fabric"}) {
+  for (const char* folder : {"advisor/model", "advisor/placement", "advisor/record",
+                             "advisor/assess", "advisor/fabric"}) {
     if (std::string_view(folder) != "advisor/fabric")
       ExpectNone(folder, {"cstdio"});  // for scotch.h
     ExpectNone(folder, {"chrono", "ctime", "filesystem", "fstream", "iostream", "random", "sys/",
-                        "thread", "unistd", "plugin/protocol/channel",
-                        "plugin/protocol/site_config", "profiler/format/child",
-                        "profiler/format/clock", "profiler/format/files", "profiler/format/stage"});
+                        "thread", "unistd", "common/protocol/channel",
+                        "common/protocol/site_config", "common/base/child", "common/base/clock",
+                        "common/base/files", "common/profile/staging_folder"});
   }
 }
 

@@ -1,6 +1,6 @@
 // The main job, done by an installation outside the checkout: that in $SADVISE_PREFIX, or else this
 // build's Debian packages. The GPU's part is replayed.
-#include "profiler/format/child.h"
+#include "common/base/child.h"
 #include "tests/package/packages.h"
 #include "tests/support/slurm_test.h"
 

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "plugin/protocol/options.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/options.h"
+#include "common/protocol/site_config.h"
 
 namespace sadvise {
 namespace {

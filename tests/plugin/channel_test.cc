@@ -1,4 +1,4 @@
-#include "plugin/protocol/channel.h"
+#include "common/protocol/channel.h"
 
 #include <gmock/gmock.h>
 #include <sys/socket.h>

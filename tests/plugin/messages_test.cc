@@ -1,4 +1,4 @@
-#include "plugin/protocol/messages.h"
+#include "common/protocol/messages.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "plugin/protocol/options.h"
+#include "common/protocol/options.h"
 
 #include <gmock/gmock.h>
 
@@ -17,13 +17,13 @@ TEST(Options, AreReadInAnyCaseAndSpacing) {
                                               {"offload-trace", "Full"}})
                                  .value();
   EXPECT_EQ(options.offload, Offload::kAuto);
-  EXPECT_THAT(options.paths, ElementsAre(Way::kBatch, Way::kCpu));
+  EXPECT_THAT(options.paths, ElementsAre(ExecutionPath::kBatch, ExecutionPath::kCpu));
   EXPECT_EQ(options.size, 1e6);
   EXPECT_EQ(options.trace, TraceMode::kFull);
 }
 
 TEST(Options, NamingAChoiceDeclaresItsPath) {
-  EXPECT_THAT(ParseJobOptions({{"offload", "cpu"}})->paths, ElementsAre(Way::kCpu));
+  EXPECT_THAT(ParseJobOptions({{"offload", "cpu"}})->paths, ElementsAre(ExecutionPath::kCpu));
   EXPECT_THAT(ParseJobOptions({{"offload", "auto"}})->paths, ElementsAre());
 }
 

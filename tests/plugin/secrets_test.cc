@@ -1,8 +1,8 @@
 // What must not leave the controller, or be read by other users.
 #include <gmock/gmock.h>
 
-#include "plugin/protocol/comment.h"
-#include "plugin/protocol/job_variables.h"
+#include "common/protocol/comment.h"
+#include "common/protocol/job_variables.h"
 
 namespace sadvise {
 namespace {

@@ -1,4 +1,4 @@
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/site_config.h"
 
 #include <gmock/gmock.h>
 

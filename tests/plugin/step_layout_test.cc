@@ -1,10 +1,10 @@
-#include "plugin/protocol/step_layout.h"
+#include "common/protocol/step_layout.h"
 
 #include <gmock/gmock.h>
 
 #include <map>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
 namespace sadvise {
 namespace {

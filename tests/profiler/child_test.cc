@@ -1,4 +1,4 @@
-#include "profiler/format/child.h"
+#include "common/base/child.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -10,7 +10,7 @@
 #include <csignal>
 #include <thread>
 
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

@@ -1,10 +1,10 @@
 // Which GPUs the sampler takes for a step's. NVML is simulated; the variables are as Slurm sets
 // them.
-#include "profiler/node/gpu_choice.h"
+#include "profiler/nvml/gpu_choice.h"
 
 #include <gmock/gmock.h>
 
-#include "profiler/format/summary_io.h"
+#include "common/profile/summary_io.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -47,9 +47,9 @@ TEST(SampledGpus, UnderCgroupV2TheSamplerHasTheJobs) {
 }
 
 TEST(SampledGpus, SlurmsNumbersFollowTheBusWhereTheDeviceFilesDoNot) {
-  const NodeGpus node{{{"A100", "00000000:0F:00.0", 3}, {"A100", "00000000:4E:00.0", 1}},
-                      {"0000:07:00.0", "0000:0f:00.0", "0000:47:00.0", "0000:4e:00.0"}};
-  const GpuChoice choice = ChooseGpus({0}, {3}, node);
+  const nvml::NodeGpus node{{{"A100", "00000000:0F:00.0", 3}, {"A100", "00000000:4E:00.0", 1}},
+                            {"0000:07:00.0", "0000:0f:00.0", "0000:47:00.0", "0000:4e:00.0"}};
+  const nvml::GpuChoice choice = nvml::ChooseGpus({0}, {3}, node);
   EXPECT_THAT(choice.likely, testing::ElementsAre(1));
   EXPECT_THAT(choice.possible, testing::ElementsAre(0));
 }

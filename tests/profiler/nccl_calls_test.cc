@@ -1,9 +1,9 @@
 // The NCCL plugin under the events that each release of NCCL raises for a collective.
 #include <gmock/gmock.h>
 
-#include "profiler/format/dynamic_symbol.h"
-#include "profiler/format/stage.h"
-#include "profiler/format/traffic.h"
+#include "common/base/dynamic_symbol.h"
+#include "common/profile/staging_folder.h"
+#include "common/profile/traffic.h"
 #include "profiler/traffic/nccl_interface.h"
 #include "tests/support/shell.h"
 
@@ -11,8 +11,8 @@ namespace sadvise {
 namespace {
 
 // The first of three ranks calls `function` on 300 floats. NCCL then raises `tasks` more events.
-[[noreturn]] void PlayCall(const Path& stage, const nccl::CollectiveCall& call, int tasks) {
-  setenv(kStageVariable, stage.c_str(), 1);
+[[noreturn]] void PlayCall(const Path& staging, const nccl::CollectiveCall& call, int tasks) {
+  setenv(kStagingVariable, staging.c_str(), 1);
   nccl::ProfilerV5* plugin = nullptr;
   const Path library = BuildFolder() / "lib/nccl/libnccl-profiler.so";
   if (!Bind(dlopen(library.c_str(), RTLD_NOW), "ncclProfiler_v5", plugin)) std::exit(1);
@@ -40,7 +40,7 @@ std::uint64_t BytesToOthers(const char* function, int root, int tasks, bool capt
   const Path file = ListFolder(scratch.path(), kTrafficFilePrefix).at(0);
   const Traffic traffic = ParseTraffic(TextOf(file), file).value();
   std::uint64_t bytes = 0;
-  for (const PeerTally& peer : traffic.senders.at(0).peers)
+  for (const PeerTraffic& peer : traffic.senders.at(0).peers)
     bytes += peer.member > 0 ? peer.bytes : 0;
   return bytes;
 }

@@ -1,4 +1,4 @@
-#include "profiler/reduce/phases.h"
+#include "common/reduce/phases.h"
 
 #include <gtest/gtest.h>
 
@@ -14,8 +14,8 @@ struct Load {
   std::uint64_t ns_each;
 };
 
-constexpr Load kLight{bins::Of(1, 1), 10'000, 1000};
-constexpr Load kHeavy{bins::Of(12, 2), 100, 900'000};
+constexpr Load kLight{reduce::bins::Of(1, 1), 10'000, 1000};
+constexpr Load kHeavy{reduce::bins::Of(12, 2), 100, 900'000};
 constexpr Load kSlowerLight{kLight.bin, 100, 900'000};
 constexpr Load kRest{0, 0, 0};
 
@@ -24,7 +24,7 @@ class Job {
   explicit Job(bool has_nvml = true) : has_nvml_(has_nvml) {}
 
   void Trace(std::initializer_list<Load> loads) {
-    Sample window{{.span_ns = kStepNs}};
+    reduce::Sample window{{.span_ns = kStepNs}};
     for (const Load& load : loads) {
       window.calls[load.bin] = load.kernels;
       window.kernel_ns[load.bin] = load.kernels * load.ns_each;
@@ -37,13 +37,13 @@ class Job {
 
   void Run(double seconds, std::initializer_list<Load> loads, std::uint64_t neighbour_ns = 0) {
     for (int step = 0; step < seconds * 10; ++step, now_ns_ += kStepNs) {
-      Activity activity{now_ns_, now_ns_ + kStepNs, kStepNs};
+      reduce::Activity activity{now_ns_, now_ns_ + kStepNs, kStepNs};
       std::uint64_t busy_ns = neighbour_ns;
       for (const Load& load : loads) {
         activity.calls[load.bin] = load.kernels;
         busy_ns += load.kernels * load.ns_each;
       }
-      if (Total(activity.calls) > 0) activity.active_ns = kStepNs;
+      if (reduce::Total(activity.calls) > 0) activity.active_ns = kStepNs;
       if (has_nvml_) activity.busy_ns = busy_ns;
       activity.shared = neighbour_ns > 0;
       phases_.AddStep(activity);
@@ -51,12 +51,12 @@ class Job {
   }
 
   bool NeedsWindow() const { return phases_.NeedsWindow(4 * kStepNs); }
-  Phases::Estimate Fill() const { return Phases(phases_).Fill(); }
+  reduce::Phases::Estimate Fill() const { return reduce::Phases(phases_).Fill(); }
   double KernelSeconds() const { return 1e-9 * static_cast<double>(Fill().trace.kernels.ns); }
 
  private:
   bool has_nvml_;
-  Phases phases_;
+  reduce::Phases phases_;
   std::uint64_t now_ns_ = 0;
 };
 
@@ -65,7 +65,7 @@ TEST(Phases, ASteadyJobIsAMultipleOfItsWindow) {
   job.Trace({kLight});
   job.Run(8, {kLight});
   EXPECT_FALSE(job.NeedsWindow());
-  EXPECT_EQ(job.Fill().trace.kernels, (Tally{800'000, 0, 800'000'000}));
+  EXPECT_EQ(job.Fill().trace.kernels, (EventTotals{800'000, 0, 800'000'000}));
   EXPECT_EQ(job.Fill().trace.span_ns, 80 * kStepNs);
   EXPECT_EQ(job.Fill().unexplained_ns, 0);
   EXPECT_EQ(job.Fill().phases.size(), 1);
@@ -141,23 +141,25 @@ TEST(Phases, RestsAreNoWorkAndCountAsPauses) {
 
 TEST(Phases, RareCopiesCountAsOftenAsTheyWereMade) {
   constexpr std::uint64_t kLarge = 7'000'000;
-  Sample window{{.span_ns = kStepNs,
-                 .copies = {{Direction::kD2h, HostMemory::kPinned, 4, {100, 800, 100'000}},
-                            {Direction::kD2h, HostMemory::kPinned, 23, {1, kLarge, 200'000}},
-                            {Direction::kD2d, HostMemory::kNone, 4, {10, 80, 10'000}}}}};
-  window.calls[bins::Of(bins::kCopyRow, 0)] = 111;
-  window.copied[PlaceOfCopy(Direction::kD2h, 8)] = {100, 800};
-  window.copied[PlaceOfCopy(Direction::kD2h, kLarge)] = {1, kLarge};
-  Activity gap{.span_ns = 10 * kStepNs, .active_ns = 10 * kStepNs};
-  gap.calls[bins::Of(bins::kCopyRow, 0)] = 1110;
-  gap.copied[PlaceOfCopy(Direction::kD2h, 8)] = {1009, 8072};
-  gap.copied[PlaceOfCopy(Direction::kH2d, kLarge)] = {1, kLarge};
+  reduce::Sample window{
+      {.span_ns = kStepNs,
+       .copies = {{Direction::kD2h, HostMemory::kPinned, 4, {100, 800, 100'000}},
+                  {Direction::kD2h, HostMemory::kPinned, 23, {1, kLarge, 200'000}},
+                  {Direction::kD2d, HostMemory::kNone, 4, {10, 80, 10'000}}}}};
+  window.calls[reduce::bins::Of(reduce::bins::kCopyRow, 0)] = 111;
+  window.copied[reduce::PlaceOfCopy(Direction::kD2h, 8)] = {100, 800};
+  window.copied[reduce::PlaceOfCopy(Direction::kD2h, kLarge)] = {1, kLarge};
+  reduce::Activity gap{.span_ns = 10 * kStepNs, .active_ns = 10 * kStepNs};
+  gap.calls[reduce::bins::Of(reduce::bins::kCopyRow, 0)] = 1110;
+  gap.copied[reduce::PlaceOfCopy(Direction::kD2h, 8)] = {1009, 8072};
+  gap.copied[reduce::PlaceOfCopy(Direction::kH2d, kLarge)] = {1, kLarge};
 
-  const Trace filled = FillFromWindow(gap, window, window);
-  EXPECT_EQ(CopyTotal(filled, Direction::kD2h), (Tally{1009, 8072, 1'009'000}));
+  const Trace filled = reduce::FillFromWindow(gap, window, window);
+  EXPECT_EQ(CopyTotal(filled, Direction::kD2h), (EventTotals{1009, 8072, 1'009'000}));
   EXPECT_EQ(CopyTotal(filled, Direction::kH2d).bytes, kLarge);
-  EXPECT_EQ(CopyTotal(filled, Direction::kD2d), (Tally{100, 800, 100'000}));  // calls tell no size
-  EXPECT_EQ(CopyTotal(FillWithoutWindow(gap), Direction::kD2h).bytes, 8072);
+  EXPECT_EQ(CopyTotal(filled, Direction::kD2d),
+            (EventTotals{100, 800, 100'000}));  // calls tell no size
+  EXPECT_EQ(CopyTotal(reduce::FillWithoutWindow(gap), Direction::kD2h).bytes, 8072);
 }
 
 TEST(Phases, TheirNumberIsBoundedAndNoTimeIsLost) {

@@ -1,13 +1,13 @@
-#include "profiler/reduce/repeat_tracker.h"
+#include "common/reduce/repeat_tracker.h"
 
 #include <gtest/gtest.h>
 
 namespace sadvise {
 namespace {
 
-class Repeats : public testing::Test, public TransferProbe {
+class Repeats : public testing::Test, public reduce::TransferProbe {
  protected:
-  std::optional<std::uint64_t> Digest(const Transfer& /*transfer*/) override {
+  std::optional<std::uint64_t> Digest(const reduce::Transfer& /*transfer*/) override {
     ++hashes_;
     return content_;
   }
@@ -20,7 +20,7 @@ class Repeats : public testing::Test, public TransferProbe {
     return tracker_.Groups().at(0);
   }
 
-  RepeatTracker tracker_;
+  reduce::RepeatTracker tracker_;
   std::optional<std::uint64_t> content_ = 1;
   int hashes_ = 0;
 };

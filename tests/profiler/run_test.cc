@@ -1,4 +1,4 @@
-#include "profiler/format/run.h"
+#include "common/profile/run.h"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "profiler/format/machine_io.h"
-#include "profiler/format/summary_io.h"
+#include "common/profile/machine_io.h"
+#include "common/profile/summary_io.h"
 #include "tests/support/errors.h"
 #include "tests/support/shell.h"
 

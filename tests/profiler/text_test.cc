@@ -1,8 +1,8 @@
-#include "profiler/format/text.h"
+#include "common/base/text.h"
 
 #include <gmock/gmock.h>
 
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 
 namespace sadvise {
 namespace {

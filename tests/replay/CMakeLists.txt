@@ -1,5 +1,5 @@
 add_executable(replay_profile replay_profile.cc)
-target_link_libraries(replay_profile PRIVATE sadvise_format)
+target_link_libraries(replay_profile PRIVATE common_profile)
 
 # The stand-ins bear the names of the real libraries, in a folder that only their users search.
 function(sadvise_stand_in target name)
@@ -12,7 +12,7 @@ sadvise_stand_in(stand_in_nvml nvidia-ml stand_in_nvml.cc)
 
 if(HAVE_CUDA)
   add_library(cupti_recorder MODULE recorder.cc)
-  target_link_libraries(cupti_recorder PRIVATE sadvise_tracer ${CUPTI_LIBRARY})
+  target_link_libraries(cupti_recorder PRIVATE profiler_inject ${CUPTI_LIBRARY})
   target_link_options(cupti_recorder PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
 
   sadvise_stand_in(stand_in_cuda cuda stand_in_cupti.cc stand_in_driver.cc)
@@ -23,6 +23,6 @@ if(HAVE_CUDA)
   # The profiler opens NVML by name, and LD_LIBRARY_PATH must not bring in the real libraries.
   target_link_options(replay_cupti PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)
   target_link_options(replay_cupti PRIVATE LINKER:--export-dynamic-symbol=clock_gettime)
-  target_link_libraries(replay_cupti PRIVATE stand_in_cuda stand_in_nvml sadvise_format Threads::Threads)
+  target_link_libraries(replay_cupti PRIVATE stand_in_cuda stand_in_nvml common_profile Threads::Threads)
   set_target_properties(replay_cupti PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endif()

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <set>
 
-#include "profiler/format/clock.h"
-#include "profiler/format/dynamic_symbol.h"
+#include "common/base/clock.h"
+#include "common/base/dynamic_symbol.h"
 #include "profiler/inject/call_catalog.h"
 #include "profiler/inject/driver.h"
 #include "tests/replay/recording.h"
@@ -53,18 +53,18 @@ void RecordCall(void* argument, CUpti_CallbackDomain domain, CUpti_CallbackId id
   RecordedCall call{static_cast<std::uint16_t>(data.callbackSite), -1, 0, {}, 0, thread};
   if (data.callbackSite == CUPTI_API_EXIT) {
     call.result = *static_cast<const CUresult*>(data.functionReturnValue);
-    const CallTraits traits = TraitsOf(name);
+    const inject::CallTraits traits = inject::TraitsOf(name);
     if (data.functionParams != nullptr) {
       std::memcpy(call.parameters.data(), data.functionParams, sizeof call.parameters);
     }
-    if (traits.copy == CopyForm::kUp || traits.copy == CopyForm::kDown) {
-      call.host_parameter = traits.copy == CopyForm::kUp ? 1 : 0;
+    if (traits.copy == inject::CopyForm::kUp || traits.copy == inject::CopyForm::kDown) {
+      call.host_parameter = traits.copy == inject::CopyForm::kUp ? 1 : 0;
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       const auto* host = reinterpret_cast<const char*>(call.parameters.at(call.host_parameter));
       call.digest = std::hash<std::string_view>()({host, call.parameters[2]});
     }
     if (traits.kind == CallKind::kAllocation && IsNew(EntryType::kDevice, 0)) {
-      const Device device = Driver().Describe(0).value_or(Device{});
+      const Device device = inject::Driver().Describe(0).value_or(Device{});
       Write(EntryType::kDevice, device.memory_bytes, Bytes(device.multiprocessors) + device.name);
     }
   }

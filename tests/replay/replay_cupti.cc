@@ -21,8 +21,8 @@
 #include <functional>
 #include <thread>
 
-#include "profiler/format/dynamic_symbol.h"
-#include "profiler/format/stage.h"
+#include "common/base/dynamic_symbol.h"
+#include "common/profile/staging_folder.h"
 #include "tests/replay/stand_in.h"
 
 namespace sadvise {

@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <thread>
 
-#include "profiler/format/clock.h"
-#include "profiler/format/stage.h"
-#include "profiler/format/summary_io.h"
+#include "common/base/clock.h"
+#include "common/profile/staging_folder.h"
+#include "common/profile/summary_io.h"
 
 namespace sadvise {
 namespace {
@@ -17,9 +17,9 @@ Result<> Replay(const NodeSummary& recorded) {
   const std::uint64_t shift_ns = UnixNs() - recorded.start_unix_ns;
   std::this_thread::sleep_for(
       std::chrono::nanoseconds(recorded.end_unix_ns - recorded.start_unix_ns));
-  const char* stage = std::getenv(kStageVariable);
+  const char* staging = std::getenv(kStagingVariable);
   const char* trace = std::getenv(kTraceVariable);
-  if (stage == nullptr || (trace != nullptr && trace == Name(TraceMode::kNone))) return {};
+  if (staging == nullptr || (trace != nullptr && trace == Name(TraceMode::kNone))) return {};
   for (ProcessSummary process : recorded.processes) {
     process.replayed = true;
     process.start_unix_ns += shift_ns;
@@ -27,7 +27,7 @@ Result<> Replay(const NodeSummary& recorded) {
     process.last_windows.clear();
     const std::string name =
         Format("{}{}.{}.json", kProcessFilePrefix, getpid(), process.start_unix_ns);
-    if (auto written = WriteFile(Path(stage) / name, ToJson(process)); !written) return written;
+    if (auto written = WriteFile(Path(staging) / name, ToJson(process)); !written) return written;
   }
   return {};
 }

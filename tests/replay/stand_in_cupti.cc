@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "profiler/format/clock.h"
+#include "common/base/clock.h"
 #include "tests/replay/stand_in.h"
 
 namespace sadvise {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
 namespace sadvise {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/format/summary.h"
+#include "common/profile/summary.h"
 #include "tests/replay/recording.h"
 
 namespace sadvise {

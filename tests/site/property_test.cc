@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "advisor/decide/evidence.h"
-#include "advisor/decide/move.h"
+#include "advisor/placement/move.h"
+#include "advisor/record/evidence.h"
 #include "tests/advisor/site.h"
 
 namespace sadvise {
@@ -54,27 +54,33 @@ Request AnyRequest() {
   return request;
 }
 
-RunRecord AnyRecord() {
-  const auto way = OneOf<Way>({Way::kGpu, Way::kCpu, Way::kBatch});
-  return {.way = way,
-          .outcome = OneOf<Outcome>({Outcome::kCompleted, Outcome::kCompleted, Outcome::kFailed,
-                                     Outcome::kStopped, Outcome::kUnproven}),
-          .measured = Taking(1 + Below(200), Basis::kMeasured, way == Way::kCpu ? 16 : 129),
-          .cpu = Taking(1 + Below(200), Basis::kModelled, 16),
-          .ending = Rehearsed(),
-          .gpus = {4, Below(4), Below(30'000), Below(30) / 100.0, Below(10) / 10.0}};
+record::RunRecord AnyRecord() {
+  const auto way =
+      OneOf<ExecutionPath>({ExecutionPath::kGpu, ExecutionPath::kCpu, ExecutionPath::kBatch});
+  return {
+      .way = way,
+      .outcome = OneOf<record::Outcome>({record::Outcome::kCompleted, record::Outcome::kCompleted,
+                                         record::Outcome::kFailed, record::Outcome::kStopped,
+                                         record::Outcome::kUnproven}),
+      .measured = Taking(1 + Below(200), Basis::kMeasured, way == ExecutionPath::kCpu ? 16 : 129),
+      .cpu = Taking(1 + Below(200), Basis::kModelled, 16),
+      .ending = Rehearsed(),
+      .gpus = {4, Below(4), Below(30'000), Below(30) / 100.0, Below(10) / 10.0}};
 }
 
 Scene AnyScene() {
-  static const Policy policy = PolicyWith(
+  static const policy::Policy policy = PolicyWith(
       "  - {from: cpu, to: gpu, gpus: 1}\nshared: [{from: gpu, shards: 8, memory_gb: 80}]");
   Scene scene{
       AnyRequest(), policy,
       TwoPartitions(OneOf({"", "", "MaxTime=00:30:00", "MaxMemPerCPU=800", "MaxCPUsPerNode=8"}))};
-  scene.policy.criteria.objective = OneOf<Objective>({Objective::kTime, Objective::kCost});
+  scene.policy.criteria.objective =
+      OneOf<model::Objective>({model::Objective::kTime, model::Objective::kCost});
   scene.policy.otherwise = {
-      .stage =
-          OneIn(5) ? OneOf<Stage>({Stage::kOff, Stage::kShadow, Stage::kAdvise}) : Stage::kApply,
+      .stage = OneIn(5) ? OneOf<policy::RolloutStage>({policy::RolloutStage::kOff,
+                                                       policy::RolloutStage::kShadow,
+                                                       policy::RolloutStage::kAdvise})
+                        : policy::RolloutStage::kApply,
       .stage_given = !OneIn(4),
       .offload = OneOf<Offload>({Offload::kOff, Offload::kAuto}),
       .drop_unused_gpus = OneIn(2)};
@@ -87,11 +93,11 @@ Scene AnyScene() {
 TEST(AnyDecision, LowersNoLimitAndFitsItsTarget) {
   Holds([] {
     const Scene scene = AnyScene();
-    const Dossier job = scene.Job();
+    const placement::JobContext job = scene.Job();
     const Move move = scene.Decided().edit.move;
     RC_CLASSIFY(!move.partition.empty(), "moved");
     if (move.partition.empty()) return;
-    const Partition& target = scene.cluster.partitions.at(move.partition);
+    const slurm::Partition& target = scene.cluster.partitions.at(move.partition);
     const std::uint64_t cores = std::uint64_t{move.tasks} * move.cpus_per_task;
     const std::uint64_t memory_mb = move.memory_per_node_mb + move.memory_per_cpu_mb * cores;
     RC_ASSERT(scene.request.ties.empty() && scene.request.nodes <= 1);
@@ -107,29 +113,31 @@ TEST(AnyDecision, LowersNoLimitAndFitsItsTarget) {
 TEST(AnyDecision, ChangesOnlyWhatOwnerAndSiteAllow) {
   Holds([] {
     const Scene scene = AnyScene();
-    const Dossier job = scene.Job();
-    const Decision decision = scene.Decided();
+    const placement::JobContext job = scene.Job();
+    const placement::Decision decision = scene.Decided();
     const bool parsable = !scene.request.submit_line.empty();
     RC_ASSERT(decision.edit.message.empty() || (!parsable && (job.asked || !job.watched)));
-    RC_CLASSIFY(decision.change != Change::kNone, std::string(Name(decision.change)));
-    if (decision.change == Change::kNone) {
+    RC_CLASSIFY(decision.change != record::Change::kNone, std::string(Name(decision.change)));
+    if (decision.change == record::Change::kNone) {
       RC_ASSERT(decision.edit.move.partition.empty() && !decision.starts_trial);
       return;
     }
-    RC_ASSERT(job.rule.stage == Stage::kApply && scene.now.outage.empty());
+    RC_ASSERT(job.rule.stage == policy::RolloutStage::kApply && scene.now.outage.empty());
     RC_ASSERT(job.options.offload >= Offload::kAuto);
     RC_ASSERT(job.asked || scene.policy.otherwise.stage_given);
     if (job.options.offload == Offload::kAuto) {
       RC_ASSERT(!scene.request.no_requeue);
-      RC_ASSERT(ParseWayBack(decision.edit.environment.at(kWayBackVariable)).value().changed);
+      RC_ASSERT(
+          ParseRollbackPlan(decision.edit.environment.at(kRollbackPlanVariable)).value().changed);
     }
-    const Way way = ParseName<Way>(Name(decision.change)).value_or(Way::kGpu);
-    RC_ASSERT((decision.change == Change::kFewerGpus ? job.rule.drop_unused_gpus
-                                                     : job.options.paths.contains(way)));
+    const ExecutionPath way =
+        ParseName<ExecutionPath>(Name(decision.change)).value_or(ExecutionPath::kGpu);
+    RC_ASSERT((decision.change == record::Change::kFewerGpus ? job.rule.drop_unused_gpus
+                                                             : job.options.paths.contains(way)));
     RC_ASSERT(!decision.starts_trial ||
               (!scene.now.trial_under_way && scene.request.array != "1-500"));
     RC_ASSERT(job.options.offload != Offload::kAuto ||
-              !Evidence(scene.now.records).Failed(decision.change));
+              !record::Evidence(scene.now.records).Failed(decision.change));
   });
 }
 
@@ -137,30 +145,32 @@ TEST(AnyDecision, IsTheSameFromTheIndexsDigestAsFromEveryRun) {
   Holds([] {
     Scene scene = AnyScene();
     const Edit edit = scene.Decided().edit;
-    scene.now.records = ParseRunRecords(ToJson(Evidence(scene.now.records).Records())).value();
+    scene.now.records =
+        record::ParseRunRecords(ToJson(record::Evidence(scene.now.records).Records())).value();
     RC_ASSERT(scene.Decided().edit == edit);
   });
 }
 
 TEST(AnyRecord, ComesBackFromTheIndexAndFromATicketAsItWas) {
   Holds([] {
-    RunRecord record = AnyRecord();
+    record::RunRecord record = AnyRecord();
     record.measured.low = *rc::gen::arbitrary<double>();
     record.measured.high = OneOf<double>({0, 5e-324, 1.7976931348623157e308, -1e22, 0.1});
     record.findings = {{"kind", 1, AnyText()}};
     if (OneIn(2)) record.network = {Below(9), Below(9), 0.5, Taking(Below(9)), "\"\\\n"};
     const std::string stored = ToJson(record);
-    RC_ASSERT(ToJson(ParseRunRecords(ToJson(std::vector{record})).value().at(0)) == stored);
-    const Ticket ticket = ParseTicket(ToJson(Ticket{.earlier = {record}}), "").value();
+    RC_ASSERT(ToJson(record::ParseRunRecords(ToJson(std::vector{record})).value().at(0)) == stored);
+    const record::Ticket ticket =
+        record::ParseTicket(ToJson(record::Ticket{.earlier = {record}}), "").value();
     RC_ASSERT(ToJson(ticket.earlier.at(0)) == stored);
   });
 }
 
 TEST(AnyDigest, MayHaveMembersOfAnotherVersionButNoDamage) {
-  const auto records = ParseRunRecords(R"([{"new":[{"a":[]},1],"cpu":null,"job":7}])");
+  const auto records = record::ParseRunRecords(R"([{"new":[{"a":[]},1],"cpu":null,"job":7}])");
   EXPECT_EQ(records.value().at(0).job, 7);
   for (const char* damaged : {"", "{}", "[{", R"([{"job":[]}])", R"([{"way":"up"}])"}) {
-    EXPECT_FALSE(ParseRunRecords(damaged)) << damaged;
+    EXPECT_FALSE(record::ParseRunRecords(damaged)) << damaged;
   }
 }
 

@@ -15,8 +15,8 @@
 
 #include "advisor/history/index.h"
 #include "advisor/history/spool.h"
-#include "plugin/protocol/channel.h"
-#include "plugin/protocol/site_config.h"
+#include "common/protocol/channel.h"
+#include "common/protocol/site_config.h"
 
 namespace sadvise {
 namespace {
@@ -37,29 +37,33 @@ Request JobNumber(std::uint32_t job) {
   return request;
 }
 
-JobIdentity IdentityOf(std::uint32_t job) {
+record::JobIdentity IdentityOf(std::uint32_t job) {
   const Request request = JobNumber(job);
-  return Recognise(request, {}, WordsOf(request), {}).identity;
+  return record::Identify(request, {}, slurm::WordsOf(request), {}).identity;
 }
 
-RunRecord RunNumber(std::uint32_t run) {
-  const Finding finding{"round_trip", 40, std::string(70, 'e'), "step(), heat.cu:88",
-                        std::string(80, 'r')};
-  const Way way = run == 0 ? Way::kGpu : run == 1 ? Way::kBatch : Way::kCpu;
-  const double seconds = way == Way::kGpu ? 100.123 : way == Way::kBatch ? 60.456 : 20.789;
+record::RunRecord RunNumber(std::uint32_t run) {
+  const model::Finding finding{"round_trip", 40, std::string(70, 'e'), "step(), heat.cu:88",
+                               std::string(80, 'r')};
+  const ExecutionPath way = run == 0   ? ExecutionPath::kGpu
+                            : run == 1 ? ExecutionPath::kBatch
+                                       : ExecutionPath::kCpu;
+  const double seconds = way == ExecutionPath::kGpu     ? 100.123
+                         : way == ExecutionPath::kBatch ? 60.456
+                                                        : 20.789;
   const Estimate time{seconds, seconds, seconds, Basis::kMeasured, seconds / 100, seconds * 9, 1};
-  RunRecord record{IdentityOf(0), Format("{:016x}", run), run, std::time(nullptr) - 1000 + run,
-                   way};
+  record::RunRecord record{IdentityOf(0), Format("{:016x}", run), run,
+                           std::time(nullptr) - 1000 + run, way};
   record.measured = time;
-  record.ending.rehearsal = Rehearsal::kPassed;
-  record.ending.signs = {0,    2000,           CountWords("epoch 1 loss 0.5"),
+  record.ending.rehearsal = DryRun::kPassed;
+  record.ending.signs = {0,    2000,           record::CountWords("epoch 1 loss 0.5"),
                          9000, 9000,           0,
                          1,    20000,          0,
                          99.5, {"python3.11"}, {"python3"}};
   record.submission = {
       record.end_unix_seconds - 100, "job.sh", "physics", "gpu", "", record.identity.key};
   record.submission.reason = std::string(80, 'w');
-  if (way == Way::kGpu) {
+  if (way == ExecutionPath::kGpu) {
     record.batch = record.cpu = time;
     record.findings = {finding, finding};
   } else {
@@ -69,15 +73,15 @@ RunRecord RunNumber(std::uint32_t run) {
 }
 
 Result<> IndexOneJobOfRoot(const Path& file) {
-  Index::Arrivals arrivals;
+  history::Index::Arrivals arrivals;
   for (std::uint32_t run = 0; run < kRunsOfAJob; ++run)
     arrivals[Format("{}", run)] = RunNumber(run);
-  return Index::Open(file).and_then([&](const std::unique_ptr<Index>& index) {
+  return history::Index::Open(file).and_then([&](const std::unique_ptr<history::Index>& index) {
     return index->Add(0, arrivals).and_then([&] { return index->Refresh(0); });
   });
 }
 
-Result<> CopyJob(SqlFile& index, const Spool& spool, std::uint32_t job) {
+Result<> CopyJob(history::SqlFile& index, const history::Spool& spool, std::uint32_t job) {
   static const std::string first_key = IdentityOf(0).key;
   const uid_t uid = kFirstUid + job % kUsers;
   const Path folder = spool.RecordFolder(uid);
@@ -86,8 +90,8 @@ Result<> CopyJob(SqlFile& index, const Spool& spool, std::uint32_t job) {
     const Path name = folder / Format("{}.0.json", job * kRunsOfAJob + run);
     if (link(first.c_str(), name.c_str()) != 0) return Fail("{}", LastSystemError());
   }
-  const SqlFile::Row copy{Format("{}", uid), IdentityOf(job).key, first_key,
-                          Format("{}", job * kRunsOfAJob)};
+  const history::SqlFile::Row copy{Format("{}", uid), IdentityOf(job).key, first_key,
+                                   Format("{}", job * kRunsOfAJob)};
   return index
       .Run(
           "INSERT INTO runs SELECT ?1, (job + ?4) || '.0.json', ?2, shape, change, ended, job + ?4,"
@@ -101,7 +105,8 @@ Result<> CopyJob(SqlFile& index, const Spool& spool, std::uint32_t job) {
       });
 }
 
-Result<> FillFor(SqlFile& index, const Spool& spool, std::uint32_t user, std::uint32_t jobs) {
+Result<> FillFor(history::SqlFile& index, const history::Spool& spool, std::uint32_t user,
+                 std::uint32_t jobs) {
   if (setresuid(kFirstUid + user, kFirstUid + user, 0) != 0) return Fail("it needs root");
   Result<> done = spool.Publish({.id = user * kRunsOfAJob}, RunNumber(0));
   if (setresuid(0, 0, 0) != 0) return Fail("it cannot become root again");
@@ -112,12 +117,12 @@ Result<> FillFor(SqlFile& index, const Spool& spool, std::uint32_t user, std::ui
 
 Result<> Fill(const SiteConfig& site, std::uint32_t jobs) {
   Result<> done = IndexOneJobOfRoot(site.index);
-  SqlFile index(site.index);
+  history::SqlFile index(site.index);
   for (const char* sql : {"PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF"}) {
     done = done.and_then([&] { return index.Run(sql); });
   }
   for (std::uint32_t user = 0; done && user < kUsers; ++user) {
-    done = index.Transact([&] { return FillFor(index, Spool(site.spool), user, jobs); });
+    done = index.Transact([&] { return FillFor(index, history::Spool(site.spool), user, jobs); });
   }
   // No submission reads these, but a run without one would be indexed again.
   return done.and_then([&] {

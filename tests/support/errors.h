@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
 namespace sadvise {
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "advisor/history/parts.h"
-#include "profiler/format/summary_io.h"
+#include "common/profile/summary_io.h"
 #include "tests/workloads/known_counts.h"
 
 namespace sadvise {
@@ -11,7 +11,7 @@ namespace sadvise {
 Profiled Profile(const std::string& command, const std::string& options) {
   const Scratch scratch;
   const Ran ran = scratch.Shell(Format("sadvise run -o profile {} -- {}", options, command));
-  const std::vector<Path> parts = PartsIn(scratch.path() / "profile");
+  const std::vector<Path> parts = history::PartsIn(scratch.path() / "profile");
   if (parts.empty()) throw std::runtime_error("no profile: " + testing::PrintToString(ran));
   return {ran, ParseNodeSummary(TextOf(parts.front()), "profile").value(),
           Json::parse(scratch.Shell("sadvise report --format json profile").out)};

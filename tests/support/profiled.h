@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "profiler/format/json.h"
-#include "profiler/format/summary.h"
+#include "common/base/json.h"
+#include "common/profile/summary.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

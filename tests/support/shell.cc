@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <thread>
 
-#include "profiler/format/child.h"
-#include "profiler/format/stage.h"
+#include "common/base/child.h"
+#include "common/profile/staging_folder.h"
 
 namespace sadvise {
 
@@ -42,7 +42,7 @@ std::ostream& operator<<(std::ostream& stream, const Ran& ran) {
   return stream << "exit code " << ran.exit_code << "\n" << ran.out << ran.err;
 }
 
-Scratch::Scratch() : path_(MakeStage("/tmp", "test").value()) {
+Scratch::Scratch() : path_(MakeStagingFolder("/tmp", "test").value()) {
   Write(".conf", "");           // keeps out the sadvise.conf of this machine
   chmod(path_.c_str(), 01777);  // some tests run as a second user
 }

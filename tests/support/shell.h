@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "profiler/format/files.h"
+#include "common/base/files.h"
 
 namespace sadvise {
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "profiler/format/json.h"
+#include "common/base/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

@@ -1,9 +1,9 @@
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr std::uint64_t kFewestReallocations = 20;
@@ -18,17 +18,17 @@ constexpr Wordings kChurnRemedy{
 
 }  // namespace
 
-Finding ReuseAllocations(const Situation& situation, Ledger& ledger) {
-  const Tally& again = situation.trace.reallocations;
+Finding ReuseAllocations(const FindingContext& context, RemainingTime& remaining) {
+  const EventTotals& again = context.trace.reallocations;
   Finding finding{
       .kind = "allocation_churn",
-      .evidence = Format("Memory is freed and allocated again {} times", SayCount(again.count)),
-      .place = situation.PlaceOf(CallKind::kAllocation),
-      .remedy = kChurnRemedy.For(situation.framework)};
-  const double all_seconds = Seconds(CallTotal(situation.trace, CallKind::kAllocation).ns);
+      .evidence = Format("Memory is freed and allocated again {} times", FormatCount(again.count)),
+      .place = context.PlaceOf(CallKind::kAllocation),
+      .remedy = kChurnRemedy.For(context.framework)};
+  const double all_seconds = Seconds(CallTotal(context.trace, CallKind::kAllocation).ns);
   if (again.count < kFewestReallocations || all_seconds <= 0) return finding;
-  finding.saving_seconds = Take(ledger.allocation, Seconds(again.ns) / all_seconds);
+  finding.saving_seconds = Take(remaining.allocation, Seconds(again.ns) / all_seconds);
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr std::uint64_t kFewestCopies = 16;
@@ -42,26 +42,27 @@ bool IsAChain(const Trace& trace) {
 
 // At best, uploads, kernels and downloads take as long as the longest of them. Sixteen streams on
 // an H100 gained 60 % of that.
-Finding OverlapCopies(const Situation& situation, Ledger& ledger) {
-  const Trace& trace = situation.trace;
-  const double up = ledger.CopySeconds(Direction::kH2d);
-  const double down = ledger.CopySeconds(Direction::kD2h);
+Finding OverlapCopies(const FindingContext& context, RemainingTime& remaining) {
+  const Trace& trace = context.trace;
+  const double up = remaining.CopySeconds(Direction::kH2d);
+  const double down = remaining.CopySeconds(Direction::kD2h);
   Finding finding{
       .kind = "copy_overlap",
       .evidence = Format("Copies ({}) and kernels ({}) take turns, where they could run together",
-                         SayDuration(up + down), SayDuration(ledger.kernel)),
-      .place = situation.PlaceOf(CallKind::kCopy),
-      .remedy = kOverlapRemedy.For(situation.framework)};
+                         FormatDuration(up + down), FormatDuration(remaining.kernel)),
+      .place = context.PlaceOf(CallKind::kCopy),
+      .remedy = kOverlapRemedy.For(context.framework)};
   const std::uint64_t copies =
       CopyTotal(trace, Direction::kH2d).count + CopyTotal(trace, Direction::kD2h).count;
   if (copies < kFewestCopies || up + down <= 0 || OverlapsAlready(trace)) return finding;
-  const double hidden = up + down + ledger.kernel - std::max({up, down, ledger.kernel});
+  const double hidden = up + down + remaining.kernel - std::max({up, down, remaining.kernel});
   const double likely = IsAChain(trace) ? 0 : 0.6;
-  const double share = (situation.outlook == Outlook::kHopeful ? 1 : likely) * hidden / (up + down);
-  for (CopyLoad& load : ledger.loads) {
+  const double share =
+      (context.scenario == Scenario::kOptimistic ? 1 : likely) * hidden / (up + down);
+  for (CopyLoad& load : remaining.loads) {
     if (load.CrossesTheLink()) finding.saving_seconds += Take(load.seconds, share);
   }
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

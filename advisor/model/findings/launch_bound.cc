@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr std::uint64_t kFewestLaunches = 1000;
@@ -31,38 +31,37 @@ constexpr Wordings kLongerGraphRemedy{
 }  // namespace
 
 // A graph that is launched very often is a launch like any other: more steps belong in it.
-Finding UseGraphs(const Situation& situation, Ledger& ledger) {
-  const Trace& trace = situation.trace;
+Finding UseGraphs(const FindingContext& context, RemainingTime& remaining) {
+  const Trace& trace = context.trace;
   const std::uint64_t singles =
       trace.kernels.count - std::min(trace.graph_kernels.count, trace.kernels.count);
   const std::uint64_t graphs = CallTotal(trace, CallKind::kGraphLaunch).count;
   const bool of_graphs = graphs > singles;
-  Finding finding{
-      .kind = "launch_bound",
-      .place = situation.PlaceOf(of_graphs ? CallKind::kGraphLaunch : CallKind::kLaunch),
-      .remedy = (of_graphs ? kLongerGraphRemedy : kGraphRemedy).For(situation.framework)};
+  Finding finding{.kind = "launch_bound",
+                  .place = context.PlaceOf(of_graphs ? CallKind::kGraphLaunch : CallKind::kLaunch),
+                  .remedy = (of_graphs ? kLongerGraphRemedy : kGraphRemedy).For(context.framework)};
   const std::uint64_t launches = std::max(singles, graphs);
   if (launches < kFewestLaunches) return finding;
   const double busy = Seconds(trace.kernels.ns);
   const double pauses = std::max(
       0.0,
-      1e-6 * situation.gpu.costs.graph_kernel_us * static_cast<double>(trace.kernels.count) - busy);
+      1e-6 * context.gpu.costs.graph_kernel_us * static_cast<double>(trace.kernels.count) - busy);
   // Tracing slows the launch of a graph by more than an untraced one takes.
   const double launching =
       of_graphs
-          ? std::min(ledger.launch, 1e-6 * static_cast<double>(graphs) * situation.gpu.launch_us)
-          : ledger.launch;
+          ? std::min(remaining.launch, 1e-6 * static_cast<double>(graphs) * context.gpu.launch_us)
+          : remaining.launch;
   const double share = static_cast<double>(launches) / static_cast<double>(singles + graphs);
   finding.saving_seconds =
-      TakeUpTo(ledger.launch, share * launching - pauses) + Take(ledger.host.dispatch, share);
+      TakeUpTo(remaining.launch, share * launching - pauses) + Take(remaining.host.dispatch, share);
   const double in_graphs = Seconds(trace.graph_kernels.ns);
   // A collective's time is mostly a wait for other ranks.
   const double in_singles = std::max(0.0, busy - in_graphs - Seconds(trace.collectives.ns));
   finding.evidence =
-      Format("The GPU waits for the host to launch {} {} of about {}", SayCount(launches),
+      Format("The GPU waits for the host to launch {} {} of about {}", FormatCount(launches),
              of_graphs ? "graphs" : "kernels",
-             SayDuration((of_graphs ? in_graphs : in_singles) / static_cast<double>(launches)));
+             FormatDuration((of_graphs ? in_graphs : in_singles) / static_cast<double>(launches)));
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

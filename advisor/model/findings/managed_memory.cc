@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr Wordings kManagedRemedy{
@@ -21,25 +21,24 @@ constexpr Wordings kManagedRemedy{
 }  // namespace
 
 // Memory must cross once each way.
-Finding SettleManagedMemory(const Situation& situation, Ledger& ledger) {
-  const UnifiedMemory& unified = situation.trace.unified;
+Finding SettleManagedMemory(const FindingContext& context, RemainingTime& remaining) {
+  const UnifiedMemory& unified = context.trace.unified;
   Finding finding{.kind = "unified_memory_thrashing",
-                  .place = situation.PlaceOf(CallKind::kWait),
-                  .remedy = kManagedRemedy.For(situation.framework)};
+                  .place = context.PlaceOf(CallKind::kWait),
+                  .remedy = kManagedRemedy.For(context.framework)};
   const auto both_ways = static_cast<double>(std::min(unified.h2d.bytes, unified.d2h.bytes));
-  const auto allocated =
-      static_cast<double>(CallTotal(situation.trace, CallKind::kAllocation).bytes -
-                          situation.trace.reallocations.bytes);
+  const auto allocated = static_cast<double>(CallTotal(context.trace, CallKind::kAllocation).bytes -
+                                             context.trace.reallocations.bytes);
   if (both_ways <= 2 * allocated || unified.h2d.bytes == 0) return finding;
   const double share = (both_ways - allocated) / static_cast<double>(unified.h2d.bytes);
-  finding.saving_seconds = TakeUpTo(ledger.kernel, share * Seconds(unified.fault_ns)) +
-                           Take(ledger.migration, share) + Take(ledger.host.paging, share);
+  finding.saving_seconds = TakeUpTo(remaining.kernel, share * Seconds(unified.fault_ns)) +
+                           Take(remaining.migration, share) + Take(remaining.host.paging, share);
   // The trace cannot tell the host's faults from the loop that causes them.
-  if (situation.outlook == Outlook::kHopeful)
-    finding.saving_seconds += Take(ledger.host.between, share);
+  if (context.scenario == Scenario::kOptimistic)
+    finding.saving_seconds += Take(remaining.host.between, share);
   finding.evidence = Format("Managed memory goes back and forth: {} each way, in {} page faults",
-                            SayBytes(both_ways), SayCount(unified.gpu_faults));
+                            FormatBytes(both_ways), FormatCount(unified.gpu_faults));
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

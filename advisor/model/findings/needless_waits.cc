@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr Wordings kWaitRemedy{
@@ -20,12 +20,12 @@ constexpr Wordings kWaitRemedy{
 }  // namespace
 
 // Only a wait between two launches, with no copy and no time for the host to read a result.
-Finding DropNeedlessWaits(const Situation& situation, Ledger& ledger) {
-  const Trace& trace = situation.trace;
-  const Tally before = PauseTotal(trace, [](const PauseGroup& group) {
+Finding DropNeedlessWaits(const FindingContext& context, RemainingTime& remaining) {
+  const Trace& trace = context.trace;
+  const EventTotals before = PauseTotal(trace, [](const PauseGroup& group) {
     return Launches(group.before) && group.after == CallKind::kWait;
   });
-  const Tally after = PauseTotal(trace, [](const PauseGroup& group) {
+  const EventTotals after = PauseTotal(trace, [](const PauseGroup& group) {
     return group.before == CallKind::kWait && Launches(group.after) &&
            group.length == PauseLength::kBrief;
   });
@@ -33,20 +33,20 @@ Finding DropNeedlessWaits(const Situation& situation, Ledger& ledger) {
   Finding finding{
       .kind = "needless_waits",
       .evidence = Format("The host waits for the GPU {} times, only to launch the next kernel",
-                         SayCount(needless)),
-      .place = situation.PlaceOf(CallKind::kWait),
-      .remedy = kWaitRemedy.For(situation.framework)};
+                         FormatCount(needless)),
+      .place = context.PlaceOf(CallKind::kWait),
+      .remedy = kWaitRemedy.For(context.framework)};
   if (needless == 0 || trace.kernels.count == 0) return finding;
-  finding.saving_seconds =
-      Take(ledger.host.waiting, static_cast<double>(needless) / static_cast<double>(before.count));
+  finding.saving_seconds = Take(remaining.host.waiting,
+                                static_cast<double>(needless) / static_cast<double>(before.count));
   // The launch after each wait can then hide behind the kernel before it.
   const double share =
       std::min(1.0, static_cast<double>(needless) / static_cast<double>(trace.kernels.count));
-  const double exposed = ledger.launch + ledger.host.dispatch;
+  const double exposed = remaining.launch + remaining.host.dispatch;
   if (exposed <= 0) return finding;
-  const double hidden = share * std::min(1.0, ledger.kernel / exposed);
-  finding.saving_seconds += Take(ledger.launch, hidden) + Take(ledger.host.dispatch, hidden);
+  const double hidden = share * std::min(1.0, remaining.kernel / exposed);
+  finding.saving_seconds += Take(remaining.launch, hidden) + Take(remaining.host.dispatch, hidden);
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

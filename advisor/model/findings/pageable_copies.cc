@@ -1,9 +1,9 @@
 #include "advisor/model/curves.h"
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr Wordings kPinningRemedy{
@@ -26,24 +26,24 @@ constexpr Wordings kPinningRemedy{
 
 }  // namespace
 
-Finding PinPageableCopies(const Situation& situation, Ledger& ledger) {
+Finding PinPageableCopies(const FindingContext& context, RemainingTime& remaining) {
   Finding finding{.kind = "pageable_copies",
-                  .place = situation.PlaceOf(CallKind::kCopy),
-                  .remedy = kPinningRemedy.For(situation.framework)};
+                  .place = context.PlaceOf(CallKind::kCopy),
+                  .remedy = kPinningRemedy.For(context.framework)};
   double count = 0;
   double bytes = 0;
-  const bool staged = ledger.host.staging > 0;
-  finding.saving_seconds = Take(ledger.host.staging, 1);
-  for (CopyLoad& load : ledger.loads) {
+  const bool staged = remaining.host.staging > 0;
+  finding.saving_seconds = Take(remaining.host.staging, 1);
+  for (CopyLoad& load : remaining.loads) {
     if (staged && load.IsPinnedUpload()) {
       count += load.count;
       bytes += load.count * load.mean_bytes;
     }
     if (load.host_memory != HostMemory::kPageable) continue;
     const auto seconds = [&](HostMemory memory) {
-      return CopySeconds(situation.gpu, load.direction, memory, load.mean_bytes);
+      return CopySeconds(context.gpu, load.direction, memory, load.mean_bytes);
     };
-    const double pinning = 1e-6 * situation.gpu.costs.pinning_us * load.mean_bytes / (1 << 20);
+    const double pinning = 1e-6 * context.gpu.costs.pinning_us * load.mean_bytes / (1 << 20);
     const double gain = 1 - seconds(HostMemory::kPinned) / seconds(HostMemory::kPageable);
     const double saved = TakeUpTo(load.seconds, load.seconds * gain - pinning);
     if (saved <= 0) continue;
@@ -53,8 +53,8 @@ Finding PinPageableCopies(const Situation& situation, Ledger& ledger) {
     bytes += load.count * load.mean_bytes;
   }
   finding.evidence = Format("{} copies, {} in all, use ordinary host memory",
-                            SayCount(static_cast<std::uint64_t>(count)), SayBytes(bytes));
+                            FormatCount(static_cast<std::uint64_t>(count)), FormatBytes(bytes));
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

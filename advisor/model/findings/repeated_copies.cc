@@ -1,9 +1,9 @@
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr Wordings kRoundTripRemedy{
@@ -26,13 +26,13 @@ constexpr Wordings kUploadRemedy{.cuda = "Upload it once, before the loop.",
                                  .openmp = "Map it once, with target enter data before the loop.",
                                  .openacc = "Copy it in once, with enter data before the loop."};
 
-bool FitsOnDevice(const Situation& situation) {
+bool FitsOnDevice(const FindingContext& context) {
   double bytes = 0;
-  for (const RepeatGroup& group : situation.trace.repeats) {
+  for (const RepeatGroup& group : context.trace.repeats) {
     if (group.content == Content::kHostModified) continue;
     bytes += static_cast<double>(group.buffer_bytes) * static_cast<double>(group.buffers);
   }
-  const std::uint64_t room = situation.run.device.value_or(Device{}).memory_bytes;
+  const std::uint64_t room = context.run.device.value_or(Device{}).memory_bytes;
   return room == 0 || bytes < 0.9 * static_cast<double>(room);
 }
 
@@ -40,7 +40,7 @@ bool FitsOnDevice(const Situation& situation) {
 bool IsHardlyChanged(const RepeatGroup& group, const Trace& trace) {
   constexpr double kFastestBytesPerSecond = 40e9;
   constexpr std::uint64_t kLeastBytes = 1 << 20;
-  const Tally pauses = PauseTotal(trace, [](const PauseGroup& pause) {
+  const EventTotals pauses = PauseTotal(trace, [](const PauseGroup& pause) {
     return Recurs(pause) && pause.after == CallKind::kCopy && !Launches(pause.before);
   });
   return group.kind == RepeatKind::kRoundTrip && group.content == Content::kHostModified &&
@@ -50,74 +50,76 @@ bool IsHardlyChanged(const RepeatGroup& group, const Trace& trace) {
 }
 
 // The evidence is that of the group that saves most.
-Finding Drop(RepeatKind kind, const char* journey, const Situation& situation, Ledger& ledger) {
+Finding Drop(RepeatKind kind, const char* journey, const FindingContext& context,
+             RemainingTime& remaining) {
   Finding finding{.kind = std::string(Name(kind))};
-  const bool fits = FitsOnDevice(situation);
+  const bool fits = FitsOnDevice(context);
   double most_seconds = 0;
-  for (const RepeatGroup& group : situation.trace.repeats) {
+  for (const RepeatGroup& group : context.trace.repeats) {
     const bool proven = group.content == Content::kIdentical && fits;
     const bool hoped =
-        situation.outlook == Outlook::kHopeful &&
-        (group.content != Content::kHostModified || IsHardlyChanged(group, situation.trace));
+        context.scenario == Scenario::kOptimistic &&
+        (group.content != Content::kHostModified || IsHardlyChanged(group, context.trace));
     if (group.kind != kind || !(proven || hoped)) continue;
     const auto count = static_cast<double>(group.count);
-    double seconds = ledger.Drop(Direction::kH2d, group.buffer_bytes, count);
-    if (kind == RepeatKind::kRoundTrip && situation.outlook != Outlook::kWary) {
-      seconds += ledger.Drop(Direction::kD2h, group.buffer_bytes, count);
+    double seconds = remaining.Drop(Direction::kH2d, group.buffer_bytes, count);
+    if (kind == RepeatKind::kRoundTrip && context.scenario != Scenario::kPessimistic) {
+      seconds += remaining.Drop(Direction::kD2h, group.buffer_bytes, count);
     }
     finding.saving_seconds += seconds;
     if (seconds <= most_seconds) continue;
     most_seconds = seconds;
     finding.evidence =
-        Format("The same {} {} {} times", SayBytes(static_cast<double>(group.buffer_bytes)),
-               journey, SayCount(group.count));
-    finding.place = SayPlace(group.site);
+        Format("The same {} {} {} times", FormatBytes(static_cast<double>(group.buffer_bytes)),
+               journey, FormatCount(group.count));
+    finding.place = DescribePlace(group.site);
   }
   return finding;
 }
 
 }  // namespace
 
-Finding DropRoundTrips(const Situation& situation, Ledger& ledger) {
-  Finding finding = Drop(RepeatKind::kRoundTrip, "goes down and up again", situation, ledger);
-  finding.remedy = kRoundTripRemedy.For(situation.framework);
+Finding DropRoundTrips(const FindingContext& context, RemainingTime& remaining) {
+  Finding finding = Drop(RepeatKind::kRoundTrip, "goes down and up again", context, remaining);
+  finding.remedy = kRoundTripRemedy.For(context.framework);
   return finding;
 }
 
-Finding DropRepeatedUploads(const Situation& situation, Ledger& ledger) {
-  Finding finding = Drop(RepeatKind::kRepeatedUpload, "is uploaded again", situation, ledger);
-  finding.remedy = kUploadRemedy.For(situation.framework);
+Finding DropRepeatedUploads(const FindingContext& context, RemainingTime& remaining) {
+  Finding finding = Drop(RepeatKind::kRepeatedUpload, "is uploaded again", context, remaining);
+  finding.remedy = kUploadRemedy.For(context.framework);
   return finding;
 }
 
-std::optional<Finding> FindHardlyChangedRoundTrips(const Situation& situation,
-                                                   const Ledger& ledger) {
+std::optional<Finding> FindHardlyChangedRoundTrips(const FindingContext& context,
+                                                   const RemainingTime& remaining) {
   constexpr double kWorthAWord = 0.1;  // of the wall time
-  for (const RepeatGroup& group : situation.trace.repeats) {
-    if (!IsHardlyChanged(group, situation.trace)) continue;
-    Ledger hoped = ledger;
+  for (const RepeatGroup& group : context.trace.repeats) {
+    if (!IsHardlyChanged(group, context.trace)) continue;
+    RemainingTime hoped = remaining;
     const auto count = static_cast<double>(group.count);
     const double seconds = hoped.Drop(Direction::kH2d, group.buffer_bytes, count) +
                            hoped.Drop(Direction::kD2h, group.buffer_bytes, count);
-    if (seconds <= kWorthAWord * situation.run.WallSeconds()) continue;
+    if (seconds <= kWorthAWord * context.run.WallSeconds()) continue;
     return Finding{
         .kind = "partial_round_trip",
         .evidence = Format("{} goes down and up again {} times, and the host has time to change "
                            "only a little of it. Keeping it saves up to {} more",
-                           SayBytes(static_cast<double>(group.buffer_bytes)), SayCount(group.count),
-                           SayDuration(seconds)),
-        .place = SayPlace(group.site),
+                           FormatBytes(static_cast<double>(group.buffer_bytes)),
+                           FormatCount(group.count), FormatDuration(seconds)),
+        .place = DescribePlace(group.site),
         .remedy = "Copy only the part that changes, or make that change on the GPU."};
   }
   return std::nullopt;
 }
 
-std::optional<Finding> FindSuspectedRepeats(const Situation& situation, const Ledger& ledger) {
+std::optional<Finding> FindSuspectedRepeats(const FindingContext& context,
+                                            const RemainingTime& remaining) {
   constexpr double kWorthAWord = 0.2;  // of the wall time
-  Ledger hoped = ledger;
+  RemainingTime hoped = remaining;
   double seconds = 0;
   const RepeatGroup* largest = nullptr;
-  for (const RepeatGroup& group : situation.trace.repeats) {
+  for (const RepeatGroup& group : context.trace.repeats) {
     if (group.content != Content::kUnverified) continue;
     if (largest == nullptr) largest = &group;
     const auto count = static_cast<double>(group.count);
@@ -125,19 +127,18 @@ std::optional<Finding> FindSuspectedRepeats(const Situation& situation, const Le
     if (group.kind == RepeatKind::kRoundTrip)
       seconds += hoped.Drop(Direction::kD2h, group.buffer_bytes, count);
   }
-  if (largest == nullptr || seconds <= kWorthAWord * situation.run.WallSeconds())
-    return std::nullopt;
+  if (largest == nullptr || seconds <= kWorthAWord * context.run.WallSeconds()) return std::nullopt;
   const bool round_trip = largest->kind == RepeatKind::kRoundTrip;
   return Finding{
       .kind = "suspected_repeats",
       .evidence = Format("{} {} {} times. Whether it is the same data was not seen, so keeping it "
                          "saves from nothing to {}",
-                         SayBytes(static_cast<double>(largest->buffer_bytes)),
+                         FormatBytes(static_cast<double>(largest->buffer_bytes)),
                          round_trip ? "goes down and up again" : "is uploaded again",
-                         SayCount(largest->count), SayDuration(seconds)),
-      .place = SayPlace(largest->site),
+                         FormatCount(largest->count), FormatDuration(seconds)),
+      .place = DescribePlace(largest->site),
       .remedy = Format("If it is the same: {}",
-                       (round_trip ? kRoundTripRemedy : kUploadRemedy).For(situation.framework))};
+                       (round_trip ? kRoundTripRemedy : kUploadRemedy).For(context.framework))};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

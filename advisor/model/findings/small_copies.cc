@@ -2,10 +2,10 @@
 
 #include "advisor/model/curves.h"
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr double kFewestToMerge = 100;
@@ -39,12 +39,12 @@ double BytesThatPay(const GpuProfile& gpu, const CopyLoad& load) {
 
 }  // namespace
 
-Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
-  Finding finding{.kind = "small_copies", .place = situation.PlaceOf(CallKind::kCopy)};
+Finding MergeSmallCopies(const FindingContext& context, RemainingTime& remaining) {
+  Finding finding{.kind = "small_copies", .place = context.PlaceOf(CallKind::kCopy)};
   double most_seconds = 0;
   double all_count = 0;
   double all_bytes = 0;
-  for (CopyLoad& load : ledger.loads) {
+  for (CopyLoad& load : remaining.loads) {
     if (load.direction == Direction::kD2d && load.count >= kFewestToMerge &&
         load.mean_bytes < kSmallOnDeviceBytes) {
       const double saved = Take(load.seconds, 1 - 1 / kFewestToMerge);
@@ -56,11 +56,10 @@ Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
     }
     if (!load.CrossesTheLink() || load.count < kFewestToMerge || load.mean_bytes <= 0) continue;
     const auto seconds = [&](double bytes) {
-      return CopySeconds(situation.gpu, load.direction, load.host_memory, bytes);
+      return CopySeconds(context.gpu, load.direction, load.host_memory, bytes);
     };
-    if (seconds(load.mean_bytes) > 2 * LatencySeconds(situation.gpu)) continue;
-    const double together =
-        std::min(load.count, BytesThatPay(situation.gpu, load) / load.mean_bytes);
+    if (seconds(load.mean_bytes) > 2 * LatencySeconds(context.gpu)) continue;
+    const double together = std::min(load.count, BytesThatPay(context.gpu, load) / load.mean_bytes);
     const double saved = Take(load.seconds, 1 - seconds(together * load.mean_bytes) / together /
                                                     seconds(load.mean_bytes));
     finding.saving_seconds += saved;
@@ -69,18 +68,18 @@ Finding MergeSmallCopies(const Situation& situation, Ledger& ledger) {
     load.count /= together;
     load.mean_bytes *= together;
     if (load.direction == Direction::kH2d)
-      ledger.merged_upload_bytes += load.count * load.mean_bytes;
+      remaining.merged_upload_bytes += load.count * load.mean_bytes;
     if (saved <= most_seconds) continue;
     most_seconds = saved;
     finding.remedy =
-        Format("{}: {} at a time ({}) pays.", kMergingRemedy.For(situation.framework),
-               SayCount(static_cast<std::uint64_t>(together)), SayBytes(load.mean_bytes));
+        Format("{}: {} at a time ({}) pays.", kMergingRemedy.For(context.framework),
+               FormatCount(static_cast<std::uint64_t>(together)), FormatBytes(load.mean_bytes));
   }
   if (all_count == 0) return finding;
-  finding.evidence =
-      Format("{} copies of about {} spend their time starting, not moving data",
-             SayCount(static_cast<std::uint64_t>(all_count)), SayBytes(all_bytes / all_count));
+  finding.evidence = Format("{} copies of about {} spend their time starting, not moving data",
+                            FormatCount(static_cast<std::uint64_t>(all_count)),
+                            FormatBytes(all_bytes / all_count));
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

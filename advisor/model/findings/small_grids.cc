@@ -3,11 +3,11 @@
 #include "advisor/model/curves.h"
 #include "advisor/model/finding.h"
 #include "advisor/model/kernel_names.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 constexpr double kSmallFill = 0.25;
@@ -38,20 +38,20 @@ std::string LongestSmallKernel(const Trace& trace, std::uint32_t multiprocessors
 
 }  // namespace
 
-Finding WidenSmallGrids(const Situation& situation, Ledger& ledger) {
-  const Trace& trace = situation.trace;
-  const std::uint32_t multiprocessors = MultiprocessorsOf(situation.run, situation.gpu);
+Finding WidenSmallGrids(const FindingContext& context, RemainingTime& remaining) {
+  const Trace& trace = context.trace;
+  const std::uint32_t multiprocessors = MultiprocessorsOf(context.run, context.gpu);
   Finding finding{.kind = "small_grids",
                   .place = LongestSmallKernel(trace, multiprocessors),
-                  .remedy = kGridRemedy.For(situation.framework)};
+                  .remedy = kGridRemedy.For(context.framework)};
   if (trace.kernels.ns == 0) return finding;
   // Kernels that are sent less than a byte a thread go on from what is on the device: a chain.
   double threads = 0;
   for (const GridGroup& grid : trace.grids)
     threads += Fill(grid, multiprocessors) < kSmallFill ? static_cast<double>(grid.threads) : 0;
   const bool short_ones_too =
-      ledger.merged_upload_bytes > threads || situation.outlook == Outlook::kHopeful;
-  Tally small;
+      remaining.merged_upload_bytes > threads || context.scenario == Scenario::kOptimistic;
+  EventTotals small;
   std::uint64_t blocks = 0;
   double idle_seconds = 0;
   for (const GridGroup& grid : trace.grids) {
@@ -68,11 +68,11 @@ Finding WidenSmallGrids(const Situation& situation, Ledger& ledger) {
   if (small.count == 0) return finding;
   // Kernels that run side by side fill the device together.
   const double alone = std::min(1.0, Seconds(trace.split.kernel_ns) / Seconds(trace.kernels.ns));
-  finding.saving_seconds = Take(ledger.kernel, alone * idle_seconds / Seconds(trace.kernels.ns));
+  finding.saving_seconds = Take(remaining.kernel, alone * idle_seconds / Seconds(trace.kernels.ns));
   finding.evidence =
-      Format("{} kernels use about {} of the GPU's {} multiprocessors", SayCount(small.count),
+      Format("{} kernels use about {} of the GPU's {} multiprocessors", FormatCount(small.count),
              std::max<std::uint64_t>(1, blocks / small.count), multiprocessors);
   return finding;
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

@@ -1,8 +1,8 @@
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // Of the wall time.
@@ -22,13 +22,14 @@ constexpr Wordings kStarvedRemedy{
 
 }  // namespace
 
-std::optional<Finding> FindStarvedGpu(const Situation& situation, const Ledger& ledger) {
-  if (ledger.host.between <= kStarvedShare * situation.run.WallSeconds()) return std::nullopt;
+std::optional<Finding> FindStarvedGpu(const FindingContext& context,
+                                      const RemainingTime& remaining) {
+  if (remaining.host.between <= kStarvedShare * context.run.WallSeconds()) return std::nullopt;
   return Finding{.kind = "starved_gpu",
                  .evidence = Format("The GPU idles for {} while the host works between its steps",
-                                    SayDuration(ledger.host.between)),
-                 .place = situation.PlaceOf(CallKind::kLaunch),
-                 .remedy = kStarvedRemedy.For(situation.framework)};
+                                    FormatDuration(remaining.host.between)),
+                 .place = context.PlaceOf(CallKind::kLaunch),
+                 .remedy = kStarvedRemedy.For(context.framework)};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

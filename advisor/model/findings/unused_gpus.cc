@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "advisor/model/finding.h"
-#include "advisor/model/quantities.h"
-#include "profiler/format/result.h"
+#include "common/base/quantities.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::model {
 namespace {
 
 // A context alone takes hundreds of MiB.
@@ -21,8 +21,9 @@ constexpr Wordings kUnusedRemedy{
 }  // namespace
 
 // On NVML's word alone, and only under Slurm: outside it, a node's GPUs are not the command's.
-std::optional<Finding> FindUnusedGpus(const Situation& situation, const Ledger& /*ledger*/) {
-  const Run& run = situation.run;
+std::optional<Finding> FindUnusedGpus(const FindingContext& context,
+                                      const RemainingTime& /*ledger*/) {
+  const Run& run = context.run;
   const auto unused = std::ranges::count_if(run.usage.gpus, [](const GpuReading& gpu) {
     return gpu.busy_share == 0.0 && gpu.peak_memory_bytes < kEmptyDeviceBytes;
   });
@@ -31,7 +32,7 @@ std::optional<Finding> FindUnusedGpus(const Situation& situation, const Ledger& 
   return Finding{.kind = "unused_gpus",
                  .evidence = Format("{} of its {} GPUs {} never used", unused,
                                     run.usage.gpus.size(), unused == 1 ? "was" : "were"),
-                 .remedy = kUnusedRemedy.For(situation.framework)};
+                 .remedy = kUnusedRemedy.For(context.framework)};
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::model

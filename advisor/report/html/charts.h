@@ -4,19 +4,19 @@
 #include "advisor/report/html/markup.h"
 #include "advisor/report/report.h"
 
-namespace sadvise {
+namespace sadvise::report {
 
-Html OptionsChart(const Options& options, const std::optional<GpuPart>& part);
-Html SplitChart(const Report& report);
-Html CopiesChart(const Report& report);
+Html OptionsChart(const model::Options& options, const std::optional<assess::GpuPart>& part);
+Html SplitChart(const assess::Report& report);
+Html CopiesChart(const assess::Report& report);
 
 Html BusyChart(const Run& run);
 Html EventsChart(const Run& run);
 
-Html HeatMap(const Communication& communication);
-Html NodesTable(const Run& run, const Communication& communication);
+Html HeatMap(const model::Communication& communication);
+Html NodesTable(const Run& run, const model::Communication& communication);
 
-Html HistoryChart(const Report& report);
-Html SizesChart(const Report& report);
+Html HistoryChart(const assess::Report& report);
+Html SizesChart(const assess::Report& report);
 
-}  // namespace sadvise
+}  // namespace sadvise::report

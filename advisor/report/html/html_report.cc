@@ -1,10 +1,10 @@
 #include "advisor/model/kernel_names.h"
-#include "advisor/model/quantities.h"
 #include "advisor/report/html/charts.h"
 #include "advisor/report/sentences.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr std::size_t kMostKernels = 10;
@@ -21,38 +21,39 @@ Html Prose(std::string_view text) {
 
 Html Paragraph(const std::string& text) { return text.empty() ? Html{} : Tag("p", Prose(text)); }
 
-Html OptionsPart(const Options& options, const std::string& on_gpu, Objective objective,
-                 const std::optional<GpuPart>& part = {}) {
-  std::vector<std::vector<std::string>> rows{
-      {"option", "", ">time", ">90 % interval", "basis", Format(">{}", SayPriceUnit(objective))}};
+Html OptionsPart(const model::Options& options, const std::string& on_gpu,
+                 model::Objective objective, const std::optional<assess::GpuPart>& part = {}) {
+  std::vector<std::vector<std::string>> rows{{"option", "", ">time", ">90 % interval", "basis",
+                                              Format(">{}", DescribePriceUnit(objective))}};
   const auto add = [&](const char* way, const std::string& what,
                        const std::optional<Estimate>& option) {
     if (!option) return;
     const bool measured = option->basis == Basis::kMeasured;
     rows.push_back(
-        {way, what, SayDuration(option->seconds),
-         measured ? "" : Format("{} to {}", SayDuration(option->low), SayDuration(option->high)),
-         std::string(Name(option->basis)), SayPriceOf(*option, objective)});
+        {way, what, FormatDuration(option->seconds),
+         measured ? ""
+                  : Format("{} to {}", FormatDuration(option->low), FormatDuration(option->high)),
+         std::string(Name(option->basis)), DescribePriceOf(*option, objective)});
   };
   add("gpu", on_gpu, options.gpu);
   add("batch", "with the remedies", options.batch);
-  add("cpu", SayCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
+  add("cpu", FormatCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
   if (part) add("shared", part->gres, part->estimate);
   return Table(rows) += OptionsChart(options, part);
 }
 
-Html FindingsPart(const std::vector<Finding>& findings) {
+Html FindingsPart(const std::vector<model::Finding>& findings) {
   Html items;
-  for (const Finding& finding : findings) {
-    items += Tag("li", Text(SayFinding(finding) + " ") += Tag("b", Prose(finding.remedy)));
+  for (const model::Finding& finding : findings) {
+    items += Tag("li", Text(DescribeFinding(finding) + " ") += Tag("b", Prose(finding.remedy)));
   }
   return findings.empty() ? items : Tag("ol", items);
 }
 
-Html WhatIfPart(const Report& report) {
-  Html part = Paragraph(SayLinkSensitivity(report));
-  for (const WhatIf& what_if : report.prospects.what_ifs) {
-    part += Tag("p", Tag("b", Format("On {}: {}.", what_if.name, SayChoice(what_if.verdict))));
+Html WhatIfPart(const assess::Report& report) {
+  Html part = Paragraph(DescribeLinkSensitivity(report));
+  for (const model::WhatIf& what_if : report.projections.what_ifs) {
+    part += Tag("p", Tag("b", Format("On {}: {}.", what_if.name, DescribeChoice(what_if.verdict))));
     part += OptionsPart(what_if.options, "as it is", report.objective);
   }
   return part;
@@ -62,9 +63,9 @@ Html KernelsPart(const Trace& trace) {
   std::vector<std::vector<std::string>> rows{{"kernel", ">runs", ">time", ">share"}};
   for (const KernelGroup& kernel : trace.top_kernels) {
     if (rows.size() > kMostKernels || trace.kernels.ns == 0) break;
-    rows.push_back({FunctionName(kernel.name), SayCount(kernel.tally.count),
-                    SayDuration(Seconds(kernel.tally.ns)),
-                    SayShare(Seconds(kernel.tally.ns) / Seconds(trace.kernels.ns))});
+    rows.push_back({model::FunctionName(kernel.name), FormatCount(kernel.tally.count),
+                    FormatDuration(Seconds(kernel.tally.ns)),
+                    FormatShare(Seconds(kernel.tally.ns) / Seconds(trace.kernels.ns))});
   }
   return Table(rows);
 }
@@ -72,32 +73,34 @@ Html KernelsPart(const Trace& trace) {
 Html SitesPart(const Trace& trace) {
   std::vector<std::vector<std::string>> rows{{"place", ">kind of call", ">time, sampled"}};
   for (const SiteGroup& group : trace.sites) {
-    const std::string place = SayPlace(group.site);
+    const std::string place = model::DescribePlace(group.site);
     if (!place.empty())
-      rows.push_back({place, std::string(Name(group.kind)), SayDuration(Seconds(group.tally.ns))});
+      rows.push_back(
+          {place, std::string(Name(group.kind)), FormatDuration(Seconds(group.tally.ns))});
   }
   return Table(rows);
 }
 
-Html CommunicationPart(const Report& report) {
+Html CommunicationPart(const assess::Report& report) {
   std::string text;
-  for (const std::string& line : SayNetwork(report.run, report.communication, report.offer_gains))
+  for (const std::string& line :
+       assess::DescribeNetwork(report.run, report.communication, report.network_gains))
     text += line + " ";
   Html part = Paragraph(text);
   if (report.communication) part += HeatMap(*report.communication);
   return part;
 }
 
-Html PlacementPart(const Report& report) {
+Html PlacementPart(const assess::Report& report) {
   const std::string& reason = report.conclusion.record.submission.reason;
   Html part = Paragraph(reason.empty() ? "" : Format("At submission: {}.", reason));
   if (report.communication) part += NodesTable(report.run, *report.communication);
   return part;
 }
 
-Html NotesPart(const Report& report) {
+Html NotesPart(const assess::Report& report) {
   Lines notes = Caveats(report);
-  notes.insert(notes.begin(), SayCoverage(report));
+  notes.insert(notes.begin(), DescribeCoverage(report));
   notes.push_back(report.pricing);
   Html items;
   for (const std::string& note : notes) {
@@ -108,21 +111,22 @@ Html NotesPart(const Report& report) {
 
 }  // namespace
 
-std::string ReportHtml(const Report& report) {
-  const Conclusion& conclusion = report.conclusion;
+std::string ReportHtml(const assess::Report& report) {
+  const assess::Conclusion& conclusion = report.conclusion;
   const std::string& name = conclusion.record.submission.name;
   const std::string title =
-      Format("sadvise: {}{}", name.empty() ? "" : name + ", ", SayRun(report.run));
+      Format("sadvise: {}{}", name.empty() ? "" : name + ", ", DescribeRun(report.run));
   Html body = Tag("p class=soft", title);
-  body += Tag("h1", Format("Verdict: {}", SayChoice(conclusion.verdict)));
+  body += Tag("h1", Format("Verdict: {}", DescribeChoice(conclusion.verdict)));
   body += Paragraph(conclusion.doubt);
-  body += Paragraph(SayWhatToDo(report));
+  body += Paragraph(DescribeWhatToDo(report));
   body += Paragraph(conclusion.next);
-  if (conclusion.verdict != Verdict::kUnknown)
-    body += OptionsPart(conclusion.options, SayBaseline(conclusion), report.objective,
-                        report.prospects.gpu_part);
+  if (conclusion.verdict != model::Verdict::kUnknown)
+    body += OptionsPart(conclusion.options, DescribeBaseline(conclusion), report.objective,
+                        report.projections.gpu_part);
   body += Section("What would save time", FindingsPart(conclusion.findings));
-  body += Section("Where the time went", SplitChart(report) += Paragraph(SayEfficiency(report)));
+  body +=
+      Section("Where the time went", SplitChart(report) += Paragraph(DescribeEfficiency(report)));
   body += Section("Timeline", BusyChart(report.run) += EventsChart(report.run));
   body += Section("Copies and the link", CopiesChart(report));
   body += Section("Communication", CommunicationPart(report));
@@ -135,4 +139,4 @@ std::string ReportHtml(const Report& report) {
   return Page(title, body);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

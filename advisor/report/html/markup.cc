@@ -1,9 +1,9 @@
 #include "advisor/report/html/markup.h"
 
-#include "profiler/format/result.h"
-#include "profiler/format/text.h"
+#include "common/base/result.h"
+#include "common/base/text.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr std::string_view kStyle = R"css(
@@ -70,4 +70,4 @@ std::string Page(std::string_view title, const Html& body) {
       Tag("title", title).markup, kStyle, Tag("body", body).markup);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace sadvise {
+namespace sadvise::report {
 
 struct Html {
   std::string markup;
@@ -33,4 +33,4 @@ Html Section(std::string_view title, const Html& body);
 // With its style, light and dark. It loads nothing and runs nothing.
 std::string Page(std::string_view title, const Html& body);
 
-}  // namespace sadvise
+}  // namespace sadvise::report

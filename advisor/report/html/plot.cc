@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "profiler/format/result.h"
+#include "common/base/result.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr int kWidth = 760;
@@ -134,4 +134,4 @@ Html Legend(const std::vector<std::string>& names) {
   return Tag("p", legend);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -5,7 +5,7 @@
 
 #include "advisor/report/html/markup.h"
 
-namespace sadvise {
+namespace sadvise::report {
 
 struct Axis {
   double low = 0;
@@ -59,4 +59,4 @@ class Plot {
 // The names of the colours, in order. An empty one is left out.
 Html Legend(const std::vector<std::string>& names);
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -2,14 +2,14 @@
 #include <cmath>
 
 #include "advisor/model/curves.h"
-#include "advisor/model/quantities.h"
 #include "advisor/report/html/charts.h"
 #include "advisor/report/html/plot.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::report {
 
-Html OptionsChart(const Options& options, const std::optional<GpuPart>& part) {
+Html OptionsChart(const model::Options& options, const std::optional<assess::GpuPart>& part) {
   std::vector rows{std::pair{"gpu", options.gpu}, std::pair{"batch", options.batch},
                    std::pair{"cpu", options.cpu}};
   if (part) rows.emplace_back("shared", part->estimate);
@@ -20,21 +20,22 @@ Html OptionsChart(const Options& options, const std::optional<GpuPart>& part) {
   const auto count = static_cast<double>(rows.size());
   if (ends.empty()) return {};
   const auto [least, most] = std::ranges::minmax(ends);
-  Plot plot(most < 20 * least ? Axis{0, most * 1.05, SayDuration} : LogAxis(ends, SayDuration),
-            {0, count}, 26 * static_cast<int>(rows.size()));
+  Plot plot(
+      most < 20 * least ? Axis{0, most * 1.05, FormatDuration} : LogAxis(ends, FormatDuration),
+      {0, count}, 26 * static_cast<int>(rows.size()));
   double y = count + 0.5;
   for (const auto& [name, option] : rows) {
     plot.Label(--y, name);
     if (!option) continue;
     plot.Box({option->low, y - 0.2}, {option->high, y + 0.2}, 0,
-             Format("{} to {}", SayDuration(option->low), SayDuration(option->high)), 0.3);
-    plot.Dot({option->seconds, y}, 6, 0, SayDuration(option->seconds));
+             Format("{} to {}", FormatDuration(option->low), FormatDuration(option->high)), 0.3);
+    plot.Dot({option->seconds, y}, 6, 0, FormatDuration(option->seconds));
   }
   return plot.Draw("The time of each option, with its interval");
 }
 
-Html SplitChart(const Report& report) {
-  const WallSplit& split = report.split;
+Html SplitChart(const assess::Report& report) {
+  const model::WallSplit& split = report.split;
   if (report.run.observed.span_ns == 0 || split.Total() <= 0) return {};
   Plot plot({0, split.Total()}, {0, 1}, 28, 0);
   std::vector<std::string> names;
@@ -45,8 +46,8 @@ Html SplitChart(const Report& report) {
                                       {"contexts and allocations", split.setup},
                                       {"host", split.host},
                                       {"sadvise itself", split.overhead}}) {
-    const std::string name = seconds > 0 ? Format("{} {} ({})", what, SayDuration(seconds),
-                                                  SayShare(seconds / split.Total()))
+    const std::string name = seconds > 0 ? Format("{} {} ({})", what, FormatDuration(seconds),
+                                                  FormatShare(seconds / split.Total()))
                                          : "";
     if (seconds > 0)
       plot.Box({start, 0}, {start + seconds, 1}, static_cast<int>(names.size()), name);
@@ -56,22 +57,23 @@ Html SplitChart(const Report& report) {
   return plot.Draw("The parts of the wall time") += Legend(names);
 }
 
-Html CopiesChart(const Report& report) {
-  const GpuProfile& gpu = report.prospects.gpu;
+Html CopiesChart(const assess::Report& report) {
+  const GpuProfile& gpu = report.projections.gpu;
   std::vector<CopyGroup> groups = report.run.work.copies;
   std::erase_if(groups, [](const CopyGroup& group) {
     return group.direction > Direction::kD2h || group.tally.bytes == 0 || group.tally.count == 0;
   });
   if (groups.empty() || gpu.link.empty()) return {};
   const auto point = [&](Direction direction, HostMemory memory, double bytes) {
-    return Point{bytes, bytes / CopySeconds(gpu, direction, memory, bytes)};
+    return Point{bytes, bytes / model::CopySeconds(gpu, direction, memory, bytes)};
   };
   const auto colour = [](HostMemory memory) { return memory == HostMemory::kPinned ? 0 : 1; };
   const auto seconds = [&](const CopyGroup& group) {
-    return Seconds(group.tally.ns) + static_cast<double>(group.tally.count) * LatencySeconds(gpu);
+    return Seconds(group.tally.ns) +
+           static_cast<double>(group.tally.count) * model::LatencySeconds(gpu);
   };
   const auto fastest = point(Direction::kD2h, HostMemory::kPinned, 1e12).y;
-  Plot plot(LogAxis({1, 1 << 29}, SayBytes, 32),
+  Plot plot(LogAxis({1, 1 << 29}, FormatBytes, 32),
             {0, std::max(fastest, point(Direction::kH2d, HostMemory::kPinned, 1e12).y) * 1.15,
              [](double rate) { return Format("{:g} GB/s", rate / 1e9); }},
             190);
@@ -89,9 +91,9 @@ Html CopiesChart(const Report& report) {
         static_cast<double>(group.tally.bytes) / static_cast<double>(group.tally.count);
     plot.Dot(point(group.direction, group.host_memory, bytes),
              2 + 10 * std::sqrt(seconds(group) / most_seconds), colour(group.host_memory),
-             Format("{} × about {} {} the GPU, {} on the device", SayCount(group.tally.count),
-                    SayBytes(bytes), group.direction == Direction::kH2d ? "to" : "from",
-                    SayDuration(Seconds(group.tally.ns))));
+             Format("{} × about {} {} the GPU, {} on the device", FormatCount(group.tally.count),
+                    FormatBytes(bytes), group.direction == Direction::kH2d ? "to" : "from",
+                    FormatDuration(Seconds(group.tally.ns))));
   }
   Html chart =
       Tag("p class=soft",
@@ -102,4 +104,4 @@ Html CopiesChart(const Report& report) {
          Legend({"pinned host memory, which the GPU reads directly", "ordinary host memory"});
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

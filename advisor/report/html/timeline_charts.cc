@@ -3,12 +3,12 @@
 #include <span>
 
 #include "advisor/model/kernel_names.h"
-#include "advisor/model/quantities.h"
 #include "advisor/report/html/charts.h"
 #include "advisor/report/html/plot.h"
-#include "profiler/format/units.h"
+#include "common/base/quantities.h"
+#include "common/base/units.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr std::size_t kMostGpus = 6;
@@ -26,8 +26,8 @@ int ColourOf(const std::string& name) {
 }  // namespace
 
 Html BusyChart(const Run& run) {
-  Plot plot({0, run.WallSeconds(), SayDuration},
-            {0, 100, [](double percent) { return SayShare(percent / 100); }}, 90);
+  Plot plot({0, run.WallSeconds(), FormatDuration},
+            {0, 100, [](double percent) { return FormatShare(percent / 100); }}, 90);
   std::size_t drawn = 0;
   for (const GpuReading& gpu : run.usage.gpus) {
     if (gpu.busy.percent.size() < 2 || drawn == kMostGpus) continue;
@@ -58,7 +58,7 @@ Html EventsChart(const Run& run) {
   }
   const auto at = [&](std::uint64_t ns) { return Seconds(ns) - Seconds(events.front().start_ns); };
   auto y = static_cast<double>(lanes.size());
-  Plot plot({0, at(end_ns), SayDuration}, {0, y}, 24 * static_cast<int>(lanes.size()), 150);
+  Plot plot({0, at(end_ns), FormatDuration}, {0, y}, 24 * static_cast<int>(lanes.size()), 150);
   for (auto& [name, lane] : lanes) plot.Label(lane = y-- - 0.5, name);
   for (const TimelineEvent& event : events) {
     const auto lane = lanes.find(timeline.names[event.lane]);
@@ -66,12 +66,12 @@ Html EventsChart(const Run& run) {
     const std::string& name = timeline.names[event.name];
     plot.Box({at(event.start_ns), lane->second - 0.35},
              {at(event.start_ns + event.ns), lane->second + 0.35}, ColourOf(name),
-             Format("{}, {}", FunctionName(name), SayDuration(Seconds(event.ns))));
+             Format("{}, {}", model::FunctionName(name), FormatDuration(Seconds(event.ns))));
   }
   Html chart = Tag("p class=soft", Format("{} of the last events that were traced, in one process.",
-                                          SayCount(count)));
+                                          FormatCount(count)));
   return (chart += plot.Draw("Events on the GPU and the host")) +=
          Legend({"kernel", "copy", "launch", "allocation or set-up", "wait"});
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "advisor/model/quantities.h"
 #include "advisor/report/html/charts.h"
 #include "advisor/report/html/plot.h"
+#include "common/base/quantities.h"
 
-namespace sadvise {
+namespace sadvise::report {
 namespace {
 
 constexpr std::uint32_t kMostCells = 36;  // along each side, which keeps the page fit for mail
@@ -18,14 +18,14 @@ double Shade(double bytes, double most) {
   return std::max(0.12, 1 - 0.3 * std::log10(most / bytes));
 }
 
-std::string SayBlock(std::uint32_t cell, std::uint32_t each, std::uint32_t ranks) {
+std::string DescribeBlock(std::uint32_t cell, std::uint32_t each, std::uint32_t ranks) {
   const std::uint32_t last = std::min((cell + 1) * each, ranks) - 1;
   return cell * each == last ? std::to_string(last) : Format("{}-{}", cell * each, last);
 }
 
 }  // namespace
 
-Html HeatMap(const Communication& communication) {
+Html HeatMap(const model::Communication& communication) {
   const TrafficMatrix& matrix = communication.matrix;
   const std::uint32_t each = std::max(1U, (matrix.ranks + kMostCells - 1) / kMostCells);
   struct Cell {
@@ -56,19 +56,19 @@ Html HeatMap(const Communication& communication) {
     const double y = side - at.first;
     plot.Box({x + 0.03, y - 0.97}, {x + 0.97, y - 0.03},
              2 * cell.between_nodes > cell.bytes ? 1 : 0,
-             Format("{} to {}: {}", SayBlock(at.first, each, matrix.ranks),
-                    SayBlock(at.second, each, matrix.ranks), SayBytes(cell.bytes)),
+             Format("{} to {}: {}", DescribeBlock(at.first, each, matrix.ranks),
+                    DescribeBlock(at.second, each, matrix.ranks), FormatBytes(cell.bytes)),
              Shade(cell.bytes, most));
   }
   Html chart = Tag("p class=soft",
                    Format("Bytes from each rank (row) to each rank (column){}. Full colour is {}; "
                           "it fades out towards a thousandth of that.",
-                          each > 1 ? Format(", in blocks of {}", each) : "", SayBytes(most)));
+                          each > 1 ? Format(", in blocks of {}", each) : "", FormatBytes(most)));
   return (chart += plot.Draw("Bytes from rank to rank")) +=
          Legend({"within a node", communication.bytes_between_nodes > 0 ? "between nodes" : ""});
 }
 
-Html NodesTable(const Run& run, const Communication& communication) {
+Html NodesTable(const Run& run, const model::Communication& communication) {
   struct Node {
     std::vector<std::uint32_t> ranks;
     std::array<double, 2> bytes{};  // that stayed, and that left
@@ -86,18 +86,18 @@ Html NodesTable(const Run& run, const Communication& communication) {
       {"node", "ranks", ">sent within it", ">sent to others", ">far from their GPU"}};
   for (const auto& [name, node] : sorted) {
     if (rows.size() > kMostNodeRows) {
-      rows.push_back({Format("{} more", SayCount(sorted.size() - kMostNodeRows))});
+      rows.push_back({Format("{} more", FormatCount(sorted.size() - kMostNodeRows))});
       break;
     }
     const auto binding = std::ranges::find(run.bindings, name, &Binding::node);
     std::string far = "not checked";
     if (binding != run.bindings.end())
-      far = binding->far_ranks.empty() ? "none" : SayRanks(binding->far_ranks);
-    rows.push_back({name.empty() ? "not on record" : name, SayRanks(node.ranks),
-                    SayBytes(node.bytes[0]), SayBytes(node.bytes[1]), far});
+      far = binding->far_ranks.empty() ? "none" : assess::FormatRanks(binding->far_ranks);
+    rows.push_back({name.empty() ? "not on record" : name, assess::FormatRanks(node.ranks),
+                    FormatBytes(node.bytes[0]), FormatBytes(node.bytes[1]), far});
   }
   for (auto& row : rows) row.resize(run.bindings.empty() ? 4 : 5);
   return Table(rows);
 }
 
-}  // namespace sadvise
+}  // namespace sadvise::report

@@ -52,13 +52,13 @@ struct Warm {
 };
 
 // Takes its scratch space from `arena` if there is one.
-inline void VCycle(const Level& level, double* arena, cudaStream_t stream) {
+inline void VCycle(const Level& level, double* space, cudaStream_t stream) {
   const std::size_t size = level.Size();
   const auto run = [&](unsigned count, auto body) {
     ForEach(count, body, stream);
     if (!batched) Wait();
   };
-  double* scratch = arena != nullptr ? arena : Allocate<double>(size * 3 / 2);
+  double* scratch = space != nullptr ? space : Allocate<double>(size * 3 / 2);
   const auto smooth_twice = [&] {
     run(size, Smooth{level, scratch});
     run(size, Smooth{{scratch, level.load, level.bits, level.mass}, level.u});
@@ -67,11 +67,11 @@ inline void VCycle(const Level& level, double* arena, cudaStream_t stream) {
   if (level.bits > 2) {
     const Level coarse{scratch + size, scratch + size * 5 / 4, level.bits - 1, 2 * level.mass};
     run(size / 4, Restrict{level, coarse});
-    VCycle(coarse, arena != nullptr ? arena + size * 3 / 2 : nullptr, stream);
+    VCycle(coarse, space != nullptr ? space + size * 3 / 2 : nullptr, stream);
     run(size, Prolong{level, coarse});
     smooth_twice();
   }
-  if (arena == nullptr) Release(scratch);
+  if (space == nullptr) Release(scratch);
 }
 
 // A heated plate, with one V-cycle a step. Each level allocates its scratch space and waits for
@@ -79,12 +79,12 @@ inline void VCycle(const Level& level, double* arena, cudaStream_t stream) {
 inline double Multigrid(unsigned bits, unsigned steps) {
   Field<double> plate(std::size_t{1} << 2 * bits);
   const Level top{plate.Randomise().Up().data, Allocate<double>(plate.count), bits, 0.01};
-  double* arena = batched ? Allocate<double>(2 * plate.count) : nullptr;
+  double* space = batched ? Allocate<double>(2 * plate.count) : nullptr;
   Wait();
   cudaStream_t stream = batched ? NewStream() : nullptr;
   const auto advance = [&] {
     ForEach(plate.count, Warm{top}, stream);
-    VCycle(top, arena, stream);
+    VCycle(top, space, stream);
   };
   cudaGraphExec_t graph = batched ? Capture(stream, advance) : nullptr;
   for (unsigned step = 0; step < steps; ++step)

@@ -1,0 +1,167 @@
+#include "advisor/assess/assessment.h"
+
+#include <algorithm>
+
+#include "advisor/assess/network_use.h"
+#include "advisor/policy/hardware.h"
+#include "common/base/quantities.h"
+
+namespace sadvise::assess {
+namespace {
+
+std::vector<std::string> NotesOn(const Run& run) {
+  std::vector<std::string> notes;
+  if (run.replayed)
+    notes.emplace_back("The GPU's part is replayed from a recording; no GPU ran it.");
+  if (run.usage.told_to_stop) {
+    notes.emplace_back(
+        "It was cancelled or ran out of time; the figures go only as far as it got.");
+  } else if (run.exit_code != 0) {
+    notes.push_back(
+        Format("It ended with exit code {}; the figures go only as far as it got.", run.exit_code));
+  }
+  notes.insert(notes.end(), run.notes.begin(), run.notes.end());
+  return notes;
+}
+
+// Where the table of options seems to speak against the verdict.
+std::string WhyNotCpus(const Conclusion& conclusion, model::Criteria criteria) {
+  const model::Options& options = conclusion.options;
+  if (!options.gpu || !options.cpu || conclusion.verdict == model::Verdict::kUnknown) return "";
+  const double limit =
+      std::exchange(criteria.max_slowdown, std::numeric_limits<double>::infinity());
+  if (conclusion.verdict == model::Verdict::kCpu ||
+      model::Judge(options, criteria) != model::Verdict::kCpu)
+    return "";
+  return Format("CPUs are ruled out: they might take {}, over {} times as long (max_slowdown).",
+                FormatDuration(options.cpu->high), limit);
+}
+
+std::string DescribePricing(const Run& run, const std::optional<record::Ticket>& ticket,
+                            model::Objective objective) {
+  if (objective == model::Objective::kEnergy) return model::DescribeEnergyBasis(run);
+  return ticket && ticket->cpu.billing ? "Billing-hours follow the partitions' billing weights."
+                                       : model::DescribeDefaultBilling();
+}
+
+void AddSiteWords(const policy::Policy& policy, Report& report) {
+  const Conclusion& conclusion = report.conclusion;
+  const auto add = [&](const std::string& text, const std::string& link) {
+    const std::string note(Trim(Format("{} {}", text, link)));
+    if (!note.empty()) report.notes.push_back(note);
+  };
+  const policy::Application* application =
+      policy.ApplicationNamed(conclusion.record.submission.application);
+  if (application != nullptr && conclusion.verdict == model::Verdict::kBatch) {
+    add(application->advice, application->link);
+  }
+  const auto words = policy.report.verdicts.find(conclusion.verdict);
+  if (words != policy.report.verdicts.end()) add(words->second, "");
+  add(policy.report.text, policy.report.link);
+}
+
+// After the findings that save time, and before those that only name a loss.
+void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& offers, Report& report) {
+  if (report.communication)
+    report.network_gains = GainsOfNetworkOptions(*report.communication, offers);
+  if (auto& shares = report.projections.efficiency; shares && report.communication) {
+    const double waiting =
+        std::min(shares->host, report.communication->host_waiting_seconds / run.WallSeconds());
+    shares->host -= waiting;
+    shares->network += waiting;
+  }
+  const std::vector<model::Finding> found =
+      NetworkFindings(run, report.communication, report.network_gains, report.projections.gpu);
+  // Those of an earlier run, whose record has no words for them, give way to this run's.
+  std::vector<model::Finding>& findings = report.conclusion.findings;
+  std::erase_if(findings, IsNetworkFinding);
+  const auto losses = std::ranges::find(findings, 0.0, &model::Finding::saving_seconds);
+  findings.insert(losses, found.begin(), found.end());
+  // For the fleet. An untraced run may have the same from the run before.
+  std::vector<model::Finding>& recorded = report.conclusion.record.findings;
+  for (const model::Finding& finding : found) {
+    if (std::ranges::count(recorded, finding.kind, &model::Finding::kind) == 0)
+      recorded.push_back({finding.kind});
+  }
+}
+
+// Earlier releases named the C library's start, or Python's interpreter, for want of better.
+void ForgetUselessPlaces(Trace& trace) {
+  const auto forget = [](CallSite& site) {
+    if (site.place.starts_with("__libc_start") || site.place.starts_with("PyObject_"))
+      site.place.clear();
+  };
+  for (RepeatGroup& group : trace.repeats) forget(group.site);
+  for (SiteGroup& group : trace.sites) forget(group.site);
+}
+
+}  // namespace
+
+Report MakeReport(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
+                  const Questions& questions) {
+  Report report{.objective = policy.criteria.objective, .notes = NotesOn(run)};
+  ForgetUselessPlaces(run.work);
+  ForgetUselessPlaces(run.critical);
+  std::optional<record::Ticket> ticket;
+  std::string partition = run.job ? run.job->partition : "";
+  if (run.job && !run.job->ticket.empty()) {
+    if (const auto parsed = record::ParseTicket(run.job->ticket, kTicketVariable)) {
+      ticket = *parsed;
+      partition = parsed->partition;
+    } else {
+      report.notes.push_back(parsed.error().message);
+    }
+  }
+  policy::Policy routed{.machines = policy.machines, .routes = policy.routes};
+  if (ticket && ticket->cpu_cores > 0) {  // the route for its account and QOS
+    routed.routes = {{partition, ticket->cpu_partition, ticket->cpu_cores}};
+  }
+  const policy::HardwareChoice choice = policy::ChooseHardware(run, partition, routed, machine);
+  model::Analysis analysis = model::Analyse(run, choice.hardware);
+  if (ticket && ticket->submission.size && analysis.cpu) {
+    analysis.cpu =
+        model::NarrowBySizes(*analysis.cpu, *ticket->submission.size, PointsOf(ticket->sizes));
+  }
+  report.split = analysis.split;
+  report.communication = model::CommunicationOf(run);
+  report.conclusion =
+      Conclude(run, analysis, ticket, policy,
+               ticket ? NetworkUseOf(report.communication, run.WallSeconds(), policy.interconnect)
+                      : std::nullopt);
+  report.projections = Project({run, choice.hardware, report.conclusion.options, policy.criteria},
+                               analysis.split, report.conclusion, questions);
+  AddNetwork(run,
+             questions.network_options.empty() ? policy.interconnect.fabric->offers
+                                               : questions.network_options,
+             report);
+  if (ticket) {
+    report.projections.gpu_part = FindGpuPart(run, report.conclusion, *ticket, policy);
+    report.projections.runs = ticket->earlier;
+  }
+  report.projections.runs.push_back(report.conclusion.record);
+  std::ranges::stable_sort(report.projections.runs, {}, &record::RunRecord::end_unix_seconds);
+  if (report.projections.what_ifs.size() < questions.links.size() + questions.machines.size()) {
+    report.notes.emplace_back("A what-if needs a run on the GPU, as submitted and traced.");
+  }
+  if (!report.projections.what_ifs.empty() && run.work.unified.h2d.bytes > 0) {
+    report.notes.emplace_back("The what-ifs leave the migrations of managed memory as they are.");
+  }
+  if (const std::string doubt = WhyNotCpus(report.conclusion, policy.criteria); !doubt.empty()) {
+    report.notes.insert(report.notes.begin() + (run.replayed ? 1 : 0), doubt);
+  }
+  if (report.conclusion.record.untraced_runs > 0) {
+    report.notes.emplace_back(
+        "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "
+        "--offload-trace=sampled traces it.");
+  }
+  for (const auto& option : {report.conclusion.options.batch, report.conclusion.options.cpu}) {
+    if (option && option->basis != Basis::kMeasured) report.borrowed_profile = choice.caveat;
+  }
+  if (report.conclusion.verdict != model::Verdict::kUnknown)
+    report.pricing = DescribePricing(run, ticket, report.objective);
+  AddSiteWords(policy, report);
+  report.run = std::move(run);
+  return report;
+}
+
+}  // namespace sadvise::assess

@@ -1,0 +1,170 @@
+#include "advisor/history/run_rows.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+
+namespace sadvise::history {
+namespace {
+
+constexpr std::size_t kMostRowTextBytes = 128;
+constexpr std::size_t kMostRowFindings = 32;
+constexpr int kLockPatienceMs = 5000;
+
+// Without a rowid, the rows of a user lie together. ForEachColumn has the same order.
+constexpr std::array kRunRowSchema{
+    "CREATE TABLE IF NOT EXISTS tallies (uid INTEGER, file TEXT, key TEXT, shape TEXT, name TEXT,"
+    " account TEXT, application TEXT, job INTEGER, array_job INTEGER, ended INTEGER, way TEXT,"
+    " change TEXT, outcome TEXT, verdict TEXT, failed_steps INTEGER, trial INTEGER,"
+    " settled INTEGER, limit_minutes INTEGER, work REAL, gpus INTEGER, needed INTEGER, busy REAL,"
+    " share REAL, seconds REAL, cost REAL, batch_seconds REAL, cpu_cost REAL, expected_seconds"
+    " REAL, expected_low REAL, expected_high REAL, expected_cost REAL, findings TEXT,"
+    " PRIMARY KEY (uid, file)) WITHOUT ROWID",
+    "CREATE TRIGGER IF NOT EXISTS drop_tally AFTER DELETE ON runs BEGIN"
+    " DELETE FROM tallies WHERE uid = old.uid AND file = old.file; END",
+    "CREATE TEMP TABLE untallied AS SELECT uid, file FROM runs EXCEPT SELECT uid, file FROM "
+    "tallies",
+    "UPDATE jobs SET stale = 1 WHERE (uid, key, shape) IN"
+    " (SELECT uid, key, shape FROM untallied CROSS JOIN runs USING (uid, file))",
+    "DELETE FROM runs WHERE (uid, file) IN untallied AND (key NOT NULL OR file LIKE '%.json')",
+    "DROP TABLE untallied"};
+
+// Those after uid and file. `visit` takes a member, or an optional estimate and a member of that.
+template <typename Record, typename Visit>
+void ForEachColumn(Record& run, Visit&& visit) {
+  const auto each = [&](auto&... members) { (visit(members), ...); };
+  auto& given = run.submission;
+  each(run.identity.key, run.identity.shape, given.name, given.account, given.application, run.job,
+       run.ending.array_job, run.end_unix_seconds, run.way, given.applied.change, run.outcome,
+       run.verdict, run.failed_steps, given.trial, given.settled, given.time_limit_minutes,
+       run.ending.work, run.gpus.held, run.gpus.needed, run.gpus.busy_share, given.applied.share,
+       run.measured.seconds, run.measured.cost);
+  visit(run.batch, &Estimate::seconds);
+  visit(run.cpu, &Estimate::cost);
+  for (const auto member : {&Estimate::seconds, &Estimate::low, &Estimate::high, &Estimate::cost})
+    visit(given.expected, member);
+  visit(run.findings);
+}
+
+// An estimate that is absent is stored as an empty text.
+struct ColumnWriter {
+  SqlFile::Row row;
+
+  void operator()(const std::string& text) { row.emplace_back(CutText(text, kMostRowTextBytes)); }
+  void operator()(NamedEnum auto value) { row.emplace_back(Name(value)); }
+  void operator()(std::integral auto number) { row.push_back(std::to_string(number)); }
+  void operator()(double number) { row.push_back(Format("{}", number)); }
+  void operator()(const std::optional<Estimate>& estimate, double Estimate::*member) {
+    row.push_back(estimate ? Format("{}", *estimate.*member) : "");
+  }
+  // "round_trip 40.5 starved_gpu 0"
+  void operator()(const std::vector<model::Finding>& findings) {
+    std::string& text = row.emplace_back();
+    for (std::size_t i = 0; i < std::min(findings.size(), kMostRowFindings); ++i) {
+      const std::string kind = findings[i].kind.substr(0, kMostRowTextBytes);
+      if (kind.empty() || kind.find_first_of(" \t\r\n") != std::string::npos) continue;
+      text += Format("{} {} ", kind, findings[i].saving_seconds);
+    }
+  }
+};
+
+// Sets every member, so that a record can be used again without new allocations.
+struct ColumnReader {
+  sqlite3_stmt* statement;
+  int column = 1;
+
+  std::string_view Word() {
+    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column++));
+    return text != nullptr ? text : "";
+  }
+
+  void operator()(std::string& text) { text = Word(); }
+  template <NamedEnum Enum>
+  void operator()(Enum& value) {
+    constexpr auto kNames = NamesOf(Enum{});
+    const auto found = std::ranges::find(kNames, Word());
+    value = static_cast<Enum>(found != kNames.end() ? found - kNames.begin() : 0);
+  }
+  template <std::integral Integer>
+  void operator()(Integer& number) {
+    number = static_cast<Integer>(sqlite3_column_int64(statement, column++));
+  }
+  void operator()(double& number) { number = sqlite3_column_double(statement, column++); }
+  void operator()(std::optional<Estimate>& estimate, double Estimate::*member) {
+    if (sqlite3_column_type(statement, column) == SQLITE_FLOAT) {
+      if (!estimate) estimate.emplace();
+      (*this)(*estimate.*member);
+    } else {
+      estimate.reset();
+      ++column;
+    }
+  }
+  void operator()(std::vector<model::Finding>& findings) {
+    std::string_view rest = Word();
+    const auto next = [&] {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+      return word;
+    };
+    findings.resize(std::ranges::count(rest, ' ') / 2);
+    for (model::Finding& finding : findings) {
+      finding.kind = next();
+      finding.saving_seconds = ParseNumber<double>(next()).value_or(0);
+    }
+  }
+};
+
+}  // namespace
+
+Result<> PrepareRunRows(SqlFile& index) {
+  Result<> done;
+  for (const char* sql : kRunRowSchema) done = done.and_then([&] { return index.Run(sql); });
+  return done;
+}
+
+Result<> AddRunRow(SqlFile& index, uid_t uid, const std::string& file,
+                   const record::RunRecord& record) {
+  ColumnWriter writer{{std::to_string(uid), file}};
+  ForEachColumn(record, writer);
+  return index.Run(
+      "REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+      " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      writer.row);
+}
+
+Result<> ReadRunRows(const Path& index, const TakeRunRows& take) {
+  sqlite3* connection = nullptr;
+  int status = sqlite3_open_v2(index.c_str(), &connection,
+                               SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  const std::shared_ptr<sqlite3> close(connection, sqlite3_close);
+  sqlite3_busy_timeout(connection, kLockPatienceMs);
+  sqlite3_stmt* statement = nullptr;
+  if (status == SQLITE_OK) {
+    status = sqlite3_prepare_v2(connection, "SELECT * FROM tallies ORDER BY uid, file", -1,
+                                &statement, nullptr);
+  }
+  const std::shared_ptr<sqlite3_stmt> finalise(statement, sqlite3_finalize);
+  std::vector<RunRow> run_rows;
+  std::size_t count = 0;
+  uid_t user = 0;
+  while (statement != nullptr && (status = sqlite3_step(statement)) == SQLITE_ROW) {
+    const auto uid = static_cast<uid_t>(sqlite3_column_int64(statement, 0));
+    if (uid != user && count > 0) take(user, {run_rows.data(), std::exchange(count, 0)});
+    user = uid;
+    RunRow& tally = count < run_rows.size() ? run_rows[count] : run_rows.emplace_back();
+    ++count;
+    ColumnReader reader{statement};
+    reader(tally.file);
+    ForEachColumn(tally.run, reader);
+  }
+  if (status != SQLITE_DONE) {
+    return Fail(
+        "{}: {}; run this on the controller as SlurmUser, once `sadvise serve` of this version "
+        "has started",
+        index.string(), sqlite3_errmsg(connection));
+  }
+  if (count > 0) take(user, {run_rows.data(), count});
+  return {};
+}
+
+}  // namespace sadvise::history

@@ -1,0 +1,11 @@
+// Names for the addresses in a summary.
+#pragma once
+
+#include "common/profile/summary.h"
+
+namespace sadvise::job_end {
+
+// Fills in the place of each call site. It reads the job's binaries, so it runs where the job ran.
+void Symbolise(NodeSummary& summary);
+
+}  // namespace sadvise::job_end

@@ -1,0 +1,239 @@
+#include "advisor/placement/decide.h"
+
+#include <algorithm>
+
+#include "advisor/placement/hints.h"
+#include "advisor/placement/rollback_plan.h"
+#include "common/protocol/comment.h"
+
+namespace sadvise::placement {
+namespace {
+
+using Variables = std::map<std::string, std::string>;
+
+constexpr std::size_t kMostNameBytes = 128;
+
+std::string Obstacle(const JobContext& job) {
+  const Request& request = job.request;
+  if (std::ranges::count(request.ties, kComponentsTie) > 0)
+    return Format("it has {}", kComponentsTie);
+  if (request.script.empty() && (request.client.empty() || request.pad.empty()))
+    return "only sbatch jobs are changed here";
+  if (request.script.empty() && !request.comment.empty()) {
+    return "srun and salloc hear of a change through the job's comment, and it has --comment";
+  }
+  if (job.job.anonymous && job.options.offload == Offload::kAuto) {
+    return "it cannot be told from other jobs of its kind (see --job-name or --offload-tag)";
+  }
+  return "";
+}
+
+record::Ticket TicketFor(const JobContext& job, const DecisionInputs& now) {
+  const std::uint32_t minutes = MinutesOf(job);
+  const std::uint64_t tasks = slurm::CountTasks(job.request.array);
+  return {.identity = job.job.identity,
+          .token = now.token,
+          .offload = job.options.offload,
+          .paths = job.options.paths,
+          .partition = job.standing.partition,
+          .obstacle = now.outage.empty() ? Obstacle(job) : now.outage,
+          .submission = {.unix_seconds = now.unix_seconds,
+                         .name = job.request.name.substr(0, kMostNameBytes),
+                         .account = job.standing.account.substr(0, kMostNameBytes),
+                         .partition = job.standing.partition,
+                         .application = job.application != nullptr ? job.application->name : "",
+                         .family = job.job.family,
+                         .size = job.options.size,
+                         .time_limit_minutes = minutes < slurm::kNoTimeLimit - 1 ? minutes : 0,
+                         .memory_mb = job.demand.memory_mb,
+                         .gpus = static_cast<std::uint32_t>(job.demand.gpus),
+                         .on_cpus = !job.demand.UsesGpu(),
+                         .array_tasks = tasks,
+                         .max_slowdown = job.site.policy.criteria.max_slowdown},
+          .sizes = now.sizes,
+          .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U),
+          .may_map = MayMap(job),
+          .requeue_obstacle = RequeueObstacle(job)};
+}
+
+void Tell(Variables& variables, const char* name, std::string_view value) {
+  variables[name] = variables[Format("{}{}", kCarriedPrefix, name)] = value;
+}
+
+void TellToBatch(const JobContext& job, const record::Evidence& evidence, Variables& variables) {
+  const record::RunRecord* baseline = evidence.Baseline();
+  const std::uint32_t size = baseline != nullptr ? baseline->batch_size : model::kDefaultBatchSize;
+  Tell(variables, kBatchVariable, std::to_string(std::clamp(size, 1U, model::kLargestBatchSize)));
+  if (job.application == nullptr) return;
+  for (const auto& [name, value] : job.application->batch_variables) {
+    variables[Format("{}{}", kCarriedSettingPrefix, name)] = value;
+  }
+}
+
+void ApplyChoice(const Choice& choice, const Moves& moves, record::Ticket& ticket,
+                 Decision& decision) {
+  const record::Change change = decision.change = choice.plan.change();
+  Edit& edit = decision.edit;
+  ticket.way = ParseName<ExecutionPath>(Name(change)).value_or(ExecutionPath::kGpu);
+  ticket.submission.applied = choice.plan.candidate;
+  ticket.submission.trial = decision.starts_trial = choice.plan.trial;
+  ticket.submission.settled = choice.settled;
+  ticket.submission.expected = decision.expected;
+  ticket.submission.baseline = decision.baseline;
+  if (change == record::Change::kBatch || change == record::Change::kCpu ||
+      change == record::Change::kToGpu) {
+    Tell(edit.environment, kModeVariable, Name(ticket.way));
+  }
+  const bool rewrites = change != record::Change::kBatch && change != record::Change::kMapped;
+  if (rewrites) {
+    edit.move = moves.at({change, choice.plan.candidate.gres});
+    edit.environment[kMovedToVariable] = edit.move.partition;
+    edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
+  }
+}
+
+// A choice that the owner named is theirs to make, and is not taken back.
+std::optional<RollbackPlan> RollbackPlanFor(const JobContext& job, const Choice& choice,
+                                            const Moves& moves, const record::Evidence& evidence,
+                                            const Decision& decision) {
+  if (decision.change == record::Change::kNone) return RollbackPlanToDryRun(job, moves);
+  if (!choice.plan.trial && !choice.settled) return std::nullopt;
+  const Move& move = decision.edit.move;
+  return RollbackPlanFrom(choice.plan, move.partition.empty() ? nullptr : &move, job,
+                          *evidence.Baseline());
+}
+
+std::string DescribeHint(const fabric::PlacementHint& hint) {
+  if (hint.Any()) return Format("; asking for {} ({})", hint.AsOption(), hint.reason);
+  return hint.reason.empty() ? "" : Format("; no placement hint ({})", hint.reason);
+}
+
+void ApplyHint(const fabric::PlacementHint& hint, Edit& edit) {
+  edit.switches = hint.switches;
+  edit.switch_wait_seconds = hint.wait_seconds;
+  edit.segment = hint.segment;
+  edit.prefer = hint.prefer;
+}
+
+// A variable of over 128 KiB would keep the job from starting.
+std::string Bounded(record::Ticket& ticket) {
+  std::string text = ToJson(ticket);
+  if (text.size() <= record::kMaxTicketBytes) return text;
+  for (record::RunRecord& record : ticket.earlier) record.findings.clear();
+  text = ToJson(ticket);
+  return text.size() <= record::kMaxTicketBytes ? text : "";
+}
+
+// A comment is short. The job's past is added when it ends.
+std::string CommentFor(const record::Ticket& whole, Variables variables, std::string_view pad) {
+  record::Ticket ticket{whole.identity, whole.token,    whole.offload,  whole.paths,
+                        whole.way,      whole.untraced, whole.partition};
+  ticket.submission = whole.submission;
+  ticket.submission.reason = ticket.submission.name = "";
+  ticket.submission.expected = ticket.submission.baseline = std::nullopt;
+  if (whole.paths.contains(ExecutionPath::kCpu) && !whole.cpu_obstacle.empty()) {
+    ticket.cpu_obstacle = "it cannot move to CPUs";
+  }
+  ticket.requeue_obstacle = whole.requeue_obstacle;
+  ticket.billing = whole.billing;
+  ticket.cpu.billing = whole.cpu.billing;
+  variables[kTicketVariable] = ToJson(ticket);
+  std::erase_if(variables,
+                [](const auto& entry) { return !entry.first.starts_with(kCarriedPrefix); });
+  return VariablesAsComment(variables, pad);
+}
+
+Decision Unwatched(const JobContext& job) {
+  const bool off =
+      job.rule.stage == policy::RolloutStage::kOff && job.options.offload != Offload::kOff;
+  Decision decision{.account = "its options have no effect without --offload"};
+  if (job.request.options.empty()) decision.account = "it gives no --offload, and gets no default";
+  if (job.asked) decision.account = "it has --offload=off";
+  if (off) decision.account = Format("the site has turned sadvise off (rule {})", job.rule.name);
+  if (off && job.asked) decision.edit.environment[kOffVariable] = "1";
+  decision.edit.message = MessageFor(job.request, decision.account);
+  return decision;
+}
+
+}  // namespace
+
+Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
+  if (!job.watched) return Unwatched(job);
+  const Request& request = job.request;
+  const policy::Policy& policy = job.site.policy;
+  record::Ticket ticket = TicketFor(job, inputs);
+  const Moves moves = FindCandidates(job, ticket);
+  const record::Evidence evidence(record::StillValid(record::Evidence(inputs.records).Records(),
+                                                     ticket.submission, policy.evidence_days));
+  ticket.earlier = evidence.Records();
+  ticket.submission.applied.billing = ticket.billing;
+
+  const policy::RolloutStage stage = job.rule.stage;
+  const std::string staged = Format("the site changes no such job (rule {})", job.rule.name);
+  if (stage == policy::RolloutStage::kAdvise && ticket.obstacle.empty()) ticket.obstacle = staged;
+  const Chooser chooser{ticket, moves, evidence, policy, inputs.trial_under_way};
+  const auto way = ParseName<ExecutionPath>(Name(ticket.offload));
+  const bool open = ticket.obstacle.empty() && ticket.offload != Offload::kAdvise;
+  Choice choice =
+      AsSubmitted(ticket.obstacle.empty() ? "it asks for advice only" : ticket.obstacle);
+  if (open) choice = way ? chooser.ByName(*way) : chooser.ByEvidence();
+  if (open && choice.plan.change() == record::Change::kNone) {
+    choice =
+        ChooseMap(ticket, evidence, policy.interconnect, inputs.trial_under_way).value_or(choice);
+  }
+  const bool moves_away = moves.contains({choice.plan.change(), choice.plan.candidate.gres});
+  const fabric::PlacementHint hint =
+      open && !moves_away ? HintFor(job, evidence) : fabric::PlacementHint{};
+  choice.account += DescribeHint(hint);
+
+  Decision decision{.expected = choice.plan.expected, .hint = hint, .account = choice.account};
+  if (decision.expected) decision.baseline = Billed(evidence.Baseline()->measured, ticket.billing);
+  Variables& variables = decision.edit.environment;
+  if (stage == policy::RolloutStage::kShadow) {
+    decision.shadowed = choice.plan.change();
+    decision.account = "shadow: " + choice.account;
+    ticket.obstacle = staged;
+    choice = AsSubmitted(staged);
+  } else if (open) {
+    if (choice.plan.change() != record::Change::kNone) ApplyChoice(choice, moves, ticket, decision);
+    if (decision.change == record::Change::kBatch) TellToBatch(job, evidence, variables);
+    if (way == ExecutionPath::kGpu && job.demand.UsesGpu())
+      Tell(variables, kModeVariable, Name(*way));
+    if (decision.change == record::Change::kMapped)
+      variables[kMapVariable] = std::to_string(evidence.Baseline()->job);
+    ApplyHint(hint, decision.edit);
+    ticket.untraced = !way && ticket.way != ExecutionPath::kCpu && !request.script.empty() &&
+                      !request.options.contains("offload-trace") &&
+                      !evidence.NeedsTrace(decision.change);
+  }
+  ticket.submission.reason = choice.account;
+  if (ticket.untraced) variables[kCarriedTraceVariable] = Name(TraceMode::kNone);
+  if (!job.rule.traffic.empty() && stage != policy::RolloutStage::kShadow)
+    variables[Format("{}{}", kCarriedSettingPrefix, kTrafficVariable)] = job.rule.traffic;
+  if (!job.asked) {
+    variables[InheritedOptionVariable("offload")] = Name(ticket.offload);
+    variables[kQuietVariable] = "1";
+  }
+
+  if (!request.script.empty()) {
+    // A job that is only watched is spared the look at its folder, and the controller a question.
+    ticket.checks_work =
+        job.asked || ticket.may_map || !ticket.gpu_offers.empty() || !ticket.paths.empty();
+    const auto rollback_plan = RollbackPlanFor(job, choice, moves, evidence, decision);
+    if (rollback_plan && ticket.checks_work)
+      variables[kRollbackPlanVariable] = Serialise(*rollback_plan);
+    decision.edit.appends_output = rollback_plan && rollback_plan->changed;
+    variables[kTicketVariable] = Bounded(ticket);
+  } else if (open) {
+    decision.edit.comment = CommentFor(ticket, std::exchange(variables, {}), request.pad);
+    if (decision.edit.comment.size() > kMaxCommentBytes) {
+      choice = AsSubmitted("its choice does not fit into the job's comment");
+      decision = {.account = choice.account};
+    }
+  }
+  decision.edit.token = inputs.token;
+  if (job.asked) decision.edit.message = MessageFor(request, choice.account);
+  return decision;
+}
+
+}  // namespace sadvise::placement

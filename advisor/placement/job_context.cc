@@ -1,0 +1,94 @@
+#include "advisor/placement/job_context.h"
+
+#include <algorithm>
+
+namespace sadvise::placement {
+namespace {
+
+// A job may have several groups and partitions. Nothing: we cannot tell.
+std::optional<slurm::Words> ValuesOf(policy::Trait trait, const JobContext& job) {
+  const slurm::UserInfo& person = job.site.person;
+  const slurm::Cluster& cluster = job.site.cluster;
+  const auto of_account = [&](const std::string& value) {
+    const bool unsure = value.empty() && (cluster.keeps_accounts || cluster.partitions.empty());
+    return unsure ? std::nullopt : std::optional(slurm::Words{value});
+  };
+  if (trait == policy::Trait::kName) return slurm::Words{job.request.name};
+  if (trait == policy::Trait::kAccount) return of_account(job.standing.account);
+  if (trait == policy::Trait::kQos) return of_account(job.standing.qos);
+  if (trait == policy::Trait::kPartition) {
+    const auto names = Split(job.standing.partition, ",");
+    return names.empty() ? std::nullopt : std::optional(slurm::Words(names.begin(), names.end()));
+  }
+  if (person.name.empty()) return std::nullopt;
+  return trait == policy::Trait::kUser ? slurm::Words{person.name} : person.groups;
+}
+
+std::optional<bool> Takes(const policy::Rule& rule, const JobContext& job) {
+  bool unsure = false;
+  for (const policy::Selector* selector : {&rule.match, &rule.except}) {
+    for (const auto& entry : *selector) {
+      const auto values = ValuesOf(entry.first, job);
+      unsure |= !values;
+      if (!values) continue;
+      const bool listed = std::ranges::any_of(*values, [&](const std::string& value) {
+        return policy::MatchesAny(entry.second, value);
+      });
+      if (listed == (selector == &rule.except)) return false;
+    }
+  }
+  return unsure ? std::nullopt : std::optional(true);
+}
+
+policy::Rule RuleFor(const JobContext& job) {
+  for (const policy::Rule& rule : job.site.policy.rules) {
+    const std::optional<bool> takes = Takes(rule, job);
+    if (!takes) {
+      return {.name = Format("perhaps {}", rule.name),
+              .stage = std::min(rule.stage, policy::RolloutStage::kAdvise)};
+    }
+    if (*takes) return rule;
+  }
+  return job.site.policy.otherwise;
+}
+
+}  // namespace
+
+Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
+  const auto options = ParseJobOptions(request.options);
+  if (!options) return Pass(options);
+  JobContext job{request, site};
+  job.standing = slurm::AssociationOfJob(
+      {slurm::PartitionOf(request, site.cluster), request.account, request.qos}, site.person,
+      site.cluster);
+  job.demand = slurm::ReadRequestedResources(request, slurm::SourceOf(request, site.cluster));
+  job.options = *options;
+  job.asked = request.options.contains("offload");
+  job.rule = RuleFor(job);
+  if (!job.asked && !job.rule.stage_given)
+    job.rule.stage = std::min(job.rule.stage, policy::RolloutStage::kAdvise);
+  if (!job.asked && !request.script.empty() && request.level > 0 &&
+      std::ranges::count(request.ties, kComponentsTie) == 0 &&
+      (job.demand.UsesGpu() || !request.options.empty())) {
+    job.options.offload = job.rule.offload;
+  }
+  job.watched =
+      job.options.offload != Offload::kOff && job.rule.stage != policy::RolloutStage::kOff;
+  if (!job.watched) return job;
+  job.options.paths.insert(job.rule.paths.begin(), job.rule.paths.end());
+  job.words = slurm::WordsOf(request);
+  job.job = record::Identify(request, job.options, job.words, site.policy.identities);
+  for (const policy::Application& application : site.policy.applications) {
+    if (job.application == nullptr && slurm::NamesCommand(job.words, application.commands)) {
+      job.application = &application;
+    }
+  }
+  return job;
+}
+
+bool HasDefault(const policy::Policy& policy) {
+  const auto has = [](const policy::Rule& rule) { return rule.offload != Offload::kOff; };
+  return has(policy.otherwise) || std::ranges::any_of(policy.rules, has);
+}
+
+}  // namespace sadvise::placement

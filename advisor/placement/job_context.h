@@ -1,0 +1,39 @@
+// What the policy and Slurm's state make of a request, before its past is looked at.
+#pragma once
+
+#include "advisor/policy/policy.h"
+#include "advisor/record/identity.h"
+#include "advisor/slurm/admission.h"
+
+namespace sadvise::placement {
+
+struct Site {
+  const policy::Policy& policy;
+  const slurm::Cluster& cluster;
+  const slurm::UserInfo& person;  // who submits
+};
+
+// It refers to the request and the site that it was made from.
+struct JobContext {
+  const Request& request;
+  Site site;
+  slurm::JobAssociation standing;
+  slurm::RequestedResources demand;
+  policy::Rule rule;
+  JobOptions options;    // with the rule's default
+  bool asked = false;    // the user gave --offload
+  bool watched = false;  // if not, the rest is empty
+  slurm::Words words;
+  record::Identification job;
+  const policy::Application* application = nullptr;
+  bool segments_spoken_for = false;  // by another job, since the nodes were counted
+};
+
+// Where a rule turns on something that is not known of the job, it gets advice at most, and no
+// default. The default is for batch jobs that use a GPU or give one of our other options.
+Result<JobContext> MakeJobContext(const Request& request, const Site& site);
+
+// Whether a job that gives none of our options could get a default.
+bool HasDefault(const policy::Policy& policy);
+
+}  // namespace sadvise::placement

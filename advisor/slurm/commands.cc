@@ -1,0 +1,101 @@
+#include "advisor/slurm/commands.h"
+
+#include <grp.h>
+#include <pwd.h>
+
+#include "advisor/slurm/slurm_text.h"
+#include "common/base/child.h"
+
+namespace sadvise::slurm {
+namespace {
+
+Result<std::vector<std::string>> RunEach(const std::vector<std::vector<std::string>>& commands) {
+  std::vector<std::string> outputs;
+  for (const std::vector<std::string>& command : commands) {
+    auto output = RunSlurm(command);
+    if (!output) return Pass(output);
+    outputs.push_back(std::move(*output));
+  }
+  return outputs;
+}
+
+// Under priority/basic Slurm bills by PriorityFlags too, but scontrol leaves them out.
+std::string WithPriorityFlags(const std::string& config) {
+  const SlurmFields shown(config, "\n");
+  if (shown.Text("PriorityType") != "priority/basic") return config;
+  const std::string file =
+      Lowercase(ReadFile(shown.String("SLURM_CONF"), std::size_t{16} << 20).value_or(""));
+  std::string flags;
+  for (const std::string_view line : Split(file, "\n")) {
+    const SlurmFields setting(line.substr(0, line.find('#')), "\n");
+    if (setting.values().contains("priorityflags")) flags = setting.Text("priorityflags");
+  }
+  return Format("{}\nPriorityFlags = {}\n", config, flags);
+}
+
+}  // namespace
+
+Result<std::string> RunSlurm(const std::vector<std::string>& command) {
+  std::vector<std::string> environment = CurrentEnvironment();
+  std::erase_if(environment, [](const std::string& entry) { return entry.starts_with("SQUEUE_"); });
+  environment.insert(environment.begin(), "SLURM_TIME_FORMAT=%s");
+  return Child::Start(command, environment).and_then([](Child child) {
+    return std::move(child).Finish(std::chrono::seconds(20));
+  });
+}
+
+Result<Cluster> AskForCluster() {
+  return RunEach({{"scontrol", "show", "config"},
+                  {"scontrol", "-ao", "show", "partition"},
+                  {"scontrol", "-ao", "show", "node"}})
+      .map([](const auto& text) {
+        // Without a topology plugin, some versions fail here.
+        return ParseCluster(WithPriorityFlags(text[0]), text[1], text[2],
+                            RunSlurm({"scontrol", "show", "topology"}).value_or(""));
+      });
+}
+
+Result<std::shared_ptr<const Accounts>> AskForAccounts(const Cluster& cluster) {
+  if (!cluster.keeps_accounts) return nullptr;
+  const auto show = [&](const std::string& what, std::string_view columns) {
+    std::vector<std::string> command{"sacctmgr", "--noheader", "--parsable2",
+                                     "show",     what,         Format("format={}", columns)};
+    if (what == "user") command.emplace_back("withassoc");  // the default is for each cluster
+    if (what != "qos") command.push_back("cluster=" + cluster.name);
+    return command;
+  };
+  return RunEach({show("user", kUserColumns), show("association", kAssociationColumns),
+                  show("qos", kQosColumns)})
+      .map([](const auto& text) {
+        return std::make_shared<const Accounts>(ParseAccounts(text[0], text[1], text[2]));
+      });
+}
+
+Result<std::vector<QueuedJob>> AskForQueue() {
+  return RunSlurm({"squeue", "--all", "--noheader", Format("--format={}", kQueueFormat)})
+      .map(ParseQueue);
+}
+
+UserInfo LookUp(std::uint32_t uid) {
+  // A group's entry lists its members. Kept, since clearing it takes longer than most look-ups.
+  thread_local std::vector<char> buffer(std::size_t{1} << 20);
+  passwd user{};
+  passwd* found = nullptr;
+  getpwuid_r(uid, &user, buffer.data(), buffer.size(), &found);
+  if (found == nullptr) return {};
+  UserInfo person{user.pw_name};
+  std::vector<gid_t> ids(65'536);
+  int count = static_cast<int>(ids.size());
+  if (getgrouplist(person.name.c_str(), user.pw_gid, ids.data(), &count) < 0) return {};
+  ids.resize(count);
+  for (const gid_t id : ids) {
+    group entry{};
+    group* known = nullptr;
+    // With a group missing, a rule that exempts it would be passed over.
+    if (getgrgid_r(id, &entry, buffer.data(), buffer.size(), &known) != 0) return {};
+    if (known != nullptr) person.groups.emplace_back(entry.gr_name);
+  }
+  return person;
+}
+
+}  // namespace sadvise::slurm

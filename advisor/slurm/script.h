@@ -1,0 +1,25 @@
+// What a job's commands show. Only the text that was submitted is seen, not the files that it
+// calls.
+#pragma once
+
+#include "advisor/policy/pattern.h"
+#include "common/protocol/messages.h"
+
+namespace sadvise::slurm {
+
+using Words = std::vector<std::string>;
+
+// The words of a shell script, less its comments, with "\n" after each line that has any.
+Words ScriptWords(std::string_view script);
+
+// Those of the script, or of the command line of srun or salloc.
+Words WordsOf(const Request& request);
+
+// Whether one of the first 2,000 words, less its folder, matches.
+bool NamesCommand(const Words& words, const policy::Globs& commands);
+
+// Why the commands might fail once the job's GPU request is replaced; empty if nothing shows.
+// `cores_change` without a task count also changes how many tasks some sruns start.
+std::string WhatWouldBreak(const Request& request, const Words& words, bool cores_change);
+
+}  // namespace sadvise::slurm

@@ -1,0 +1,96 @@
+#include "common/profile/summary_io.h"
+
+#include "common/profile/traffic_json.h"
+
+namespace sadvise::inline profile {
+
+SADVISE_JSON(EventTotals, count, bytes, ns)
+SADVISE_JSON(CopyGroup, direction, host_memory, size_class, tally)
+SADVISE_JSON(GridGroup, size_class, blocks, tally, threads)
+SADVISE_JSON(KernelGroup, name, tally, blocks)
+SADVISE_JSON(DeviceGroup, device, tally)
+SADVISE_JSON(CallGroup, kind, tally)
+SADVISE_JSON(Frame, module, offset)
+SADVISE_JSON(CallSite, frames, range, place)
+SADVISE_JSON(PauseGroup, before, after, length, tally)
+SADVISE_JSON(SiteGroup, kind, site, tally)
+SADVISE_JSON(RepeatGroup, kind, content, buffer_bytes, buffers, count, site)
+SADVISE_JSON(TimeSplit, kernel_ns, copy_ns, launch_ns, allocation_ns, setup_ns)
+SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults, fault_ns)
+SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, collectives,
+             memsets, reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
+             top_kernels, repeats)
+
+// The events are one list of numbers, four each, which is quick to read.
+void to_json(Json& node, const Timeline& timeline) {
+  std::vector<std::uint64_t> numbers;
+  for (const TimelineEvent& event : timeline.events) {
+    numbers.insert(numbers.end(), {event.lane, event.name, event.start_ns, event.ns});
+  }
+  node = {
+      {"start_unix_ns", timeline.start_unix_ns}, {"names", timeline.names}, {"events", numbers}};
+}
+
+void from_json(const Json& node, Timeline& timeline) {
+  node.at("start_unix_ns").get_to(timeline.start_unix_ns);
+  node.at("names").get_to(timeline.names);
+  const auto numbers = node.at("events").get<std::vector<std::uint64_t>>();
+  for (std::size_t i = 0; i + 3 < numbers.size(); i += 4) {
+    if (std::max(numbers[i], numbers[i + 1]) >= timeline.names.size())
+      throw std::invalid_argument("an event of the timeline has no name");
+    timeline.events.push_back({static_cast<std::uint32_t>(numbers[i]),
+                               static_cast<std::uint32_t>(numbers[i + 1]), numbers[i + 2],
+                               numbers[i + 3]});
+  }
+}
+
+SADVISE_JSON(BusySeries, step_seconds, percent)
+SADVISE_JSON(Device, id, name, multiprocessors, memory_bytes, uuid)
+SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
+SADVISE_JSON(Phase, start_unix_ns, end_unix_ns, untraced_ns, calls, busy_ns, traced_ns, kernel_ns)
+SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
+             last_windows, phases, blind_ns, overhead_ns, own_write_bytes, notes, devices, observed,
+             estimated, timeline)
+SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp64, integer)
+SADVISE_JSON(PcieLink, generation, width)
+SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,
+             link_limit, busy)
+SADVISE_JSON(ProcessAffinity, rank, cpus, gpu)
+SADVISE_JSON(Binding, node, ranks, far_ranks, unbound_ranks, option)
+SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop, seats, programs)
+SADVISE_JSON(Resources, nodes, cores, gpus)
+SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
+SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, suspended_ns,
+             exit_code, cores, notes, usage, processes, traffic, binding)
+
+namespace {
+constexpr DocumentType kProcess{"sadvise-process", 1};
+constexpr DocumentType kUsage{"sadvise-usage", 1};
+constexpr DocumentType kNode{"sadvise-node", 1};
+}  // namespace
+
+std::string ToJson(const ProcessSummary& summary) { return Encode(summary, kProcess); }
+std::string ToJson(const NodeUsage& usage) { return Encode(usage, kUsage); }
+std::string ToJson(const NodeSummary& summary) { return Encode(summary, kNode); }
+
+Result<ProcessSummary> ParseProcessSummary(std::string_view text, const std::string& place) {
+  return Decode<ProcessSummary>(text, kProcess, place);
+}
+
+Result<NodeUsage> ParseNodeUsage(std::string_view text, const std::string& place) {
+  return Decode<NodeUsage>(text, kUsage, place);
+}
+
+Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& place) {
+  auto summary = Decode<NodeSummary>(text, kNode, place);
+  if (summary && (summary->start_unix_ns == 0 || summary->end_unix_ns < summary->start_unix_ns)) {
+    return Fail("{}: start_unix_ns and end_unix_ns are no span of time; profile the job again",
+                place);
+  }
+  if (summary && summary->traffic) {
+    if (const auto checked = CheckRanks(*summary->traffic, place); !checked) return Pass(checked);
+  }
+  return summary;
+}
+
+}  // namespace sadvise::inline profile

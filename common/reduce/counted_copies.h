@@ -1,0 +1,12 @@
+// Puts the copies that were counted between windows in the place of those that a window suggests.
+#pragma once
+
+#include "common/reduce/gap_filler.h"
+
+namespace sadvise::reduce {
+
+// `filled` holds a multiple of the copies of `window`. That stands for those whose calls tell no
+// size or direction, and for those inside graphs. The others get their counted number and bytes.
+void UseCountedCopies(Trace& filled, const Activity& untraced, const Sample& window);
+
+}  // namespace sadvise::reduce
