@@ -22,35 +22,30 @@ target_link_libraries(test_support PUBLIC sadvise_advisor GTest::gmock)
 target_compile_options(test_support PUBLIC -O0)  # compiling the tests takes longer than running them
 target_precompile_headers(test_support PRIVATE ${COMMON_HEADERS} <gmock/gmock.h> <nlohmann/json.hpp>)
 
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(list ${lists})
-  cmake_path(GET list PARENT_PATH folder)
+include(${PROJECT_SOURCE_DIR}/cmake/tests.cmake)
+
+# What the tests run and load comes first.
+foreach(folder replay stand_ins workloads advisor bench fuzz)
   add_subdirectory(${folder})
 endforeach()
 
-# One program, named FOLDER_test, of all the sources in a folder.
-function(sadvise_test folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  add_executable(${folder}_test ${sources})
-  target_link_libraries(${folder}_test PRIVATE test_support ${ARGN})
-  target_precompile_headers(${folder}_test REUSE_FROM test_support)
-  add_test(NAME ${folder} COMMAND ${folder}_test)
-  set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
-endfunction()
+sadvise_test(common LABEL unit SOURCES common/*/*.cc)
+sadvise_test(golden LABEL unit SOURCES golden/*.cc NEEDS sadvise)
+sadvise_test(layout LABEL unit SOURCES layout/*.cc NEEDS product)
+sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml
+  NEEDS product sadvise_nccl stand_in_node stand_in_nvml)
 
-foreach(folder advisor golden layout plugin profiler)
-  sadvise_test(${folder} GTest::gmock_main)
-endforeach()
-target_link_libraries(profiler_test PRIVATE profiler_nvml)
-add_dependencies(profiler_test stand_in_node)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+sadvise_test(property LABEL unit SOURCES property/*.cc USES ${RAPIDCHECK_LIBRARY})
+
 if(HAVE_CUDA)
-  sadvise_test(inject profiler_inject GTest::gmock_main)
+  sadvise_test(inject LABEL unit SOURCES inject/*.cc USES profiler_inject)
 endif()
 if(HAVE_SLURM)
-  sadvise_test(cluster GTest::gmock_main)
-  add_dependencies(cluster_test broken_spank)
+  add_subdirectory(cluster)
+  sadvise_test(package LABEL package SOURCES package/*.cc NEEDS product replay_cupti replay_profile)
 endif()
 if(HAVE_CUDA AND HAVE_SLURM)
-  sadvise_test(gpu profiler_nvml)
-  set_tests_properties(gpu PROPERTIES RUN_SERIAL ON)
+  sadvise_test(gpu LABEL gpu SOURCES gpu/*.cc USES profiler_nvml
+    PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77)
 endif()

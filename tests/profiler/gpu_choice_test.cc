@@ -10,7 +10,7 @@
 namespace sadvise {
 namespace {
 
-// `node` is as tests/site/stand_in_node.cc describes it.
+// `node` is as tests/stand_ins/stand_in_node.cc describes it.
 NodeUsage SampleNode(const std::string& node, const std::string& list,
                      const std::string& variables) {
   const Scratch scratch;

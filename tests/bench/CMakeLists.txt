@@ -1,0 +1,8 @@
+# scripts/bench-fleet and scripts/bench-site build and run these two.
+foreach(name fleet_fill site_bench)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cc)
+  target_link_libraries(${name} PRIVATE sadvise_advisor)
+endforeach()
+
+add_executable(reduce_benchmark reduce_benchmark.cc)
+target_link_libraries(reduce_benchmark PRIVATE common_reduce)

@@ -1,0 +1,1 @@
+sadvise_test(cluster LABEL cluster NEEDS broken_spank)

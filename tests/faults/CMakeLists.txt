@@ -1,1 +1,0 @@
-add_library(faults MODULE faults.cc)

@@ -1,0 +1,18 @@
+add_compile_options(-O0)
+
+add_library(faults MODULE faults.cc)
+
+add_library(stand_in_gpus SHARED stand_in_gpus.cc)
+set_target_properties(stand_in_gpus PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/idle-gpus)
+
+add_library(stand_in_node SHARED stand_in_node.cc)
+set_target_properties(stand_in_node PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/described-gpus)
+
+if(HAVE_SLURM)
+  add_library(broken_spank MODULE broken_spank.cc)
+  target_include_directories(broken_spank SYSTEM PRIVATE ${SLURM_HEADERS})
+  set_target_properties(broken_spank PROPERTIES PREFIX "" OUTPUT_NAME spank_sadvise
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/broken)
+endif()
