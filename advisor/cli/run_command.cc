@@ -26,13 +26,6 @@ struct RunArguments {
   std::string traffic;
 };
 
-std::uint32_t Rank() {
-  for (const char* name : kRankVariables) {
-    if (const auto rank = ParseNumber<std::uint32_t>(Variable(name))) return *rank;
-  }
-  return 0;
-}
-
 std::uint32_t UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -69,8 +62,9 @@ Ending Profile(const RunArguments& run, const Path& staging, NodeSummary& summar
 Result<> Store(const NodeSummary& summary, const Path& folder) {
   std::error_code ignored;  // the write will say
   std::filesystem::create_directories(folder, ignored);
-  return WriteFile(folder / history::PartName(0, Format("rank{}", Rank()), summary.host),
-                   ToJson(summary));
+  return WriteFile(
+      folder / history::PartName(0, Format("rank{}", OwnRank().value_or(0)), summary.host),
+      ToJson(summary));
 }
 
 Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {

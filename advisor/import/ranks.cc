@@ -29,6 +29,9 @@ std::vector<NodeSummary> JoinCycles(std::vector<ImportedTrace>& traces, Notes& n
   std::map<std::tuple<std::string, std::optional<std::uint64_t>, std::uint32_t>, Last> seen;
   std::vector<NodeSummary> ranks;
   for (auto& [node, rank, run_size, warnings] : traces) {
+    for (ProcessSummary& process : node.processes) {
+      if (rank && *rank < kMaxRanks) process.rank = static_cast<std::uint32_t>(*rank);
+    }
     if (node.processes.size() == 1 && node.processes.front().pid != 0) {
       const auto [entry, is_new] = seen.try_emplace({node.host, rank, node.processes.front().pid});
       Last& last = entry->second;

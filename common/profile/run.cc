@@ -46,10 +46,8 @@ void RunMerger::Add(const NodeSummary& part) {
       std::max(run_.usage.peak_memory_bytes, part.usage.peak_memory_bytes);
   notes_.insert(part.notes.begin(), part.notes.end());
   for (const GpuReading& gpu : part.usage.gpus) AddGpu(gpu, part);
-  for (const ProcessSummary& process : part.processes) {
-    AddProcess(process);
-    AddUsedGpus(process, part.host);
-  }
+  for (const ProcessSummary& process : part.processes) AddProcess(process);
+  ranks_.Add(part);
   if (part.traffic) AddTraffic(*part.traffic);
   if (part.binding && bindings_[part.binding->node].first <= part.start_unix_ns)
     bindings_[part.binding->node] = {part.start_unix_ns, *part.binding};
@@ -77,15 +75,6 @@ void RunMerger::AddGpu(const GpuReading& gpu, const NodeSummary& part) {
   }
   use.reading.peak_memory_bytes = peak;
   if (!IsBatch(part.job)) use.step_joules += gpu.energy_joules.value_or(0);
-}
-
-// Each rank may call its own GPU number 0, so a number tells devices apart only if no UUID does.
-void RunMerger::AddUsedGpus(const ProcessSummary& process, const std::string& host) {
-  for (const DeviceGroup& used : process.observed.devices) {
-    const auto device = std::ranges::find(process.devices, used.device, &Device::id);
-    const bool has_uuid = device != process.devices.end() && !device->uuid.empty();
-    used_gpus_.insert(has_uuid ? device->uuid : host + " " + std::to_string(used.device));
-  }
 }
 
 void RunMerger::AddProcess(const ProcessSummary& process) {
@@ -133,13 +122,16 @@ Run RunMerger::Finish() && {
     if (joules) joules = std::max(*joules, use.step_joules);
     run_.usage.gpus.push_back(use.reading);
   }
+  run_.ranks = ranks_.TakeRanks();
+  run_.devices = ranks_.TakeDevices();
   if (run_.job) {
     run_.resources = run_.job->resources;
   } else {
     run_.resources.nodes = static_cast<std::uint32_t>(cores_of_host_.size());
     for (const auto& [host, cores] : cores_of_host_) run_.resources.cores += cores;
     // Outside Slurm nothing is allocated, so a run is charged for the GPUs that it used.
-    run_.resources.gpus = static_cast<std::uint32_t>(used_gpus_.size());
+    for (const DeviceUse& device : run_.devices)
+      run_.resources.gpus += device.processes > 0 ? 1 : 0;
     if (run_.processes > 0) run_.resources.gpus = std::max(run_.resources.gpus, 1U);
   }
   if (process_ns_ > 0) {

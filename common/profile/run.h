@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "common/profile/summary.h"
+#include "common/profile/ranks.h"
 
 namespace sadvise::inline profile {
 
@@ -33,6 +33,8 @@ struct Run {
   Trace work;      // the same, with the gaps between windows filled in
   // What the wall time waited for: of processes that ran side by side, the busiest alone.
   Trace critical;
+  std::vector<RankUse> ranks;  // all `processes`, up to kMaxRanksInRun
+  std::vector<DeviceUse> devices;
   std::vector<Timeline> timelines;  // of the first processes that have one
   std::optional<Traffic> traffic;   // its notes are among `notes`
   std::vector<Binding> bindings;    // by node: that of the last step that had one
@@ -60,7 +62,6 @@ class RunMerger {
   };
 
   void AddProcess(const ProcessSummary& process);
-  void AddUsedGpus(const ProcessSummary& process, const std::string& host);
   void AddTraffic(const Traffic& traffic);
   void AddGpu(const GpuReading& gpu, const NodeSummary& part);
 
@@ -68,7 +69,7 @@ class RunMerger {
   std::set<std::tuple<std::string, std::string, std::uint64_t>> seen_;
   std::map<std::string, std::uint32_t> cores_of_host_;
   std::map<std::string, GpuUse> gpus_;
-  std::set<std::string> used_gpus_;
+  RankCollector ranks_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
   std::set<std::string> notes_;
   std::map<std::string, std::pair<std::uint64_t, Binding>> bindings_;  // with the start of its step

@@ -59,6 +59,7 @@ struct ProcessSummary {
   Trace observed;
   std::optional<Trace> estimated;  // the whole life of the process, if windows cover only part
   Timeline timeline;
+  std::optional<std::uint32_t> rank;  // if a launcher gave it one
 };
 
 // Means over the run of a device's own counters, as shares of their peak.
@@ -103,7 +104,7 @@ struct ProcessAffinity {
   std::string gpu;   // its PCI bus id
 };
 
-// What hwloc's layout of a node made of its seats.
+// What hwloc's layout of a node made of those.
 struct Binding {
   std::string node;
   std::vector<std::uint32_t> ranks;          // all that were checked, in order

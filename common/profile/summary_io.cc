@@ -50,7 +50,7 @@ SADVISE_JSON(TracedSpan, start_unix_ns, end_unix_ns)
 SADVISE_JSON(Phase, start_unix_ns, end_unix_ns, untraced_ns, calls, busy_ns, traced_ns, kernel_ns)
 SADVISE_JSON(ProcessSummary, pid, program, start_unix_ns, end_unix_ns, complete, replayed, windows,
              last_windows, phases, blind_ns, overhead_ns, own_write_bytes, notes, devices, observed,
-             estimated, timeline)
+             estimated, timeline, rank)
 SADVISE_JSON(GpuCounters, multiprocessors, memory, fp64, fp32, tensor, tensor_fp64, integer)
 SADVISE_JSON(PcieLink, generation, width)
 SADVISE_JSON(GpuReading, uuid, name, peak_memory_bytes, busy_share, energy_joules, counters, link,

@@ -1,6 +1,7 @@
 #include "common/profile/traffic.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -38,6 +39,15 @@ std::vector<Record> Latest(std::vector<Traffic>& parts, std::vector<Record> Traf
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> OwnRank() {
+  for (const char* name : kRankVariables) {
+    const char* value = std::getenv(name);
+    const auto rank = ParseNumber<std::uint32_t>(value != nullptr ? value : "");
+    if (rank && *rank < kMaxRanks) return rank;
+  }
+  return std::nullopt;
+}
 
 Traffic Merge(std::vector<Traffic> parts) {
   std::set<std::string> notes;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ inline constexpr std::uint32_t kMaxRanks = 1U << 20;
 // In which launchers tell a process its rank. torchrun's comes first, since srun may start it.
 inline constexpr std::array kRankVariables{"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
                                            "SLURM_PROCID"};
+
+// This process's rank, from the first of those variables that holds one.
+std::optional<std::uint32_t> OwnRank();
 
 struct PeerTraffic {
   std::uint32_t member = 0;

@@ -80,6 +80,7 @@ class SummaryWriter {
   void Write(bool complete) {
     ProcessSummary summary = tracer_.Summarise();
     summary.complete = complete;
+    summary.rank = rank_;
     summary.own_write_bytes = written_bytes_;
     // The start time tells apart the programs that one pid runs by exec.
     const std::string name =
@@ -90,6 +91,7 @@ class SummaryWriter {
   }
 
   const pid_t pid_ = getpid();
+  const std::optional<std::uint32_t> rank_ = OwnRank();
   Path staging_;
   Tracer tracer_;
   bool working_ = false;

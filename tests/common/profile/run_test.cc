@@ -65,6 +65,66 @@ TEST(Merging, OutsideSlurmARunIsChargedForEachGpuThatItUsed) {
   EXPECT_EQ(gpus({"", ""}), 1);
 }
 
+// Ten seconds on a GPU that it calls number 0.
+ProcessSummary Rank(std::uint32_t rank, const std::string& uuid, std::uint64_t collective_seconds) {
+  ProcessSummary process = Part("", "0", 2, 12, 1 + collective_seconds).processes.at(0);
+  process.rank = rank;
+  process.devices = {{.id = 0, .uuid = uuid}};
+  process.observed.devices = {{0, process.observed.kernels}};
+  process.observed.collectives = {1, 0, collective_seconds * kNsPerSecond};
+  return process;
+}
+
+TEST(Merging, KeepsEachRankAndEachGpuInAnyOrder) {
+  NodeSummary a = Part("a", "0", 2, 12, 0);
+  NodeSummary b = Part("b", "0", 2, 12, 0);
+  a.processes = {Rank(2, "GPU-1", 7), Rank(0, "GPU-1", 7)};
+  a.usage.gpus = {{.uuid = "GPU-1"}, {.uuid = "GPU-3"}};
+  b.processes = {Rank(1, "GPU-2", 1)};
+  ProcessSummary& sampled = b.processes[0];
+  Accumulate(sampled.estimated.emplace(), sampled.observed, 2);
+  for (const auto& run : {Merged({a, b}), Merged({b, a, b})}) {
+    std::vector<std::tuple<std::uint32_t, std::string, std::string, std::uint64_t>> ranks;
+    for (const RankUse& use : run.ranks) {
+      ranks.emplace_back(use.rank.value(), use.host, use.gpu_uuid,
+                         use.collective_ns / kNsPerSecond);
+      EXPECT_EQ(use.life_ns, 10 * kNsPerSecond);
+    }
+    EXPECT_EQ(ranks,
+              (decltype(ranks){{0, "a", "GPU-1", 7}, {1, "b", "GPU-2", 2}, {2, "a", "GPU-1", 7}}));
+    std::vector<std::tuple<std::string, std::string, std::uint64_t, std::uint64_t>> gpus;
+    for (const DeviceUse& use : run.devices)
+      gpus.emplace_back(use.uuid, use.host, use.processes, use.kernels.ns / kNsPerSecond);
+    EXPECT_EQ(gpus,
+              (decltype(gpus){{"GPU-1", "a", 2, 16}, {"GPU-2", "b", 1, 4}, {"GPU-3", "a", 0, 0}}));
+  }
+}
+
+TEST(Merging, TellsGpusWithoutUuidsApartByHostAndNumber) {
+  NodeSummary a = Part("a", "0", 2, 12, 0);
+  NodeSummary b = Part("b", "0", 2, 12, 0);
+  a.processes = b.processes = {Rank(0, "", 1), Rank(1, "", 1)};
+  const auto run = Merged({a, b});
+  ASSERT_EQ(run.devices.size(), 2);
+  EXPECT_EQ(run.devices[1].host, "b");
+  EXPECT_EQ(run.devices[1].processes, 2);
+}
+
+TEST(Merging, OfTooManyRanksKeepsTheLongestLived) {
+  constexpr std::uint64_t kProcesses = kMaxRanksInRun * 3 / 2;
+  RankCollector collector;
+  NodeSummary node{.processes = {{}}};
+  for (std::uint64_t life_ns = 1; life_ns <= kProcesses; ++life_ns) {
+    node.processes[0].pid = static_cast<std::uint32_t>(life_ns);
+    node.processes[0].end_unix_ns = life_ns;
+    collector.Add(node);
+  }
+  const std::vector<RankUse> ranks = collector.TakeRanks();
+  ASSERT_EQ(ranks.size(), kMaxRanksInRun);
+  EXPECT_EQ(ranks.front().life_ns, kProcesses - kMaxRanksInRun + 1);
+  EXPECT_EQ(ranks.back().life_ns, kProcesses);
+}
+
 TEST(Merging, AFailedStepIsRememberedThoughTheScriptSucceeds) {
   NodeSummary step = Part("a", "0", 2, 10, 3);
   step.exit_code = 1;
