@@ -44,11 +44,11 @@ std::string DescribePricing(const Run& run, const std::optional<record::Ticket>&
                                        : model::DescribeDefaultBilling();
 }
 
-void AddSiteWords(const policy::Policy& policy, Report& report) {
-  const Conclusion& conclusion = report.conclusion;
+void AddSiteWords(const policy::Policy& policy, Assessment& assessment) {
+  const Conclusion& conclusion = assessment.conclusion;
   const auto add = [&](const std::string& text, const std::string& link) {
     const std::string note(Trim(Format("{} {}", text, link)));
-    if (!note.empty()) report.notes.push_back(note);
+    if (!note.empty()) assessment.notes.push_back(note);
   };
   const policy::Application* application =
       policy.ApplicationNamed(conclusion.record.submission.application);
@@ -61,24 +61,25 @@ void AddSiteWords(const policy::Policy& policy, Report& report) {
 }
 
 // After the findings that save time, and before those that only name a loss.
-void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& offers, Report& report) {
-  if (report.communication)
-    report.network_gains = GainsOfNetworkOptions(*report.communication, offers);
-  if (auto& shares = report.projections.efficiency; shares && report.communication) {
+void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& offers,
+                Assessment& assessment) {
+  if (assessment.communication)
+    assessment.network_gains = GainsOfNetworkOptions(*assessment.communication, offers);
+  if (auto& shares = assessment.projections.efficiency; shares && assessment.communication) {
     const double waiting =
-        std::min(shares->host, report.communication->host_waiting_seconds / run.WallSeconds());
+        std::min(shares->host, assessment.communication->host_waiting_seconds / run.WallSeconds());
     shares->host -= waiting;
     shares->network += waiting;
   }
-  const std::vector<model::Finding> found =
-      NetworkFindings(run, report.communication, report.network_gains, report.projections.gpu);
+  const std::vector<model::Finding> found = NetworkFindings(
+      run, assessment.communication, assessment.network_gains, assessment.projections.gpu);
   // Those of an earlier run, whose record has no words for them, give way to this run's.
-  std::vector<model::Finding>& findings = report.conclusion.findings;
+  std::vector<model::Finding>& findings = assessment.conclusion.findings;
   std::erase_if(findings, IsNetworkFinding);
   const auto losses = std::ranges::find(findings, 0.0, &model::Finding::saving_seconds);
   findings.insert(losses, found.begin(), found.end());
   // For the fleet. An untraced run may have the same from the run before.
-  std::vector<model::Finding>& recorded = report.conclusion.record.findings;
+  std::vector<model::Finding>& recorded = assessment.conclusion.record.findings;
   for (const model::Finding& finding : found) {
     if (std::ranges::count(recorded, finding.kind, &model::Finding::kind) == 0)
       recorded.push_back({finding.kind});
@@ -97,9 +98,9 @@ void ForgetUselessPlaces(Trace& trace) {
 
 }  // namespace
 
-Report MakeReport(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
+Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
                   const Questions& questions) {
-  Report report{.objective = policy.criteria.objective, .notes = NotesOn(run)};
+  Assessment assessment{.objective = policy.criteria.objective, .notes = NotesOn(run)};
   ForgetUselessPlaces(run.work);
   ForgetUselessPlaces(run.critical);
   std::optional<record::Ticket> ticket;
@@ -109,7 +110,7 @@ Report MakeReport(Run run, const policy::Policy& policy, const std::optional<Mac
       ticket = *parsed;
       partition = parsed->partition;
     } else {
-      report.notes.push_back(parsed.error().message);
+      assessment.notes.push_back(parsed.error().message);
     }
   }
   policy::Policy routed{.machines = policy.machines, .routes = policy.routes};
@@ -122,46 +123,50 @@ Report MakeReport(Run run, const policy::Policy& policy, const std::optional<Mac
     analysis.cpu =
         model::NarrowBySizes(*analysis.cpu, *ticket->submission.size, PointsOf(ticket->sizes));
   }
-  report.split = analysis.split;
-  report.communication = model::CommunicationOf(run);
-  report.conclusion =
-      Conclude(run, analysis, ticket, policy,
-               ticket ? NetworkUseOf(report.communication, run.WallSeconds(), policy.interconnect)
-                      : std::nullopt);
-  report.projections = Project({run, choice.hardware, report.conclusion.options, policy.criteria},
-                               analysis.split, report.conclusion, questions);
+  assessment.split = analysis.split;
+  assessment.communication = model::CommunicationOf(run);
+  assessment.conclusion = Conclude(
+      run, analysis, ticket, policy,
+      ticket ? NetworkUseOf(assessment.communication, run.WallSeconds(), policy.interconnect)
+             : std::nullopt);
+  assessment.projections =
+      Project({run, choice.hardware, assessment.conclusion.options, policy.criteria},
+              analysis.split, assessment.conclusion, questions);
   AddNetwork(run,
              questions.network_options.empty() ? policy.interconnect.fabric->offers
                                                : questions.network_options,
-             report);
+             assessment);
   if (ticket) {
-    report.projections.gpu_part = FindGpuPart(run, report.conclusion, *ticket, policy);
-    report.projections.runs = ticket->earlier;
+    assessment.projections.gpu_part = FindGpuPart(run, assessment.conclusion, *ticket, policy);
+    assessment.projections.runs = ticket->earlier;
   }
-  report.projections.runs.push_back(report.conclusion.record);
-  std::ranges::stable_sort(report.projections.runs, {}, &record::RunRecord::end_unix_seconds);
-  if (report.projections.what_ifs.size() < questions.links.size() + questions.machines.size()) {
-    report.notes.emplace_back("A what-if needs a run on the GPU, as submitted and traced.");
+  assessment.projections.runs.push_back(assessment.conclusion.record);
+  std::ranges::stable_sort(assessment.projections.runs, {}, &record::RunRecord::end_unix_seconds);
+  if (assessment.projections.what_ifs.size() < questions.links.size() + questions.machines.size()) {
+    assessment.notes.emplace_back("A what-if needs a run on the GPU, as submitted and traced.");
   }
-  if (!report.projections.what_ifs.empty() && run.work.unified.h2d.bytes > 0) {
-    report.notes.emplace_back("The what-ifs leave the migrations of managed memory as they are.");
+  if (!assessment.projections.what_ifs.empty() && run.work.unified.h2d.bytes > 0) {
+    assessment.notes.emplace_back(
+        "The what-ifs leave the migrations of managed memory as they are.");
   }
-  if (const std::string doubt = WhyNotCpus(report.conclusion, policy.criteria); !doubt.empty()) {
-    report.notes.insert(report.notes.begin() + (run.replayed ? 1 : 0), doubt);
+  if (const std::string doubt = WhyNotCpus(assessment.conclusion, policy.criteria);
+      !doubt.empty()) {
+    assessment.notes.insert(assessment.notes.begin() + (run.replayed ? 1 : 0), doubt);
   }
-  if (report.conclusion.record.untraced_runs > 0) {
-    report.notes.emplace_back(
+  if (assessment.conclusion.record.untraced_runs > 0) {
+    assessment.notes.emplace_back(
         "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "
         "--offload-trace=sampled traces it.");
   }
-  for (const auto& option : {report.conclusion.options.batch, report.conclusion.options.cpu}) {
-    if (option && option->basis != Basis::kMeasured) report.borrowed_profile = choice.caveat;
+  for (const auto& option :
+       {assessment.conclusion.options.batch, assessment.conclusion.options.cpu}) {
+    if (option && option->basis != Basis::kMeasured) assessment.borrowed_profile = choice.caveat;
   }
-  if (report.conclusion.verdict != model::Verdict::kUnknown)
-    report.pricing = DescribePricing(run, ticket, report.objective);
-  AddSiteWords(policy, report);
-  report.run = std::move(run);
-  return report;
+  if (assessment.conclusion.verdict != model::Verdict::kUnknown)
+    assessment.pricing = DescribePricing(run, ticket, assessment.objective);
+  AddSiteWords(policy, assessment);
+  assessment.run = std::move(run);
+  return assessment;
 }
 
 }  // namespace sadvise::assess

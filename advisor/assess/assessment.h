@@ -8,7 +8,7 @@
 
 namespace sadvise::assess {
 
-struct Report {
+struct Assessment {
   Run run;
   model::Objective objective = model::Objective::kTime;
   model::WallSplit split;
@@ -22,7 +22,7 @@ struct Report {
 };
 
 // `machine`, if given, stands in for the policy's profiles.
-Report MakeReport(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
+Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
                   const Questions& questions = {});
 
 }  // namespace sadvise::assess

@@ -73,15 +73,15 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
   return adviser;
 }
 
-assess::Report Adviser::Advise(Run run) const {
+assess::Assessment Adviser::Advise(Run run) const {
   if (!note_.empty()) run.notes.insert(run.notes.begin(), note_);
   policy::Policy policy = policy_;
   if (run.job && run.resources.nodes > 1 && !spool_.empty())
     history::AdoptSharedTopology(spool_, policy.interconnect);
-  return assess::MakeReport(std::move(run), policy, machine_, questions_);
+  return assess::Assess(std::move(run), policy, machine_, questions_);
 }
 
-Result<std::string> Adviser::Render(const assess::Report& report, int descriptor) const {
+Result<std::string> Adviser::Render(const assess::Assessment& report, int descriptor) const {
   const auto& traffic = report.run.traffic;
   if (arguments_.format == ReportFormat::kMtx && (!traffic || traffic->senders.empty())) {
     return Fail(

@@ -30,9 +30,9 @@ class Adviser {
   // A broken file that the user named is an error. A broken file of the site's becomes a note.
   static Result<Adviser> Load(const AdviceArguments& arguments);
 
-  assess::Report Advise(Run run) const;
+  assess::Assessment Advise(Run run) const;
   // Text for a terminal has bold headings, unless NO_COLOR is set. A matrix needs traffic.
-  Result<std::string> Render(const assess::Report& report, int descriptor) const;
+  Result<std::string> Render(const assess::Assessment& report, int descriptor) const;
 
  private:
   AdviceArguments arguments_;

@@ -21,7 +21,7 @@ Result<> MergeJob(const history::Spool& spool, std::uint32_t job, RunMerger& mer
 }
 
 Result<> PutOnRecord(const history::Spool& spool, const JobStep& job,
-                     const assess::Report& report) {
+                     const assess::Assessment& report) {
   const record::RunRecord& record = report.conclusion.record;
   if (record.network && record.network->mappable_ranks > 0) {
     static_cast<void>(spool.Publish(job, history::kMatrixFile,
@@ -47,7 +47,7 @@ Result<std::string> ReportOnArray(const history::Spool& spool, const Adviser& ad
     return tasks.map([](const auto& /*none*/) { return std::string(); });
   RunMerger merger;
   if (const auto merged = MergeJob(spool, tasks->back().job, merger); !merged) return Pass(merged);
-  assess::Report report = adviser.Advise(std::move(merger).Finish());
+  assess::Assessment report = adviser.Advise(std::move(merger).Finish());
   const auto [least, most] = std::ranges::minmax(*tasks, {}, &job_end::ArrayTask::seconds);
   report.notes.insert(
       report.notes.begin(),
@@ -91,7 +91,7 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
   Result<> published = end.published.and_then([&] { return MergeJob(spool, job.id, merger); });
   const auto adviser = Adviser::Load({});
   if (!adviser) return Pass(adviser);
-  assess::Report report = adviser->Advise(std::move(merger).Finish());
+  assess::Assessment report = adviser->Advise(std::move(merger).Finish());
   record::RunRecord& record = report.conclusion.record;
   record.requeued = end.goes_back;
   const bool silent = end.quiet || end.goes_back;  // its second start gets the report
@@ -121,7 +121,7 @@ Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
   Result<> published = CompleteTicket(spool, history::PartsIn(*folder).at(0), days);
   RunMerger merger;
   if (const auto merged = history::MergeParts(*folder, merger); !merged) return Pass(merged);
-  assess::Report report = adviser->Advise(std::move(merger).Finish());
+  assess::Assessment report = adviser->Advise(std::move(merger).Finish());
   const JobStep step = report.run.job.value_or(JobStep{});
   // An srun with the option, in a batch job without it, reports on a job that is not its own.
   if (step.step != kBatchStep && !report.conclusion.record.token.empty()) {

@@ -8,10 +8,10 @@ constexpr std::size_t kMostLines = 15;
 constexpr std::size_t kMostFindings = 2;
 constexpr double kLeastWaitingShown = 0.05;
 
-std::string DescribeSplit(const assess::Report& report) {
-  const double wall = report.run.WallSeconds();
-  if (report.run.observed.kernels.count == 0 || wall <= 0) return "";
-  const model::WallSplit& split = report.split;
+std::string DescribeSplit(const assess::Assessment& assessment) {
+  const double wall = assessment.run.WallSeconds();
+  if (assessment.run.observed.kernels.count == 0 || wall <= 0) return "";
+  const model::WallSplit& split = assessment.split;
   return Format(" GPU at work {}, copying data {}, starting GPU work {}, CPU alone {}.",
                 FormatShare(split.kernel / wall), FormatShare(split.copy / wall),
                 FormatShare(split.launch / wall),
@@ -20,38 +20,39 @@ std::string DescribeSplit(const assess::Report& report) {
 
 }  // namespace
 
-std::string BriefText(const assess::Report& report) {
-  const assess::Conclusion& conclusion = report.conclusion;
-  Lines lines = DescribeVerdict(report);
-  lines.insert(lines.begin(), "sadvise: " + DescribeRun(report.run) + DescribeSplit(report));
+std::string BriefText(const assess::Assessment& assessment) {
+  const assess::Conclusion& conclusion = assessment.conclusion;
+  Lines lines = DescribeVerdict(assessment);
+  lines.insert(lines.begin(),
+               "sadvise: " + DescribeRun(assessment.run) + DescribeSplit(assessment));
   // The last line is kept for what happens next time.
   const auto add = [&](const std::string& line) {
     if (!line.empty() && lines.size() + 1 < kMostLines) lines.push_back("  " + line);
   };
-  add(DescribeWhatToDo(report));
+  add(DescribeWhatToDo(assessment));
   for (std::size_t i = 0; i < std::min(conclusion.findings.size(), kMostFindings); ++i) {
     add(Format("{}. {}", i + 1, DescribeFinding(conclusion.findings[i])));
     add("   " + conclusion.findings[i].remedy);
   }
-  const Lines caveats = Caveats(report);
-  for (const model::WhatIf& what_if : report.projections.what_ifs) {
+  const Lines caveats = Caveats(assessment);
+  for (const model::WhatIf& what_if : assessment.projections.what_ifs) {
     add(Format("On {}: {} as it is (modelled); {}.", what_if.name,
                FormatDuration(what_if.options.gpu.value_or(Estimate{}).seconds),
                DescribeChoice(what_if.verdict)));
   }
-  add(DescribeBreakEven(report));
+  add(DescribeBreakEven(assessment));
   // The weightiest caveat outranks these.
   const std::size_t reserved = caveats.empty() ? 1 : 2;
-  const auto& seen = report.communication;
+  const auto& seen = assessment.communication;
   const bool talks = seen && (seen->bytes > 0 || seen->share >= kLeastWaitingShown);
   for (const std::string& line :
-       {DescribeCoverage(report), talks ? assess::DescribeCommunication(*seen) : ""}) {
+       {DescribeCoverage(assessment), talks ? assess::DescribeCommunication(*seen) : ""}) {
     if (lines.size() + reserved < kMostLines) add(line);
   }
   for (const std::string& caveat : caveats) add(caveat);
-  if (report.run.job) {
+  if (assessment.run.job) {
     lines.push_back(Format("  {}{}Details: sadvise report {}", conclusion.next,
-                           conclusion.next.empty() ? "" : " ", report.run.job->id));
+                           conclusion.next.empty() ? "" : " ", assessment.run.job->id));
   }
   return Join(lines);
 }

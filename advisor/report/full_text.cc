@@ -24,10 +24,10 @@ void Section(Lines& lines, const std::string& title, const Lines& body) {
 
 std::string Bytes(std::uint64_t bytes) { return FormatBytes(static_cast<double>(bytes)); }
 
-Lines WhereTimeWent(const assess::Report& report) {
-  const double wall = report.run.WallSeconds();
-  if (report.run.observed.span_ns == 0 || wall <= 0) return {};
-  const model::WallSplit& split = report.split;
+Lines WhereTimeWent(const assess::Assessment& assessment) {
+  const double wall = assessment.run.WallSeconds();
+  if (assessment.run.observed.span_ns == 0 || wall <= 0) return {};
+  const model::WallSplit& split = assessment.split;
   Lines lines;
   for (const auto& [what, seconds] : {std::pair{"kernels (the GPU at work)", split.kernel},
                                       {"copies, with no kernel running", split.copy},
@@ -38,7 +38,7 @@ Lines WhereTimeWent(const assess::Report& report) {
     lines.push_back(
         Format("  {:<32}{:>8}{:>8}", what, FormatDuration(seconds), FormatShare(seconds / wall)));
   }
-  if (report.run.imported) lines.pop_back();
+  if (assessment.run.imported) lines.pop_back();
   return lines;
 }
 
@@ -51,16 +51,16 @@ Lines Findings(const assess::Conclusion& conclusion) {
   return lines;
 }
 
-Lines WhatIfLines(const assess::Report& report) {
-  const assess::Projections& projections = report.projections;
+Lines WhatIfLines(const assess::Assessment& assessment) {
+  const assess::Projections& projections = assessment.projections;
   Lines lines;
-  Wrap(lines, "  ", DescribeLinkSensitivity(report));
-  Wrap(lines, "  ", DescribeBreakEven(report));
+  Wrap(lines, "  ", DescribeLinkSensitivity(assessment));
+  Wrap(lines, "  ", DescribeBreakEven(assessment));
   for (const model::WhatIf& what_if : projections.what_ifs) {
     if (!lines.empty()) lines.emplace_back();
     Wrap(lines, "  ", Format("On {}:", what_if.name));
     AddTable(lines,
-             DescribeOptions(what_if.verdict, what_if.options, "as it is", report.objective));
+             DescribeOptions(what_if.verdict, what_if.options, "as it is", assessment.objective));
   }
   return lines;
 }
@@ -112,37 +112,37 @@ Lines Usage(const NodeUsage& usage) {
 
 }  // namespace
 
-std::string FullText(const assess::Report& report) {
-  const assess::Conclusion& conclusion = report.conclusion;
+std::string FullText(const assess::Assessment& assessment) {
+  const assess::Conclusion& conclusion = assessment.conclusion;
   Lines lines;
-  Wrap(lines, "sadvise: ", DescribeRun(report.run));
+  Wrap(lines, "sadvise: ", DescribeRun(assessment.run));
   lines.emplace_back();
-  AddTable(lines, DescribeVerdict(report));
-  Wrap(lines, "  ", DescribeWhatToDo(report));
+  AddTable(lines, DescribeVerdict(assessment));
+  Wrap(lines, "  ", DescribeWhatToDo(assessment));
   Wrap(lines, "  ",
-       Format("Objective: {}. Placement: {}. {}", Name(report.objective),
+       Format("Objective: {}. Placement: {}. {}", Name(assessment.objective),
               Name(conclusion.placement), conclusion.next));
   Section(lines, "What would save time", Findings(conclusion));
-  Section(lines, "What if", WhatIfLines(report));
-  Section(lines, "Where the time went", WhereTimeWent(report));
+  Section(lines, "What if", WhatIfLines(assessment));
+  Section(lines, "Where the time went", WhereTimeWent(assessment));
   Lines network;
   for (const std::string& line :
-       assess::DescribeNetwork(report.run, report.communication, report.network_gains))
+       assess::DescribeNetwork(assessment.run, assessment.communication, assessment.network_gains))
     Wrap(network, "  ", line);
   Section(lines, "Communication", network);
   Lines efficiency;
-  Wrap(efficiency, "  ", DescribeEfficiency(report));
+  Wrap(efficiency, "  ", DescribeEfficiency(assessment));
   Section(lines, "Efficiency", efficiency);
   Section(lines,
-          report.run.work.span_ns > report.run.observed.span_ns
+          assessment.run.work.span_ns > assessment.run.observed.span_ns
               ? "Work, estimated from the traced part"
               : "Work",
-          Work(report.run.work));
-  if (!report.run.imported) Section(lines, "Resources", Usage(report.run.usage));
+          Work(assessment.run.work));
+  if (!assessment.run.imported) Section(lines, "Resources", Usage(assessment.run.usage));
   Lines notes;
-  Wrap(notes, "  - ", DescribeCoverage(report));
-  for (const std::string& caveat : Caveats(report)) Wrap(notes, "  - ", caveat);
-  Wrap(notes, "  - ", report.pricing);
+  Wrap(notes, "  - ", DescribeCoverage(assessment));
+  for (const std::string& caveat : Caveats(assessment)) Wrap(notes, "  - ", caveat);
+  Wrap(notes, "  - ", assessment.pricing);
   Section(lines, "Notes", notes);
   return Join(lines);
 }

@@ -103,11 +103,11 @@ Json IntervalJson(const Estimate& time) {
   return {{"seconds", time.seconds}, {"low", time.low}, {"high", time.high}, {"basis", time.basis}};
 }
 
-Json CommunicationJson(const assess::Report& report) {
-  if (!report.communication) return nullptr;
-  const model::Communication& seen = *report.communication;
+Json CommunicationJson(const assess::Assessment& assessment) {
+  if (!assessment.communication) return nullptr;
+  const model::Communication& seen = *assessment.communication;
   Json offers = Json::array();
-  for (const assess::NetworkGain& gain : report.network_gains)
+  for (const assess::NetworkGain& gain : assessment.network_gains)
     offers.push_back(
         {{"feature", gain.feature}, {"kind", gain.work}, {"saving", IntervalJson(gain.saving)}});
   return {
@@ -146,15 +146,15 @@ Json GpuPartJson(const std::optional<assess::GpuPart>& part) {
 
 }  // namespace
 
-std::string ReportJson(const assess::Report& report) {
-  const Run& run = report.run;
-  const assess::Conclusion& conclusion = report.conclusion;
-  const model::WallSplit& split = report.split;
+std::string ReportJson(const assess::Assessment& assessment) {
+  const Run& run = assessment.run;
+  const assess::Conclusion& conclusion = assessment.conclusion;
+  const model::WallSplit& split = assessment.split;
   const Json document{{"schema_version", kSchemaVersion},
                       {"job", run.job ? Json(run.job->id) : Json()},
                       {"exit_code", run.exit_code},
                       {"ran_as", conclusion.record.way},
-                      {"objective", report.objective},
+                      {"objective", assessment.objective},
                       {"verdict", conclusion.verdict},
                       {"doubt", OrNull(conclusion.doubt)},
                       {"placement", conclusion.placement},
@@ -180,17 +180,17 @@ std::string ReportJson(const assess::Report& report) {
                         {"peak_memory_bytes", run.usage.peak_memory_bytes},
                         {"gpus", Gpus(run.usage)}}},
                       {"options", OptionsJson(conclusion.options)},
-                      {"shared_gpu", GpuPartJson(report.projections.gpu_part)},
-                      {"communication", CommunicationJson(report)},
+                      {"shared_gpu", GpuPartJson(assessment.projections.gpu_part)},
+                      {"communication", CommunicationJson(assessment)},
                       {"bindings", Bindings(run)},
                       {"framework", model::FrameworkOf(run.work)},
-                      {"efficiency", EfficiencyJson(report.projections.efficiency)},
-                      {"link_sensitivity", report.projections.link_sensitivity},
-                      {"what_ifs", WhatIfs(report.projections.what_ifs)},
-                      {"break_even", BreakEvenJson(report.projections.break_even)},
+                      {"efficiency", EfficiencyJson(assessment.projections.efficiency)},
+                      {"link_sensitivity", assessment.projections.link_sensitivity},
+                      {"what_ifs", WhatIfs(assessment.projections.what_ifs)},
+                      {"break_even", BreakEvenJson(assessment.projections.break_even)},
                       {"findings", conclusion.findings},
-                      {"borrowed_profile", OrNull(report.borrowed_profile)},
-                      {"notes", report.notes}};
+                      {"borrowed_profile", OrNull(assessment.borrowed_profile)},
+                      {"notes", assessment.notes}};
   return Dump(document, 2) + "\n";
 }
 

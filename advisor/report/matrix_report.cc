@@ -2,9 +2,10 @@
 
 namespace sadvise::report {
 
-std::string ReportMatrix(const assess::Report& report) {
+std::string ReportMatrix(const assess::Assessment& assessment) {
   static const TrafficMatrix kEmpty;
-  const TrafficMatrix& matrix = report.communication ? report.communication->matrix : kEmpty;
+  const TrafficMatrix& matrix =
+      assessment.communication ? assessment.communication->matrix : kEmpty;
   std::string text = Format(
       "%%MatrixMarket matrix coordinate integer general\n"
       "% Bytes from row to column; row 1 is rank 0. {:.0f} more went to receivers not on record.\n"

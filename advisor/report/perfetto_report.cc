@@ -42,8 +42,8 @@ void AddSlices(const Timeline& timeline, std::size_t process, std::uint64_t orig
 
 }  // namespace
 
-std::string ReportPerfetto(const assess::Report& report) {
-  const std::vector<Timeline>& timelines = report.run.timelines;
+std::string ReportPerfetto(const assess::Assessment& assessment) {
+  const std::vector<Timeline>& timelines = assessment.run.timelines;
   std::uint64_t origin_ns = UINT64_MAX;
   for (const Timeline& timeline : timelines)
     origin_ns = std::min(origin_ns, timeline.start_unix_ns);

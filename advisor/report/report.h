@@ -6,18 +6,18 @@
 namespace sadvise::report {
 
 // For the end of a job's output: at most 15 lines.
-std::string BriefText(const assess::Report& report);
+std::string BriefText(const assess::Assessment& assessment);
 // In 80 columns.
-std::string FullText(const assess::Report& report);
+std::string FullText(const assess::Assessment& assessment);
 // Either text with its headings in bold, for a terminal.
 std::string Emphasised(const std::string& text);
 // docs/report.schema.json describes it.
-std::string ReportJson(const assess::Report& report);
+std::string ReportJson(const assess::Assessment& assessment);
 // One file that needs no other.
-std::string ReportHtml(const assess::Report& report);
+std::string ReportHtml(const assess::Assessment& assessment);
 // The recorded timelines, in the JSON that Perfetto opens.
-std::string ReportPerfetto(const assess::Report& report);
+std::string ReportPerfetto(const assess::Assessment& assessment);
 // Bytes from rank to rank as Matrix Market, which `sadvise map` reads.
-std::string ReportMatrix(const assess::Report& report);
+std::string ReportMatrix(const assess::Assessment& assessment);
 
 }  // namespace sadvise::report

@@ -32,10 +32,12 @@ std::string OptionRow(ExecutionPath way, const std::string& what, const Estimate
 }
 
 // Why a job that seldom uses its GPU may still have nothing to gain.
-std::string DescribeOneOffTime(const assess::Report& report) {
-  const Run& run = report.run;
-  if (report.conclusion.record.way != ExecutionPath::kGpu || run.critical.pauses.empty()) return "";
-  const double once = model::SplitHost(run.critical, report.split, report.projections.gpu).once;
+std::string DescribeOneOffTime(const assess::Assessment& assessment) {
+  const Run& run = assessment.run;
+  if (assessment.conclusion.record.way != ExecutionPath::kGpu || run.critical.pauses.empty())
+    return "";
+  const double once =
+      model::SplitHost(run.critical, assessment.split, assessment.projections.gpu).once;
   if (once < run.WallSeconds() / 2) return "";
   return Format(" {} went on one-off work, such as starting up or reading input.",
                 FormatDuration(once));
@@ -75,9 +77,9 @@ std::string DescribeBaseline(const assess::Conclusion& conclusion) {
                                                       : Format("job {}", conclusion.evidence_job);
 }
 
-std::string DescribeEfficiency(const assess::Report& report) {
-  if (!report.projections.efficiency) return "";
-  const model::Efficiency& shares = *report.projections.efficiency;
+std::string DescribeEfficiency(const assess::Assessment& assessment) {
+  if (!assessment.projections.efficiency) return "";
+  const model::Efficiency& shares = *assessment.projections.efficiency;
   return Format(
       "{} of the GPU's peak arithmetic was delivered. Lost: {}link {}, network {}, launches {}, "
       "host {}.",
@@ -87,9 +89,9 @@ std::string DescribeEfficiency(const assess::Report& report) {
       FormatShare(shares.host));
 }
 
-std::string DescribeLinkSensitivity(const assess::Report& report) {
-  const std::optional<double>& sensitivity = report.projections.link_sensitivity;
-  if (!sensitivity || (*sensitivity < 0.01 && report.projections.what_ifs.empty())) return "";
+std::string DescribeLinkSensitivity(const assess::Assessment& assessment) {
+  const std::optional<double>& sensitivity = assessment.projections.link_sensitivity;
+  if (!sensitivity || (*sensitivity < 0.01 && assessment.projections.what_ifs.empty())) return "";
   return Format("A link 10 % slower would make the run {} longer (modelled).",
                 FormatShare(*sensitivity / 10));
 }
@@ -108,21 +110,21 @@ Lines DescribeOptions(model::Verdict verdict, const model::Options& options,
   return lines;
 }
 
-Lines DescribeVerdict(const assess::Report& report) {
-  const assess::Conclusion& conclusion = report.conclusion;
+Lines DescribeVerdict(const assess::Assessment& assessment) {
+  const assess::Conclusion& conclusion = assessment.conclusion;
   if (conclusion.verdict == model::Verdict::kUnknown)
     return {"  Verdict: unknown. " + conclusion.doubt};
   Lines lines = DescribeOptions(conclusion.verdict, conclusion.options,
-                                DescribeBaseline(conclusion), report.objective);
-  if (const auto& part = report.projections.gpu_part) {
+                                DescribeBaseline(conclusion), assessment.objective);
+  if (const auto& part = assessment.projections.gpu_part) {
     lines.push_back(OptionRow(ExecutionPath::kShared, Format("{:.21}", part->gres), part->estimate,
-                              report.objective));
+                              assessment.objective));
   }
   return lines;
 }
 
-std::string DescribeWhatToDo(const assess::Report& report) {
-  const assess::Conclusion& conclusion = report.conclusion;
+std::string DescribeWhatToDo(const assess::Assessment& assessment) {
+  const assess::Conclusion& conclusion = assessment.conclusion;
   const bool saves = !conclusion.findings.empty() && conclusion.findings[0].saving_seconds > 0;
   const bool placed = conclusion.placement != assess::Placement::kUnchanged;
   std::string text;
@@ -133,15 +135,15 @@ std::string DescribeWhatToDo(const assess::Report& report) {
   } else if (conclusion.verdict == model::Verdict::kBatch && !placed && saves) {
     text = "To do: change the program as below, so that the GPU works more and waits less.";
   } else if (conclusion.verdict == model::Verdict::kGpu) {
-    text = "Leave it on a GPU: no other option is sure to pay." + DescribeOneOffTime(report);
+    text = "Leave it on a GPU: no other option is sure to pay." + DescribeOneOffTime(assessment);
   }
-  if (report.projections.gpu_part && !text.empty() && !placed)
+  if (assessment.projections.gpu_part && !text.empty() && !placed)
     text += " A part of a GPU would hold it: see --offload-paths=shared.";
   return text;
 }
 
-std::string DescribeBreakEven(const assess::Report& report) {
-  const std::optional<model::BreakEven>& found = report.projections.break_even;
+std::string DescribeBreakEven(const assess::Assessment& assessment) {
+  const std::optional<model::BreakEven>& found = assessment.projections.break_even;
   if (!found) return "";
   const char* winner = found->gpu_wins_large ? "the GPU is" : "CPUs are";
   if (found->size) {
@@ -159,8 +161,8 @@ std::string DescribeFinding(const model::Finding& finding) {
                                  : "");
 }
 
-std::string DescribeCoverage(const assess::Report& report) {
-  const Run& run = report.run;
+std::string DescribeCoverage(const assess::Assessment& assessment) {
+  const Run& run = assessment.run;
   if (run.processes == 0) return "";
   if (run.imported) {
     return run.observed.dropped > 0
@@ -168,16 +170,16 @@ std::string DescribeCoverage(const assess::Report& report) {
                : "";
   }
   return Format("Traced {} of its CUDA time, which cost it about {}{}.", FormatShare(run.coverage),
-                FormatDuration(report.split.overhead),
+                FormatDuration(assessment.split.overhead),
                 run.observed.dropped > 0
                     ? Format("; {} records were lost", FormatCount(run.observed.dropped))
                     : "");
 }
 
-Lines Caveats(const assess::Report& report) {
-  Lines lines = report.notes;
-  if (!report.borrowed_profile.empty()) {
-    lines.insert(lines.begin() + (report.run.replayed ? 1 : 0), report.borrowed_profile);
+Lines Caveats(const assess::Assessment& assessment) {
+  Lines lines = assessment.notes;
+  if (!assessment.borrowed_profile.empty()) {
+    lines.insert(lines.begin() + (assessment.run.replayed ? 1 : 0), assessment.borrowed_profile);
   }
   return lines;
 }

@@ -15,7 +15,7 @@ std::string DescribePriceOf(const Estimate& option, model::Objective objective);
 std::string DescribeRun(const Run& run);
 
 // The verdict and a table of the options, indented, in 80 columns; or why there is no verdict.
-Lines DescribeVerdict(const assess::Report& report);
+Lines DescribeVerdict(const assess::Assessment& assessment);
 
 Lines DescribeOptions(model::Verdict verdict, const model::Options& options,
                       const std::string& on_gpu, model::Objective objective);
@@ -24,19 +24,19 @@ std::string DescribeChoice(model::Verdict verdict);                  // "stay on
 std::string DescribeBaseline(const assess::Conclusion& conclusion);  // "as it ran"
 
 // Each is empty where there is nothing to say.
-std::string DescribeWhatToDo(const assess::Report& report);  // the verdict in plain words
-std::string DescribeEfficiency(const assess::Report& report);
-std::string DescribeLinkSensitivity(const assess::Report& report);
-std::string DescribeBreakEven(const assess::Report& report);
+std::string DescribeWhatToDo(const assess::Assessment& assessment);  // the verdict in plain words
+std::string DescribeEfficiency(const assess::Assessment& assessment);
+std::string DescribeLinkSensitivity(const assess::Assessment& assessment);
+std::string DescribeBreakEven(const assess::Assessment& assessment);
 
 // "The same 144 MiB goes down and up again 24,000 times (step(), heat.cu:88). Saves 22 min."
 std::string DescribeFinding(const model::Finding& finding);
 
 // How much was traced, at what cost, and what was lost. Empty if nothing was traced.
-std::string DescribeCoverage(const assess::Report& report);
+std::string DescribeCoverage(const assess::Assessment& assessment);
 
 // The notes, and the word on a borrowed profile.
-Lines Caveats(const assess::Report& report);
+Lines Caveats(const assess::Assessment& assessment);
 
 // One text, in which whatever came from the job is printable.
 std::string Join(const Lines& lines);

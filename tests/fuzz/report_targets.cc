@@ -16,7 +16,7 @@ namespace {
 void ReportOn(const std::vector<NodeSummary>& nodes) {
   RunMerger merger;
   for (const NodeSummary& node : nodes) merger.Add(node);
-  const assess::Report report = assess::MakeReport(std::move(merger).Finish(), {}, std::nullopt);
+  const assess::Assessment report = assess::Assess(std::move(merger).Finish(), {}, std::nullopt);
   Require(std::ranges::count(report::BriefText(report), '\n') <= 15);
   Require(report::FullText(report).find('\x1b') == std::string::npos);
   Require(Json::accept(report::ReportJson(report)) && Json::accept(report::ReportPerfetto(report)));

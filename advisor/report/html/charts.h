@@ -7,8 +7,8 @@
 namespace sadvise::report {
 
 Html OptionsChart(const model::Options& options, const std::optional<assess::GpuPart>& part);
-Html SplitChart(const assess::Report& report);
-Html CopiesChart(const assess::Report& report);
+Html SplitChart(const assess::Assessment& assessment);
+Html CopiesChart(const assess::Assessment& assessment);
 
 Html BusyChart(const Run& run);
 Html EventsChart(const Run& run);
@@ -16,7 +16,7 @@ Html EventsChart(const Run& run);
 Html HeatMap(const model::Communication& communication);
 Html NodesTable(const Run& run, const model::Communication& communication);
 
-Html HistoryChart(const assess::Report& report);
-Html SizesChart(const assess::Report& report);
+Html HistoryChart(const assess::Assessment& assessment);
+Html SizesChart(const assess::Assessment& assessment);
 
 }  // namespace sadvise::report

@@ -7,8 +7,8 @@
 
 namespace sadvise::report {
 
-Html HistoryChart(const assess::Report& report) {
-  const std::vector<record::RunRecord>& runs = report.projections.runs;
+Html HistoryChart(const assess::Assessment& assessment) {
+  const std::vector<record::RunRecord>& runs = assessment.projections.runs;
   if (runs.size() < 2) return {};
   double longest = 0;
   for (const record::RunRecord& run : runs) longest = std::max(longest, run.measured.seconds);
@@ -25,9 +25,9 @@ Html HistoryChart(const assess::Report& report) {
          plot.Draw("The time of each run");
 }
 
-Html SizesChart(const assess::Report& report) {
-  if (!report.projections.break_even) return {};
-  std::vector<model::SizePoint> points = report.projections.sizes;
+Html SizesChart(const assess::Assessment& assessment) {
+  if (!assessment.projections.break_even) return {};
+  std::vector<model::SizePoint> points = assessment.projections.sizes;
   std::ranges::sort(points, {}, &model::SizePoint::size);
   std::vector<double> sizes;
   std::vector<double> times;
@@ -49,7 +49,7 @@ Html SizesChart(const assess::Report& report) {
     }
     plot.Line(line, colour++, series == &model::SizePoint::cpu_predicted);
   }
-  Html chart = Tag("p", DescribeBreakEven(report));
+  Html chart = Tag("p", DescribeBreakEven(assessment));
   return (chart += plot.Draw("Time against problem size")) +=
          Legend({"GPU, measured", "CPUs, measured", "CPUs, modelled"});
 }

@@ -50,11 +50,11 @@ Html FindingsPart(const std::vector<model::Finding>& findings) {
   return findings.empty() ? items : Tag("ol", items);
 }
 
-Html WhatIfPart(const assess::Report& report) {
-  Html part = Paragraph(DescribeLinkSensitivity(report));
-  for (const model::WhatIf& what_if : report.projections.what_ifs) {
+Html WhatIfPart(const assess::Assessment& assessment) {
+  Html part = Paragraph(DescribeLinkSensitivity(assessment));
+  for (const model::WhatIf& what_if : assessment.projections.what_ifs) {
     part += Tag("p", Tag("b", Format("On {}: {}.", what_if.name, DescribeChoice(what_if.verdict))));
-    part += OptionsPart(what_if.options, "as it is", report.objective);
+    part += OptionsPart(what_if.options, "as it is", assessment.objective);
   }
   return part;
 }
@@ -81,27 +81,27 @@ Html SitesPart(const Trace& trace) {
   return Table(rows);
 }
 
-Html CommunicationPart(const assess::Report& report) {
+Html CommunicationPart(const assess::Assessment& assessment) {
   std::string text;
   for (const std::string& line :
-       assess::DescribeNetwork(report.run, report.communication, report.network_gains))
+       assess::DescribeNetwork(assessment.run, assessment.communication, assessment.network_gains))
     text += line + " ";
   Html part = Paragraph(text);
-  if (report.communication) part += HeatMap(*report.communication);
+  if (assessment.communication) part += HeatMap(*assessment.communication);
   return part;
 }
 
-Html PlacementPart(const assess::Report& report) {
-  const std::string& reason = report.conclusion.record.submission.reason;
+Html PlacementPart(const assess::Assessment& assessment) {
+  const std::string& reason = assessment.conclusion.record.submission.reason;
   Html part = Paragraph(reason.empty() ? "" : Format("At submission: {}.", reason));
-  if (report.communication) part += NodesTable(report.run, *report.communication);
+  if (assessment.communication) part += NodesTable(assessment.run, *assessment.communication);
   return part;
 }
 
-Html NotesPart(const assess::Report& report) {
-  Lines notes = Caveats(report);
-  notes.insert(notes.begin(), DescribeCoverage(report));
-  notes.push_back(report.pricing);
+Html NotesPart(const assess::Assessment& assessment) {
+  Lines notes = Caveats(assessment);
+  notes.insert(notes.begin(), DescribeCoverage(assessment));
+  notes.push_back(assessment.pricing);
   Html items;
   for (const std::string& note : notes) {
     if (!note.empty()) items += Tag("li", note);
@@ -111,31 +111,31 @@ Html NotesPart(const assess::Report& report) {
 
 }  // namespace
 
-std::string ReportHtml(const assess::Report& report) {
-  const assess::Conclusion& conclusion = report.conclusion;
+std::string ReportHtml(const assess::Assessment& assessment) {
+  const assess::Conclusion& conclusion = assessment.conclusion;
   const std::string& name = conclusion.record.submission.name;
   const std::string title =
-      Format("sadvise: {}{}", name.empty() ? "" : name + ", ", DescribeRun(report.run));
+      Format("sadvise: {}{}", name.empty() ? "" : name + ", ", DescribeRun(assessment.run));
   Html body = Tag("p class=soft", title);
   body += Tag("h1", Format("Verdict: {}", DescribeChoice(conclusion.verdict)));
   body += Paragraph(conclusion.doubt);
-  body += Paragraph(DescribeWhatToDo(report));
+  body += Paragraph(DescribeWhatToDo(assessment));
   body += Paragraph(conclusion.next);
   if (conclusion.verdict != model::Verdict::kUnknown)
-    body += OptionsPart(conclusion.options, DescribeBaseline(conclusion), report.objective,
-                        report.projections.gpu_part);
+    body += OptionsPart(conclusion.options, DescribeBaseline(conclusion), assessment.objective,
+                        assessment.projections.gpu_part);
   body += Section("What would save time", FindingsPart(conclusion.findings));
-  body +=
-      Section("Where the time went", SplitChart(report) += Paragraph(DescribeEfficiency(report)));
-  body += Section("Timeline", BusyChart(report.run) += EventsChart(report.run));
-  body += Section("Copies and the link", CopiesChart(report));
-  body += Section("Communication", CommunicationPart(report));
-  body += Section("Placement", PlacementPart(report));
-  body += Section("What if", WhatIfPart(report));
-  body += Section("Top kernels", KernelsPart(report.run.work));
-  body += Section("Call sites", SitesPart(report.run.work));
-  body += Section("Runs of this job", HistoryChart(report) += SizesChart(report));
-  body += Section("Notes", NotesPart(report));
+  body += Section("Where the time went",
+                  SplitChart(assessment) += Paragraph(DescribeEfficiency(assessment)));
+  body += Section("Timeline", BusyChart(assessment.run) += EventsChart(assessment.run));
+  body += Section("Copies and the link", CopiesChart(assessment));
+  body += Section("Communication", CommunicationPart(assessment));
+  body += Section("Placement", PlacementPart(assessment));
+  body += Section("What if", WhatIfPart(assessment));
+  body += Section("Top kernels", KernelsPart(assessment.run.work));
+  body += Section("Call sites", SitesPart(assessment.run.work));
+  body += Section("Runs of this job", HistoryChart(assessment) += SizesChart(assessment));
+  body += Section("Notes", NotesPart(assessment));
   return Page(title, body);
 }
 

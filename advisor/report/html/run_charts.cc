@@ -34,9 +34,9 @@ Html OptionsChart(const model::Options& options, const std::optional<assess::Gpu
   return plot.Draw("The time of each option, with its interval");
 }
 
-Html SplitChart(const assess::Report& report) {
-  const model::WallSplit& split = report.split;
-  if (report.run.observed.span_ns == 0 || split.Total() <= 0) return {};
+Html SplitChart(const assess::Assessment& assessment) {
+  const model::WallSplit& split = assessment.split;
+  if (assessment.run.observed.span_ns == 0 || split.Total() <= 0) return {};
   Plot plot({0, split.Total()}, {0, 1}, 28, 0);
   std::vector<std::string> names;
   double start = 0;
@@ -57,9 +57,9 @@ Html SplitChart(const assess::Report& report) {
   return plot.Draw("The parts of the wall time") += Legend(names);
 }
 
-Html CopiesChart(const assess::Report& report) {
-  const GpuProfile& gpu = report.projections.gpu;
-  std::vector<CopyGroup> groups = report.run.work.copies;
+Html CopiesChart(const assess::Assessment& assessment) {
+  const GpuProfile& gpu = assessment.projections.gpu;
+  std::vector<CopyGroup> groups = assessment.run.work.copies;
   std::erase_if(groups, [](const CopyGroup& group) {
     return group.direction > Direction::kD2h || group.tally.bytes == 0 || group.tally.count == 0;
   });

@@ -122,14 +122,14 @@ TEST_F(FleetCommand, CountsTheNetworksFindingsOnAnyPathAndGivesThemNoLoss) {
   const auto report_on = [](const record::Ticket& ticket) {
     sadvise::Run run = MergedRun(StagedStencil(3));
     run.job = JobStep{.id = 1, .ticket = ToJson(ticket)};
-    return assess::MakeReport(std::move(run), {}, std::nullopt);
+    return assess::Assess(std::move(run), {}, std::nullopt);
   };
   const record::RunRecord first = report_on({.token = "first"}).conclusion.record;
-  const assess::Report untraced =
+  const assess::Assessment untraced =
       report_on({.token = "untraced", .untraced = true, .earlier = {first}});
-  const assess::Report batched =
+  const assess::Assessment batched =
       report_on({.token = "batched", .way = ExecutionPath::kBatch, .earlier = {first}});
-  for (const assess::Report* report : {&untraced, &batched})
+  for (const assess::Assessment* report : {&untraced, &batched})
     EXPECT_EQ(
         std::ranges::count(report->conclusion.findings, "staged_transfers", &model::Finding::kind),
         1);

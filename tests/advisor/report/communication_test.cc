@@ -102,7 +102,7 @@ TEST(NetworkReport, NamesStagedTransfersAndReductionsWithWhatPeach2WouldGain) {
 
 TEST(NetworkReport, AFasterOfferIsNamedInTheRemedy) {
   const fabric::DirectTransfer rdma{2e-6, {20e9, 24e9}, {0, 0}, 10e-6};
-  const assess::Report report = assess::MakeReport(MergedRun(StagedStencil(3)), {}, std::nullopt,
+  const assess::Assessment report = assess::Assess(MergedRun(StagedStencil(3)), {}, std::nullopt,
                                                    {.network_options = {{"rdma", 64, rdma}}});
   const auto staged =
       std::ranges::find(report.conclusion.findings, "staged_transfers", &model::Finding::kind);
@@ -115,7 +115,7 @@ TEST(NetworkReport, MessagesOfAnotherSizeThanTheCopiesAreNotStaged) {
   for (NodeSummary& node : nodes) {
     for (Sender& sender : node.traffic.value().senders) sender.messages_by_size = {0, 0, 500};
   }
-  EXPECT_THAT(report::ReportJson(assess::MakeReport(MergedRun(nodes), {}, std::nullopt)),
+  EXPECT_THAT(report::ReportJson(assess::Assess(MergedRun(nodes), {}, std::nullopt)),
               Not(HasSubstr("staged_transfers")));
 }
 

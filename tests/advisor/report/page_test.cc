@@ -16,7 +16,7 @@ constexpr const char* kHostileJob = "</title><img src=job.png onerror=console.er
 constexpr const char* kHostileKernel = "\"'&lt;script src=kernel.js&gt;";
 
 // A recorded run. Its ranks, its past and its names are made up.
-assess::Report FullestReport() {
+assess::Assessment FullestReport() {
   std::vector<NodeSummary> nodes = StagedStencil(4);
   std::string long_name;
   for (int i = 0; i < 100; ++i) long_name += "é";
@@ -51,8 +51,8 @@ assess::Report FullestReport() {
                   .earlier = {earlier},
                   .submission = {.name = kHostileJob, .size = 8192, .reason = "first run"},
                   .sizes = {{512, ExecutionPath::kGpu, 0.5}, {512, ExecutionPath::kCpu, 0.1}}})};
-  return assess::MakeReport(run, {.slices = {{"gpu", "gpu", "gpu:1g.10gb:1", 10000, 0.3}}},
-                            std::nullopt);
+  return assess::Assess(run, {.slices = {{"gpu", "gpu", "gpu:1g.10gb:1", 10000, 0.3}}},
+                        std::nullopt);
 }
 
 Json Browsed(const std::string& page) {
@@ -94,7 +94,7 @@ TEST(Page, InChromiumLoadsNothingRunsNothingAndShowsNamesAsText) {
 }
 
 TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
-  const assess::Report report = FullestReport();
+  const assess::Assessment report = FullestReport();
   const std::string full = report::FullText(report);
   for (const std::string_view word : Split(full, "\n")) {
     const std::size_t start = full.rfind('\n', word.data() - full.data()) + 1;
@@ -109,10 +109,10 @@ TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
 }
 
 TEST(Page, ShowsNoPartOfAGpuThatIsTooSmall) {
-  assess::Report report = FullestReport();
+  assess::Assessment report = FullestReport();
   EXPECT_EQ(Json::parse(report::ReportJson(report)).at("shared_gpu").at("gres"), "gpu:1g.10gb:1");
-  report = assess::MakeReport(report.run, {.slices = {{"gpu", "gpu", "shard:1", 100, 0.3}}},
-                              std::nullopt);
+  report =
+      assess::Assess(report.run, {.slices = {{"gpu", "gpu", "shard:1", 100, 0.3}}}, std::nullopt);
   EXPECT_FALSE(report.projections.gpu_part);
 }
 
@@ -130,7 +130,7 @@ TEST(Page, HasBoldHeadingsOnlyOnATerminalWithoutNoColor) {
 }
 
 TEST(Page, ForPerfettoHasNoSlicesThatOverlapOnOneThread) {
-  assess::Report report;
+  assess::Assessment report;
   report.run.timelines = {
       {0, {"stream 7", "k"}, {{0, 1, 0, 5000}, {0, 1, 3000, 5000}, {0, 1, 9000, 1}}}};
   const Json trace = Json::parse(report::ReportPerfetto(report));

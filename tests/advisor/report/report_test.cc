@@ -108,11 +108,11 @@ TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
   merger.Add(ParseNodeSummary(TextOf(Fixture("suite/large_products.json")), "").value());
   sadvise::Run run = std::move(merger).Finish();
   run.job = JobStep{};
-  const Estimate alone = assess::MakeReport(run, {}, std::nullopt).conclusion.options.cpu.value();
+  const Estimate alone = assess::Assess(run, {}, std::nullopt).conclusion.options.cpu.value();
   run.job = JobStep{.ticket = ToJson(record::Ticket{.submission = {.size = 8192},
                                                     .sizes = {{512, ExecutionPath::kGpu, 0.5, 0.2},
                                                               {512, ExecutionPath::kCpu, 0.1}}})};
-  const assess::Report report = assess::MakeReport(run, {}, std::nullopt);
+  const assess::Assessment report = assess::Assess(run, {}, std::nullopt);
   EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 1e-6);
   EXPECT_THAT(report::BriefText(report),
               HasSubstr("Break-even size: about 1,600 (modelled); above it the GPU"));
@@ -132,7 +132,7 @@ TEST(Reports, NamesFromTheJobCannotDriveTheTerminalOrThePage) {
   process.timeline = {1, {"<script>", "evil\x1b\"><script>"}, {{0, 1, 0, 5}}};
   RunMerger merger;
   merger.Add(summary);
-  const assess::Report report = assess::MakeReport(std::move(merger).Finish(), {}, std::nullopt);
+  const assess::Assessment report = assess::Assess(std::move(merger).Finish(), {}, std::nullopt);
   for (const std::string& text :
        {report::FullText(report), report::BriefText(report), report::ReportJson(report),
         report::ReportHtml(report), report::ReportPerfetto(report)}) {
