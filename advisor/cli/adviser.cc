@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include "advisor/history/shared_topology.h"
 #include "advisor/policy/policy_file.h"
 #include "common/base/child.h"
 #include "common/profile/machine_io.h"
-#include "common/protocol/site_config.h"
 
 namespace sadvise::cli {
 
@@ -37,29 +35,25 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
 Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
   Adviser adviser;
   adviser.arguments_ = arguments;
-  const auto site_policy = [&]() -> Result<policy::Policy> {
-    const Path path = SiteConfigPath();
-    const auto site = LoadSiteConfig(path);
-    if (!site) return HasSiteConfig(path) ? Pass(site) : policy::LoadPolicy({});
-    adviser.spool_ = site->spool;
-    return policy::LoadPolicy(site->policy);
-  };
-  const auto policy =
-      arguments.policy.empty() ? site_policy() : policy::LoadPolicy(arguments.policy);
-  if (!policy && !arguments.policy.empty()) return Pass(policy);
-  if (!policy) adviser.note_ = "The site's policy was not used: " + policy.error().message;
-  adviser.policy_ = policy.value_or(policy::Policy{});
-  if (arguments.objective) adviser.policy_.criteria.objective = *arguments.objective;
+  job_end::Assessor& assessor = adviser.assessor_;
+  if (arguments.policy.empty()) {
+    assessor = job_end::Assessor::OfSite();
+  } else {
+    const auto policy = policy::LoadPolicy(arguments.policy);
+    if (!policy) return Pass(policy);
+    assessor.policy = *policy;
+  }
+  if (arguments.objective) assessor.policy.criteria.objective = *arguments.objective;
   if (!arguments.machine.empty()) {
     const auto machine = LoadMachine(arguments.machine);
     if (!machine) return Pass(machine);
-    adviser.machine_ = *machine;
+    assessor.machine = *machine;
   }
-  adviser.questions_.links = arguments.links;
+  assessor.questions.links = arguments.links;
   for (const std::string& file : arguments.other_machines) {
     const auto machine = LoadMachine(file);
     if (!machine) return Pass(machine);
-    adviser.questions_.machines.push_back(*machine);
+    assessor.questions.machines.push_back(*machine);
   }
   if (!arguments.fabric.empty()) {
     const auto fabric = fabric::LoadFabric(arguments.fabric, "", [](const std::string& path) {
@@ -68,17 +62,9 @@ Result<Adviser> Adviser::Load(const AdviceArguments& arguments) {
     if (!fabric) return Pass(fabric);
     if (fabric->offers.empty())
       return Fail("{}: has no `offers`; name a file like peach2.yaml", arguments.fabric);
-    adviser.questions_.network_options = fabric->offers;
+    assessor.questions.network_options = fabric->offers;
   }
   return adviser;
-}
-
-assess::Assessment Adviser::Advise(Run run) const {
-  if (!note_.empty()) run.notes.insert(run.notes.begin(), note_);
-  policy::Policy policy = policy_;
-  if (run.job && run.resources.nodes > 1 && !spool_.empty())
-    history::AdoptSharedTopology(spool_, policy.interconnect);
-  return assess::Assess(std::move(run), policy, machine_, questions_);
 }
 
 Result<std::string> Adviser::Render(const assess::Assessment& report, int descriptor) const {

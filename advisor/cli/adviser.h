@@ -2,8 +2,8 @@
 #pragma once
 
 #include "advisor/cli/command.h"
+#include "advisor/job_end/assessor.h"
 #include "advisor/report/report.h"
-#include "common/base/files.h"
 
 namespace sadvise::cli {
 
@@ -30,17 +30,13 @@ class Adviser {
   // A broken file that the user named is an error. A broken file of the site's becomes a note.
   static Result<Adviser> Load(const AdviceArguments& arguments);
 
-  assess::Assessment Advise(Run run) const;
+  assess::Assessment Advise(Run run) const { return assessor_.Assess(std::move(run)); }
   // Text for a terminal has bold headings, unless NO_COLOR is set. A matrix needs traffic.
   Result<std::string> Render(const assess::Assessment& report, int descriptor) const;
 
  private:
   AdviceArguments arguments_;
-  policy::Policy policy_;
-  Path spool_;  // empty if the policy is not the site's
-  std::optional<Machine> machine_;
-  assess::Questions questions_;
-  std::string note_;
+  job_end::Assessor assessor_;
 };
 
 }  // namespace sadvise::cli

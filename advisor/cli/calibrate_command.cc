@@ -1,5 +1,6 @@
 #include "advisor/cli/commands.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
+#include "advisor/job_end/node.h"
 #include "common/base/child.h"
 #include "common/base/json.h"
 #include "common/base/yaml_reader.h"
@@ -22,7 +23,7 @@ Json AsJson(const YAML::Node& node) {
 
 Result<> CalibrateCommand(const std::string& output_file, OutputFormat format) {
   auto profile =
-      Child::Start({ThisInstallation().Program("sadvise-calibrate")}, CurrentEnvironment())
+      Child::Start({job_end::ThisInstallation().Program("sadvise-calibrate")}, CurrentEnvironment())
           .and_then([](Child child) { return std::move(child).Finish(kCalibrationPatience); });
   if (!profile) return Pass(profile);
   if (format == OutputFormat::kJson) *profile = Dump(AsJson(YAML::Load(*profile)), 2) + "\n";

@@ -2,8 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "advisor/cli/self_description.h"
+#include "advisor/job_end/node.h"
 
 namespace sadvise::cli {
 

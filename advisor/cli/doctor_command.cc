@@ -1,6 +1,7 @@
 #include "advisor/cli/commands.h"
 #include "advisor/cli/show.h"
 #include "advisor/cli/site_commands.h"
+#include "advisor/job_end/node.h"
 #include "advisor/service/probe_job.h"
 
 namespace sadvise::cli {
@@ -32,7 +33,8 @@ void AddDoctorCommand(Command& root) {
   const auto given = std::make_shared<DoctorArguments>();
   root.Add("doctor", "Check the installation, and say how to mend it",
            [=] {
-             std::vector<service::Check> checks = service::CheckInstallation(ThisInstallation());
+             std::vector<service::Check> checks =
+                 service::CheckInstallation(job_end::ThisInstallation());
              if (given->job) {
                for (const service::Check& check : service::RunProbeJob(given->sbatch_options))
                  checks.push_back(check);

@@ -4,12 +4,13 @@
 
 #include "advisor/cli/commands.h"
 #include "advisor/cli/fabric_views.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "advisor/fabric/fabric.h"
 #include "advisor/fabric/matrix_market.h"
 #include "advisor/fabric/picture.h"
 #include "advisor/fabric/shapes.h"
 #include "advisor/fabric/transfer_time.h"
+#include "advisor/job_end/node.h"
 #include "common/profile/summary_io.h"
 
 namespace sadvise::cli {

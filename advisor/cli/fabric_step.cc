@@ -5,7 +5,7 @@
 
 #include "advisor/assess/network_use.h"
 #include "advisor/cli/commands.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "advisor/fabric/hostlist.h"
 #include "advisor/fabric/mapping.h"
 #include "advisor/fabric/matrix_market.h"

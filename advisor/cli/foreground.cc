@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "common/base/child.h"
 
 namespace sadvise::cli {

@@ -8,6 +8,7 @@
 #include "advisor/cli/show.h"
 #include "advisor/cli/site_commands.h"
 #include "advisor/history/retention.h"
+#include "advisor/job_end/node.h"
 #include "common/base/child.h"
 #include "common/base/quantities.h"
 
@@ -143,7 +144,7 @@ Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format)
     // As that user, who controls these paths. It also works where the spool squashes root.
     const passwd* entry = getpwuid(uid);
     const auto output =
-        Child::Start({ThisInstallation().Program("sadvise"), "prune", "--format=json"},
+        Child::Start({job_end::ThisInstallation().Program("sadvise"), "prune", "--format=json"},
                      {"SADVISE_CONF=" + std::filesystem::absolute(SiteConfigPath()).string()},
                      Identity{uid, entry != nullptr ? entry->pw_gid : 65534, {}})
             .and_then([](Child child) { return std::move(child).Finish(10min); });

@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "advisor/cli/commands.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 
 namespace sadvise::cli {
 namespace {

@@ -2,11 +2,12 @@
 
 #include "advisor/cli/adviser.h"
 #include "advisor/cli/commands.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "advisor/cli/progress_bar.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/spool.h"
 #include "advisor/import/traces.h"
+#include "advisor/job_end/node.h"
 #include "common/protocol/site_config.h"
 
 namespace sadvise::cli {

@@ -7,8 +7,9 @@
 #include "advisor/cli/adviser.h"
 #include "advisor/cli/commands.h"
 #include "advisor/cli/foreground.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "advisor/history/parts.h"
+#include "advisor/job_end/node.h"
 #include "common/base/child.h"
 #include "common/base/clock.h"
 #include "common/profile/summary_io.h"
@@ -32,7 +33,7 @@ std::uint32_t UsableCores() {
 }
 
 Ending Profile(const RunArguments& run, const Path& staging, NodeSummary& summary) {
-  const Installation installation = ThisInstallation();
+  const Installation installation = job_end::ThisInstallation();
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   auto sampler = Child::Start({installation.Program("sadvise-node"), staging,
                                std::to_string(getpid()), visible != nullptr ? visible : "all"},
@@ -54,7 +55,7 @@ Ending Profile(const RunArguments& run, const Path& staging, NodeSummary& summar
   summary.usage.cpu_seconds = CpuSeconds(ending.usage);
   summary.usage.peak_memory_bytes = static_cast<std::uint64_t>(ending.usage.ru_maxrss) * 1024;
   if (sampler) static_cast<void>(std::move(*sampler).Finish(kSamplerPatience));
-  EmptyStagingFolder(staging, summary);
+  job_end::EmptyStagingFolder(staging, summary);
   rmdir(staging.c_str());
   return ending;
 }
@@ -76,7 +77,7 @@ Result<> RunCommand(const RunArguments& run, const AdviceArguments& arguments) {
     Complain({staging.error().message + "; the command runs without a profile"});
     EndLikewise(RunInForeground(run.command));
   }
-  NodeSummary summary{.host = HostName(), .trace_mode = run.trace, .cores = UsableCores()};
+  NodeSummary summary{.host = job_end::HostName(), .trace_mode = run.trace, .cores = UsableCores()};
   const Ending ending = Profile(run, std::filesystem::absolute(*staging), summary);
   if (!ending.started) EndLikewise(ending);
   if (!run.output_folder.empty()) Store(summary, run.output_folder).map_error(Complain);

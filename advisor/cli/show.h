@@ -4,7 +4,7 @@
 #include <ctime>
 
 #include "advisor/cli/command.h"
-#include "advisor/cli/host.h"
+#include "advisor/cli/output.h"
 #include "common/base/json.h"
 
 namespace sadvise::cli {

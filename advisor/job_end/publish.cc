@@ -1,18 +1,19 @@
-#include "advisor/cli/job_end.h"
+#include "advisor/job_end/publish.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "advisor/cli/adviser.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/retention.h"
 #include "advisor/job_end/array_tasks.h"
+#include "advisor/job_end/assessor.h"
 #include "advisor/policy/policy_file.h"
+#include "advisor/report/report.h"
 #include "common/base/quantities.h"
 #include "common/profile/summary_io.h"
 
-namespace sadvise::cli {
+namespace sadvise::job_end {
 namespace {
 
 Result<> MergeJob(const history::Spool& spool, std::uint32_t job, RunMerger& merger) {
@@ -36,10 +37,10 @@ Result<> PutOnRecord(const history::Spool& spool, const JobStep& job,
       .and_then([&] { return spool.Publish(job, "report.json", report::ReportJson(report)); });
 }
 
-Result<std::string> ReportOnArray(const history::Spool& spool, const Adviser& adviser,
+Result<std::string> ReportOnArray(const history::Spool& spool, const Assessor& assessor,
                                   const record::RunRecord& own) {
   const record::RunEnd& ending = own.ending;
-  const auto tasks = job_end::RecordTaskEnd(
+  const auto tasks = RecordTaskEnd(
       spool, ending.array_job,
       {ending.array_task, own.job, own.measured.seconds, own.outcome == record::Outcome::kFailed},
       own.submission.array_tasks);
@@ -47,15 +48,15 @@ Result<std::string> ReportOnArray(const history::Spool& spool, const Adviser& ad
     return tasks.map([](const auto& /*none*/) { return std::string(); });
   RunMerger merger;
   if (const auto merged = MergeJob(spool, tasks->back().job, merger); !merged) return Pass(merged);
-  assess::Assessment report = adviser.Advise(std::move(merger).Finish());
-  const auto [least, most] = std::ranges::minmax(*tasks, {}, &job_end::ArrayTask::seconds);
+  assess::Assessment report = assessor.Assess(std::move(merger).Finish());
+  const auto [least, most] = std::ranges::minmax(*tasks, {}, &ArrayTask::seconds);
   report.notes.insert(
       report.notes.begin(),
       Format("Array {}: {} tasks took {} to {}, and {} failed. This is the worst, "
              "task {}.",
              ending.array_job, FormatCount(tasks->size()), FormatDuration(least.seconds),
-             FormatDuration(most.seconds),
-             std::ranges::count(*tasks, true, &job_end::ArrayTask::failed), tasks->back().task));
+             FormatDuration(most.seconds), std::ranges::count(*tasks, true, &ArrayTask::failed),
+             tasks->back().task));
   return report::BriefText(report);
 }
 
@@ -89,9 +90,8 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
   RunMerger merger;
   merger.Add(end.part);
   Result<> published = end.published.and_then([&] { return MergeJob(spool, job.id, merger); });
-  const auto adviser = Adviser::Load({});
-  if (!adviser) return Pass(adviser);
-  assess::Assessment report = adviser->Advise(std::move(merger).Finish());
+  const Assessor assessor = Assessor::OfSite();
+  assess::Assessment report = assessor.Assess(std::move(merger).Finish());
   record::RunRecord& record = report.conclusion.record;
   record.requeued = end.goes_back;
   const bool silent = end.quiet || end.goes_back;  // its second start gets the report
@@ -106,22 +106,21 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
   if (!end.goes_back) history::PruneNowAndThen(site);
   if (silent) return "";
   if (record.ending.array_job == 0) return report::BriefText(report);
-  return ReportOnArray(spool, *adviser, record).value_or(report::BriefText(report));
+  return ReportOnArray(spool, assessor, record).value_or(report::BriefText(report));
 }
 
 Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
   const history::Spool spool(site.spool);
   const auto folder = spool.FindJob(job);
   if (!folder) return Pass(folder);
-  const auto adviser = Adviser::Load({});
-  if (!adviser) return Pass(adviser);
+  const Assessor assessor = Assessor::OfSite();
   const std::uint32_t days =
       policy::LoadPolicy(site.policy).value_or(policy::Policy{}).evidence_days;
   // A merge takes its ticket from the first part.
   Result<> published = CompleteTicket(spool, history::PartsIn(*folder).at(0), days);
   RunMerger merger;
   if (const auto merged = history::MergeParts(*folder, merger); !merged) return Pass(merged);
-  assess::Assessment report = adviser->Advise(std::move(merger).Finish());
+  assess::Assessment report = assessor.Assess(std::move(merger).Finish());
   const JobStep step = report.run.job.value_or(JobStep{});
   // An srun with the option, in a batch job without it, reports on a job that is not its own.
   if (step.step != kBatchStep && !report.conclusion.record.token.empty()) {
@@ -137,4 +136,4 @@ Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
   return report::BriefText(report);
 }
 
-}  // namespace sadvise::cli
+}  // namespace sadvise::job_end

@@ -1,15 +1,12 @@
-#include "advisor/cli/host.h"
+#include "advisor/job_end/node.h"
 
 #include <sys/utsname.h>
-
-#include <cstdio>
-#include <cstdlib>
 
 #include "advisor/fabric/gpu_affinity.h"
 #include "advisor/job_end/symbols.h"
 #include "common/profile/traffic_recording.h"
 
-namespace sadvise::cli {
+namespace sadvise::job_end {
 namespace {
 
 constexpr std::chrono::seconds kLayoutPatience{2};
@@ -46,25 +43,9 @@ std::string HostName() {
   return system.nodename;
 }
 
-Result<> Print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
-    return {};
-  return Fail("standard output: {}; check where it goes", LastSystemError());
-}
-
-Result<> PrintTo(const Path& file, std::string_view text, mode_t mode) {
-  if (std::error_code ignored; std::filesystem::is_other(file, ignored))
-    return Fail("{}: not a plain file; leave out -o, and redirect the output", file.string());
-  return file.empty() ? Print(text) : WriteFile(file, text, mode);
-}
-
-void Complain(const Error& error) {
-  std::fprintf(stderr, "sadvise: %s\n", Printable(error.message).c_str());
-}
-
 void EmptyStagingFolder(const Path& staging, NodeSummary& summary) {
   CollectStagingFolder(staging, summary);
-  job_end::Symbolise(summary);
+  Symbolise(summary);
   std::error_code ignored;
   std::string node = std::filesystem::read_symlink(staging / kNodeNameLink, ignored);
   if (node.empty()) node = summary.host;
@@ -76,4 +57,4 @@ void EmptyStagingFolder(const Path& staging, NodeSummary& summary) {
   for (const Path& file : ListFolder(staging)) std::filesystem::remove_all(file, ignored);
 }
 
-}  // namespace sadvise::cli
+}  // namespace sadvise::job_end

@@ -4,7 +4,7 @@
 #include "advisor/history/spool.h"
 #include "common/protocol/site_config.h"
 
-namespace sadvise::cli {
+namespace sadvise::job_end {
 
 struct BatchEnd {
   const NodeSummary& part;  // of the batch step
@@ -20,4 +20,4 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end);
 // The same for a job of srun or salloc, whose steps have published their parts.
 Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job);
 
-}  // namespace sadvise::cli
+}  // namespace sadvise::job_end

@@ -1,40 +1,25 @@
+#include "advisor/job_end/finish.h"
+
 #include <unistd.h>
 
-#include "advisor/cli/commands.h"
-#include "advisor/cli/host.h"
-#include "advisor/cli/job_end.h"
 #include "advisor/job_end/allocation.h"
 #include "advisor/job_end/hung_spool.h"
+#include "advisor/job_end/node.h"
+#include "advisor/job_end/publish.h"
 #include "advisor/job_end/work_signs.h"
 #include "advisor/placement/rollback_plan.h"
 #include "common/base/child.h"
 #include "common/protocol/batch_staging.h"
 
-namespace sadvise::cli {
+namespace sadvise::job_end {
 namespace {
-
-// What the SPANK plugin knows of a step that has ended on this node.
-struct FinishArguments {
-  std::string staging;
-  JobStep job;
-  NodeSummary summary;
-  std::string note;
-  std::string program;
-  job_end::StepWrites writes;
-  std::uint64_t suspended_seconds = 0;
-  DryRun rehearsal = DryRun::kNone;
-  bool stopped = false;
-  bool overran = false;
-  bool goes_back = false;
-  bool taken_back = false;
-};
 
 std::uint32_t Number(std::string_view text, std::uint32_t otherwise = 0) {
   return ParseNumber<std::uint32_t>(text).value_or(otherwise);
 }
 
 // With what the batch step knows of the job's end.
-std::string CompletedTicket(const FinishArguments& step) {
+std::string CompletedTicket(const EndedStep& step) {
   std::string text = Variable(kTicketVariable);
   if (step.job.step != kBatchStep) return text;
   if (step.taken_back && step.job.restart == 0) return "";  // by its owner, to who knows what
@@ -72,9 +57,9 @@ void RecallFirstStart(const history::Spool& spool, bool spool_answers, NodeSumma
       placement::AsSecondStart(*std::move(ticket), first ? std::optional(*first) : std::nullopt));
 }
 
-NodeSummary Gather(FinishArguments& step) {
+NodeSummary Gather(EndedStep& step) {
   step.job.partition = Variable("SLURM_JOB_PARTITION");
-  step.job.resources = job_end::JobResources(Variable);
+  step.job.resources = JobResources(Variable);
   step.job.ticket = CompletedTicket(step);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;
@@ -86,12 +71,12 @@ NodeSummary Gather(FinishArguments& step) {
     summary.notes.emplace_back("The change that sadvise had made to this job was taken back.");
   }
   const Path staging = step.staging;
-  step.writes.profile_bytes = job_end::BytesOfProfiles(staging);
+  step.writes.profile_bytes = BytesOfProfiles(staging);
   EmptyStagingFolder(staging, summary);
   summary.usage.told_to_stop |= step.stopped;
   const auto batch_staging = FindBatchStagingFolder(staging.parent_path(), step.job.id);
   if (batch_staging && step.job.step != kBatchStep)
-    job_end::LeaveSigns(job_end::SignsOfStep(summary, step.writes, step.program), *batch_staging);
+    LeaveSigns(SignsOfStep(summary, step.writes, step.program), *batch_staging);
   if (batch_staging == staging)
     unlink(BatchStagingLink(staging.parent_path(), step.job.id).c_str());
   return summary;
@@ -111,29 +96,31 @@ void RemoveStagingFolder(const Path& staging, std::uint32_t job) {
   }
 }
 
-Result<> FinishCommand(FinishArguments step) {
+}  // namespace
+
+Result<std::string> FinishStep(EndedStep step) {
   NodeSummary part = Gather(step);
   const Path staging = step.staging;
   const bool is_batch = step.job.step == kBatchStep;
-  const job_end::SpoolHealth health = job_end::HealthOfSpool(staging.parent_path(), step.job.id);
-  if (health == job_end::SpoolHealth::kHungEarlier)
+  const SpoolHealth health = HealthOfSpool(staging.parent_path(), step.job.id);
+  if (health == SpoolHealth::kHungEarlier)
     part.notes.emplace_back("The spool hung for a while, so some steps are missing.");
   if (is_batch) {  // no later step could learn from it
-    job_end::RemoveMarkedStagingFolders(staging.parent_path(), step.job.id);
+    RemoveMarkedStagingFolders(staging.parent_path(), step.job.id);
     RemoveStagingFolder(staging, step.job.id);
   }
   const auto site = LoadSiteConfig(SiteConfigPath());
   Result<> published = site.and_then([&](const SiteConfig& config) {
-    return job_end::WriteOrDie(staging, [&]() -> Result<> {
+    return WriteOrDie(staging, [&]() -> Result<> {
       const history::Spool spool(config.spool);
-      const bool answers = health != job_end::SpoolHealth::kHungJustNow;
+      const bool answers = health != SpoolHealth::kHungJustNow;
       if (step.taken_back && step.job.restart > 0) RecallFirstStart(spool, answers, part);
       if (!answers) return Fail("{}: it does not answer; check its server", config.spool.string());
       return spool.Publish(part);
     });
   });
   if (!is_batch) RemoveStagingFolder(staging, step.job.id);
-  if (!is_batch || !site) return published;
+  if (!is_batch || !site) return published.map([] { return std::string(); });
   // A cancellation or the time limit ends all steps at once, so the others may not have published.
   if (part.exit_code > 128 || part.usage.told_to_stop)
     AwaitOtherSteps(staging, std::chrono::seconds(3));
@@ -142,43 +129,7 @@ Result<> FinishCommand(FinishArguments step) {
                      .published = published,
                      .goes_back = step.goes_back,
                      .quiet = !Variable(kQuietVariable).empty()};
-  return EndBatchJob(*site, end).and_then(Print);
+  return EndBatchJob(*site, end);
 }
 
-}  // namespace
-
-void AddFinishCommand(Command& root) {
-  const auto step = std::make_shared<FinishArguments>();
-  step->job.restart = Number(Variable(kRestartsVariable));
-  root.Add("finish", "", [=] { return FinishCommand(*step); })
-      .Option({.names = "--stage", .required = true}, step->staging)
-      .Option({.names = "--job", .required = true}, step->job.id)
-      .Option({.names = "--step", .required = true}, step->job.step)
-      .Option({"--node"}, step->job.node)
-      .Option({"--note"}, step->note)
-      .Option({.names = "--start-ns", .required = true}, step->summary.start_unix_ns)
-      .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
-      .Option({"--exit-code"}, step->summary.exit_code)
-      .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
-      .Option({"--written-bytes"}, step->writes.written_bytes)
-      .Option({"--dirtied-bytes"}, step->writes.dirtied_bytes)
-      .Option({"--suspended-seconds"}, step->suspended_seconds)
-      .Option({"--program"}, step->program)
-      .Option({"--restarts"}, step->job.restart)
-      .Option({"--rehearsal"}, step->rehearsal)
-      .Option({"--trace"}, step->summary.trace_mode)
-      .Flag("--stopped", "", step->stopped)
-      .Flag("--overran", "", step->overran)
-      .Flag("--goes-back", "", step->goes_back)
-      .Flag("--taken-back", "", step->taken_back);
-  root.Add(
-          "finish-allocation", "",
-          [=] {
-            return LoadSiteConfig(SiteConfigPath())
-                .and_then([&](const SiteConfig& site) { return EndAllocation(site, step->job.id); })
-                .and_then(Print);
-          })
-      .Option({.names = "JOB", .required = true}, step->job.id);
-}
-
-}  // namespace sadvise::cli
+}  // namespace sadvise::job_end

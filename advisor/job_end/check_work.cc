@@ -1,0 +1,63 @@
+#include "advisor/job_end/check_work.h"
+
+#include "advisor/assess/run_record.h"
+#include "advisor/job_end/work_signs.h"
+#include "advisor/policy/policy_file.h"
+#include "common/base/child.h"
+#include "common/profile/staging_folder.h"
+#include "common/protocol/batch_staging.h"
+#include "common/protocol/site_config.h"
+
+namespace sadvise::job_end {
+namespace {
+
+std::optional<policy::Regex> CounterOf(const std::string& application) {
+  if (application.empty()) return std::nullopt;
+  const policy::Policy policy =
+      LoadSiteConfig(SiteConfigPath())
+          .and_then([](const SiteConfig& site) { return policy::LoadPolicy(site.policy); })
+          .value_or(policy::Policy{});
+  const policy::Application* found = policy.ApplicationNamed(application);
+  return found != nullptr ? found->progress : std::nullopt;
+}
+
+}  // namespace
+
+Result<std::string> CheckScript(EndedScript given) {
+  const Path staging = given.staging.empty() ? "/dev/null" : given.staging;
+  NodeSummary script{.usage = {.cpu_seconds = given.cpu_seconds}};
+  CollectStagingFolder(staging, script);
+  const std::string_view stop_line = script.usage.told_to_stop ? kToldToStopWord : "";
+  // mpirun does not wait for the step in which it starts its daemons, whose work counts too.
+  if (!given.staging.empty()) AwaitOtherSteps(staging, std::chrono::seconds(1));
+  auto ticket = record::ParseTicket(Variable(kTicketVariable), kTicketVariable);
+  if (!ticket) return Format("{}\n{}", stop_line, Variable(kTicketVariable));
+
+  std::vector<OutputFile> outputs;
+  for (std::size_t i = 0; i < std::min(given.outputs.size(), given.output_bytes.size()); ++i)
+    outputs.push_back({given.outputs[i], given.output_bytes[i]});
+  record::RunEnd& ending = ticket->ending;
+  ending.work =
+      CountedWork(staging / kProgressFile, outputs, CounterOf(ticket->submission.application));
+  if (ticket->checks_work) {
+    given.writes.profile_bytes = BytesOfProfiles(staging);
+    record::WorkSigns& signs = ending.signs.emplace(SignsOfStep(script, given.writes, ""));
+    signs.counted = ending.work;
+    signs.failed_steps = given.failed_steps;
+    FileSearch search{given.folder, given.since_unix_ns, outputs};
+    if (ticket->submission.array_tasks > 0) {
+      for (const char* name : {"SLURM_ARRAY_TASK_ID", "SLURM_JOB_ID"})
+        search.task_numbers.push_back(ParseNumber<std::uint32_t>(Variable(name)).value_or(0));
+      signs.task = search.task_numbers.front();
+    }
+    AddSignsOfSteps(staging, signs);
+    AddOutput(outputs, signs);
+    AddFiles(search, signs);
+    ending.check = assess::CheckWork(*ticket);
+  }
+  const bool less = stop_line.empty() && ending.check.result == record::Proof::kLess;
+  return Format("{}\n{}", less ? Printable(ending.check.reason) : std::string(stop_line),
+                ToJson(*ticket));
+}
+
+}  // namespace sadvise::job_end
