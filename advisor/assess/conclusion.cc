@@ -1,7 +1,7 @@
 #include "advisor/assess/conclusion.h"
 
 #include "advisor/assess/run_record.h"
-#include "advisor/placement/hints.h"
+#include "advisor/placement/change_kind.h"
 #include "advisor/placement/rollback_plan.h"
 
 namespace sadvise::assess {
@@ -47,33 +47,27 @@ std::string WhyAsSubmitted(const record::Ticket& ticket, const record::Evidence&
   return "";
 }
 
-std::string DescribeWhere(const record::CandidateChange& candidate) {
-  if (candidate.change == record::Change::kCpu) return "on CPUs";
-  if (candidate.change == record::Change::kBatch) return "on the GPU with SADVISE_MODE=batch";
-  return Format("on {}", candidate.gres);
-}
-
 void PlanNext(const record::Evidence& evidence, const record::Ticket& ticket,
               const policy::Policy& policy, Conclusion& result) {
-  const placement::Plan plan =
+  placement::Plan plan =
       placement::ChoosePlan(evidence, placement::SafeCandidates(ticket, evidence), ticket,
                             policy.criteria, !ticket.too_large_to_try);
-  const char* lead = ticket.offload == Offload::kAuto ? "The" : "With --offload=auto, the";
-  if (plan.change() == record::Change::kNone &&
-      placement::ChooseMap(ticket, evidence, policy.interconnect, false)) {
-    result.next = Format("{} next run has its ranks mapped by their traffic.", lead);
-    return;
+  if (plan.change() != record::Change::kNone) {
+    const std::optional<ExecutionPath> path = placement::KindOf(plan.change()).path;
+    result.placement = path == ExecutionPath::kCpu      ? Placement::kCpu
+                       : path == ExecutionPath::kShared ? Placement::kSharedGpu
+                                                        : Placement::kGpu;
+  } else if (const auto choice = placement::Chooser{ticket, {}, evidence, policy}.LastResort()) {
+    plan = choice->plan;
   }
+  const char* lead = ticket.offload == Offload::kAuto ? "The" : "With --offload=auto, the";
   if (plan.change() == record::Change::kNone) {
     const std::string why = WhyAsSubmitted(ticket, evidence, result, policy);
     result.next = Format("{} next run goes as submitted{}{}.", lead, why.empty() ? "" : ": ", why);
     return;
   }
-  result.placement = plan.change() == record::Change::kCpu      ? Placement::kCpu
-                     : plan.change() == record::Change::kShared ? Placement::kSharedGpu
-                                                                : Placement::kGpu;
-  result.next = Format("{} next run {} {}.", lead, plan.trial ? "is tried" : "stays",
-                       DescribeWhere(plan.candidate));
+  result.next =
+      Format("{} next run {}.", lead, placement::KindOf(plan.change()).describe_next_run(plan));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "advisor/placement/plan.h"
+#include "advisor/placement/change_kind.h"
 
 namespace sadvise::assess {
 namespace {
@@ -35,7 +35,13 @@ bool StartedAfresh(const record::RunRecord& second, const record::RunRecord* bas
   return second.measured.seconds >= kWholeRun * baseline->measured.seconds;
 }
 
-// The node has compared the signs of work. Only the merged profile shows whether it batched.
+record::WorkCheck CheckEffect(const record::RunRecord& baseline, const record::RunRecord& run) {
+  const auto check = placement::KindOf(run.Applied()).check_effect;
+  return check != nullptr ? check(baseline, run) : record::WorkCheck{record::Proof::kSame};
+}
+
+// The node has compared the signs of work. Only the merged profile shows whether a change took
+// effect.
 void RequireProof(const Run& run, record::RunRecord& record, const record::RunRecord* baseline) {
   record::WorkCheck& check = record.ending.check;
   // What a run wrote before it broke off is no reason, and nothing to confirm.
@@ -43,14 +49,10 @@ void RequireProof(const Run& run, record::RunRecord& record, const record::RunRe
   if (record.ending.overran || (broke_off && !record.RanToLimit())) check = {};
   if (record.outcome != record::Outcome::kCompleted || record.Applied() == record::Change::kNone)
     return;
-  if (record.way == ExecutionPath::kBatch && check.result != record::Proof::kConfirmed &&
-      baseline != nullptr && baseline->habits) {
-    if (!record.habits && record.untraced_runs == 0) {
-      check = {record::Proof::kUnclear, "no work on the GPU was seen"};
-    } else if (record.habits && !record::HasBatched(*baseline->habits, *record.habits)) {
-      check = {record::Proof::kIgnored,
-               "it used the GPU just as it did without SADVISE_MODE=batch"};
-    }
+  if (check.result != record::Proof::kConfirmed && baseline != nullptr) {
+    const record::WorkCheck effect = CheckEffect(*baseline, record);
+    if (effect.result != record::Proof::kSame && effect.result != record::Proof::kUnchecked)
+      check = effect;
   }
   if (check.result == record::Proof::kSame)
     record.failed_steps = false;  // as in `srun gpu || srun cpu`
@@ -127,8 +129,7 @@ std::optional<record::RunRecord> ClearedTrial(const record::RunRecord& first,
   if (second.outcome != record::Outcome::kCompleted || !first.submission.trial ||
       !first.MayBeConfirmed() || !first.ending.signs || !bar ||
       record::CompareWork(*bar, *first.ending.signs).result != record::Proof::kSame ||
-      (first.way == ExecutionPath::kBatch &&
-       !(first.habits && second.habits && record::HasBatched(*second.habits, *first.habits)))) {
+      CheckEffect(second, first).result != record::Proof::kSame) {
     return std::nullopt;
   }
   record::RunRecord record = first;

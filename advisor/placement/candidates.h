@@ -1,4 +1,4 @@
-// The moves that are open to a job, whatever its past, each with its price and its wait.
+// The changes that Slurm would accept for a job, whatever its past, each with its price and wait.
 #pragma once
 
 #include "advisor/placement/move.h"
@@ -6,10 +6,18 @@
 
 namespace sadvise::placement {
 
-// By the change and the `gres` of their offers.
+// By the change and the `gres` of its candidate.
 using Moves = std::map<std::pair<record::Change, std::string>, Move>;
 
-// Writes the offers, or the obstacles to them, and the job's own billing into `ticket`.
+// Writes the candidates of every kind, or the obstacles to them, and the job's own billing into
+// `ticket`.
 Moves FindCandidates(const JobContext& job, record::Ticket& ticket);
+
+// With the price and the extra wait in the partition of `move`.
+record::CandidateChange CandidateOf(record::Change change, const Move& move, const JobContext& job);
+
+// Adds that candidate to `ticket.gpu_offers`, and its move to `moves`.
+record::CandidateChange& AddCandidate(record::Change change, const Move& move,
+                                      const JobContext& job, record::Ticket& ticket, Moves& moves);
 
 }  // namespace sadvise::placement

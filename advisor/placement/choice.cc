@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "advisor/placement/change_kind.h"
 #include "advisor/placement/rollback_plan.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::placement {
 namespace {
-
-std::string Describe(const record::CandidateChange& candidate, const Moves& moves) {
-  if (candidate.change == record::Change::kBatch) return Format("{}=batch", kModeVariable);
-  const Move& move = moves.at({candidate.change, candidate.gres});
-  return Format(
-      "partition {}, {}", move.partition,
-      candidate.gres.empty() ? FormatCores(move.tasks * move.cpus_per_task) : candidate.gres);
-}
 
 Choice Explain(const Plan& plan, const record::Evidence& evidence, const Moves& moves) {
   const record::RunRecord& baseline = *evidence.Baseline();
@@ -23,19 +16,18 @@ Choice Explain(const Plan& plan, const record::Evidence& evidence, const Moves& 
                                    ? Format("{} {}", plan.trial ? "predicted" : "measured",
                                             FormatDuration(plan.expected->seconds))
                                    : "its declared gpu path";
-  return {
-      plan, !plan.trial,
-      Format("{} {} ({} against {}; evidence: job {})", plan.trial ? "trying" : "staying on",
-             Describe(plan.candidate, moves), expected, FormatDuration(baseline.measured.seconds),
-             plan.trial ? baseline.job : evidence.Last(plan.change())->job)};
+  return {plan, !plan.trial,
+          Format("{} {} ({} against {}; evidence: job {})", plan.trial ? "trying" : "staying on",
+                 KindOf(plan.change()).describe(plan.candidate, moves), expected,
+                 FormatDuration(baseline.measured.seconds),
+                 plan.trial ? baseline.job : evidence.Last(plan.change())->job)};
 }
 
 // `change` might pay, but has no way back.
 std::string DescribeNoRollback(record::Change change, const std::string& why) {
-  const std::string_view choice = change == record::Change::kToGpu ? "gpu" : Name(change);
-  const std::string remedy = ParseName<ExecutionPath>(choice)
-                                 ? Format("; --offload={} takes that path at your own risk", choice)
-                                 : "";
+  const std::optional<ExecutionPath> path = KindOf(change).path;
+  const std::string remedy =
+      path ? Format("; --offload={} takes that path at your own risk", Name(*path)) : "";
   return Format("a run on its {} path must be able to go back, but {}{}", Name(change), why,
                 remedy);
 }
@@ -103,32 +95,29 @@ std::string WhatHinders(const record::Evidence& evidence, const record::Ticket& 
   return ticket.gpu_obstacle;
 }
 
-Choice Chooser::ByName(ExecutionPath way) const {
-  const auto as_asked = [&](const record::CandidateChange& candidate) {
-    return Choice{{candidate}, false, Format("{}, as asked", Describe(candidate, moves))};
-  };
-  if (way == ExecutionPath::kBatch)
-    return as_asked({.change = record::Change::kBatch, .billing = ticket.billing});
-  if (way == ExecutionPath::kCpu) {
-    return ticket.cpu_obstacle.empty() ? as_asked(ticket.cpu) : AsSubmitted(ticket.cpu_obstacle);
+Choice Chooser::AsAsked(const record::CandidateChange& candidate) const {
+  return {{candidate},
+          false,
+          Format("{}, as asked", KindOf(candidate.change).describe(candidate, moves))};
+}
+
+std::optional<Choice> Chooser::LastResort() const {
+  for (const record::Change change : Enumerators<record::Change>()) {
+    const auto last_resort = KindOf(change).last_resort;
+    if (auto choice = last_resort != nullptr ? last_resort(*this) : std::nullopt) return choice;
   }
-  std::vector<record::CandidateChange> candidates = ticket.gpu_offers;
-  if (way == ExecutionPath::kShared) {
-    const record::RunRecord* baseline = evidence.Baseline();
-    if (!ticket.gpu_obstacle.empty()) return AsSubmitted(ticket.gpu_obstacle);
-    if (baseline == nullptr) return AsSubmitted("a first run shows which part of a GPU it needs");
-    std::erase_if(candidates, [&](const record::CandidateChange& candidate) {
-      return candidate.change != record::Change::kShared || !Holds(candidate, baseline->gpus);
-    });
-    if (candidates.empty()) return AsSubmitted("no part of a GPU is known to hold it");
-    return as_asked(std::ranges::min(candidates, {}, &record::CandidateChange::share));
+  return std::nullopt;
+}
+
+Choice Chooser::ByName(ExecutionPath path) const {
+  for (const record::Change change : Enumerators<record::Change>()) {
+    const ChangeKind& kind = KindOf(change);
+    if (auto choice = kind.path == path ? kind.by_name(*this) : std::nullopt) return *choice;
   }
-  if (ticket.submission.on_cpus) {
-    return candidates.empty() ? AsSubmitted(ticket.gpu_obstacle) : as_asked(candidates.front());
-  }
-  candidates = SafeCandidates(ticket, evidence);
+  // A GPU job that asks for GPUs may still get a change that leaves it there.
+  Candidates candidates = SafeCandidates(ticket, evidence);
   std::erase_if(candidates, [](const record::CandidateChange& candidate) {
-    return candidate.change != record::Change::kFewerGpus;
+    return KindOf(candidate.change).path.has_value();
   });
   const Plan plan = ChoosePlan(evidence, candidates, ticket, policy.criteria,
                                !trial_under_way && !ticket.too_large_to_try);

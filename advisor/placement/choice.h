@@ -21,8 +21,12 @@ struct Chooser {
   const policy::Policy& policy;
   bool trial_under_way = false;
 
-  Choice ByName(ExecutionPath way) const;
-  Choice ByEvidence() const;
+  Choice ByName(ExecutionPath path) const;  // for --offload=cpu and the like
+  Choice ByEvidence() const;                // for --offload=auto
+  // For a job that neither of those has changed.
+  std::optional<Choice> LastResort() const;
+
+  Choice AsAsked(const record::CandidateChange& candidate) const;
 };
 
 // What became of the last run with `change`, if it failed or is unproven.

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "advisor/placement/change_kind.h"
 #include "advisor/placement/hints.h"
 #include "advisor/placement/rollback_plan.h"
 #include "common/protocol/comment.h"
 
 namespace sadvise::placement {
 namespace {
-
-using Variables = std::map<std::string, std::string>;
 
 constexpr std::size_t kMostNameBytes = 128;
 
@@ -52,40 +51,20 @@ record::Ticket TicketFor(const JobContext& job, const DecisionInputs& now) {
                          .max_slowdown = job.site.policy.criteria.max_slowdown},
           .sizes = now.sizes,
           .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U),
-          .may_map = MayMap(job),
           .requeue_obstacle = RequeueObstacle(job)};
-}
-
-void Tell(Variables& variables, const char* name, std::string_view value) {
-  variables[name] = variables[Format("{}{}", kCarriedPrefix, name)] = value;
-}
-
-void TellToBatch(const JobContext& job, const record::Evidence& evidence, Variables& variables) {
-  const record::RunRecord* baseline = evidence.Baseline();
-  const std::uint32_t size = baseline != nullptr ? baseline->batch_size : model::kDefaultBatchSize;
-  Tell(variables, kBatchVariable, std::to_string(std::clamp(size, 1U, model::kLargestBatchSize)));
-  if (job.application == nullptr) return;
-  for (const auto& [name, value] : job.application->batch_variables) {
-    variables[Format("{}{}", kCarriedSettingPrefix, name)] = value;
-  }
 }
 
 void ApplyChoice(const Choice& choice, const Moves& moves, record::Ticket& ticket,
                  Decision& decision) {
   const record::Change change = decision.change = choice.plan.change();
   Edit& edit = decision.edit;
-  ticket.way = ParseName<ExecutionPath>(Name(change)).value_or(ExecutionPath::kGpu);
+  ticket.way = KindOf(change).path.value_or(ExecutionPath::kGpu);
   ticket.submission.applied = choice.plan.candidate;
   ticket.submission.trial = decision.starts_trial = choice.plan.trial;
   ticket.submission.settled = choice.settled;
   ticket.submission.expected = decision.expected;
   ticket.submission.baseline = decision.baseline;
-  if (change == record::Change::kBatch || change == record::Change::kCpu ||
-      change == record::Change::kToGpu) {
-    Tell(edit.environment, kModeVariable, Name(ticket.way));
-  }
-  const bool rewrites = change != record::Change::kBatch && change != record::Change::kMapped;
-  if (rewrites) {
+  if (KindOf(change).moves) {
     edit.move = moves.at({change, choice.plan.candidate.gres});
     edit.environment[kMovedToVariable] = edit.move.partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
@@ -125,7 +104,7 @@ std::string Bounded(record::Ticket& ticket) {
 }
 
 // A comment is short. The job's past is added when it ends.
-std::string CommentFor(const record::Ticket& whole, Variables variables, std::string_view pad) {
+std::string CommentFor(const record::Ticket& whole, Environment variables, std::string_view pad) {
   record::Ticket ticket{whole.identity, whole.token,    whole.offload,  whole.paths,
                         whole.way,      whole.untraced, whole.partition};
   ticket.submission = whole.submission;
@@ -177,10 +156,8 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
   Choice choice =
       AsSubmitted(ticket.obstacle.empty() ? "it asks for advice only" : ticket.obstacle);
   if (open) choice = way ? chooser.ByName(*way) : chooser.ByEvidence();
-  if (open && choice.plan.change() == record::Change::kNone) {
-    choice =
-        ChooseMap(ticket, evidence, policy.interconnect, inputs.trial_under_way).value_or(choice);
-  }
+  if (open && choice.plan.change() == record::Change::kNone)
+    choice = chooser.LastResort().value_or(choice);
   const bool moves_away = moves.contains({choice.plan.change(), choice.plan.candidate.gres});
   const fabric::PlacementHint hint =
       open && !moves_away ? HintFor(job, evidence) : fabric::PlacementHint{};
@@ -188,7 +165,7 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
 
   Decision decision{.expected = choice.plan.expected, .hint = hint, .account = choice.account};
   if (decision.expected) decision.baseline = Billed(evidence.Baseline()->measured, ticket.billing);
-  Variables& variables = decision.edit.environment;
+  Environment& variables = decision.edit.environment;
   if (stage == policy::RolloutStage::kShadow) {
     decision.shadowed = choice.plan.change();
     decision.account = "shadow: " + choice.account;
@@ -196,11 +173,9 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
     choice = AsSubmitted(staged);
   } else if (open) {
     if (choice.plan.change() != record::Change::kNone) ApplyChoice(choice, moves, ticket, decision);
-    if (decision.change == record::Change::kBatch) TellToBatch(job, evidence, variables);
+    if (const auto set = KindOf(decision.change).set_variables) set(job, evidence, variables);
     if (way == ExecutionPath::kGpu && job.demand.UsesGpu())
       Tell(variables, kModeVariable, Name(*way));
-    if (decision.change == record::Change::kMapped)
-      variables[kMapVariable] = std::to_string(evidence.Baseline()->job);
     ApplyHint(hint, decision.edit);
     ticket.untraced = !way && ticket.way != ExecutionPath::kCpu && !request.script.empty() &&
                       !request.options.contains("offload-trace") &&

@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
-#include "advisor/placement/rollback_plan.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::placement {
 namespace {
-
-// Assumed: what two runs of one job differ by.
-constexpr double kMapNoiseFactor = 1.1;
-constexpr double kMapNoiseSeconds = 5;
 
 // Empty if it has none.
 std::string OwnPlacement(const Request& request) {
@@ -133,33 +128,6 @@ fabric::PlacementHint HintFor(const JobContext& job, const record::Evidence& evi
   return {.switches = interconnect.switches,
           .wait_seconds = interconnect.wait_seconds,
           .reason = "the site's choice for GPU jobs"};
-}
-
-bool MayMap(const JobContext& job) {
-  return job.rule.map_ranks && !job.request.script.empty() &&
-         std::ranges::count(job.request.layout, kDistributionLayout) == 0;
-}
-
-std::optional<Choice> ChooseMap(const record::Ticket& ticket, const record::Evidence& evidence,
-                                const policy::Interconnect& interconnect, bool trial_under_way) {
-  const record::RunRecord* baseline = evidence.Baseline();
-  if (!ticket.may_map || !ticket.obstacle.empty() || baseline == nullptr || !baseline->network ||
-      baseline->network->mappable_ranks == 0 ||
-      baseline->network->share < interconnect.least_share ||
-      evidence.Failed(record::Change::kMapped) || evidence.Unproven(record::Change::kMapped) ||
-      !WhyNoRollback(record::Change::kMapped, ticket, evidence).empty()) {
-    return std::nullopt;
-  }
-  const bool trial = evidence.Last(record::Change::kMapped) == nullptr;
-  if (trial && (trial_under_way || ticket.too_large_to_try)) return std::nullopt;
-  const auto measured = evidence.Measured(record::Change::kMapped);
-  const double before = baseline->measured.seconds;
-  if (measured && measured->seconds > std::max(before * kMapNoiseFactor, before + kMapNoiseSeconds))
-    return std::nullopt;
-  return Choice{{{.change = record::Change::kMapped, .billing = ticket.billing}, trial, measured},
-                !trial,
-                Format("{} its ranks mapped by the traffic of job {}", trial ? "trying" : "keeping",
-                       baseline->job)};
 }
 
 }  // namespace sadvise::placement

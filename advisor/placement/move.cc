@@ -5,12 +5,6 @@
 namespace sadvise::placement {
 namespace {
 
-struct Target {
-  slurm::JobAssociation standing;  // account and QOS only where they change
-  std::vector<std::string> gpu_gres;
-  std::uint32_t cores = 0;  // 0: as many as it has
-};
-
 bool NamesOnlyGpus(const std::string& constraint, const policy::Globs& features) {
   return std::ranges::all_of(Split(constraint, "&|,[]()"), [&](std::string_view word) {
     return policy::MatchesAny(features, std::string(word));
@@ -90,6 +84,38 @@ std::uint32_t CoresPerTask(const slurm::RequestedResources& demand, std::uint64_
   return std::min<std::uint64_t>(std::max(cores / demand.tasks, had), 0xffffffff);
 }
 
+Result<Move> FollowRoute(const JobContext& job, bool to_gpus) {
+  if (job.site.cluster.partitions.empty())
+    return Fail("the service cannot read Slurm's partitions");
+  const policy::Route* route = RouteOf(job, to_gpus);
+  if (route == nullptr) {
+    return Fail("the site has no route from partition {} to {}", job.standing.partition,
+                to_gpus ? "GPUs" : "CPUs");
+  }
+  if (job.demand.UsesGpu() == to_gpus) {
+    return Fail("{}", to_gpus ? "it has a GPU" : "it names no number of GPUs");
+  }
+  Target target{{route->to, route->to_account, route->to_qos}, {}, route->cores};
+  if (to_gpus) {
+    target.gpu_gres = {
+        Format("gpu:{}{}{}", route->gpu_type, route->gpu_type.empty() ? "" : ":", route->gpus)};
+  }
+  return MoveTo(job, target);
+}
+
+}  // namespace
+
+const policy::Route* RouteOf(const JobContext& job, bool to_gpus) {
+  for (const policy::Route& route : job.site.policy.routes) {
+    if (route.from == job.standing.partition && (route.gpus > 0) == to_gpus &&
+        (route.accounts.empty() || policy::MatchesAny(route.accounts, job.standing.account)) &&
+        (route.qos.empty() || policy::MatchesAny(route.qos, job.standing.qos))) {
+      return &route;
+    }
+  }
+  return nullptr;
+}
+
 Result<Move> MoveTo(const JobContext& job, const Target& target) {
   const slurm::Cluster& cluster = job.site.cluster;
   const std::string& to = target.standing.partition;
@@ -129,52 +155,8 @@ Result<Move> MoveTo(const JobContext& job, const Target& target) {
   return move;
 }
 
-Result<Move> FollowRoute(const JobContext& job, bool to_gpus) {
-  if (job.site.cluster.partitions.empty())
-    return Fail("the service cannot read Slurm's partitions");
-  const policy::Route* route = RouteOf(job, to_gpus);
-  if (route == nullptr) {
-    return Fail("the site has no route from partition {} to {}", job.standing.partition,
-                to_gpus ? "GPUs" : "CPUs");
-  }
-  if (job.demand.UsesGpu() == to_gpus) {
-    return Fail("{}", to_gpus ? "it has a GPU" : "it names no number of GPUs");
-  }
-  Target target{{route->to, route->to_account, route->to_qos}, {}, route->cores};
-  if (to_gpus) {
-    target.gpu_gres = {
-        Format("gpu:{}{}{}", route->gpu_type, route->gpu_type.empty() ? "" : ":", route->gpus)};
-  }
-  return MoveTo(job, target);
-}
-
-}  // namespace
-
-const policy::Route* RouteOf(const JobContext& job, bool to_gpus) {
-  for (const policy::Route& route : job.site.policy.routes) {
-    if (route.from == job.standing.partition && (route.gpus > 0) == to_gpus &&
-        (route.accounts.empty() || policy::MatchesAny(route.accounts, job.standing.account)) &&
-        (route.qos.empty() || policy::MatchesAny(route.qos, job.standing.qos))) {
-      return &route;
-    }
-  }
-  return nullptr;
-}
-
 Result<Move> MoveToCpus(const JobContext& job) { return FollowRoute(job, false); }
 Result<Move> MoveToGpus(const JobContext& job) { return FollowRoute(job, true); }
-
-Result<Move> MoveToSlice(const JobContext& job, const policy::Slice& slice) {
-  if (job.demand.gpus != 1 || job.demand.tasks > 1) return Fail("it has several GPUs or tasks");
-  return MoveTo(job, {{slice.to}, {slice.gres}});
-}
-
-Result<Move> MoveToFewerGpus(const JobContext& job, std::uint32_t gpus) {
-  if (job.demand.gpus_per_task) return Fail("it ties its tasks to its GPUs");
-  const std::string& type = job.demand.gpu_type;
-  return MoveTo(
-      job, {{job.standing.partition}, {Format("gpu:{}{}{}", type, type.empty() ? "" : ":", gpus)}});
-}
 
 slurm::Tres TresOf(const Move& move, const JobContext& job) {
   const slurm::Partition& target = job.site.cluster.partitions.at(move.partition);

@@ -10,10 +10,17 @@ namespace sadvise::placement {
 // The policy's route for this job, to GPUs or to CPUs; null if there is none.
 const policy::Route* RouteOf(const JobContext& job, bool to_gpus);
 
+struct Target {
+  slurm::JobAssociation standing;  // account and QOS only where they change
+  std::vector<std::string> gpu_gres;
+  std::uint32_t cores = 0;  // 0: as many as it has
+};
+
+Result<Move> MoveTo(const JobContext& job, const Target& target);
+
+// Along the policy's route.
 Result<Move> MoveToCpus(const JobContext& job);
 Result<Move> MoveToGpus(const JobContext& job);
-Result<Move> MoveToSlice(const JobContext& job, const policy::Slice& slice);
-Result<Move> MoveToFewerGpus(const JobContext& job, std::uint32_t gpus);
 
 // What the job holds after `move`.
 slurm::Tres TresOf(const Move& move, const JobContext& job);

@@ -1,36 +1,10 @@
 #include "advisor/placement/plan.h"
 
+#include <algorithm>
+
+#include "advisor/placement/change_kind.h"
+
 namespace sadvise::placement {
-namespace {
-
-constexpr double kHeadroom = 1.25;
-constexpr double kMostCopyShare = 0.5;
-
-std::optional<Estimate> Predict(const record::CandidateChange& candidate,
-                                const record::RunRecord& baseline) {
-  if (candidate.change == record::Change::kBatch) return baseline.batch;
-  if (candidate.change == record::Change::kCpu) return baseline.cpu;
-  if (candidate.change == record::Change::kToGpu) return std::nullopt;
-  const double busy = candidate.change == record::Change::kShared ? baseline.gpus.busy_share : 0;
-  Estimate estimate = record::Scaled(baseline.measured, 1 + busy);
-  estimate.low = baseline.measured.low;
-  if (busy > 0) {
-    estimate.high =
-        std::max(estimate.high, baseline.measured.seconds * (1 - busy + busy / candidate.share));
-  }
-  estimate.basis = Basis::kAssumed;
-  return estimate;
-}
-
-}  // namespace
-
-bool Holds(const record::CandidateChange& candidate, const record::GpuUse& use) {
-  if (candidate.change == record::Change::kFewerGpus)
-    return use.needed > 0 && candidate.gpus >= use.needed;
-  if (candidate.change != record::Change::kShared) return true;
-  return use.peak_memory_mb > 0 && use.peak_memory_mb * kHeadroom <= candidate.gpu_memory_mb &&
-         use.busy_share * kHeadroom <= candidate.share && use.copy_share < kMostCopyShare;
-}
 
 Estimate Billed(Estimate estimate, std::optional<double> billing_per_hour) {
   if (billing_per_hour) estimate.cost = *billing_per_hour * estimate.seconds / 3600;
@@ -47,11 +21,9 @@ model::Options Billed(model::Options options, const record::Ticket& ticket) {
 std::vector<record::CandidateChange> OpenCandidates(const record::Ticket& ticket) {
   if (!ticket.obstacle.empty()) return {};
   std::vector<record::CandidateChange> candidates = ticket.gpu_offers;
-  if (ticket.paths.contains(ExecutionPath::kBatch) && !ticket.submission.on_cpus) {
-    candidates.push_back({.change = record::Change::kBatch, .billing = ticket.billing});
-  }
-  if (ticket.paths.contains(ExecutionPath::kCpu) && ticket.cpu_obstacle.empty()) {
-    candidates.emplace_back(ticket.cpu).change = record::Change::kCpu;
+  for (const record::Change change : Enumerators<record::Change>()) {
+    if (const auto open = KindOf(change).open)
+      std::ranges::copy(open(ticket), std::back_inserter(candidates));
   }
   return candidates;
 }
@@ -74,14 +46,15 @@ Plan ChoosePlan(const record::Evidence& evidence,
     // Once one size has been tried, trying others would never end.
     const record::RunRecord* tried = evidence.Last(candidate.change);
     if (tried != nullptr ? tried->submission.applied.gres != candidate.gres : !may_try) continue;
-    if (!Holds(candidate, baseline->gpus)) continue;
-    if (candidate.change == record::Change::kToGpu && tried == nullptr) {
+    const ChangeKind& kind = KindOf(candidate.change);
+    if (kind.suffices != nullptr && !kind.suffices(candidate, baseline->gpus)) continue;
+    if (kind.predict == nullptr && tried == nullptr) {
       if (candidate.wait_seconds > baseline->measured.seconds)
         continue;  // no speed makes up for that
       return {candidate, true};
     }
     const auto estimate =
-        tried != nullptr ? evidence.Measured(candidate.change) : Predict(candidate, *baseline);
+        tried != nullptr ? evidence.Measured(candidate.change) : kind.predict(candidate, *baseline);
     if (!estimate ||
         (limit_seconds > 0 && !baseline->RanToLimit() && estimate->high > 0.9 * limit_seconds))
       continue;

@@ -13,18 +13,11 @@ struct Plan {
   record::Change change() const { return candidate.change; }
 };
 
-// The offers on the ticket's paths that nothing stands in the way of.
+// The candidates that the ticket allows, and that nothing stands in the way of.
 std::vector<record::CandidateChange> OpenCandidates(const record::Ticket& ticket);
 
-// Whether the GPUs of `offer`, or the part of one, are enough for a job that had this use.
-bool Holds(const record::CandidateChange& candidate, const record::GpuUse& use);
-
-// The best of `offers`. Without `may_try`, only what has been measured.
-//
-// A part of a GPU must hold the job's peak memory and busy share with a quarter to spare, and the
-// job must spend under half its time on the host link. Its kernels are assumed to take twice as
-// long there, and at worst longer by the inverse of the part's share. No change may come within a
-// tenth of the time limit, and a longer queue counts as time.
+// The best of `candidates`. Without `may_try`, only what has been measured. No change may come
+// within a tenth of the time limit, and a longer queue counts as time.
 Plan ChoosePlan(const record::Evidence& evidence,
                 const std::vector<record::CandidateChange>& candidates,
                 const record::Ticket& ticket, const model::Criteria& criteria, bool may_try);

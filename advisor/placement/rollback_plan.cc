@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "advisor/placement/change_kind.h"
 #include "advisor/slurm/rerun.h"
 
 namespace sadvise::placement {
@@ -15,10 +16,6 @@ constexpr double kSlackSeconds = 15;
 constexpr double kLeastMarginSeconds = 2;
 constexpr double kMostMarginSeconds = 120;
 constexpr double kMarginShare = 0.08;
-
-bool Rewrites(record::Change change) {
-  return change != record::Change::kBatch && change != record::Change::kMapped;
-}
 
 DryRun LastDryRun(const record::Evidence& evidence) {
   const record::RunRecord* last = nullptr;
@@ -70,16 +67,15 @@ std::string RequeueObstacle(const JobContext& job) {
 std::string WhyNoRollback(record::Change change, const record::Ticket& ticket,
                           const record::Evidence& evidence) {
   if (!ticket.requeue_obstacle.empty()) return ticket.requeue_obstacle;
-  if (change == record::Change::kToGpu) return "Slurm cannot take the GPUs from a waiting job";
-  if (change == record::Change::kShared)
-    return "Slurm cannot give a waiting job another kind of GPU";
+  const ChangeKind& kind = KindOf(change);
+  if (!kind.why_no_rollback.empty()) return std::string(kind.why_no_rollback);
   const record::RunRecord* baseline = evidence.Baseline();
   const DryRun rehearsal = LastDryRun(evidence);
   if (rehearsal == DryRun::kNoRequeue) return "the site turned off its requeueing";
-  if (Rewrites(change) && rehearsal == DryRun::kNoUpdate)
+  if (kind.moves && rehearsal == DryRun::kNoUpdate)
     return "the site does not let its owner update its request";
   if (baseline == nullptr || !baseline->ending.signs ||
-      (Rewrites(change) && rehearsal != DryRun::kPassed))
+      (kind.moves && rehearsal != DryRun::kPassed))
     return "that takes one more run as submitted to find out";
   return "";
 }
@@ -95,10 +91,8 @@ std::vector<record::CandidateChange> SafeCandidates(const record::Ticket& ticket
 
 RollbackPlan RollbackPlanToDryRun(const JobContext& job, const Moves& moves) {
   // The first is the move to CPUs if there is one, which asks the most of the site.
-  const auto found = std::ranges::find_if(moves, [](const auto& entry) {
-    return entry.first.first == record::Change::kCpu ||
-           entry.first.first == record::Change::kFewerGpus;
-  });
+  const auto found = std::ranges::find_if(
+      moves, [](const auto& entry) { return KindOf(entry.first.first).why_no_rollback.empty(); });
   return RollbackPlanOf(found != moves.end() ? &found->second : nullptr, job);
 }
 

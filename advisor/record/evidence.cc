@@ -105,8 +105,10 @@ std::vector<RunRecord> Evidence::Records() const {
 std::vector<SizedRun> Evidence::SizedRuns() const {
   std::vector<SizedRun> runs;
   for (const auto& [change, record] : last_) {
+    const bool only_tuned =
+        record.way == ExecutionPath::kGpu && change != Change::kNone && change != Change::kToGpu;
     if (!record.submission.size || record.outcome != Outcome::kCompleted || record.RanToLimit() ||
-        change == Change::kFewerGpus || change == Change::kMapped)
+        only_tuned)
       continue;
     const bool on_cpus = change == Change::kNone && record.submission.on_cpus;
     SizedRun& run = runs.emplace_back(SizedRun{*record.submission.size,

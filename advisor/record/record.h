@@ -5,6 +5,7 @@
 
 #include "advisor/model/batch_estimate.h"
 #include "advisor/model/verdict.h"
+#include "advisor/record/change.h"
 #include "advisor/record/gpu_call_counts.h"
 #include "advisor/record/identity.h"
 #include "advisor/record/same_work.h"
@@ -17,12 +18,6 @@ namespace sadvise::record {
 enum class Outcome : std::uint8_t { kCompleted, kFailed, kStopped, kUnproven };
 constexpr auto NamesOf(Outcome /*tag*/) {
   return Names("completed", "failed", "stopped", "unproven");
-}
-
-// What sadvise did to a job.
-enum class Change : std::uint8_t { kNone, kBatch, kCpu, kShared, kToGpu, kFewerGpus, kMapped };
-constexpr auto NamesOf(Change /*tag*/) {
-  return Names("none", "batch", "cpu", "shared", "to_gpu", "fewer_gpus", "mapped");
 }
 
 // A change that Slurm would accept.

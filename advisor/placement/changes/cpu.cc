@@ -1,0 +1,89 @@
+// Moves a GPU job to CPUs, along a route of the site's policy. Only its owner can declare this
+// path.
+#include <algorithm>
+
+#include "advisor/placement/change_kind.h"
+
+namespace sadvise::placement {
+namespace {
+
+// Of a job that asks for part of a GPU, where the site has no weights to say what that costs.
+std::optional<double> BillingOfSlice(const JobContext& job) {
+  const slurm::RequestedResources& demand = job.demand;
+  if (demand.gpu_gres.empty() || (!demand.shares_gpu && demand.gpu_share == 1)) return std::nullopt;
+  const slurm::Tres tres = demand.AsTres();
+  double gpus =
+      demand.gpu_share * (demand.shares_gpu ? demand.nodes : slurm::AmountOf(tres, "gres/gpu"));
+  for (const policy::Slice& slice : job.site.policy.slices) {
+    if (slice.to == job.standing.partition && slice.gres == demand.gpu_gres.front() &&
+        !demand.whole_nodes)
+      gpus = slice.share * demand.nodes;
+  }
+  return slurm::AmountOf(tres, "cpu") + slurm::kCoresPerGpu * gpus;
+}
+
+void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
+  const Result<Move> move = MoveToCpus(job);
+  if (move) {
+    ticket.cpu = CandidateOf(record::Change::kCpu, *move, job);
+    moves[{record::Change::kCpu, ""}] = *move;
+  } else {
+    ticket.cpu_obstacle = move.error().message;
+  }
+  const policy::Route* route = RouteOf(job, false);
+  if (route != nullptr) {
+    ticket.cpu_partition = route->to;
+    ticket.cpu_cores = route->cores;
+  }
+  // The verdict weighs CPUs even for a job that cannot move, and must do so in the same money.
+  const auto& partitions = job.site.cluster.partitions;
+  const slurm::BillingWeights& source = slurm::SourceOf(job.request, job.site.cluster).tariff;
+  const slurm::BillingWeights& target = partitions.contains(ticket.cpu_partition)
+                                            ? partitions.at(ticket.cpu_partition).tariff
+                                            : source;
+  if (source.weights.empty()) ticket.billing = BillingOfSlice(job);
+  if (source.weights.empty() && target.weights.empty()) {
+    ticket.cpu.billing.reset();
+    return;
+  }
+  if (!ticket.billing) ticket.billing = source.Billing(job.demand.AsTres());
+  const double cores = (route != nullptr ? route->cores : slurm::kCoresPerGpu) * job.demand.nodes;
+  if (!move) {
+    ticket.cpu.billing = target.Billing(
+        {{"cpu", std::max<double>(cores, job.demand.cores)}, {"mem", job.demand.memory_mb}});
+  }
+}
+
+Candidates Open(const record::Ticket& ticket) {
+  if (!ticket.paths.contains(ExecutionPath::kCpu) || !ticket.cpu_obstacle.empty()) return {};
+  Candidates candidates{ticket.cpu};
+  candidates.front().change = record::Change::kCpu;  // the ticket of an srun has only its price
+  return candidates;
+}
+
+std::optional<Choice> ByName(const Chooser& chooser) {
+  const record::Ticket& ticket = chooser.ticket;
+  return ticket.cpu_obstacle.empty() ? chooser.AsAsked(ticket.cpu)
+                                     : AsSubmitted(ticket.cpu_obstacle);
+}
+
+void SetVariables(const JobContext& /*job*/, const record::Evidence& /*evidence*/,
+                  Environment& environment) {
+  Tell(environment, kModeVariable, Name(ExecutionPath::kCpu));
+}
+
+}  // namespace
+
+const ChangeKind kCpuChange{
+    .path = ExecutionPath::kCpu,
+    .propose = Propose,
+    .open = Open,
+    .predict = [](const auto& /*candidate*/, const auto& baseline) { return baseline.cpu; },
+    .by_name = ByName,
+    .moves = true,
+    .set_variables = SetVariables,
+    .describe = DescribeMove,
+    .describe_next_run = [](const Plan& plan) { return TriedOrStaysOn(plan, "CPUs"); },
+};
+
+}  // namespace sadvise::placement
