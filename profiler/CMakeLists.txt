@@ -19,12 +19,15 @@ add_executable(sadvise-calibrate calibrate/main.cc
   $<IF:$<BOOL:${HAVE_CUDA}>,calibrate/gpu.cu,calibrate/no_gpu.cc>)
 target_link_libraries(sadvise-calibrate PRIVATE profiler_calibrate)
 
+sadvise_folder(inject/core USES common_reduce)
+sadvise_folder(inject/interpose USES common_base)
 if(HAVE_CUDA)
-  sadvise_folder(inject USES common_reduce profiler_nvml EXCEPT entry.cc)
-  target_include_directories(profiler_inject SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
+  sadvise_folder(inject/cupti USES profiler_inject_core profiler_inject_interpose profiler_nvml)
+  target_include_directories(profiler_inject_cupti SYSTEM PUBLIC
+    ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
-  target_compile_definitions(profiler_inject PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")
+  target_compile_definitions(profiler_inject_cupti PRIVATE SADVISE_CUPTI_FOLDER="${cupti_folder}")
 
-  sadvise_guest_library(sadvise_inject inject/entry.cc profiler_inject)
+  sadvise_guest_library(sadvise_inject inject/entry.cc profiler_inject_cupti)
   target_link_options(sadvise_inject PRIVATE LINKER:-z,defs)
 endif()

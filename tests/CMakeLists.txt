@@ -38,8 +38,11 @@ sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 sadvise_test(property LABEL unit SOURCES property/*.cc USES ${RAPIDCHECK_LIBRARY})
 
+sadvise_test(inject_core LABEL unit SOURCES inject/core/*.cc inject/interpose/*.cc
+  USES profiler_inject_core profiler_inject_interpose)
 if(HAVE_CUDA)
-  sadvise_test(inject LABEL unit SOURCES inject/*.cc USES profiler_inject)
+  sadvise_test(inject LABEL unit SOURCES inject/*.cc inject/cupti/*.cc USES profiler_inject_cupti
+    NEEDS sadvise sadvise-node sadvise_inject replay_cupti)
 endif()
 if(HAVE_SLURM)
   add_subdirectory(cluster)

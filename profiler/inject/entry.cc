@@ -11,8 +11,8 @@
 #include "common/base/barrier.h"
 #include "common/profile/staging_folder.h"
 #include "common/profile/summary_io.h"
-#include "profiler/inject/nvtx_ranges.h"
-#include "profiler/inject/tracer.h"
+#include "profiler/inject/cupti/nvtx_ranges.h"
+#include "profiler/inject/cupti/tracer.h"
 
 namespace sadvise::inject {
 namespace {
@@ -28,7 +28,7 @@ class SummaryWriter {
   SummaryWriter(Path staging, TraceMode mode, bool stress)
       : staging_(std::move(staging)), tracer_(mode, stress) {}
 
-  Tracer& tracer() { return tracer_; }
+  cupti::Tracer& tracer() { return tracer_; }
   // A forked child has our memory, but neither our thread nor CUDA.
   bool IsOurProcess() const { return getpid() == pid_; }
 
@@ -93,7 +93,7 @@ class SummaryWriter {
   const pid_t pid_ = getpid();
   const std::optional<std::uint32_t> rank_ = OwnRank();
   Path staging_;
-  Tracer tracer_;
+  cupti::Tracer tracer_;
   bool working_ = false;
   std::uint64_t written_bytes_ = 0;
   std::mutex mutex_;
@@ -105,9 +105,9 @@ class SummaryWriter {
 // Never destroyed: the job's threads may call CUDA to the very end.
 SummaryWriter* writer = nullptr;
 
-void OnOtherClient() noexcept {
+void OnLaterClient() noexcept {
   Contained([] {
-    if (writer->IsOurProcess()) writer->tracer().OnOtherClient();
+    if (writer->IsOurProcess()) writer->tracer().OnLaterClient();
   });
 }
 
@@ -126,7 +126,7 @@ void Start() {
   writer = new SummaryWriter(staging, mode, std::getenv("SADVISE_STRESS") != nullptr);
   writer->StartThread();
   if (!writer->working()) return;
-  writer->tracer().Start(OnOtherClient, OnExit);
+  writer->tracer().Start(OnLaterClient, OnExit);
   std::atexit(OnExit);  // after CUPTI's own, so as to run before them
 }
 
@@ -140,6 +140,7 @@ extern "C" int InitializeInjection() noexcept {
 }
 
 // Called by NVTX at its first use in each library.
-extern "C" int InitializeInjectionNvtx2(sadvise::inject::NvtxExportTableGetter get_table) noexcept {
-  return sadvise::inject::InstallNvtxHandlers(get_table) ? 1 : 0;
+extern "C" int InitializeInjectionNvtx2(
+    sadvise::inject::cupti::NvtxExportTableGetter get_table) noexcept {
+  return sadvise::inject::cupti::InstallNvtxHandlers(get_table) ? 1 : 0;
 }

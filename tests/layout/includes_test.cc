@@ -35,7 +35,8 @@ void ExpectNone(const char* folder, const Prefixes& forbidden) {
 
 TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {
   for (const char* folder : {"advisor", "common", "profiler"}) ExpectNone(folder, {"slurm/"});
-  for (const char* folder : {"advisor", "plugin", "common", "profiler/node", "profiler/nvml"}) {
+  for (const char* folder : {"advisor", "plugin", "common", "profiler/node", "profiler/nvml",
+                             "profiler/inject/core", "profiler/inject/interpose"}) {
     ExpectNone(folder, {"cuda", "cupti"});
   }
 }

@@ -12,7 +12,7 @@ sadvise_stand_in(stand_in_nvml nvidia-ml stand_in_nvml.cc)
 
 if(HAVE_CUDA)
   add_library(cupti_recorder MODULE recorder.cc)
-  target_link_libraries(cupti_recorder PRIVATE profiler_inject ${CUPTI_LIBRARY})
+  target_link_libraries(cupti_recorder PRIVATE profiler_inject_cupti ${CUPTI_LIBRARY})
   target_link_options(cupti_recorder PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
 
   sadvise_stand_in(stand_in_cuda cuda stand_in_cupti.cc stand_in_driver.cc)

@@ -11,8 +11,8 @@
 
 #include "common/base/clock.h"
 #include "common/base/dynamic_symbol.h"
-#include "profiler/inject/call_catalog.h"
-#include "profiler/inject/driver.h"
+#include "profiler/inject/cupti/call_catalog.h"
+#include "profiler/inject/cupti/driver.h"
 #include "tests/replay/recording.h"
 
 namespace sadvise {
@@ -53,18 +53,19 @@ void RecordCall(void* argument, CUpti_CallbackDomain domain, CUpti_CallbackId id
   RecordedCall call{static_cast<std::uint16_t>(data.callbackSite), -1, 0, {}, 0, thread};
   if (data.callbackSite == CUPTI_API_EXIT) {
     call.result = *static_cast<const CUresult*>(data.functionReturnValue);
-    const inject::CallTraits traits = inject::TraitsOf(name);
+    const inject::cupti::CallTraits traits = inject::cupti::TraitsOf(name);
     if (data.functionParams != nullptr) {
       std::memcpy(call.parameters.data(), data.functionParams, sizeof call.parameters);
     }
-    if (traits.copy == inject::CopyForm::kUp || traits.copy == inject::CopyForm::kDown) {
-      call.host_parameter = traits.copy == inject::CopyForm::kUp ? 1 : 0;
+    if (traits.copy == inject::cupti::CopyForm::kUp ||
+        traits.copy == inject::cupti::CopyForm::kDown) {
+      call.host_parameter = traits.copy == inject::cupti::CopyForm::kUp ? 1 : 0;
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       const auto* host = reinterpret_cast<const char*>(call.parameters.at(call.host_parameter));
       call.digest = std::hash<std::string_view>()({host, call.parameters[2]});
     }
     if (traits.kind == CallKind::kAllocation && IsNew(EntryType::kDevice, 0)) {
-      const Device device = inject::Driver().Describe(0).value_or(Device{});
+      const Device device = inject::cupti::Driver().Describe(0).value_or(Device{});
       Write(EntryType::kDevice, device.memory_bytes, Bytes(device.multiprocessors) + device.name);
     }
   }
