@@ -17,8 +17,11 @@ Json AsJson(const YAML::Node& node) {
                       : void(json[item.first.Scalar()] = AsJson(item.second));
   }
   if (!node.IsScalar()) return json;
-  const bool quoted = node.Tag() == "!";
-  return quoted ? Json(node.Scalar()) : Json::parse(node.Scalar());
+  const std::string& text = node.Scalar();
+  if (const bool quoted = node.Tag() == "!"; quoted) return text;
+  if (text == "true" || text == "false") return text == "true";
+  if (const auto whole = ParseNumber<std::uint64_t>(text)) return whole;
+  return ParseNumber<double>(text);
 }
 
 Result<> CalibrateCommand(const std::string& output_file, OutputFormat format) {

@@ -9,7 +9,9 @@
 #include "advisor/cli/site_commands.h"
 #include "advisor/history/retention.h"
 #include "advisor/job_end/node.h"
+#include "advisor/record/record_json.h"
 #include "common/base/child.h"
+#include "common/base/json_document.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::cli {
@@ -20,6 +22,11 @@ using Runs = std::vector<std::pair<Path, record::RunRecord>>;
 
 constexpr std::size_t kLeastKeyLetters = 6;
 constexpr std::size_t kRunsListed = 8;  // of each job, unless one job is asked for
+
+struct Pruned {
+  std::size_t removed = 0;
+};
+SADVISE_JSON(Pruned, removed)
 
 Result<std::map<std::string, Runs>> JobsByKey(const SiteConfig& site, const std::string& wanted) {
   if (std::error_code error; !std::filesystem::is_directory(site.spool, error)) {
@@ -82,7 +89,9 @@ Result<> ShowHistory(const SiteConfig& site, const std::string& job, OutputForma
     list.push_back({{"key", key}, {"name", name}, {"runs", Json::array()}});
     for (const auto& [file, run] : runs) {
       if (format != OutputFormat::kJson) break;
-      list.back()["runs"].emplace_back(Json::parse(ToJson(run)))["applied"] = run.Applied();
+      Json document = DocumentOf(run);
+      document["applied"] = run.Applied();
+      list.back()["runs"].push_back(std::move(document));
     }
     const std::vector<std::string> lines = LinesOf(runs);
     const std::size_t hidden = job.empty() ? lines.size() - std::min(lines.size(), kRunsListed) : 0;
@@ -149,10 +158,10 @@ Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format)
                      Identity{uid, entry != nullptr ? entry->pw_gid : 65534, {}})
             .and_then([](Child child) { return std::move(child).Finish(10min); });
     if (!output) outcome = Fail("uid {}: {}; run it as that user", uid, output.error().message);
-    const Json result = Json::parse(output.value_or(""), nullptr, false);
-    if (result.is_object()) removed += result.value("removed", std::size_t{0});
+    const auto pruned = Decode<Pruned>(output.value_or(""), std::nullopt, "");
+    if (pruned) removed += pruned->removed;
   }
-  return Show(format, {{"removed", removed}}, Format("Profiles and records removed: {}\n", removed))
+  return Show(format, Pruned{removed}, Format("Profiles and records removed: {}\n", removed))
       .and_then([&] { return outcome; });
 }
 

@@ -99,7 +99,7 @@ Result<> ExplainJob(const std::vector<std::string>& sbatch_arguments, OutputForm
           {"decision", ruling->reason}}) {
       if (!value.empty()) text += Format("{:<13}{}\n", name, Printable(value));
     }
-    return Show(format, Json::parse(answer), text);
+    return Print(format == OutputFormat::kJson ? ToJson(*ruling, 2) + "\n" : text);
   }
   return Fail(
       "no word from the service; check the arguments, and run `sadvise doctor`. sbatch said: {}",
@@ -139,8 +139,8 @@ Result<> ReplayPolicy(const SiteConfig& site, const std::string& file, std::uint
                              Name(job.did), Name(job.would), job.reason)) +
             "\n";
   }
-  text += Format("Submissions replayed: {}; left out, as cut or unreadable: {}\n", jobs.size(),
-                 replay->left_out);
+  text += Format("Submissions replayed: {}; left out, as cut or unreadable: {}\n",
+                 replay->jobs.size(), replay->left_out);
   for (const auto& [change, count] : changes) text += Format("  {:<11}{}\n", change, count);
   text += Format("Expected saving: {:.3g} hours, {:.3g} billing-hours\n", hours, billing);
   return Show(format,

@@ -8,26 +8,26 @@
 #include <ctime>
 #include <fstream>
 
-#include "common/base/quick_json.h"
+#include "common/base/json_document.h"
 
 namespace sadvise::inline protocol {
 
-SADVISE_QUICK_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
-                   tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
-                   mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes,
-                   memory_per_node_mb, memory_per_cpu_mb, array, ties, level, client, name, comment,
-                   folder, constraint, tasks_per_node, tasks_per_gpu, switches, exclusive,
-                   no_requeue, layout, deferred, requeue, open_mode, variables, input)
-SADVISE_QUICK_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
-                   memory_per_cpu_mb, gres, constraint, account, qos)
+SADVISE_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
+             tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
+             mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
+             memory_per_cpu_mb, array, ties, level, client, name, comment, folder, constraint,
+             tasks_per_node, tasks_per_gpu, switches, exclusive, no_requeue, layout, deferred,
+             requeue, open_mode, variables, input)
+SADVISE_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
+             memory_per_cpu_mb, gres, constraint, account, qos)
 
 }  // namespace sadvise::inline protocol
 
 namespace sadvise::history {
 
-SADVISE_QUICK_JSON(AuditedDecision, key, shape, basis, application, rule, stage, offload, change,
-                   shadowed, trial, move, reason, hint, traffic)
-SADVISE_QUICK_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
+SADVISE_JSON(AuditedDecision, key, shape, basis, application, rule, stage, offload, change,
+             shadowed, trial, move, reason, hint, traffic)
+SADVISE_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
 
 namespace {
 
@@ -64,7 +64,9 @@ AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
           .traffic = job.watched ? job.rule.traffic : ""};
 }
 
-std::string ToJson(const AuditedDecision& ruling) { return Encode(ruling, kRuling); }
+std::string ToJson(const AuditedDecision& decision, unsigned indent) {
+  return Dump(AsDocument(decision, kRuling), indent);
+}
 
 Result<AuditedDecision> ParseAuditedDecision(std::string_view text) {
   return Decode<AuditedDecision>(text, kRuling, "the service's answer");
@@ -92,8 +94,7 @@ AuditEntry AuditAllowance::Fit(AuditEntry entry) {
 }
 
 Result<> AppendToAudit(const Path& folder, const AuditEntry& entry) {
-  const std::string line =
-      QuickWriter(QuickWriter::Defaults::kWritten).Document(entry, kEntry) + "\n";
+  const std::string line = Encode(entry, kEntry) + "\n";
   const Path path = FileOf(folder, entry.unix_seconds);
   constexpr int kFlags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK;
   Descriptor file(open(path.c_str(), kFlags));

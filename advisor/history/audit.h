@@ -51,7 +51,7 @@ class AuditAllowance {
 
 AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
                                   const placement::Decision& decision);
-std::string ToJson(const AuditedDecision& ruling);
+std::string ToJson(const AuditedDecision& decision, unsigned indent = 0);
 Result<AuditedDecision> ParseAuditedDecision(std::string_view text);
 
 Result<> AppendToAudit(const Path& folder, const AuditEntry& entry);

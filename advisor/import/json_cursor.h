@@ -3,12 +3,8 @@
 // timestamp's digits.
 #pragma once
 
-#ifdef __SSE2__
-#define RAPIDJSON_SSE2
-#endif
-#include <rapidjson/reader.h>
-
 #include "advisor/import/text_window.h"
+#include "common/base/rapidjson.h"
 
 namespace sadvise::importer {
 
@@ -18,7 +14,7 @@ inline constexpr std::size_t kMaxJsonValueBytes = std::size_t{16} << 20;
 // The base of what JsonCursor::Read fills. `Self` has Reset(), OnKey(text) and OnValue(text).
 template <typename Self>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): its heirs are aggregates
-struct JsonVisitor : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Self> {
+struct JsonVisitor : rapidjson::BaseReaderHandler<Utf8, Self> {
   int depth = 0;  // objects and arrays that are open
 
   bool StartObject() { return ++depth <= kMaxJsonDepth; }
@@ -97,7 +93,7 @@ class JsonCursor {
   bool RanOut() const { return stopped_at_ >= text_.Ahead().size(); }
 
   TextWindow& text_;
-  rapidjson::Reader reader_;
+  JsonParser reader_;
   std::size_t stopped_at_ = 0;
   bool too_deep_ = false;
 };

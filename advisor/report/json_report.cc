@@ -28,8 +28,9 @@ Json Totals(const Trace& trace, bool copy_bytes_recorded) {
               {"threads", trace.threads}};
   for (const Direction direction : Enumerators<Direction>()) {
     Json& copies = totals["copies"][std::string(Name(direction))];
-    copies = Sized(CopyTotal(trace, direction));
-    if (!copy_bytes_recorded && copies["count"] != 0) copies["bytes"] = nullptr;
+    const EventTotals total = CopyTotal(trace, direction);
+    copies = Sized(total);
+    if (!copy_bytes_recorded && total.count != 0) copies["bytes"] = nullptr;
   }
   for (const CallKind kind : Enumerators<CallKind>()) {
     totals["calls"][std::string(Name(kind))] = Timed(CallTotal(trace, kind));

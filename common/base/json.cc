@@ -1,53 +1,113 @@
 #include "common/base/json.h"
 
-#include "common/base/files.h"
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/rapidjson.h"
 #include "common/base/text.h"
 
 namespace sadvise::inline base {
 namespace {
 
-constexpr int kMaxDepth = 16;
+struct StringStream {
+  using Ch = char;
+  void Put(char letter) { text += letter; }
+  void Flush() {}
+  std::string text;
+};
 
-bool NestsTooDeep(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size() && depth <= kMaxDepth; ++i) {
-    const char letter = text[i];
-    if (letter == '\\') ++i;
-    if (letter == '"') quoted = !quoted;
-    if (!quoted && (letter == '[' || letter == '{')) ++depth;
-    if (!quoted && (letter == ']' || letter == '}')) --depth;
+// Visits a Json::Value.
+template <typename Writer>
+struct ValueWriter {
+  Writer& out;
+
+  void operator()(std::nullptr_t) { out.Null(); }
+  void operator()(bool value) { out.Bool(value); }
+  void operator()(std::int64_t value) { out.Int64(value); }
+  void operator()(std::uint64_t value) { out.Uint64(value); }
+  void operator()(const std::string& text) {
+    out.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
   }
-  return depth > kMaxDepth;
-}
+
+  // The fewest digits that read back as the same double.
+  void operator()(double value) {
+    if (!std::isfinite(value)) return (*this)(nullptr);
+    std::string digits = Format("{}", value);
+    if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+    out.RawValue(digits.data(), digits.size(), rapidjson::kNumberType);
+  }
+
+  void operator()(const Json::Array& items) {
+    out.StartArray();
+    for (const Json& item : items) std::visit(*this, item.value());
+    out.EndArray();
+  }
+
+  void operator()(const Json::Object& members) {
+    std::vector<const Json::Member*> order;
+    order.reserve(members.size());
+    for (const Json::Member& member : members) order.push_back(&member);
+    std::ranges::sort(order, {}, &Json::Member::name);
+    out.StartObject();
+    for (const Json::Member* member : order) {
+      (*this)(member->name);
+      std::visit(*this, member->value.value());
+    }
+    out.EndObject();
+  }
+};
 
 }  // namespace
 
-std::string Dump(const Json& document, int indent) {
-  return EscapeUnprintable(document.dump(indent, ' ', false, Json::error_handler_t::replace));
+Json::Json() = default;
+Json::Json(std::initializer_list<Member> members) : value_(Object(members)) {}
+Json::Json(const Json& other) = default;
+Json::Json(Json&& other) noexcept = default;
+Json& Json::operator=(const Json& other) = default;
+Json& Json::operator=(Json&& other) noexcept = default;
+Json::~Json() = default;
+
+Json Json::array() {
+  Json json;
+  json.value_.emplace<Array>();
+  return json;
 }
 
-Result<Json> ParseDocument(std::string_view text, DocumentType type, const std::string& place) {
-  if (NestsTooDeep(text)) {
-    return Fail("{}: nested deeper than {} levels; name a file that sadvise wrote", place,
-                kMaxDepth);
+Json Json::object() {
+  Json json;
+  json.value_.emplace<Object>();
+  return json;
+}
+
+Json& Json::operator[](std::string_view name) {
+  if (std::holds_alternative<std::nullptr_t>(value_)) value_.emplace<Object>();
+  auto& members = std::get<Object>(value_);
+  const auto found = std::ranges::find(members, name, &Member::name);
+  if (found != members.end()) return found->value;
+  AddMember(name, Json());
+  return members.back().value;
+}
+
+void Json::push_back(Json item) {
+  if (std::holds_alternative<std::nullptr_t>(value_)) value_.emplace<Array>();
+  std::get<Array>(value_).push_back(std::move(item));
+}
+
+void Json::AddMember(std::string_view name, Json value) {
+  std::get<Object>(value_).push_back({std::string(name), std::move(value)});
+}
+
+std::string Dump(const Json& document, unsigned indent) {
+  StringStream stream;
+  if (indent == 0) {
+    rapidjson::Writer<StringStream, Utf8, Utf8, ThrowingAllocator> writer(stream);
+    std::visit(ValueWriter<decltype(writer)>{writer}, document.value());
+  } else {
+    rapidjson::PrettyWriter<StringStream, Utf8, Utf8, ThrowingAllocator> writer(stream);
+    writer.SetIndent(' ', indent);
+    std::visit(ValueWriter<decltype(writer)>{writer}, document.value());
   }
-  try {
-    Json document = Json::parse(text);
-    if (!document.is_object() || document.value("format", "") != type.format) {
-      return Fail("{}: its \"format\" is not {}; name a file that sadvise wrote", place,
-                  type.format);
-    }
-    if (const int version = document.value("version", 0); version < 1 || version > type.version) {
-      return Fail("{}: version {}, but this sadvise reads versions 1 to {}; use a newer sadvise",
-                  place, version, type.version);
-    }
-    return document;
-  } catch (const Json::exception& error) {
-    return Fail("{}: {}; the file is cut short, damaged or not ours", place, error.what());
-  } catch (const std::bad_alloc&) {
-    return NoMemoryFor(place);
-  }
+  return EscapeUnprintable(std::move(stream.text));
 }
 
 }  // namespace sadvise::inline base

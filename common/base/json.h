@@ -1,76 +1,127 @@
-// How our types meet nlohmann's JSON. Heavy: include it from as few files as possible.
+// Writes JSON. A Json is made of any value that SADVISE_JSON allows, or member by member:
+//
+//   Json document{{"job", 41}, {"verdict", Verdict::kCpu}, {"notes", Json::array()}};
+//   document["notes"].push_back("It ran on 2 nodes.");
+//   Print(Dump(document, 2));
+//
+// A type with a form of its own declares `Json JsonOf(const Type&)` beside itself.
 #pragma once
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Warray-bounds"  // GCC 12 is wrong about JSON_DIAGNOSTICS
-#include <nlohmann/json.hpp>
-#pragma GCC diagnostic pop
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
 
-#include <optional>
-#include <stdexcept>
-
+#include "common/base/json_members.h"
 #include "common/base/names.h"
 #include "common/base/result.h"
 
-// Absent members keep their defaults and unknown ones are skipped, so that a format can grow.
-#define SADVISE_JSON NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
-
-template <typename T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(json& node, const std::optional<T>& value) {
-    node = value ? json(*value) : json(nullptr);
-  }
-  static void from_json(const json& node, std::optional<T>& value) {
-    value = node.is_null() ? std::nullopt : std::optional(node.get<T>());
-  }
-};
-
-template <sadvise::NamedEnum Enum>
-struct nlohmann::adl_serializer<Enum> {
-  static void to_json(json& node, Enum value) { node = sadvise::Name(value); }
-  static void from_json(const json& node, Enum& value) {
-    const auto word = node.get<std::string>();
-    const auto parsed = sadvise::ParseName<Enum>(word);
-    if (!parsed) {
-      throw std::invalid_argument(
-          sadvise::Format("'{}' is not {}", word, sadvise::ListNames<Enum>()));
-    }
-    value = *parsed;
-  }
-};
-
 namespace sadvise::inline base {
 
-using Json = nlohmann::json;
+class Json {
+ public:
+  struct Member;
+  using Array = std::vector<Json>;
+  using Object = std::vector<Member>;
+  using Value = std::variant<std::nullptr_t, bool, std::int64_t, std::uint64_t, double, std::string,
+                             Array, Object>;
 
-// What every stored document starts with.
-struct DocumentType {
-  std::string_view format;
-  int version = 1;
+  // Whether the members of a struct that still have their default values are written.
+  enum class Defaults : std::uint8_t { kWritten, kLeftOut };
+
+  // These are out of line, since they are slow to compile.
+  Json();  // null
+  Json(std::initializer_list<Member> members);
+  Json(const Json& other);
+  Json(Json&& other) noexcept;
+  Json& operator=(const Json& other);
+  Json& operator=(Json&& other) noexcept;
+  ~Json();
+
+  template <typename T>
+  // NOLINTNEXTLINE(google-explicit-constructor): so that a document reads like JSON
+  Json(const T& value, Defaults defaults = Defaults::kWritten);
+
+  static Json array();
+  static Json object();
+
+  // Adds the member if it is absent, and turns null into an object. As with a vector, a reference
+  // into an object or an array lasts until the next addition to it.
+  Json& operator[](std::string_view name);
+  // Turns null into an array.
+  void push_back(Json item);
+  Json& back() { return std::get<Array>(value_).back(); }
+
+  const Value& value() const { return value_; }
+
+ private:
+  void AddMember(std::string_view name, Json value);
+
+  Value value_;
 };
 
-// Bytes that are not UTF-8 are replaced. An `indent` of -1 gives one line.
-std::string Dump(const Json& document, int indent = -1);
+struct Json::Member {
+  std::string name;
+  Json value;
+};
 
-// Checks syntax, nesting, format and version. `place` starts each message.
-Result<Json> ParseDocument(std::string_view text, DocumentType type, const std::string& place);
+// One line or, with an `indent`, one value a line. Members are in alphabetical order. Bytes that
+// are not UTF-8 are replaced, and a number that is not finite is null.
+std::string Dump(const Json& document, unsigned indent = 0);
 
+// May miss that two lists or optionals with contents are equal.
 template <typename T>
-std::string Encode(const T& value, DocumentType type) {
-  Json document = value;
-  document["format"] = type.format;
-  document["version"] = type.version;
-  return Dump(document);
+bool IsDefault(const T& value, const T& initial) {
+  if constexpr (JsonOptional<T>) {
+    return !value && !initial;
+  } else if constexpr (std::ranges::range<T>) {
+    return value.empty() && initial.empty();
+  } else if constexpr (requires { JsonOf(value); }) {
+    return false;
+  } else if constexpr (std::is_class_v<T>) {
+    bool same = true;
+    ForEachMember(value, [&](std::string_view /*name*/, auto member) {
+      same = same && IsDefault(value.*member, initial.*member);
+    });
+    return same;
+  } else {
+    return value == initial;
+  }
 }
 
 template <typename T>
-Result<T> Decode(std::string_view text, DocumentType type, const std::string& place) {
-  const auto document = ParseDocument(text, type, place);
-  if (!document) return Pass(document);
-  try {
-    return document->get<T>();
-  } catch (const std::exception& error) {
-    return Fail("{}: {}; the file is damaged: profile the job again", place, error.what());
+Json::Json(const T& value, [[maybe_unused]] Defaults defaults) : Json() {
+  if constexpr (std::same_as<T, Json>) {
+    *this = value;
+  } else if constexpr (std::same_as<T, std::nullptr_t> || std::same_as<T, bool>) {
+    value_.emplace<T>(value);
+  } else if constexpr (std::signed_integral<T>) {
+    value_.emplace<std::int64_t>(value);
+  } else if constexpr (std::unsigned_integral<T>) {
+    value_.emplace<std::uint64_t>(value);
+  } else if constexpr (std::floating_point<T>) {
+    value_.emplace<double>(value);
+  } else if constexpr (std::convertible_to<const T&, std::string_view>) {
+    value_.emplace<std::string>(value);
+  } else if constexpr (NamedEnum<T>) {
+    *this = Name(value);
+  } else if constexpr (requires { JsonOf(value); }) {
+    *this = JsonOf(value);
+  } else if constexpr (JsonOptional<T>) {
+    if (value) *this = Json(*value, defaults);
+  } else if constexpr (JsonMap<T>) {
+    *this = object();
+    for (const auto& [name, item] : value) AddMember(name, Json(item, defaults));
+  } else if constexpr (std::ranges::range<T>) {
+    value_.emplace<Array>().reserve(std::ranges::size(value));
+    for (const auto& item : value) push_back(Json(item, defaults));
+  } else {
+    *this = object();
+    static const T initial{};
+    ForEachMember(value, [&](std::string_view name, auto member) {
+      if (defaults == Defaults::kLeftOut && IsDefault(value.*member, initial.*member)) return;
+      this->AddMember(name, Json(value.*member, defaults));
+    });
   }
 }
 

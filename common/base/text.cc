@@ -94,16 +94,21 @@ bool HasControlCharacter(std::string_view text) {
 }
 
 std::string EscapeUnprintable(std::string json) {
+  constexpr const char* kReplacement = "\xef\xbf\xbd";  // U+FFFD
   std::string escaped;
   std::size_t copied = 0;
   for (std::size_t at = 0; at < json.size(); ++at) {
     // Within a string, JSON has escaped the lower controls already.
     if (static_cast<unsigned char>(json[at]) < 0x7f) continue;
     const auto character = FirstCharacter(std::string_view(json).substr(at));
-    if (!character || !IsUnprintable(character->code)) continue;
-    escaped.append(json, copied, at - copied);
-    escaped += Format("\\u{:04x}", static_cast<unsigned>(character->code));
-    copied = at + character->bytes;
+    const std::size_t bytes = character ? character->bytes : 1;
+    if (!character || IsUnprintable(character->code)) {
+      escaped.append(json, copied, at - copied);
+      escaped +=
+          character ? Format("\\u{:04X}", static_cast<unsigned>(character->code)) : kReplacement;
+      copied = at + bytes;
+    }
+    at += bytes - 1;
   }
   if (copied == 0) return json;
   escaped.append(json, copied);

@@ -22,7 +22,8 @@ std::string Printable(std::string_view text);
 // U+0000 to U+001F, or U+007F to U+009F.
 bool HasControlCharacter(std::string_view text);
 
-// Valid JSON with the same values, in which what Printable would replace is written as \uXXXX.
+// `json` with the characters that Printable would replace written as \uXXXX, and with U+FFFD in
+// place of each byte that is not UTF-8.
 std::string EscapeUnprintable(std::string json);
 
 // At most the first `max_bytes` of `text`, with no UTF-8 character cut in two.

@@ -21,23 +21,31 @@ SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, 
              memsets, reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
              top_kernels, repeats)
 
-// The events are one list of numbers, four each, which is quick to read.
-void to_json(Json& node, const Timeline& timeline) {
-  std::vector<std::uint64_t> numbers;
+namespace {
+struct StoredTimeline {
+  std::uint64_t start_unix_ns = 0;
+  std::vector<std::string> names;
+  std::vector<std::uint64_t> events;  // four numbers each, which is quick to read
+};
+SADVISE_JSON(StoredTimeline, start_unix_ns, names, events)
+}  // namespace
+
+Json JsonOf(const Timeline& timeline) {
+  StoredTimeline stored{timeline.start_unix_ns, timeline.names};
   for (const TimelineEvent& event : timeline.events) {
-    numbers.insert(numbers.end(), {event.lane, event.name, event.start_ns, event.ns});
+    stored.events.insert(stored.events.end(), {event.lane, event.name, event.start_ns, event.ns});
   }
-  node = {
-      {"start_unix_ns", timeline.start_unix_ns}, {"names", timeline.names}, {"events", numbers}};
+  return stored;
 }
 
-void from_json(const Json& node, Timeline& timeline) {
-  node.at("start_unix_ns").get_to(timeline.start_unix_ns);
-  node.at("names").get_to(timeline.names);
-  const auto numbers = node.at("events").get<std::vector<std::uint64_t>>();
+void ReadJson(JsonReader& json, Timeline& timeline) {
+  StoredTimeline stored;
+  json.Read(stored);
+  timeline = {.start_unix_ns = stored.start_unix_ns, .names = std::move(stored.names)};
+  const std::vector<std::uint64_t>& numbers = stored.events;
   for (std::size_t i = 0; i + 3 < numbers.size(); i += 4) {
     if (std::max(numbers[i], numbers[i + 1]) >= timeline.names.size())
-      throw std::invalid_argument("an event of the timeline has no name");
+      json.Reject("an event of the timeline has no name");
     timeline.events.push_back({static_cast<std::uint32_t>(numbers[i]),
                                static_cast<std::uint32_t>(numbers[i + 1]), numbers[i + 2],
                                numbers[i + 3]});

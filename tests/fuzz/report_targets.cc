@@ -6,9 +6,9 @@
 
 #include "advisor/import/traces.h"
 #include "advisor/report/report.h"
-#include "common/base/json.h"
 #include "common/profile/summary_io.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/json.h"
 
 namespace sadvise {
 namespace {

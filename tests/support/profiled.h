@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "common/base/json.h"
 #include "common/profile/summary.h"
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

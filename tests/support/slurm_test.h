@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "common/base/json.h"
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "common/base/json.h"
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

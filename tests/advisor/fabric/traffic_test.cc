@@ -224,7 +224,11 @@ TEST(StoredTraffic, MergesInAnyOrderAndCountsAPartOnce) {
   EXPECT_TRUE(
       Holds(ErrorOf(ParseTraffic(
                 R"({"format":"sadvise-traffic","version":1,"senders":[{"rank":-1}]})", "t")),
-            "limit"));
+            "/senders/0/rank"));
+  EXPECT_TRUE(Holds(
+      ErrorOf(ParseTraffic(
+          R"({"format":"sadvise-traffic","version":1,"senders":[{"rank":4000000000}]})", "t")),
+      "limit"));
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include "advisor/fleet/digest.h"
 #include "advisor/history/scanner.h"
 #include "advisor/report/report.h"
-#include "common/base/json.h"
 #include "tests/advisor/fleet/runs.h"
 #include "tests/advisor/made_up_traffic.h"
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -72,7 +72,7 @@ TEST_F(FleetCommand, GivesJsonThatFitsItsSchema) {
   EXPECT_DOUBLE_EQ(figures["auto"]["saved_billing_hours"], 320);
   EXPECT_EQ(figures["auto"]["trials_in_interval"], 1);
   EXPECT_EQ(figures["users"][0]["name"], getpwuid(getuid())->pw_name);
-  scratch_.Write("fleet.json", Dump(figures));
+  scratch_.Write("fleet.json", figures.dump());
   const Ran checked = scratch_.Shell("/usr/bin/python3 -m jsonschema -i fleet.json " +
                                      Quoted(SourceFolder() / "docs/fleet.schema.json"));
   EXPECT_EQ(checked.exit_code, 0) << checked;

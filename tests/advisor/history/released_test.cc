@@ -6,8 +6,8 @@
 #include "advisor/fleet/gather.h"
 #include "advisor/history/audit.h"
 #include "advisor/history/scanner.h"
-#include "common/base/json.h"
 #include "common/profile/summary_io.h"
+#include "tests/support/json.h"
 
 namespace sadvise {
 namespace {

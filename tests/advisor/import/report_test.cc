@@ -1,5 +1,5 @@
-#include "common/base/json.h"
 #include "tests/advisor/import/imported.h"
+#include "tests/support/json.h"
 
 namespace sadvise {
 namespace {

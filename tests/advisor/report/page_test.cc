@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "advisor/report/report.h"
-#include "common/base/json.h"
 #include "tests/advisor/made_up_traffic.h"
+#include "tests/support/json.h"
 
 namespace sadvise {
 namespace {

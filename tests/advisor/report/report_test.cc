@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "common/base/json.h"
 #include "common/base/text.h"
 #include "common/profile/summary_io.h"
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {

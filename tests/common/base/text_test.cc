@@ -2,14 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "common/base/json.h"
+#include "common/base/json_document.h"
 
 namespace sadvise {
 namespace {
 
 // As UTF-8. Compilers warn of a direction override in the source, even an escaped one.
 std::string CharacterOf(unsigned code) {
-  return Json::parse(Format(R"("\u{:04x}")", code)).get<std::string>();
+  return Decode<std::string>(Format(R"("\u{:04x}")", code), std::nullopt, "").value();
 }
 
 TEST(Text, PrintableKeepsEveryLanguage) {
@@ -34,7 +34,7 @@ TEST(Text, ControlsOfTheTerminalOrOfDirectionAreReplacedInTextAndEscapedInJson) 
                               0x202b, 0x202c, 0x202d, 0x202e, 0x2066, 0x2067, 0x2068, 0x2069}) {
     const std::string text = Format("é{0}b{0}", CharacterOf(code));
     EXPECT_EQ(Printable(text), Format("é{0}b{0}", std::string(CharacterOf(code).size(), '?')));
-    EXPECT_EQ(Dump(text), Format(R"("é\u{0:04x}b\u{0:04x}")", code));
+    EXPECT_EQ(Dump(text), Format(R"("é\u{0:04X}b\u{0:04X}")", code));
     EXPECT_EQ(HasControlCharacter(text), code < 0xa0);
   }
 }
