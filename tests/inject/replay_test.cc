@@ -141,6 +141,12 @@ TEST(Replay, OnlySwitchesOffIfCallsGoRoundTheGate) {
   EXPECT_THAT(run.ran.out, HasSubstr(Format("seen {}\n", kSteps)));
 }
 
+TEST(Replay, NeverAttachesAgainAfterACallBypassedTheHooksAsItDetached) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("late_bypass 0.5"));
+  EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_EQ(run.process().windows, 1);
+}
+
 TEST(Replay, HoldsCallsThroughAStaticVariableThatHadAFirstValue) {
   const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("preset 0.3"));
   EXPECT_GT(run.process().windows, 1);

@@ -9,6 +9,7 @@
 //   preset       keep them in a static variable that had a first value; likewise
 //   other_cupti  start a second copy of CUPTI
 //   hazards      run kernels that wait for the host, and capture graphs
+//   late_bypass  rush until CUPTI detaches, and make a call that bypasses the hooks just then
 //   ahead, back  set the system's clock by an hour, for this process
 //   teardown     add an exit handler after which CUPTI must be left alone
 //   pause, fork, exec, kill, crash, _exit
@@ -16,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <functional>
@@ -116,6 +118,28 @@ void RunHazards() {
   }
 }
 
+// Where the hooks do not look for addresses.
+std::unique_ptr<DriverCall> launch_on_the_heap;
+
+void LaunchUnhooked() {
+  const auto named = std::ranges::find_if(
+      TheTape().call_names, [](const auto& call) { return call.second == "cuLaunchKernelEx"; });
+  CUresult result = CUDA_SUCCESS;
+  CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER, .functionReturnValue = &result};
+  Announce(named->first, data);
+  (*launch_on_the_heap)(&kOneBlock, 0, 0);
+  data.callbackSite = CUPTI_API_EXIT;
+  Announce(named->first, data);
+}
+
+void BypassWhileDetaching() {
+  static std::atomic<int> changes = 0;
+  WhileAttachingOrDetaching([] {
+    if (++changes == 1) std::thread(LaunchUnhooked).join();
+  });
+  while (changes == 0) Play(false);
+}
+
 // What any CUPTI does first. It could then subscribe only if no other has the callbacks.
 void StartAnotherCupti() {
   const CUuuid callbacks{{'\x2c', '\x8e', '\x0a', '\xd8', '\x07', '\x10', '\xab', '\x4e', '\x90',
@@ -193,6 +217,8 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
   }
   for (const auto& [id, name] : TheTape().call_names)
     functions[id] = reinterpret_cast<DriverCall>(dlsym(RTLD_DEFAULT, name.c_str()));
+  launch_on_the_heap = std::make_unique<DriverCall>(
+      reinterpret_cast<DriverCall>(dlsym(RTLD_DEFAULT, "cuLaunchKernelEx")));
   if (steps.empty()) steps.emplace_back("play");
   const std::map<std::string, std::function<void()>> actions{
       {"play", [] { Play(true); }},
@@ -200,6 +226,7 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
       {"profile", StartOwnClient},
       {"other_cupti", StartAnotherCupti},
       {"hazards", RunHazards},
+      {"late_bypass", BypassWhileDetaching},
       {"ahead", [] { clock_step_seconds += 3600; }},
       {"back", [] { clock_step_seconds -= 3600; }},
       {"pause", [] { std::this_thread::sleep_for(3s); }},

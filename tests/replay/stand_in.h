@@ -27,6 +27,9 @@ std::uint64_t RecordNs();
 // What the next function of the driver that this thread calls does before it returns.
 void InNextCall(std::function<void()> work);
 
+// What CUPTI does each time that it attaches or detaches, on the thread that asked it to.
+void WhileAttachingOrDetaching(std::function<void()> work);
+
 // While one of these holds, the real CUPTI could hang or spoil the job if it attached or detached.
 // This one aborts.
 struct Hazards {

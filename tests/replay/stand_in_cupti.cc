@@ -30,9 +30,14 @@ std::recursive_mutex mutex;
 Client client;
 bool torn_down = false;
 bool callbacks_are_taken = false;
+std::function<void()> during_change;
 
 // The real one takes milliseconds, in which other threads go on.
 void WaitForTheDevice() {
+  std::unique_lock lock(mutex);
+  const auto work = during_change;
+  lock.unlock();
+  if (work) work();
   for (int look = 0; look < 2; ++look) {
     if (TheHazards().kernel_waits || TheHazards().captures > 0) std::abort();
     std::this_thread::sleep_for(std::chrono::microseconds(500));
@@ -76,6 +81,10 @@ int FreeCallbacks(std::uint32_t handle) {
 std::uint64_t RecordNs() {
   const std::lock_guard lock(mutex);
   return client.clock != nullptr ? client.clock() : UnixNs();
+}
+
+void WhileAttachingOrDetaching(std::function<void()> work) {
+  Locked([&] { during_change = std::move(work); });
 }
 
 void TearDown() {

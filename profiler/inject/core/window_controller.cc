@@ -55,6 +55,7 @@ void WindowController::OnManagedMemory() {
 }
 
 void WindowController::OnUnhookedCall() {
+  may_attach_ = false;  // the source may be detaching at this very moment
   GiveUpHolding("some of the job's calls go round sadvise");
   collector_.MarkCountsIncomplete();
 }

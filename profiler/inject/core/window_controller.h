@@ -59,7 +59,8 @@ class WindowController {
     holding_helps_ = false;
     switch_.ForbidDetaching(reason);
   }
-  // The source has seen a call that was neither counted nor could have been held back.
+  // The source has seen a call that was neither counted nor could have been held back. From now on
+  // it neither attaches nor detaches.
   void OnUnhookedCall();
   // The job starts a profiler of its own. Keeps what was recorded, and ends tracing for good.
   void StepAside(bool shares_our_library);

@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ class FakeSource final : public EventSource {
   bool attach_fails = false;
   bool enable_fails = false;
   bool other_profiler_waits = false;  // for the GPU anyway, so that detaching adds no risk
+  std::function<void()> while_detaching = [] {};
 
   // What the test reads. Holds, flushes and readings are left out of `steps`.
   std::vector<std::string> steps;
@@ -52,6 +54,7 @@ class FakeSource final : public EventSource {
     EXPECT_TRUE(IsSafe() || (holding && other_profiler_waits)) << "detached at an unsafe moment";
     EXPECT_TRUE(enabled || enable_fails);
     steps.emplace_back("detach");
+    while_detaching();
     attached = enabled = false;
   }
 

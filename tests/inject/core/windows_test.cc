@@ -118,6 +118,12 @@ TEST_F(Windows, AnUnhookedCallKeepsTheSourceAttached) {
   EXPECT_EQ(source_.holds, 0);
 }
 
+TEST_F(Windows, NoneOpensAfterAnUnhookedCallThatCameAsTheSourceDetached) {
+  source_.while_detaching = [&] { job_.windows.OnUnhookedCall(); };
+  job_.Run(120s);
+  EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach"));
+}
+
 TEST_F(Windows, ASourceThatMustNotAttachAgainStaysDetached) {
   job_.RunUntilWindowCloses();
   job_.windows.ForbidAttachingAndDetaching("of a test");
