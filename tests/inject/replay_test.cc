@@ -147,6 +147,12 @@ TEST(Replay, NeverAttachesAgainAfterACallBypassedTheHooksAsItDetached) {
   EXPECT_EQ(run.process().windows, 1);
 }
 
+TEST(Replay, ACuptiThatWaitsForAHeldThreadStallsTheJobOnlyOnce) {
+  const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("stuck 3"));
+  EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+  EXPECT_EQ(NumberAfter("stalls", run.ran.out), 1);
+}
+
 TEST(Replay, HoldsCallsThroughAStaticVariableThatHadAFirstValue) {
   const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("preset 0.3"));
   EXPECT_GT(run.process().windows, 1);

@@ -10,6 +10,7 @@
 //   other_cupti  start a second copy of CUPTI
 //   hazards      run kernels that wait for the host, and capture graphs
 //   late_bypass  rush until CUPTI detaches, and make a call that bypasses the hooks just then
+//   stuck        rush until CUPTI detaches; it waits for another thread's call, then and next time
 //   ahead, back  set the system's clock by an hour, for this process
 //   teardown     add an exit handler after which CUPTI must be left alone
 //   pause, fork, exec, kill, crash, _exit
@@ -21,6 +22,7 @@
 #include <csignal>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <thread>
 
 #include "common/base/dynamic_symbol.h"
@@ -140,6 +142,21 @@ void BypassWhileDetaching() {
   while (changes == 0) Play(false);
 }
 
+// As when CUPTI needs the loader's lock, and a library calls CUDA while it is being loaded.
+void GetStuck() {
+  static std::atomic<int> stalls = 0;
+  WhileAttachingOrDetaching([] {
+    if (stalls == 2) return;
+    std::packaged_task<void()> call([] { cuStreamSynchronize(nullptr); });
+    const std::future<void> returned = call.get_future();
+    std::thread(std::move(call)).detach();
+    returned.wait();
+    ++stalls;
+  });
+  std::atexit([] { std::printf("stalls %d\n", stalls.load()); });
+  while (stalls == 0) Play(false);
+}
+
 // What any CUPTI does first. It could then subscribe only if no other has the callbacks.
 void StartAnotherCupti() {
   const CUuuid callbacks{{'\x2c', '\x8e', '\x0a', '\xd8', '\x07', '\x10', '\xab', '\x4e', '\x90',
@@ -227,6 +244,7 @@ void Replay(char* program, char* recording, std::vector<std::string> steps) {
       {"other_cupti", StartAnotherCupti},
       {"hazards", RunHazards},
       {"late_bypass", BypassWhileDetaching},
+      {"stuck", GetStuck},
       {"ahead", [] { clock_step_seconds += 3600; }},
       {"back", [] { clock_step_seconds -= 3600; }},
       {"pause", [] { std::this_thread::sleep_for(3s); }},

@@ -40,6 +40,8 @@ class EventSource {
   // the result, ReleaseCalls must follow.
   virtual HoldResult HoldCalls(std::uint64_t longest_wait_ns) = 0;
   virtual void ReleaseCalls() = 0;
+  // Whether any hold has lasted so long that the job's threads stopped waiting for its end.
+  virtual bool AHoldTimedOut() const = 0;
 
   // These two may wait for every kernel while they block the job's calls. So they are safe only
   // before the job's first kernel, or during a hold that found the GPUs idle.

@@ -74,10 +74,24 @@ void WindowController::ChangeIfSafe(bool after_wait) {
   const std::unique_ptr<EventSource, decltype(kRelease)> release(&source_);
   const HoldResult found = source_.HoldCalls(*longest_wait_ns);
   const std::uint64_t now_ns = ProcessNs();  // while the GPU is at work, the job loses nothing
+  GiveUpIfAHoldTimedOut();
   if (found == HoldResult::kCapturing || !NeedsHold()) return;
   if (found == HoldResult::kBusy) return schedule_.Failed(*longest_wait_ns, now_ns);
   switch_.Toggle(now_ns);
   budget_.SpendSince(now_ns);
+  GiveUpIfAHoldTimedOut();
+}
+
+// The source then needed something of a thread that was held back, such as a lock. That could
+// happen at every hold, and each time the job's calls would end up running beside the change.
+void WindowController::GiveUpIfAHoldTimedOut() {
+  if (!source_.AHoldTimedOut()) return;
+  may_attach_ = false;
+  GiveUpHolding("an earlier try had stalled the job");
+  if (switch_.state() == kDetached) schedule_.Done();
+  notes_.Add(
+      Format("The job stalled once as {} attached or detached, so sadvise did neither again.",
+             source_.Name()));
 }
 
 void WindowController::PlanWindow(std::uint64_t now_ns) {

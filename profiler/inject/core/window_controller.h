@@ -70,6 +70,7 @@ class WindowController {
 
  private:
   bool NeedsHold() const;
+  void GiveUpIfAHoldTimedOut();
   void OnThreadEnd();
   void PlanWindow(std::uint64_t now_ns);
   void ChangeWithoutHoldIfOverdue(std::uint64_t now_ns);

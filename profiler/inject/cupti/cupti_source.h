@@ -34,6 +34,7 @@ class CuptiSource final : public core::EventSource {
     return gate_.Hold(longest_wait_ns);
   }
   void ReleaseCalls() override { gate_.Release(); }
+  bool AHoldTimedOut() const override { return gate_.timed_out(); }
   Result<> Attach() override {
     return session_->Subscribe(listeners_.traced_calls, listeners_.argument);
   }

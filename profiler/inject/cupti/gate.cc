@@ -42,7 +42,10 @@ void Gate::AwaitRelease() {
     for (; held_ && getpid() == pid_; ++entered_) {
       --entered_;
       for (auto pauses = longest_hold_ / (kPollingPause + kTimerSlack); held_; --pauses) {
-        if (pauses == 0) held_ = false;
+        if (pauses == 0) {
+          timed_out_ = true;
+          held_ = false;
+        }
         std::this_thread::sleep_for(kPollingPause);
       }
     }

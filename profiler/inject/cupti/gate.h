@@ -57,6 +57,8 @@ class Gate {
   // Whatever the result, Release must follow.
   core::HoldResult Hold(std::uint64_t longest_wait_ns);
   void Release();
+  // Whether a thread has ever ended a hold because it lasted too long.
+  bool timed_out() const { return timed_out_; }
 
  private:
   void AwaitRelease();
@@ -67,6 +69,7 @@ class Gate {
   const pid_t pid_ = getpid();
   const std::chrono::microseconds longest_hold_;
   std::atomic<bool> held_ = false;
+  std::atomic<bool> timed_out_ = false;
   std::atomic<int> entered_ = 0;
   std::atomic<int> captures_ = 0;
 

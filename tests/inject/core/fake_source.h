@@ -18,6 +18,7 @@ class FakeSource final : public EventSource {
   HoldResult gpu = HoldResult::kIdle;
   bool attach_fails = false;
   bool enable_fails = false;
+  bool timed_out = false;
   bool other_profiler_waits = false;  // for the GPU anyway, so that detaching adds no risk
   std::function<void()> while_detaching = [] {};
 
@@ -41,6 +42,8 @@ class FakeSource final : public EventSource {
     EXPECT_TRUE(holding);
     holding = false;
   }
+
+  bool AHoldTimedOut() const override { return timed_out; }
 
   Result<> Attach() override {
     EXPECT_TRUE(steps.empty() || IsSafe()) << "attached at an unsafe moment";
@@ -86,7 +89,7 @@ class FakeSource final : public EventSource {
   GpuReading ReadGpu(std::optional<std::uint32_t> /*device*/) override { return {}; }
 
  private:
-  bool IsSafe() const { return holding && gpu == HoldResult::kIdle; }
+  bool IsSafe() const { return holding && !timed_out && gpu == HoldResult::kIdle; }
   void Stop(const char* step) {
     EXPECT_TRUE(attached);
     steps.emplace_back(step);

@@ -56,6 +56,32 @@ TEST_F(SourceFailure, OneThatCannotBeEnabledIsLeftFitForOthers) {
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "unsubscribe"));
 }
 
+TEST_F(SourceFailure, OneThatStallsTheJobAsItDetachesNeverAttachesAgain) {
+  job_.Start();
+  source_.while_detaching = [&] { source_.timed_out = true; };
+  job_.RunUntilWindowCloses();
+  EXPECT_EQ(ExpectNoMoreTracing().notes.size(), 1);
+}
+
+TEST_F(SourceFailure, AHoldThatTimedOutOpensNoWindowEvenIfTheGpuWasIdle) {
+  job_.Start();
+  job_.RunUntilWindowCloses();
+  source_.timed_out = true;
+  job_.Run(30s);
+  EXPECT_FALSE(job_.windows.change_is_due());
+  ExpectNoMoreTracing();
+  EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach"));
+}
+
+TEST_F(SourceFailure, AfterAHoldThatTimedOutAnAttachedSourceIsOnlyDisabled) {
+  job_.Start();
+  source_.timed_out = true;
+  job_.RunUntilWindowCloses();
+  job_.RunUntilWindowOpens();
+  EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "disable", "enable"));
+  EXPECT_EQ(source_.holds, 1);
+}
+
 using SteppingAside = SourceFailure;
 
 TEST_F(SteppingAside, ForAClientOfTheSameLibraryNeedsNoHold) {

@@ -19,6 +19,7 @@ void Call(inject::cupti::Gate& gate) {
 TEST(Gate, AHolderThatIsStuckDelaysOnlyOneCall) {
   inject::cupti::Gate gate(nullptr, 50ms);
   gate.Hold(0);
+  EXPECT_FALSE(gate.timed_out());
   std::thread([&] {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < 1000; ++call) Call(gate);
@@ -26,6 +27,7 @@ TEST(Gate, AHolderThatIsStuckDelaysOnlyOneCall) {
     EXPECT_LT(std::chrono::steady_clock::now() - start, 25s);
   }).join();
   EXPECT_FALSE(gate.AnyThreadEntered());
+  EXPECT_TRUE(gate.timed_out());
   gate.Release();
 }
 
