@@ -32,6 +32,8 @@ void WindowController::Start(const std::function<Result<>()>& load_source,
   budget_.SpendSince(budget_.start_ns());
 }
 
+// To register this destructor, glibc takes the loader's lock. A pthread key would avoid that, but
+// its destructor may run after the source's own, and is not run by exit.
 void WindowController::WatchThisThread() {
   constexpr auto kAtEnd = [](WindowController* self) {
     Contained([self] { self->OnThreadEnd(); });
