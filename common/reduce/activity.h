@@ -1,4 +1,4 @@
-// What is known of a stretch of a process's life without CUPTI: the work that it gave the device,
+// What is known of a stretch of a process's life without CUPTI: the work that it submitted,
 // as counted in front of the driver, and how busy NVML found that device.
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace sadvise::reduce {
 
-// Calls are counted in bins, so that like calls share one. A row holds the launches of one grid
+// Calls are counted in bins, so that similar calls share one. A row holds the launches of one grid
 // size, or the calls of one other kind. Within a row, a hash of the kernel or the size decides.
 namespace bins {
 inline constexpr std::size_t kColumns = 64;
@@ -28,32 +28,32 @@ constexpr std::size_t Of(std::size_t row, std::uint64_t identity) {
 }
 }  // namespace bins
 
-using Binned = std::array<std::uint64_t, bins::kCount>;
+using PerBin = std::array<std::uint64_t, bins::kCount>;
 
-void AddTo(Binned& sum, const Binned& part);
+void AddTo(PerBin& sum, const PerBin& part);
 // Of the rows from `first` to `last`.
-std::uint64_t Total(const Binned& binned, std::size_t first = 0, std::size_t last = bins::kTimeRow);
+std::uint64_t Total(const PerBin& binned, std::size_t first = 0, std::size_t last = bins::kTimeRow);
 // The share of `calls` that fall in bins which `known` has too. 1 if there are no calls.
-double ShareKnown(const Binned& calls, const Binned& known);
+double ShareKnown(const PerBin& calls, const PerBin& known);
 
-// Copies whose calls tell their direction and size, by both. Their times are not known.
+// Copies by direction and size, as their calls give these. Their times are not known.
 inline constexpr std::size_t kSizeClasses = 65;
-using Copied = std::array<EventTotals, 3 * kSizeClasses>;
+using CopiesBySize = std::array<EventTotals, 3 * kSizeClasses>;
 
-constexpr std::size_t PlaceOfCopy(Direction direction, std::uint64_t bytes) {
+constexpr std::size_t IndexOfCopy(Direction direction, std::uint64_t bytes) {
   return static_cast<std::size_t>(direction) * kSizeClasses +
          static_cast<std::size_t>(std::bit_width(bytes));
 }
-void AddTo(Copied& sum, const Copied& part);
+void AddTo(CopiesBySize& sum, const CopiesBySize& part);
 
 struct Activity {
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
-  std::uint64_t span_ns = 0;    // less than from start to end, in a sum of stretches
-  std::uint64_t active_ns = 0;  // of the span, in which the process made calls or waited in one
-  std::uint64_t rests = 0;      // how often it stopped being active
-  Binned calls{};
-  Copied copied{};
+  std::uint64_t span_ns = 0;       // less than from start to end, in a sum of stretches
+  std::uint64_t active_ns = 0;     // of the span, in which the process made calls or waited in one
+  std::uint64_t idle_periods = 0;  // how often it stopped being active
+  PerBin calls{};
+  CopiesBySize copied{};
   std::optional<std::uint64_t> busy_ns;  // none where NVML does not tell, as under MIG
   bool shared = false;                   // the device was not this process's alone
 

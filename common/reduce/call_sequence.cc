@@ -40,8 +40,8 @@ std::vector<PauseGroup> CallSequence::Pauses() const {
   for (const CallKind before : Enumerators<CallKind>()) {
     for (const CallKind after : Enumerators<CallKind>()) {
       for (const PauseLength length : Enumerators<PauseLength>()) {
-        const EventTotals& tally = pauses_[Index(before)][Index(after)][Index(length)];
-        if (tally.count > 0) groups.push_back({before, after, length, tally});
+        const EventTotals& totals = pauses_[Index(before)][Index(after)][Index(length)];
+        if (totals.count > 0) groups.push_back({before, after, length, totals});
       }
     }
   }

@@ -6,7 +6,7 @@
 namespace sadvise::reduce {
 namespace {
 
-// For copies of which no window saw the like. About an H100's best, so as to promise no saving
+// For copies unlike any that a window saw. About an H100's best, so as to promise no saving
 // that is not there.
 constexpr std::uint64_t kShortestCopyNs = 1000;
 constexpr std::uint64_t kLinkBytesPerNs = 50;
@@ -16,14 +16,14 @@ double ShareOf(std::uint64_t part, std::uint64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 1;
 }
 
-EventTotals Times(const EventTotals& tally, double factor) {
+EventTotals Times(const EventTotals& totals, double factor) {
   const auto times = [&](std::uint64_t value) {
     return static_cast<std::uint64_t>(std::llround(static_cast<double>(value) * factor));
   };
-  return {times(tally.count), times(tally.bytes), times(tally.ns)};
+  return {times(totals.count), times(totals.bytes), times(totals.ns)};
 }
 
-std::size_t PlaceOf(const CopyGroup& group) {
+std::size_t IndexOf(const CopyGroup& group) {
   return static_cast<std::size_t>(group.direction) * kSizeClasses + group.size_class;
 }
 
@@ -42,21 +42,21 @@ std::uint64_t CopyNs(const Trace& trace) {
 
 }  // namespace
 
-void UseCountedCopies(Trace& filled, const Activity& untraced, const Sample& window) {
+void UseCountedCopies(Trace& filled, const Activity& untraced, const TracedWindow& window) {
   const std::uint64_t before_ns = CopyNs(filled);
-  Copied recorded{};
+  CopiesBySize recorded{};
   for (const CopyGroup& group : window.trace.copies) {
-    if (PlaceOf(group) < recorded.size()) recorded[PlaceOf(group)] += group.tally;
+    if (IndexOf(group) < recorded.size()) recorded[IndexOf(group)] += group.tally;
   }
   for (CopyGroup& group : filled.copies) {
-    const std::size_t place = PlaceOf(group);
+    const std::size_t place = IndexOf(group);
     if (place >= recorded.size() || group.size_class == 0) continue;
     const double of_calls = ShareOf(window.copied[place].count, recorded[place].count);
     group.tally = Times(group.tally, 1 - std::min(of_calls, 1.0));
   }
   Trace counted;
   for (const CopyGroup& group : window.trace.copies) {
-    const std::size_t place = PlaceOf(group);
+    const std::size_t place = IndexOf(group);
     if (place >= recorded.size() || untraced.copied[place].bytes == 0) continue;
     EventTotals all = untraced.copied[place];
     all.ns = Times(recorded[place], ShareOf(all.bytes, recorded[place].bytes)).ns;

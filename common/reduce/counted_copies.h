@@ -1,4 +1,4 @@
-// Puts the copies that were counted between windows in the place of those that a window suggests.
+// Replaces the copies that were estimated from a window by those that were counted.
 #pragma once
 
 #include "common/reduce/gap_filler.h"
@@ -7,6 +7,6 @@ namespace sadvise::reduce {
 
 // `filled` holds a multiple of the copies of `window`. That stands for those whose calls tell no
 // size or direction, and for those inside graphs. The others get their counted number and bytes.
-void UseCountedCopies(Trace& filled, const Activity& untraced, const Sample& window);
+void UseCountedCopies(Trace& filled, const Activity& untraced, const TracedWindow& window);
 
 }  // namespace sadvise::reduce

@@ -20,14 +20,14 @@ constexpr double kNsBetweenKernels = 1200;  // that are queued on one stream of 
 constexpr double kShortestKernelNs = 900;
 
 // NVML's busy time is too long by up to this much for each kernel or copy.
-constexpr double kMostBusyNsAround = 3000;
+constexpr double kMostExtraBusyNs = 3000;
 // It lags, and on an H200 sees 0.1 s in every 0.2 s: bursts can fall either way.
 constexpr double kNvmlLagNs = 300e6;
 constexpr double kNvmlError = 0.1;
 constexpr double kNvmlErrorInBursts = 0.4;
 
-double Real(std::uint64_t value) { return static_cast<double>(value); }
-std::uint64_t Whole(double value) {
+double ToDouble(std::uint64_t value) { return static_cast<double>(value); }
+std::uint64_t Rounded(double value) {
   return static_cast<std::uint64_t>(std::llround(std::max(value, 0.0)));
 }
 
@@ -50,72 +50,74 @@ Trace TakeCopies(Trace& from) {
   return copies;
 }
 
-void StretchKernels(Trace& trace, double factor) {
-  const auto stretch = [&](std::uint64_t& ns) { ns = Whole(Real(ns) * factor); };
-  for (EventTotals* tally : {&trace.kernels, &trace.graph_kernels, &trace.collectives})
-    stretch(tally->ns);
-  stretch(trace.split.kernel_ns);
-  for (GridGroup& group : trace.grids) stretch(group.tally.ns);
-  for (DeviceGroup& group : trace.devices) stretch(group.tally.ns);
-  for (KernelGroup& group : trace.top_kernels) stretch(group.tally.ns);
+void ScaleKernelTimes(Trace& trace, double factor) {
+  const auto scale = [&](std::uint64_t& ns) { ns = Rounded(ToDouble(ns) * factor); };
+  for (EventTotals* totals : {&trace.kernels, &trace.graph_kernels, &trace.collectives})
+    scale(totals->ns);
+  scale(trace.split.kernel_ns);
+  for (GridGroup& group : trace.grids) scale(group.tally.ns);
+  for (DeviceGroup& group : trace.devices) scale(group.tally.ns);
+  for (KernelGroup& group : trace.top_kernels) scale(group.tally.ns);
 }
 
-// Each call at the mean of its like, so that it does not matter where in a cycle the window fell.
-double KernelNsByCalls(const Binned& calls, const Sample& window, const Sample& others) {
+// Gives each call the mean time of the calls in its bin, so that it does not matter where in the
+// job's cycle the window fell.
+double KernelNsByCalls(const PerBin& calls, const TracedWindow& window,
+                       const TracedWindow& others) {
   double ns = 0;
   double unknown = 0;
   for (std::size_t bin = 0; bin < bins::kCopyRow * bins::kColumns; ++bin) {
-    const Sample& seen = window.calls[bin] > 0 ? window : others;
+    const TracedWindow& seen = window.calls[bin] > 0 ? window : others;
     if (seen.calls[bin] == 0) {
-      unknown += Real(calls[bin]);
+      unknown += ToDouble(calls[bin]);
     } else {
-      ns += Real(calls[bin]) * Real(seen.kernel_ns[bin]) / Real(seen.calls[bin]);
+      ns += ToDouble(calls[bin]) * ToDouble(seen.kernel_ns[bin]) / ToDouble(seen.calls[bin]);
     }
   }
-  return ns + unknown * Real(window.trace.kernels.ns) / Real(window.trace.kernels.count);
+  return ns + unknown * ToDouble(window.trace.kernels.ns) / ToDouble(window.trace.kernels.count);
 }
 
-// The time for which kernels ran, after NVML has had its say.
+// The time for which kernels ran, corrected where NVML clearly disagrees.
 double CheckedKernelNs(const Trace& filled, const Activity& untraced) {
-  const double ns = Real(std::min(filled.split.kernel_ns, untraced.span_ns));
+  const double ns = ToDouble(std::min(filled.split.kernel_ns, untraced.span_ns));
   if (!untraced.busy_ns) return ns;
-  const double busy_ns = Real(*untraced.busy_ns);
-  const double doubt_ns =
-      kNvmlLagNs + busy_ns * (untraced.rests > 1 ? kNvmlErrorInBursts : kNvmlError);
-  if (ns > busy_ns + doubt_ns)
-    return std::max(busy_ns, Real(filled.kernels.count) * kShortestKernelNs);
+  const double busy_ns = ToDouble(*untraced.busy_ns);
+  const double tolerance_ns =
+      kNvmlLagNs + busy_ns * (untraced.idle_periods > 1 ? kNvmlErrorInBursts : kNvmlError);
+  if (ns > busy_ns + tolerance_ns)
+    return std::max(busy_ns, ToDouble(filled.kernels.count) * kShortestKernelNs);
   EventTotals others = filled.memsets;
   for (const CopyGroup& group : filled.copies) others += group.tally;
-  const double events = Real(filled.kernels.count + others.count);
-  const double left_ns = busy_ns - Real(others.ns);
-  const bool too_short = ns < left_ns - events * kMostBusyNsAround - doubt_ns;
+  const double events = ToDouble(filled.kernels.count + others.count);
+  const double left_ns = busy_ns - ToDouble(others.ns);
+  const bool too_short = ns < left_ns - events * kMostExtraBusyNs - tolerance_ns;
   return too_short && !untraced.shared ? left_ns - events * kNsBetweenKernels : ns;
 }
 
 // A window seldom holds its share of the longest pauses. They get the time that is left.
 void FitLongPauses(Trace& filled, const Activity& untraced) {
-  double left_ns = Real(untraced.span_ns);
+  double left_ns = ToDouble(untraced.span_ns);
   double long_ns = 0;
-  for (const CallGroup& group : filled.calls) left_ns -= Real(group.tally.ns);
+  for (const CallGroup& group : filled.calls) left_ns -= ToDouble(group.tally.ns);
   for (const PauseGroup& group : filled.pauses) {
     const bool is_long = group.length == PauseLength::kVeryLong;
-    is_long ? long_ns += Real(group.tally.ns) : left_ns -= Real(group.tally.ns);
+    is_long ? long_ns += ToDouble(group.tally.ns) : left_ns -= ToDouble(group.tally.ns);
   }
-  const double rest_ns = Real(untraced.span_ns - untraced.active_ns);
-  left_ns = std::max(left_ns, rest_ns);
+  const double idle_ns = ToDouble(untraced.span_ns - untraced.active_ns);
+  left_ns = std::max(left_ns, idle_ns);
   for (PauseGroup& group : filled.pauses) {
     if (group.length == PauseLength::kVeryLong && long_ns > left_ns)
-      group.tally.ns = Whole(Real(group.tally.ns) * left_ns / long_ns);
+      group.tally.ns = Rounded(ToDouble(group.tally.ns) * left_ns / long_ns);
   }
-  if (untraced.rests == 0 || left_ns <= long_ns) return;
-  const PauseGroup rests{CallKind::kWait,
-                         CallKind::kLaunch,
-                         PauseLength::kVeryLong,
-                         {untraced.rests, 0, Whole(left_ns - long_ns)}};
-  Accumulate(filled, {.pauses = {rests}});
+  if (untraced.idle_periods == 0 || left_ns <= long_ns) return;
+  const PauseGroup idle{CallKind::kWait,
+                        CallKind::kLaunch,
+                        PauseLength::kVeryLong,
+                        {untraced.idle_periods, 0, Rounded(left_ns - long_ns)}};
+  Accumulate(filled, {.pauses = {idle}});
 }
 
-Trace Finished(Trace filled, const Activity& untraced, const Sample& window = {}) {
+Trace Finished(Trace filled, const Activity& untraced, const TracedWindow& window = {}) {
   UseCountedCopies(filled, untraced, window);
   FitLongPauses(filled, untraced);
   filled.span_ns = untraced.span_ns;
@@ -126,7 +128,7 @@ Trace Finished(Trace filled, const Activity& untraced, const Sample& window = {}
 
 }  // namespace
 
-void Sample::Add(const Sample& other) {
+void TracedWindow::Add(const TracedWindow& other) {
   Accumulate(trace, other.trace);
   AddTo(calls, other.calls);
   AddTo(kernel_ns, other.kernel_ns);
@@ -135,22 +137,24 @@ void Sample::Add(const Sample& other) {
 
 double TracingCostNs(const Trace& window) {
   return CostInCallsNs(window) +
-         Real(window.unified.h2d.count + window.unified.d2h.count) * kNsPerMigration;
+         ToDouble(window.unified.h2d.count + window.unified.d2h.count) * kNsPerMigration;
 }
 
 double CostInCallsNs(const Trace& window) {
-  double cost_ns = Real(window.graph_kernels.count) * kNsPerGraphKernel;
+  double cost_ns = ToDouble(window.graph_kernels.count) * kNsPerGraphKernel;
   for (const CallGroup& calls : window.calls) {
-    if (calls.kind != CallKind::kWait) cost_ns += Real(calls.tally.count) * kNsPerCall;
+    if (calls.kind != CallKind::kWait) cost_ns += ToDouble(calls.tally.count) * kNsPerCall;
   }
   return cost_ns;
 }
 
-Trace FillFromWindow(const Activity& untraced, const Sample& window, const Sample& others) {
-  const double weight = Real(Total(untraced.calls)) / Real(Total(window.calls));
+Trace FillFromWindow(const Activity& untraced, const TracedWindow& window,
+                     const TracedWindow& others) {
+  const double weight = ToDouble(Total(untraced.calls)) / ToDouble(Total(window.calls));
   const auto weight_of = [&](std::size_t first_row, std::size_t last_row) {
     const std::uint64_t traced = Total(window.calls, first_row, last_row);
-    return traced > 0 ? Real(Total(untraced.calls, first_row, last_row)) / Real(traced) : weight;
+    return traced > 0 ? ToDouble(Total(untraced.calls, first_row, last_row)) / ToDouble(traced)
+                      : weight;
   };
   // A graph may hold any number of kernels, and copies that have no call of their own.
   const bool graphs = window.trace.graph_kernels.count * 2 > window.trace.kernels.count;
@@ -158,27 +162,28 @@ Trace FillFromWindow(const Activity& untraced, const Sample& window, const Sampl
   Trace filled;
   Accumulate(filled, TakeKernels(rest), weight_of(graphs ? bins::kGraphRow : 0, bins::kGraphRow));
   if (Total(window.kernel_ns) > 0 && filled.kernels.ns > 0) {
-    StretchKernels(filled,
-                   KernelNsByCalls(untraced.calls, window, others) / Real(filled.kernels.ns));
+    ScaleKernelTimes(filled,
+                     KernelNsByCalls(untraced.calls, window, others) / ToDouble(filled.kernels.ns));
   }
   Accumulate(filled, TakeCopies(rest), graphs ? weight : weight_of(bins::kCopyRow, bins::kCopyRow));
   Accumulate(filled, rest, weight);
   if (filled.split.kernel_ns > 0)
-    StretchKernels(filled, CheckedKernelNs(filled, untraced) / Real(filled.split.kernel_ns));
+    ScaleKernelTimes(filled, CheckedKernelNs(filled, untraced) / ToDouble(filled.split.kernel_ns));
   return Finished(std::move(filled), untraced, window);
 }
 
 Trace FillWithoutWindow(const Activity& untraced) {
   const std::uint64_t launches = Total(untraced.calls, 0, bins::kGraphRow);
   if (launches + Total(untraced.calls, bins::kTimeRow) == 0) return Finished({}, untraced);
-  const double busy_ns = Real(untraced.busy_ns.value_or(untraced.active_ns));
-  const double kernel_ns =
-      std::max(busy_ns - Real(launches) * kNsBetweenKernels, Real(launches) * kShortestKernelNs);
-  Trace filled{.kernels = {launches, 0, Whole(kernel_ns)}};
+  const double busy_ns = ToDouble(untraced.busy_ns.value_or(untraced.active_ns));
+  const double kernel_ns = std::max(busy_ns - ToDouble(launches) * kNsBetweenKernels,
+                                    ToDouble(launches) * kShortestKernelNs);
+  Trace filled{.kernels = {launches, 0, Rounded(kernel_ns)}};
   filled.split.kernel_ns = filled.kernels.ns;
-  const std::uint64_t launch_ns = Whole(Real(launches) * kNsPerUntracedLaunch);
+  const std::uint64_t launch_ns = Rounded(ToDouble(launches) * kNsPerUntracedLaunch);
   filled.calls = {{CallKind::kLaunch, {launches, 0, launch_ns}}};
-  filled.split.launch_ns = Whole(Real(launch_ns) * (1 - busy_ns / Real(untraced.span_ns)));
+  filled.split.launch_ns =
+      Rounded(ToDouble(launch_ns) * (1 - busy_ns / ToDouble(untraced.span_ns)));
 
   // The time is shared out by blocks. That of graphs is left with no grid.
   std::uint64_t all_blocks = Total(untraced.calls, bins::kGraphRow, bins::kGraphRow)
@@ -190,7 +195,7 @@ Trace FillWithoutWindow(const Activity& untraced) {
     all_blocks += blocks;
   }
   for (GridGroup& grid : filled.grids)
-    grid.tally.ns = Whole(kernel_ns * Real(grid.blocks) / Real(all_blocks));
+    grid.tally.ns = Rounded(kernel_ns * ToDouble(grid.blocks) / ToDouble(all_blocks));
   return Finished(std::move(filled), untraced);
 }
 

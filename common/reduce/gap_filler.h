@@ -1,8 +1,8 @@
 // Estimates what a process did in the untraced time of one phase.
 //
-// The calls were counted, so a window has only to say what each of them brings. NVML overrules it
-// where the device was clearly more or less busy than that makes. Where no window saw such calls,
-// the counts and NVML are all there is.
+// The calls were counted, and a window tells how much work each such call causes. NVML overrules
+// the result if the GPU was clearly more or less busy than that. If no window saw such calls, the
+// estimate rests on the counts and NVML alone.
 #pragma once
 
 #include "common/profile/trace.h"
@@ -11,13 +11,13 @@
 namespace sadvise::reduce {
 
 // A window, or a sum of them.
-struct Sample {
+struct TracedWindow {
   Trace trace;
-  Binned calls{};
-  Binned kernel_ns{};  // of the kernels that those calls started
-  Copied copied{};
+  PerBin calls{};
+  PerBin kernel_ns{};  // of the kernels that those calls started
+  CopiesBySize copied{};
 
-  void Add(const Sample& other);
+  void Add(const TracedWindow& other);
 };
 
 // The host time that tracing adds to `window`. A model.
@@ -26,7 +26,8 @@ double TracingCostNs(const Trace& window);
 double CostInCallsNs(const Trace& window);
 
 // `others` gives the times of rare kernels that `window` missed.
-Trace FillFromWindow(const Activity& untraced, const Sample& window, const Sample& others);
+Trace FillFromWindow(const Activity& untraced, const TracedWindow& window,
+                     const TracedWindow& others);
 // Without NVML, the device is taken to work whenever the process is active.
 Trace FillWithoutWindow(const Activity& untraced);
 

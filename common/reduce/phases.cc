@@ -22,7 +22,7 @@ double Ratio(std::uint64_t part, std::uint64_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(whole, 1));
 }
 
-// 1 or more.
+// How many times as fast the faster of the two makes its calls.
 double PaceRatio(const Activity& one, const Activity& other) {
   const double ratio =
       Ratio(Total(one.calls) + 1, one.active_ns) / Ratio(Total(other.calls) + 1, other.active_ns);
@@ -35,7 +35,7 @@ bool IsSteady(const Activity& activity) {
          activity.span_ns >= 2 * kShortestPaceNs;
 }
 
-bool GoesAlike(const Activity& one, const Activity& other) {
+bool HasSimilarPace(const Activity& one, const Activity& other) {
   if (std::min(one.active_ns, other.active_ns) < kShortestPaceNs) return true;
   const auto busy = [](const Activity& of) { return Ratio(of.busy_ns.value_or(0), of.span_ns); };
   return PaceRatio(one, other) < kDistinctPace &&
@@ -50,13 +50,13 @@ bool Continues(const Activity& stretch, const Activity& step) {
          PaceRatio(step, stretch) < kDistinctPaceOfAStep;
 }
 
-bool Explains(const Sample& window, const Activity& untraced) {
+bool Explains(const TracedWindow& window, const Activity& untraced) {
   return ShareKnown(untraced.calls, window.calls) >= kSameCalls;
 }
 
 }  // namespace
 
-// The latest of those that fit. When there is no room for a new one, the closest.
+// The latest phase that fits. If none does and there is no room for a new one, the closest.
 std::optional<std::size_t> Phases::PhaseOf(const Activity& stretch) const {
   if (current_ && Total(stretch.calls) == 0) return current_;
   std::optional<std::size_t> latest;
@@ -67,7 +67,7 @@ std::optional<std::size_t> Phases::PhaseOf(const Activity& stretch) const {
     const double share = ShareKnown(stretch.calls, phase.calls);
     if (share > closest_share) closest = i;
     closest_share = std::max(closest_share, share);
-    const bool fits = share >= kSameCalls && GoesAlike(stretch, phase) &&
+    const bool fits = share >= kSameCalls && HasSimilarPace(stretch, phase) &&
                       (Total(stretch.calls) == 0 || ShareKnown(phase.calls, stretch.calls) >= 0.5);
     if (fits && (!latest || phase.end_ns > phases_[*latest].untraced.end_ns)) latest = i;
   }
@@ -78,10 +78,10 @@ void Phases::EndStretch() {
   if (stretch_.span_ns == 0) return;
   const std::size_t place = PhaseOf(stretch_).value_or(phases_.size());
   if (place == phases_.size()) phases_.emplace_back();
-  Known& phase = phases_[place];
+  KnownPhase& phase = phases_[place];
   phase.untraced.Add(stretch_);
-  if (Total(stretch_.calls) > 0 && std::exchange(last_window_is_free_, false) && !phase.windows &&
-      Explains(windows_.back(), stretch_)) {
+  if (Total(stretch_.calls) > 0 && std::exchange(last_window_unassigned_, false) &&
+      !phase.windows && Explains(windows_.back(), stretch_)) {
     phase.windows = windows_.back();
   }
   current_ = place;
@@ -91,20 +91,20 @@ void Phases::EndStretch() {
 void Phases::AddStep(const Activity& step) {
   if (!Continues(stretch_, step)) EndStretch();
   stretch_.Add(step);
-  const bool rests = step.active_ns == 0;
-  if (!std::exchange(resting_, rests) && rests) ++stretch_.rests;
+  const bool idle = step.active_ns == 0;
+  if (!std::exchange(idle_, idle) && idle) ++stretch_.idle_periods;
 }
 
-void Phases::AddWindow(const Sample& window) {
+void Phases::AddWindow(const TracedWindow& window) {
   EndStretch();
-  resting_ = false;
+  idle_ = false;
   if (Total(window.calls) == 0) return;
-  last_window_is_free_ = true;
+  last_window_unassigned_ = true;
   if (current_) {
-    Known& phase = phases_[*current_];
+    KnownPhase& phase = phases_[*current_];
     if (Total(phase.untraced.calls) > 0 && Explains(window, phase.untraced)) {
       (phase.windows ? *phase.windows : phase.windows.emplace()).Add(window);
-      last_window_is_free_ = false;
+      last_window_unassigned_ = false;
     } else {
       ++phase.misses;
     }
@@ -116,27 +116,28 @@ void Phases::AddWindow(const Sample& window) {
 }
 
 bool Phases::NeedsWindow(std::uint64_t least_ns) const {
-  if (resting_ || Total(stretch_.calls) == 0) return false;
-  if (last_window_is_free_ && Explains(windows_.back(), stretch_)) return false;
+  if (idle_ || Total(stretch_.calls) == 0) return false;
+  if (last_window_unassigned_ && Explains(windows_.back(), stretch_)) return false;
   const auto place = PhaseOf(stretch_);
   if (!place) return stretch_.active_ns >= least_ns;
-  const Known& phase = phases_[*place];
+  const KnownPhase& phase = phases_[*place];
   return !phase.windows && phase.misses < kMaxMisses &&
          phase.untraced.active_ns + stretch_.active_ns >= least_ns;
 }
 
-// Of those that saw its calls, the one that saw the fewest others. Of equals, the latest.
-const Sample* Phases::WindowLike(const Activity& untraced) const {
-  const Sample* best = nullptr;
+// Of the windows that saw its calls, the one that saw the fewest other calls. A tie goes to the
+// latest.
+const TracedWindow* Phases::BestWindowFor(const Activity& untraced) const {
+  const TracedWindow* best = nullptr;
   double best_share = 0;
-  const auto consider = [&](const Sample& window) {
+  const auto consider = [&](const TracedWindow& window) {
     const double share = ShareKnown(window.calls, untraced.calls);
     if (share < best_share || !Explains(window, untraced)) return;
     best = &window;
     best_share = share;
   };
-  for (const Sample& window : windows_) consider(window);
-  for (const Known& phase : phases_) {
+  for (const TracedWindow& window : windows_) consider(window);
+  for (const KnownPhase& phase : phases_) {
     if (phase.windows) consider(*phase.windows);
   }
   return best;
@@ -146,7 +147,7 @@ Phases::Estimate Phases::Fill() && {
   EndStretch();
   Estimate estimate;
   for (const auto& [untraced, own, misses] : phases_) {
-    const Sample* window = own ? &*own : WindowLike(untraced);
+    const TracedWindow* window = own ? &*own : BestWindowFor(untraced);
     const Trace filled = window != nullptr ? FillFromWindow(untraced, *window, all_windows_)
                                            : FillWithoutWindow(untraced);
     Accumulate(estimate.trace, filled);

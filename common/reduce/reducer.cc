@@ -120,14 +120,14 @@ Trace Reducer::Snapshot(std::uint64_t span_ns) {
                .allocation_ns = ns[TimeSplitter::kAllocation],
                .setup_ns = ns[TimeSplitter::kSetup]};
   FitInto(all.split, span_ns);
-  for (const auto& [key, tally] : copies_) {
-    all.copies.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), tally});
+  for (const auto& [key, totals] : copies_) {
+    all.copies.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), totals});
   }
   for (const auto& [size_class, grid] : grids_) {
     all.grids.push_back({size_class, grid.blocks, grid.tally, grid.threads});
   }
-  for (const auto& [device, tally] : devices_) all.devices.push_back({device, tally});
-  for (const auto& [kind, tally] : calls_) all.calls.push_back({kind, tally});
+  for (const auto& [device, totals] : devices_) all.devices.push_back({device, totals});
+  for (const auto& [kind, totals] : calls_) all.calls.push_back({kind, totals});
   for (const auto& [name, group] : kernels_) all.top_kernels.push_back(group);
   all.pauses = sequence_.Pauses();
   all.reallocations = sequence_.reallocations();

@@ -20,7 +20,7 @@ void RelayTracker::AddDownload(const Transfer& transfer, TransferProbe& probe) {
   Relay& relay = relays_[transfer.bytes];
   relay.pending = std::min(relay.pending + 1, kMaxPending);
   relay.most_pending = std::max(relay.most_pending, relay.pending);
-  if (relay.content == Content::kHostModified || relay.nominated < relay.next_check ||
+  if (relay.content == Content::kHostModified || relay.candidates < relay.next_check ||
       relay.digests.size() >= kMaxPending || relay.digests.size() + 1 < relay.pending) {
     return;
   }
@@ -35,13 +35,13 @@ bool RelayTracker::AddUpload(const Transfer& transfer, bool from_same_address,
   const bool all_hashed = relay.digests.size() >= relay.pending--;
   const std::vector<std::uint64_t> digests = std::exchange(relay.digests, {});
   if (from_same_address) return false;
-  ++relay.nominated;
+  ++relay.candidates;
   if (const auto digest = all_hashed ? probe.Digest(transfer) : std::nullopt) {
     const bool same = std::ranges::find(digests, *digest) != digests.end();
     if (same && relay.content == Content::kUnverified) relay.site = probe.Site();
     relay.content = same ? Content::kIdentical : Content::kHostModified;
   }
-  if (!digests.empty()) relay.next_check = relay.nominated * 3 + 1;
+  if (!digests.empty()) relay.next_check = relay.candidates * 3 + 1;
   if (relay.content != Content::kIdentical) return false;
   ++relay.count;
   return true;

@@ -1,7 +1,7 @@
 // Finds round trips whose data changes its host address on the way, as when a library downloads
 // into a new array or uploads through a staging buffer.
 //
-// An upload that follows a download of its size is nominated, and counts only once hashes have
+// An upload that follows a download of its size is only a candidate. It counts once hashes have
 // shown the two to be the same. Not thread-safe.
 #pragma once
 
@@ -14,7 +14,7 @@ namespace sadvise::reduce {
 class RelayTracker {
  public:
   void AddDownload(const Transfer& transfer, TransferProbe& probe);
-  // True if it is such a round trip. `from_same_address`: it is a plain one, which is not ours.
+  // True if it is such a round trip. `from_same_address`: it is a plain one, for RepeatTracker.
   bool AddUpload(const Transfer& transfer, bool from_same_address, TransferProbe& probe);
 
   void AppendGroups(std::vector<RepeatGroup>& groups) const;
@@ -24,7 +24,7 @@ class RelayTracker {
   struct Relay {
     std::uint64_t pending = 0;  // downloads that no upload has followed
     std::uint64_t most_pending = 0;
-    std::uint64_t nominated = 0;
+    std::uint64_t candidates = 0;
     std::uint64_t next_check = 2;
     std::vector<std::uint64_t> digests;  // of pending downloads
     Content content = Content::kUnverified;

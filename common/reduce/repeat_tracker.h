@@ -1,7 +1,7 @@
 // Finds uploads of host buffers that have crossed the link before.
 //
-// An address only nominates, since allocators reuse them. Content is compared by hashing the whole
-// buffer at the two ends of a few occurrences, ever further apart. Not thread-safe.
+// The same address proves nothing, since allocators reuse addresses. So the content is compared, by
+// hashing the whole buffer at both transfers of a few repeats, ever further apart. Not thread-safe.
 #pragma once
 
 #include <array>

@@ -50,7 +50,7 @@ void Launch(void (*kernel)(Arguments...), unsigned blocks, Arguments... argument
   Check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
-// Of one call of `work`, among `repeats` that run back to back.
+// The time of one call of `work`, among `repeats` that run back to back.
 template <typename Work>
 double DeviceSeconds(int repeats, Work work) {
   return MedianSeconds(

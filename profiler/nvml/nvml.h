@@ -1,4 +1,4 @@
-// The one seam around NVML, which is opened at run time. Many toolkits lack nvml.h, so the few
+// Reads GPUs through NVML, which is opened at run time. Many toolkits lack nvml.h, so the few
 // declarations that we need, all part of its stable interface, are in nvml.cc.
 #pragma once
 

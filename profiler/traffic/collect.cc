@@ -45,10 +45,10 @@ Result<Sender> ReadOpenMpiFile(std::string_view text, std::uint32_t rank,
       return Fail("{}: '{}' is no line of Open MPI's monitoring; profile the job again", place,
                   Printable(line.substr(0, 60)));
     }
-    PeerTraffic& tally = peers[*peer];
-    tally.member = *peer;
-    tally.bytes += *bytes;
-    if (words[0] != "R") tally.messages += *messages;  // its request is under S
+    PeerTraffic& sent = peers[*peer];
+    sent.member = *peer;
+    sent.bytes += *bytes;
+    if (words[0] != "R") sent.messages += *messages;  // its request is under S
     if (words[0] == "I") {
       sender.collective_bytes += *bytes;
       sender.collective_messages += *messages;

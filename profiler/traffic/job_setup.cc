@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMaxScriptBytes = std::size_t{256} << 10;
 
-// As exec would find it. Empty if `word` names none.
+// The program that exec would find for `word`. Empty if there is none.
 Path ProgramNamed(const std::string& word, const std::string& search_path) {
   std::vector<Path> places{word};
   if (word.find('/') == std::string::npos) {
@@ -25,7 +25,7 @@ Path ProgramNamed(const std::string& word, const std::string& search_path) {
   return {};
 }
 
-// Those of the command, and of the scripts that it names. No shell's expansions are made.
+// The words of the command, and of the scripts that it names. Nothing is expanded as a shell would.
 std::vector<std::string> WordsOf(const std::vector<std::string>& command,
                                  const std::string& search_path) {
   std::vector<std::string> words;

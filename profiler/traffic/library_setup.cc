@@ -127,7 +127,7 @@ ProfilingSetup SetUpOpenMpi(const Path& staging, const std::vector<Path>& progra
       return aside(Format("Open MPI's {} list leaves out `monitoring`", framework));
     }
   }
-  // So does a component that outranks it, in four runs of ten.
+  // A component that outranks it causes the same crash, in four runs of ten.
   for (const char* component : {"adapt", "basic", "cuda", "han", "hcoll", "sm", "tuned", "ucc"}) {
     if (!parameters.Get(Format("coll_{}_priority", component)).empty()) {
       return aside(Format("the priority of Open MPI's component `{}` is set", component));

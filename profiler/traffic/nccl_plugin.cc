@@ -49,8 +49,8 @@ struct Communicator {
   std::map<std::uint32_t, PeerTraffic> peers;
 
   void Count(std::uint32_t peer, std::uint64_t bytes, std::uint64_t messages) {
-    PeerTraffic& tally = peers[peer];
-    tally = {peer, tally.bytes + bytes, tally.messages + messages};
+    PeerTraffic& sent = peers[peer];
+    sent = {peer, sent.bytes + bytes, sent.messages + messages};
     const std::size_t bits = std::bit_width(bytes / messages);
     sender.messages_by_size.resize(std::max(sender.messages_by_size.size(), bits + 1));
     sender.messages_by_size[bits] += messages;

@@ -134,7 +134,7 @@ TEST(Replay, FullTracingCountsEveryKernel) {
   EXPECT_EQ(Kernels(run), NumberAfter("kernels", run.ran.out));
 }
 
-TEST(Replay, OnlySwitchesOffIfCallsGoRoundTheGate) {
+TEST(Replay, OnlySwitchesOffIfCallsBypassTheHooks) {
   const Profiled run = Profile("env SADVISE_STRESS=1 " + Replay("heap 1 profile rush"));
   EXPECT_GT(run.process().windows, 5);
   EXPECT_THAT(run.notes(), HasSubstr("overran its budget"));
@@ -218,13 +218,13 @@ TEST(Replay, ReachesIntoApptainer) {
   EXPECT_EQ(Kernels(run), kSteps) << run.ran;
 }
 
-TEST(Replay, NeedsNothingButTheStageAndApptainersOwnVariables) {
+TEST(Replay, NeedsNothingButTheStagingFolderAndApptainersOwnVariables) {
   const std::string as_in_a_container = "exec env -i $(env | sed -n 's/^APPTAINERENV_//p') " +
                                         Quoted(BuildFolder() / "tests/bin/") + Replay("rush");
   EXPECT_EQ(Kernels(Profile("bash -c " + Quoted(as_in_a_container))), kSteps);
 }
 
-TEST(Replay, AStageThatIsGoneOrFullChangesNothing) {
+TEST(Replay, AStagingFolderThatIsGoneOrFullChangesNothing) {
   EXPECT_EQ(Profile("env SADVISE_STAGE=/nowhere " + Replay("rush")).ran.exit_code, 0);
   const std::string no_room = Format("ulimit -f 0; exec {} >/dev/null", Replay("rush"));
   EXPECT_EQ(Profile("bash -c " + Quoted(no_room)).ran.exit_code, 0);

@@ -2,16 +2,16 @@
 
 namespace sadvise::inject::core {
 
-reduce::Binned CallCounter::Take() {
-  reduce::Binned taken{};
+reduce::PerBin CallCounter::Take() {
+  reduce::PerBin taken{};
   for (std::size_t bin = 0; bin < reduce::bins::kCount; ++bin) {
     if (calls_[bin].load(std::memory_order_relaxed) > 0) taken[bin] = calls_[bin].exchange(0);
   }
   return taken;
 }
 
-reduce::Copied CallCounter::TakeCopies() {
-  reduce::Copied taken{};
+reduce::CopiesBySize CallCounter::TakeCopies() {
+  reduce::CopiesBySize taken{};
   for (std::size_t place = 0; place < taken.size(); ++place) {
     Volume& volume = copies_[place];
     if (volume.count.load(std::memory_order_relaxed) > 0)

@@ -12,13 +12,13 @@ class CallCounter {
  public:
   void Add(std::size_t bin) { calls_[bin].fetch_add(1, std::memory_order_relaxed); }
   void AddCopy(Direction direction, std::uint64_t bytes) {
-    Volume& volume = copies_[reduce::PlaceOfCopy(direction, bytes)];
+    Volume& volume = copies_[reduce::IndexOfCopy(direction, bytes)];
     volume.bytes.fetch_add(bytes, std::memory_order_relaxed);
     volume.count.fetch_add(1, std::memory_order_relaxed);
   }
   // Each returns what was counted since it was last called.
-  reduce::Binned Take();
-  reduce::Copied TakeCopies();
+  reduce::PerBin Take();
+  reduce::CopiesBySize TakeCopies();
 
  private:
   struct Volume {
@@ -26,7 +26,7 @@ class CallCounter {
     std::atomic<std::uint64_t> bytes;
   };
 
-  std::array<Volume, std::tuple_size_v<reduce::Copied>> copies_{};
+  std::array<Volume, std::tuple_size_v<reduce::CopiesBySize>> copies_{};
   std::array<std::atomic<std::uint64_t>, reduce::bins::kCount> calls_{};
 };
 

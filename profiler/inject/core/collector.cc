@@ -21,8 +21,8 @@ constexpr std::uint64_t kBusyNsPerCall = 100'000;
 // A longer step means that the process was stopped, and the reading says nothing of that time.
 constexpr std::uint64_t kLongestStepNs = 1'000'000'000;
 
-reduce::Binned TimeAsCalls(std::uint64_t ns) {
-  reduce::Binned calls{};
+reduce::PerBin TimeAsCalls(std::uint64_t ns) {
+  reduce::PerBin calls{};
   calls[reduce::bins::Of(reduce::bins::kTimeRow, 0)] = ns / kBusyNsPerCall;
   return calls;
 }
@@ -96,7 +96,7 @@ void Collector::CountForWindowLocked() {
   reduce::AddTo(open_->copied, counter_.TakeCopies());
 }
 
-reduce::Sample Collector::SnapshotLocked(std::uint64_t now_ns) {
+reduce::TracedWindow Collector::SnapshotLocked(std::uint64_t now_ns) {
   ReduceCallsLocked();
   last_windows_.back().end_unix_ns = now_ns;
   Trace window = open_->reducer.Snapshot(Since(open_->start_ns, now_ns));
@@ -120,7 +120,7 @@ void Collector::StopCountingForWindow() {
 void Collector::CloseWindow(std::uint64_t now_ns) {
   const std::lock_guard lock(mutex_);
   if (!open_) return;
-  const reduce::Sample sample = SnapshotLocked(now_ns);
+  const reduce::TracedWindow sample = SnapshotLocked(now_ns);
   details_.Restart();
   Accumulate(observed_, sample.trace);
   phases_.AddWindow(sample);
@@ -172,7 +172,7 @@ void Collector::Summarise(std::uint64_t now_ns, ProcessSummary& summary) {
   summary.observed = observed_;
   reduce::Phases phases = phases_;
   if (open_) {
-    const reduce::Sample window = SnapshotLocked(now_ns);
+    const reduce::TracedWindow window = SnapshotLocked(now_ns);
     Accumulate(summary.observed, window.trace);
     phases.AddWindow(window);
   }

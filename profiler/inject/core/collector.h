@@ -54,16 +54,16 @@ class Collector {
   struct Window {
     std::uint64_t start_ns = 0;
     reduce::Reducer reducer;
-    reduce::Binned calls{};
-    reduce::Binned kernel_ns{};
-    reduce::Copied copied{};
+    reduce::PerBin calls{};
+    reduce::PerBin kernel_ns{};
+    reduce::CopiesBySize copied{};
     bool counts = true;
   };
 
   void ReduceCallsLocked();
   void CountForWindowLocked();
   void EndStepLocked(std::uint64_t now_ns);
-  reduce::Sample SnapshotLocked(std::uint64_t now_ns);
+  reduce::TracedWindow SnapshotLocked(std::uint64_t now_ns);
 
   CallDetails& details_;
   Budget& budget_;

@@ -24,7 +24,7 @@ class Job {
   explicit Job(bool has_nvml = true) : has_nvml_(has_nvml) {}
 
   void Trace(std::initializer_list<Load> loads) {
-    reduce::Sample window{{.span_ns = kStepNs}};
+    reduce::TracedWindow window{{.span_ns = kStepNs}};
     for (const Load& load : loads) {
       window.calls[load.bin] = load.kernels;
       window.kernel_ns[load.bin] = load.kernels * load.ns_each;
@@ -141,18 +141,18 @@ TEST(Phases, RestsAreNoWorkAndCountAsPauses) {
 
 TEST(Phases, RareCopiesCountAsOftenAsTheyWereMade) {
   constexpr std::uint64_t kLarge = 7'000'000;
-  reduce::Sample window{
+  reduce::TracedWindow window{
       {.span_ns = kStepNs,
        .copies = {{Direction::kD2h, HostMemory::kPinned, 4, {100, 800, 100'000}},
                   {Direction::kD2h, HostMemory::kPinned, 23, {1, kLarge, 200'000}},
                   {Direction::kD2d, HostMemory::kNone, 4, {10, 80, 10'000}}}}};
   window.calls[reduce::bins::Of(reduce::bins::kCopyRow, 0)] = 111;
-  window.copied[reduce::PlaceOfCopy(Direction::kD2h, 8)] = {100, 800};
-  window.copied[reduce::PlaceOfCopy(Direction::kD2h, kLarge)] = {1, kLarge};
+  window.copied[reduce::IndexOfCopy(Direction::kD2h, 8)] = {100, 800};
+  window.copied[reduce::IndexOfCopy(Direction::kD2h, kLarge)] = {1, kLarge};
   reduce::Activity gap{.span_ns = 10 * kStepNs, .active_ns = 10 * kStepNs};
   gap.calls[reduce::bins::Of(reduce::bins::kCopyRow, 0)] = 1110;
-  gap.copied[reduce::PlaceOfCopy(Direction::kD2h, 8)] = {1009, 8072};
-  gap.copied[reduce::PlaceOfCopy(Direction::kH2d, kLarge)] = {1, kLarge};
+  gap.copied[reduce::IndexOfCopy(Direction::kD2h, 8)] = {1009, 8072};
+  gap.copied[reduce::IndexOfCopy(Direction::kH2d, kLarge)] = {1, kLarge};
 
   const Trace filled = reduce::FillFromWindow(gap, window, window);
   EXPECT_EQ(CopyTotal(filled, Direction::kD2h), (EventTotals{1009, 8072, 1'009'000}));

@@ -28,14 +28,14 @@ class CallSites : public testing::Test {
   inject::cupti::SiteSampler sampler_{budget_};
 };
 
-TEST_F(CallSites, AFewPicksStandForAllTheTimeInCalls) {
+TEST_F(CallSites, AFewSamplesStandForAllTheTimeInCalls) {
   Wait(2000);
   EXPECT_EQ(Sampled().count, 7);
   EXPECT_EQ(Sampled().ns, 2000 * kCallNs);
 }
 
 TEST_F(CallSites, AShortWindowInheritsNoTimeFromALongOne) {
-  Wait(2540);  // just short of the next pick
+  Wait(2540);  // just short of the next sample
   sampler_.Restart();
   Wait(25);
   EXPECT_EQ(Sampled().ns, 25 * kCallNs);
