@@ -1,5 +1,5 @@
-// What is known of a stretch of a process's life without CUPTI: the work that it submitted,
-// as counted in front of the driver, and how busy NVML found that device.
+// What is known of a stretch of a process's life without CUPTI: the work that it submitted, as
+// counted in front of the driver, and how busy NVML found that device.
 #pragma once
 
 #include <array>

@@ -35,8 +35,8 @@ struct Hooked {
 
 // None has a destructor: the job's threads may call CUDA to the very end.
 std::array<Hooked, kMaxHooks> hooked;
-std::array<GetAddress, 2> get_address;
-GetTable get_table = nullptr;
+std::array<GetAddress, 2> original_get_address;
+GetTable original_get_table = nullptr;
 DriverListener* the_listener = nullptr;
 const interpose::Replacements* the_hooks = nullptr;
 Word cupti_start = 0;
@@ -71,7 +71,7 @@ constexpr auto kHooks = Hooks(std::make_index_sequence<kMaxHooks>());
 // cuGetProcAddress gives the addresses that the driver exports, but not from its symbol table.
 template <std::size_t kVersion>
 int HookGetAddress(const char* name, Word* address, Word version, Word flags, Word status) {
-  const int result = get_address[kVersion](name, address, version, flags, status);
+  const int result = original_get_address[kVersion](name, address, version, flags, status);
   if (result != 0) return result;
   if (const auto hook = the_hooks->find(*address); hook != the_hooks->end())
     *address = hook->second;
@@ -83,7 +83,7 @@ int HookGetTable(void* table, const void* id) {
       !IsInCupti(__builtin_return_address(0))) {
     the_listener->BeforeOtherProfiler();
   }
-  return get_table(table, id);
+  return original_get_table(table, id);
 }
 
 }  // namespace
@@ -111,9 +111,9 @@ bool HookDriver(void* driver_library, const interpose::LoadedModule& our_cupti,
       original = reinterpret_cast<Function>(address);
       hooks[address] = reinterpret_cast<Word>(hook);
     };
-    if (name == "cuGetProcAddress") replace(get_address[0], &HookGetAddress<0>);
-    if (name == "cuGetProcAddress_v2") replace(get_address[1], &HookGetAddress<1>);
-    if (name == "cuGetExportTable") replace(get_table, &HookGetTable);
+    if (name == "cuGetProcAddress") replace(original_get_address[0], &HookGetAddress<0>);
+    if (name == "cuGetProcAddress_v2") replace(original_get_address[1], &HookGetAddress<1>);
+    if (name == "cuGetExportTable") replace(original_get_table, &HookGetTable);
     const CallTraits traits = TraitsOf(name);
     if (!traits.Gated()) continue;
     if (used == kMaxHooks) return false;
@@ -127,8 +127,8 @@ bool HookDriver(void* driver_library, const interpose::LoadedModule& our_cupti,
 
 void FreeDriverCallbacks() {
   const CallbackTable* table = nullptr;
-  if (get_table(static_cast<void*>(&table), kCallbackTable.data()) == 0 && table != nullptr &&
-      table->bytes >= sizeof *table)
+  if (original_get_table(static_cast<void*>(&table), kCallbackTable.data()) == 0 &&
+      table != nullptr && table->bytes >= sizeof *table)
     table->unsubscribe(kOnlyHandle);
 }
 
