@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/assess/network_use.h"
+#include "advisor/model/finding_rules.h"
 #include "advisor/policy/hardware.h"
 #include "common/base/quantities.h"
 
@@ -64,18 +65,25 @@ void AddSiteWords(const policy::Policy& policy, Assessment& assessment) {
 void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& offers,
                 Assessment& assessment) {
   if (assessment.communication)
-    assessment.network_gains = GainsOfNetworkOptions(*assessment.communication, offers);
+    assessment.network_gains = model::GainsOfNetworkOptions(*assessment.communication, offers);
   if (auto& shares = assessment.projections.efficiency; shares && assessment.communication) {
     const double waiting =
         std::min(shares->host, assessment.communication->host_waiting_seconds / run.WallSeconds());
     shares->host -= waiting;
     shares->network += waiting;
   }
-  const std::vector<model::Finding> found = NetworkFindings(
-      run, assessment.communication, assessment.network_gains, assessment.projections.gpu);
+  const model::FindingContext context{
+      .run = run,
+      .trace = run.critical,
+      .gpu = assessment.projections.gpu,
+      .framework = assessment.framework,
+      .communication = assessment.communication ? &*assessment.communication : nullptr,
+      .network_gains = assessment.network_gains};
+  const std::vector<model::Finding> found =
+      model::FindAll(context, assessment.split, {model::Signal::kRanks});
   // Those of an earlier run, whose record has no words for them, give way to this run's.
   std::vector<model::Finding>& findings = assessment.conclusion.findings;
-  std::erase_if(findings, IsNetworkFinding);
+  std::erase_if(findings, model::IsAboutRanks);
   const auto losses = std::ranges::find(findings, 0.0, &model::Finding::saving_seconds);
   findings.insert(losses, found.begin(), found.end());
   // For the fleet. An untraced run may have the same from the run before.
@@ -86,23 +94,12 @@ void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& offers
   }
 }
 
-// Earlier releases named the C library's start, or Python's interpreter, for want of better.
-void ForgetUselessPlaces(Trace& trace) {
-  const auto forget = [](CallSite& site) {
-    if (site.place.starts_with("__libc_start") || site.place.starts_with("PyObject_"))
-      site.place.clear();
-  };
-  for (RepeatGroup& group : trace.repeats) forget(group.site);
-  for (SiteGroup& group : trace.sites) forget(group.site);
-}
-
 }  // namespace
 
 Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
                   const Questions& questions) {
   Assessment assessment{.objective = policy.criteria.objective, .notes = NotesOn(run)};
-  ForgetUselessPlaces(run.work);
-  ForgetUselessPlaces(run.critical);
+  assessment.framework = model::FrameworkOf(run.work);
   std::optional<record::Ticket> ticket;
   std::string partition = run.job ? run.job->partition : "";
   if (run.job && !run.job->ticket.empty()) {
@@ -166,7 +163,15 @@ Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Mac
     assessment.pricing = DescribePricing(run, ticket, assessment.objective);
   AddSiteWords(policy, assessment);
   assessment.run = std::move(run);
+  assessment.advice = AdviceOn(assessment);
   return assessment;
+}
+
+std::vector<std::string> Assessment::Caveats() const {
+  std::vector<std::string> caveats = notes;
+  if (!borrowed_profile.empty())
+    caveats.insert(caveats.begin() + (run.replayed ? 1 : 0), borrowed_profile);
+  return caveats;
 }
 
 }  // namespace sadvise::assess

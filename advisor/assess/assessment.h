@@ -1,9 +1,10 @@
 // All that is said of a run. Each format renders this struct.
 #pragma once
 
+#include "advisor/assess/advice.h"
 #include "advisor/assess/conclusion.h"
-#include "advisor/assess/network.h"
 #include "advisor/assess/projections.h"
+#include "advisor/model/communication.h"
 #include "advisor/policy/policy.h"
 
 namespace sadvise::assess {
@@ -12,13 +13,18 @@ struct Assessment {
   Run run;
   model::Objective objective = model::Objective::kTime;
   model::WallSplit split;
+  model::Framework framework = model::Framework::kCuda;
   Conclusion conclusion;
+  Advice advice;
   Projections projections;
   std::optional<model::Communication> communication;
-  std::vector<NetworkGain> network_gains;
+  std::vector<model::NetworkGain> network_gains;
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
   std::string pricing;             // a sentence on the options' last column
   std::vector<std::string> notes;  // whatever else limits it, the weightiest first
+
+  // The notes, with `borrowed_profile` in its place among them.
+  std::vector<std::string> Caveats() const;
 };
 
 // `machine`, if given, stands in for the policy's profiles.

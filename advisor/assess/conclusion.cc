@@ -11,14 +11,15 @@ namespace {
 std::vector<model::Finding> Rescaled(std::vector<model::Finding> findings,
                                      const model::Options& options) {
   double predicted = 0;
-  for (const model::Finding& finding : findings) predicted += finding.saving_seconds;
+  for (const model::Finding& finding : findings) predicted += model::BatchSavingSeconds(finding);
   const double saved =
       options.gpu && options.batch ? options.gpu->seconds - options.batch->seconds : 0;
   if (saved <= 0)
-    std::erase_if(findings,
-                  [](const model::Finding& finding) { return finding.saving_seconds > 0; });
+    std::erase_if(findings, [](const model::Finding& finding) {
+      return model::BatchSavingSeconds(finding) > 0;
+    });
   for (model::Finding& finding : findings) {
-    if (finding.saving_seconds > 0) finding.saving_seconds *= saved / predicted;
+    if (model::BatchSavingSeconds(finding) > 0) finding.saving_seconds *= saved / predicted;
   }
   return findings;
 }

@@ -1,9 +1,8 @@
 #include "advisor/fleet/loss.h"
 
 #include <algorithm>
-#include <map>
 
-#include "advisor/assess/network.h"
+#include "advisor/model/finding_rules.h"
 
 namespace sadvise::fleet {
 namespace {
@@ -14,13 +13,12 @@ constexpr double kMostRunBilling = 1e12;
 constexpr std::uint32_t kMostRunGpus = 200'000;
 constexpr std::int64_t kMostClockSkewSeconds = 86'400;
 
-constexpr std::string_view kUnusedGpus = "unused_gpus";
+bool IsUnusedGpus(const model::Finding& finding) { return finding.kind == model::kUnusedGpus; }
 
 // The record does not say how many were idle, so this is the least that it proves.
 double UnusedShare(const record::RunRecord& run) {
   const record::GpuUse& gpus = run.gpus;
-  if (gpus.held == 0 || std::ranges::count(run.findings, kUnusedGpus, &model::Finding::kind) == 0)
-    return 0;
+  if (gpus.held == 0 || std::ranges::none_of(run.findings, IsUnusedGpus)) return 0;
   if (gpus.needed == 0 && gpus.busy_share == 0) return 1;
   const bool counted = gpus.needed > 0 && gpus.needed < gpus.held;
   return (counted ? gpus.held - gpus.needed : 1.0) / gpus.held;
@@ -59,7 +57,7 @@ std::vector<Loss> LossesOf(const record::RunRecord& run) {
   losses.reserve(run.findings.size() + 1);
   if (run.way != ExecutionPath::kGpu || held.gpu_hours <= 0) {
     for (const model::Finding& finding : run.findings) {
-      if (assess::IsNetworkFinding(finding)) losses.push_back({finding.kind});
+      if (model::IsAboutRanks(finding)) losses.push_back({finding.kind.name()});
     }
     return losses;
   }
@@ -71,45 +69,27 @@ std::vector<Loss> LossesOf(const record::RunRecord& run) {
   const double unused = UnusedShare(run);
   // An untraced run has the findings of an earlier one, in that one's seconds.
   double found_seconds = 0;
-  for (const model::Finding& finding : run.findings) found_seconds += finding.saving_seconds;
+  for (const model::Finding& finding : run.findings)
+    found_seconds += model::BatchSavingSeconds(finding);
   const double batched =
       batching_pays && found_seconds > 0
           ? (1 - unused) * std::max(1 - run.batch->seconds / run.measured.seconds, 0.0)
           : 0;
   for (const model::Finding& finding : run.findings) {
-    const double share = finding.kind == kUnusedGpus ? unused
-                         : batched > 0 ? batched * finding.saving_seconds / found_seconds
-                                       : 0;
-    losses.push_back({finding.kind, at_stake * share});
+    const double share = IsUnusedGpus(finding) ? unused
+                         : batched > 0
+                             ? batched * model::BatchSavingSeconds(finding) / found_seconds
+                             : 0;
+    losses.push_back({finding.kind.name(), at_stake * share});
   }
   if (for_cpus) losses.push_back({kBetterOnCpus, at_stake * (1 - unused - batched)});
   return losses;
 }
 
 std::string_view DescribeCause(std::string_view cause) {
-  static const std::map<std::string_view, std::string_view> kWords{
-      {kBetterOnCpus, "CPUs would do better"},
-      {kUnusedGpus, "GPUs held and never used"},
-      {"allocation_churn", "memory allocated over and over"},
-      {"copy_overlap", "copies and kernels take turns"},
-      {"degraded_link", "a PCIe link below its speed"},
-      {"far_from_gpu", "ranks far from their GPU"},
-      {"host_reductions", "ranks reduce on their hosts"},
-      {"launch_bound", "too many short kernels"},
-      {"link_bound", "large copies fill the link"},
-      {"needless_waits", "needless waits for the GPU"},
-      {"pageable_copies", "copies of unpinned memory"},
-      {"partial_round_trip", "round trips for small changes"},
-      {"repeated_upload", "the same data uploaded again"},
-      {"round_trip", "data copied back and forth"},
-      {"small_copies", "many small copies"},
-      {"small_grids", "kernels too small for the GPU"},
-      {"staged_transfers", "messages go through the host"},
-      {"starved_gpu", "the GPU waits for the host"},
-      {"suspected_repeats", "copies that may be repeats"},
-      {"unified_memory_thrashing", "managed memory bounces"}};
-  const auto found = kWords.find(cause);
-  return found != kWords.end() ? found->second : cause;
+  if (cause == kBetterOnCpus) return "CPUs would do better";
+  const model::FindingRule* rule = model::FindingKind(cause).Rule();
+  return rule != nullptr ? rule->short_name : cause;
 }
 
 }  // namespace sadvise::fleet

@@ -7,7 +7,7 @@ namespace sadvise::fleet {
 
 struct FleetTable {
   std::string title;
-  // As the HTML's Table takes them: the heading comes first, and '>' sets a column to the right.
+  // The headings come first. One that starts with '>' is that of a column of figures.
   std::vector<std::vector<std::string>> rows;
 };
 

@@ -61,7 +61,7 @@ struct ColumnWriter {
   void operator()(const std::vector<model::Finding>& findings) {
     std::string& text = row.emplace_back();
     for (std::size_t i = 0; i < std::min(findings.size(), kMostRowFindings); ++i) {
-      const std::string kind = findings[i].kind.substr(0, kMostRowTextBytes);
+      const std::string kind = findings[i].kind.name().substr(0, kMostRowTextBytes);
       if (kind.empty() || kind.find_first_of(" \t\r\n") != std::string::npos) continue;
       text += Format("{} {} ", kind, findings[i].saving_seconds);
     }
@@ -108,7 +108,7 @@ struct ColumnReader {
     };
     findings.resize(std::ranges::count(rest, ' ') / 2);
     for (model::Finding& finding : findings) {
-      finding.kind = next();
+      finding.kind = model::FindingKind(next());
       finding.saving_seconds = ParseNumber<double>(next()).value_or(0);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/model/cpu_estimate.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/result.h"
 
 namespace sadvise::model {
@@ -77,12 +78,9 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   analysis.measured = as_allocated({wall, wall - analysis.split.overhead, wall, Basis::kMeasured});
   analysis.unseen = WhatIsUnseen(run);
   if (!analysis.unseen.empty()) {
-    const FindingContext blind{run, run.critical, hardware.gpu, Framework::kCuda,
-                               Scenario::kLikely};
-    for (const Diagnosis by_nvml : {FindUnusedGpus, FindDegradedLink}) {
-      if (auto found = by_nvml(blind, RemainingTime({}, {}, hardware.gpu)))
-        analysis.findings.push_back(*found);
-    }
+    const Trace unseen;
+    analysis.findings =
+        FindAll({run, unseen, hardware.gpu, Framework::kCuda}, {}, {Signal::kSampler});
     return analysis;
   }
 

@@ -17,7 +17,7 @@ struct BatchEstimate {
   std::uint32_t size = kDefaultBatchSize;
 };
 
-// Applies the remedies in a fixed order, each to what the others left.
+// Only for a run whose CUDA calls were traced.
 BatchEstimate EstimateBatch(const Run& run, const WallSplit& split, const GpuProfile& gpu);
 
 }  // namespace sadvise::model

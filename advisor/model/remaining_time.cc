@@ -55,6 +55,16 @@ double RemainingTime::CopySeconds(Direction direction) const {
   return seconds;
 }
 
+double RemainingTime::SecondsAtFullLinkSpeed(const GpuProfile& gpu) const {
+  double seconds = 0;
+  for (const CopyLoad& load : loads) {
+    if (!load.CrossesTheLink() || load.host_memory != HostMemory::kPinned) continue;
+    const double one = model::CopySeconds(gpu, load.direction, load.host_memory, load.mean_bytes);
+    seconds += load.seconds * std::max(0.0, 1 - LatencySeconds(gpu) / one);
+  }
+  return seconds;
+}
+
 double Take(double& seconds, double share) { return TakeUpTo(seconds, seconds * share); }
 
 double TakeUpTo(double& seconds, double wanted) {

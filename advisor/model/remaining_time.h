@@ -1,4 +1,4 @@
-// The wall time that remedies have not yet claimed, so that no second is saved twice.
+// The wall time that findings have not yet claimed, so that no second is saved twice.
 #pragma once
 
 #include <vector>
@@ -29,6 +29,8 @@ struct RemainingTime {
   // Takes away up to `count` copies of `bytes`, and returns their seconds.
   double Drop(Direction direction, std::uint64_t bytes, double count);
   double CopySeconds(Direction direction) const;
+  // Of the copies that the link's bandwidth limits.
+  double SecondsAtFullLinkSpeed(const GpuProfile& gpu) const;
 
   std::vector<CopyLoad> loads;
   double migration = 0;  // of managed memory, with no kernel running

@@ -1,4 +1,6 @@
+#include "advisor/report/report.h"
 #include "advisor/report/sentences.h"
+#include "advisor/report/text_lines.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::report {
@@ -6,7 +8,6 @@ namespace {
 
 constexpr std::size_t kMostLines = 15;
 constexpr std::size_t kMostFindings = 2;
-constexpr double kLeastWaitingShown = 0.05;
 
 std::string DescribeSplit(const assess::Assessment& assessment) {
   const double wall = assessment.run.WallSeconds();
@@ -22,7 +23,7 @@ std::string DescribeSplit(const assess::Assessment& assessment) {
 
 std::string BriefText(const assess::Assessment& assessment) {
   const assess::Conclusion& conclusion = assessment.conclusion;
-  Lines lines = DescribeVerdict(assessment);
+  Lines lines = LinesOf(VerdictTableOf(assessment));
   lines.insert(lines.begin(),
                "sadvise: " + DescribeRun(assessment.run) + DescribeSplit(assessment));
   // The last line is kept for what happens next time.
@@ -34,7 +35,7 @@ std::string BriefText(const assess::Assessment& assessment) {
     add(Format("{}. {}", i + 1, DescribeFinding(conclusion.findings[i])));
     add("   " + conclusion.findings[i].remedy);
   }
-  const Lines caveats = Caveats(assessment);
+  const Lines caveats = assessment.Caveats();
   for (const model::WhatIf& what_if : assessment.projections.what_ifs) {
     add(Format("On {}: {} as it is (modelled); {}.", what_if.name,
                FormatDuration(what_if.options.gpu.value_or(Estimate{}).seconds),
@@ -44,9 +45,9 @@ std::string BriefText(const assess::Assessment& assessment) {
   // The weightiest caveat outranks these.
   const std::size_t reserved = caveats.empty() ? 1 : 2;
   const auto& seen = assessment.communication;
-  const bool talks = seen && (seen->bytes > 0 || seen->share >= kLeastWaitingShown);
+  const bool talks = seen && assessment.advice.communication_matters;
   for (const std::string& line :
-       {DescribeCoverage(assessment), talks ? assess::DescribeCommunication(*seen) : ""}) {
+       {DescribeCoverage(assessment), talks ? DescribeCommunication(*seen) : ""}) {
     if (lines.size() + reserved < kMostLines) add(line);
   }
   for (const std::string& caveat : caveats) add(caveat);

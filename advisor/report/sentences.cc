@@ -1,12 +1,17 @@
 #include "advisor/report/sentences.h"
 
-#include "advisor/model/host_time.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::report {
 namespace {
 
 constexpr std::array kVerdicts{"unknown", "stay on the GPU", "batch on the device", "run on CPUs"};
+constexpr std::array kPatternWords{"",
+                                   ", in a ring",
+                                   ", each to its neighbours (a stencil)",
+                                   ", all to all",
+                                   ", between a master and workers",
+                                   ", in no regular pattern"};
 
 std::string GpuName(const Run& run) {
   std::string name = run.resources.gpus == 1 ? "GPU" : "GPUs";
@@ -16,42 +21,30 @@ std::string GpuName(const Run& run) {
   return name.starts_with(kMaker) ? name.substr(kMaker.size()) : name;
 }
 
-std::string Row(std::string_view label, std::string_view time, std::string_view basis,
-                std::string_view price) {
-  return Format("  {:<31}{:<9}{:<25}{}", label, time, basis, price);
+std::string DescribePrice(const Estimate& option, model::Objective objective) {
+  return FormatPrice(objective == model::Objective::kEnergy ? option.joules / 3600 : option.cost);
 }
 
-std::string OptionRow(ExecutionPath way, const std::string& what, const Estimate& option,
-                      model::Objective objective) {
-  std::string basis(Name(option.basis));
-  if (option.basis != Basis::kMeasured) {
-    basis += Format(", {}-{}", FormatDuration(option.low), FormatDuration(option.high));
+std::string DescribeAction(const assess::Assessment& assessment) {
+  std::string to_cpus =
+      Format("To do: if the program can do without a GPU, run it on {}.",
+             FormatCores(assessment.conclusion.options.cpu.value_or(Estimate{}).cores));
+  switch (assessment.advice.action) {
+    case assess::Action::kStayOnGpu:
+      return "Leave it on a GPU: no other option is sure to pay.";
+    case assess::Action::kFixProgram:
+      return "To do: change the program as below, so that the GPU works more and waits less.";
+    case assess::Action::kRunOnCpus:
+      return to_cpus;
+    case assess::Action::kRunOnCpusOrFixProgram:
+      return to_cpus + " If not, change it as below.";
+    case assess::Action::kNone:
+      break;
   }
-  return Row(Format("  {:<7}{}", Name(way), what), FormatDuration(option.seconds), basis,
-             DescribePriceOf(option, objective));
-}
-
-// Why a job that seldom uses its GPU may still have nothing to gain.
-std::string DescribeOneOffTime(const assess::Assessment& assessment) {
-  const Run& run = assessment.run;
-  if (assessment.conclusion.record.way != ExecutionPath::kGpu || run.critical.pauses.empty())
-    return "";
-  const double once =
-      model::SplitHost(run.critical, assessment.split, assessment.projections.gpu).once;
-  if (once < run.WallSeconds() / 2) return "";
-  return Format(" {} went on one-off work, such as starting up or reading input.",
-                FormatDuration(once));
+  return "";
 }
 
 }  // namespace
-
-std::string_view DescribePriceUnit(model::Objective objective) {
-  return objective == model::Objective::kEnergy ? "watt-hours" : "billing-hours";
-}
-
-std::string DescribePriceOf(const Estimate& option, model::Objective objective) {
-  return FormatPrice(objective == model::Objective::kEnergy ? option.joules / 3600 : option.cost);
-}
 
 std::string DescribeRun(const Run& run) {
   const Resources& had = run.resources;
@@ -72,74 +65,59 @@ std::string DescribeChoice(model::Verdict verdict) {
   return kVerdicts.at(static_cast<std::size_t>(verdict));
 }
 
-std::string DescribeBaseline(const assess::Conclusion& conclusion) {
-  return conclusion.record.way == ExecutionPath::kGpu ? "as it ran"
-                                                      : Format("job {}", conclusion.evidence_job);
-}
-
-std::string DescribeEfficiency(const assess::Assessment& assessment) {
-  if (!assessment.projections.efficiency) return "";
-  const model::Efficiency& shares = *assessment.projections.efficiency;
-  return Format(
-      "{} of the GPU's peak arithmetic was delivered. Lost: {}link {}, network {}, launches {}, "
-      "host {}.",
-      shares.delivered ? FormatShare(*shares.delivered) : "At most " + FormatShare(shares.kernels),
-      shares.delivered ? Format("kernels below peak {}, ", FormatShare(shares.kernels)) : "",
-      FormatShare(shares.link), FormatShare(shares.network), FormatShare(shares.launch),
-      FormatShare(shares.host));
-}
-
-std::string DescribeLinkSensitivity(const assess::Assessment& assessment) {
-  const std::optional<double>& sensitivity = assessment.projections.link_sensitivity;
-  if (!sensitivity || (*sensitivity < 0.01 && assessment.projections.what_ifs.empty())) return "";
-  return Format("A link 10 % slower would make the run {} longer (modelled).",
-                FormatShare(*sensitivity / 10));
-}
-
-Lines DescribeOptions(model::Verdict verdict, const model::Options& options,
-                      const std::string& on_gpu, model::Objective objective) {
-  Lines lines{Row(Format("Verdict: {}.", DescribeChoice(verdict)), "time", "",
-                  DescribePriceUnit(objective))};
-  const auto add = [&](ExecutionPath way, const std::string& what) {
-    const std::optional<Estimate>& option = record::OptionOf(options, way);
-    if (option) lines.push_back(OptionRow(way, what, *option, objective));
+VerdictTable OptionsTable(model::Verdict verdict, const model::Options& options,
+                          const std::string& on_gpu, model::Objective objective) {
+  VerdictTable table{
+      .verdict = DescribeChoice(verdict),
+      .price_unit = objective == model::Objective::kEnergy ? "watt-hours" : "billing-hours"};
+  const auto add = [&](const char* name, const std::string& description,
+                       const std::optional<Estimate>& option) {
+    if (option)
+      table.options.push_back({name, description, *option, DescribePrice(*option, objective)});
   };
-  add(ExecutionPath::kGpu, on_gpu);
-  add(ExecutionPath::kBatch, "with the remedies");
-  add(ExecutionPath::kCpu, FormatCores(options.cpu.value_or(Estimate{}).cores));
-  return lines;
+  add("gpu", on_gpu, options.gpu);
+  add("batch", "with the remedies", options.batch);
+  add("cpu", FormatCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
+  return table;
 }
 
-Lines DescribeVerdict(const assess::Assessment& assessment) {
+VerdictTable VerdictTableOf(const assess::Assessment& assessment) {
   const assess::Conclusion& conclusion = assessment.conclusion;
   if (conclusion.verdict == model::Verdict::kUnknown)
-    return {"  Verdict: unknown. " + conclusion.doubt};
-  Lines lines = DescribeOptions(conclusion.verdict, conclusion.options,
-                                DescribeBaseline(conclusion), assessment.objective);
+    return {.verdict = DescribeChoice(conclusion.verdict), .doubt = conclusion.doubt};
+  const std::string on_gpu = conclusion.record.way == ExecutionPath::kGpu
+                                 ? "as it ran"
+                                 : Format("job {}", conclusion.evidence_job);
+  VerdictTable table =
+      OptionsTable(conclusion.verdict, conclusion.options, on_gpu, assessment.objective);
   if (const auto& part = assessment.projections.gpu_part) {
-    lines.push_back(OptionRow(ExecutionPath::kShared, Format("{:.21}", part->gres), part->estimate,
-                              assessment.objective));
+    table.options.push_back({"shared", part->gres, part->estimate,
+                             DescribePrice(part->estimate, assessment.objective)});
   }
-  return lines;
+  return table;
 }
 
 std::string DescribeWhatToDo(const assess::Assessment& assessment) {
-  const assess::Conclusion& conclusion = assessment.conclusion;
-  const bool saves = !conclusion.findings.empty() && conclusion.findings[0].saving_seconds > 0;
-  const bool placed = conclusion.placement != assess::Placement::kUnchanged;
-  std::string text;
-  if (conclusion.verdict == model::Verdict::kCpu && !placed) {
-    text = Format("To do: if the program can do without a GPU, run it on {}.{}",
-                  FormatCores(conclusion.options.cpu.value_or(Estimate{}).cores),
-                  saves ? " If not, change it as below." : "");
-  } else if (conclusion.verdict == model::Verdict::kBatch && !placed && saves) {
-    text = "To do: change the program as below, so that the GPU works more and waits less.";
-  } else if (conclusion.verdict == model::Verdict::kGpu) {
-    text = "Leave it on a GPU: no other option is sure to pay." + DescribeOneOffTime(assessment);
+  const assess::Advice& advice = assessment.advice;
+  std::string text = DescribeAction(assessment);
+  if (advice.one_off_seconds > 0) {
+    text += Format(" {} went on one-off work, such as starting up or reading input.",
+                   FormatDuration(advice.one_off_seconds));
   }
-  if (assessment.projections.gpu_part && !text.empty() && !placed)
-    text += " A part of a GPU would hold it: see --offload-paths=shared.";
+  if (advice.try_gpu_part) text += " A part of a GPU would hold it: see --offload-paths=shared.";
   return text;
+}
+
+std::string DescribeCommunication(const model::Communication& communication) {
+  std::string sent;
+  if (communication.bytes > 0) {
+    sent = Format("{} ranks on {} node{} sent {}{}. ", FormatCount(communication.matrix.ranks),
+                  communication.nodes, communication.nodes == 1 ? "" : "s",
+                  FormatBytes(communication.bytes),
+                  kPatternWords.at(static_cast<std::size_t>(communication.pattern)));
+  }
+  return Format("{}Waiting for other ranks took {} of the run ({}).", sent,
+                FormatShare(communication.share), Name(communication.waiting.basis));
 }
 
 std::string DescribeBreakEven(const assess::Assessment& assessment) {
@@ -174,20 +152,6 @@ std::string DescribeCoverage(const assess::Assessment& assessment) {
                 run.observed.dropped > 0
                     ? Format("; {} records were lost", FormatCount(run.observed.dropped))
                     : "");
-}
-
-Lines Caveats(const assess::Assessment& assessment) {
-  Lines lines = assessment.notes;
-  if (!assessment.borrowed_profile.empty()) {
-    lines.insert(lines.begin() + (assessment.run.replayed ? 1 : 0), assessment.borrowed_profile);
-  }
-  return lines;
-}
-
-std::string Join(const Lines& lines) {
-  std::string text;
-  for (const std::string& line : lines) text.append(Printable(line)).push_back('\n');
-  return text;
 }
 
 }  // namespace sadvise::report

@@ -15,7 +15,8 @@ namespace {
 constexpr std::uint32_t kUsers = 500;
 constexpr std::uint32_t kRunsOfAJob = 10;
 constexpr std::array kApplications{"", "", "pytorch", "gromacs", "lammps", "namd"};
-constexpr std::array kKinds{"round_trip", "small_copies", "pageable_copies", "needless_waits"};
+constexpr std::array kKinds{&model::kRoundTrip, &model::kSmallCopies, &model::kPageableCopies,
+                            &model::kNeedlessWaits};
 
 // Every fourth job moves to CPUs after its first run.
 record::RunRecord MadeUpRun(std::uint32_t user, std::uint32_t number, std::mt19937& random) {
@@ -23,7 +24,7 @@ record::RunRecord MadeUpRun(std::uint32_t user, std::uint32_t number, std::mt199
   const std::uint32_t turn = number % kRunsOfAJob;
   record::RunRecord run = job % 4 == 0 && turn > 0 ? TrialOnCpus(0, 3 + random() % 500 / 100.0)
                                                    : WastefulRun(0, 1 + (user + job) % 4);
-  if (run.way == ExecutionPath::kGpu) run.findings[0].kind = kKinds.at(job % 7 % kKinds.size());
+  if (run.way == ExecutionPath::kGpu) run.findings[0].kind = *kKinds.at(job % 7 % kKinds.size());
   if (job % 4 > 1) run.verdict = model::Verdict::kGpu;
   run.submission.settled = run.submission.trial && turn > 1;
   run.submission.trial &= turn == 1;

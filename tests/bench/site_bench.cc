@@ -15,6 +15,7 @@
 
 #include "advisor/history/index.h"
 #include "advisor/history/spool.h"
+#include "advisor/model/finding_rules.h"
 #include "common/protocol/channel.h"
 #include "common/protocol/site_config.h"
 
@@ -43,7 +44,7 @@ record::JobIdentity IdentityOf(std::uint32_t job) {
 }
 
 record::RunRecord RunNumber(std::uint32_t run) {
-  const model::Finding finding{"round_trip", 40, std::string(70, 'e'), "step(), heat.cu:88",
+  const model::Finding finding{model::kRoundTrip, 40, std::string(70, 'e'), "step(), heat.cu:88",
                                std::string(80, 'r')};
   const ExecutionPath way = run == 0   ? ExecutionPath::kGpu
                             : run == 1 ? ExecutionPath::kBatch

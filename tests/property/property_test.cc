@@ -156,7 +156,7 @@ TEST(AnyRecord, ComesBackFromTheIndexAndFromATicketAsItWas) {
     record::RunRecord record = AnyRecord();
     record.measured.low = *rc::gen::arbitrary<double>();
     record.measured.high = OneOf<double>({0, 5e-324, 1.7976931348623157e308, -1e22, 0.1});
-    record.findings = {{"kind", 1, AnyText()}};
+    record.findings = {{model::FindingKind("kind"), 1, AnyText()}};
     if (OneIn(2)) record.network = {Below(9), Below(9), 0.5, Taking(Below(9)), "\"\\\n"};
     const std::string stored = ToJson(record);
     RC_ASSERT(ToJson(record::ParseRunRecords(ToJson(std::vector{record})).value().at(0)) == stored);

@@ -1,4 +1,4 @@
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 #include "common/base/units.h"
@@ -16,19 +16,23 @@ constexpr Wordings kChurnRemedy{
     .openmp = "Map those arrays once, with target enter data before the loop.",
     .openacc = "Create those arrays once, with enter data before the loop."};
 
-}  // namespace
-
-Finding ReuseAllocations(const FindingContext& context, RemainingTime& remaining) {
+std::optional<Finding> ReuseAllocations(const FindingContext& context, RemainingTime& remaining) {
   const EventTotals& again = context.trace.reallocations;
   Finding finding{
-      .kind = "allocation_churn",
       .evidence = Format("Memory is freed and allocated again {} times", FormatCount(again.count)),
       .place = context.PlaceOf(CallKind::kAllocation),
       .remedy = kChurnRemedy.For(context.framework)};
   const double all_seconds = Seconds(CallTotal(context.trace, CallKind::kAllocation).ns);
-  if (again.count < kFewestReallocations || all_seconds <= 0) return finding;
+  if (again.count < kFewestReallocations || all_seconds <= 0) return std::nullopt;
   finding.saving_seconds = Take(remaining.allocation, Seconds(again.ns) / all_seconds);
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kAllocationChurn{.name = "allocation_churn",
+                                   .short_name = "memory allocated over and over",
+                                   .option = SavingOption::kBatch,
+                                   .find = ReuseAllocations};
 
 }  // namespace sadvise::model

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 #include "common/base/units.h"
@@ -38,23 +38,20 @@ bool IsAChain(const Trace& trace) {
   });
 }
 
-}  // namespace
-
 // At best, uploads, kernels and downloads take as long as the longest of them. Sixteen streams on
 // an H100 gained 60 % of that.
-Finding OverlapCopies(const FindingContext& context, RemainingTime& remaining) {
+std::optional<Finding> OverlapCopies(const FindingContext& context, RemainingTime& remaining) {
   const Trace& trace = context.trace;
   const double up = remaining.CopySeconds(Direction::kH2d);
   const double down = remaining.CopySeconds(Direction::kD2h);
   Finding finding{
-      .kind = "copy_overlap",
       .evidence = Format("Copies ({}) and kernels ({}) take turns, where they could run together",
                          FormatDuration(up + down), FormatDuration(remaining.kernel)),
       .place = context.PlaceOf(CallKind::kCopy),
       .remedy = kOverlapRemedy.For(context.framework)};
   const std::uint64_t copies =
       CopyTotal(trace, Direction::kH2d).count + CopyTotal(trace, Direction::kD2h).count;
-  if (copies < kFewestCopies || up + down <= 0 || OverlapsAlready(trace)) return finding;
+  if (copies < kFewestCopies || up + down <= 0 || OverlapsAlready(trace)) return std::nullopt;
   const double hidden = up + down + remaining.kernel - std::max({up, down, remaining.kernel});
   const double likely = IsAChain(trace) ? 0 : 0.6;
   const double share =
@@ -64,5 +61,13 @@ Finding OverlapCopies(const FindingContext& context, RemainingTime& remaining) {
   }
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kCopyOverlap{.name = "copy_overlap",
+                               .short_name = "copies and kernels take turns",
+                               .option = SavingOption::kBatch,
+                               .pessimistic_share = 0,  // the copies may depend on each other
+                               .find = OverlapCopies};
 
 }  // namespace sadvise::model

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 #include "common/base/units.h"
@@ -28,20 +28,17 @@ constexpr Wordings kLongerGraphRemedy{
     .openmp = kMoreSteps,
     .openacc = kMoreSteps};
 
-}  // namespace
-
 // A graph that is launched very often is a launch like any other: more steps belong in it.
-Finding UseGraphs(const FindingContext& context, RemainingTime& remaining) {
+std::optional<Finding> UseGraphs(const FindingContext& context, RemainingTime& remaining) {
   const Trace& trace = context.trace;
   const std::uint64_t singles =
       trace.kernels.count - std::min(trace.graph_kernels.count, trace.kernels.count);
   const std::uint64_t graphs = CallTotal(trace, CallKind::kGraphLaunch).count;
   const bool of_graphs = graphs > singles;
-  Finding finding{.kind = "launch_bound",
-                  .place = context.PlaceOf(of_graphs ? CallKind::kGraphLaunch : CallKind::kLaunch),
+  Finding finding{.place = context.PlaceOf(of_graphs ? CallKind::kGraphLaunch : CallKind::kLaunch),
                   .remedy = (of_graphs ? kLongerGraphRemedy : kGraphRemedy).For(context.framework)};
   const std::uint64_t launches = std::max(singles, graphs);
-  if (launches < kFewestLaunches) return finding;
+  if (launches < kFewestLaunches) return std::nullopt;
   const double busy = Seconds(trace.kernels.ns);
   const double pauses = std::max(
       0.0,
@@ -63,5 +60,13 @@ Finding UseGraphs(const FindingContext& context, RemainingTime& remaining) {
              FormatDuration((of_graphs ? in_graphs : in_singles) / static_cast<double>(launches)));
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kLaunchBound{.name = "launch_bound",
+                               .short_name = "too many short kernels",
+                               .option = SavingOption::kBatch,
+                               .pessimistic_share = 0.75,  // not all of a loop can be captured
+                               .find = UseGraphs};
 
 }  // namespace sadvise::model

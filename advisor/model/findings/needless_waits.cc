@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 
@@ -17,10 +17,8 @@ constexpr Wordings kWaitRemedy{
     .openmp = "Give the target regions nowait and depend, and wait once after the loop.",
     .openacc = "Give the compute constructs async, and wait once after the loop."};
 
-}  // namespace
-
 // Only a wait between two launches, with no copy and no time for the host to read a result.
-Finding DropNeedlessWaits(const FindingContext& context, RemainingTime& remaining) {
+std::optional<Finding> DropNeedlessWaits(const FindingContext& context, RemainingTime& remaining) {
   const Trace& trace = context.trace;
   const EventTotals before = PauseTotal(trace, [](const PauseGroup& group) {
     return Launches(group.before) && group.after == CallKind::kWait;
@@ -31,12 +29,11 @@ Finding DropNeedlessWaits(const FindingContext& context, RemainingTime& remainin
   });
   const std::uint64_t needless = std::min(before.count, after.count);
   Finding finding{
-      .kind = "needless_waits",
       .evidence = Format("The host waits for the GPU {} times, only to launch the next kernel",
                          FormatCount(needless)),
       .place = context.PlaceOf(CallKind::kWait),
       .remedy = kWaitRemedy.For(context.framework)};
-  if (needless == 0 || trace.kernels.count == 0) return finding;
+  if (needless == 0 || trace.kernels.count == 0) return std::nullopt;
   finding.saving_seconds = Take(remaining.host.waiting,
                                 static_cast<double>(needless) / static_cast<double>(before.count));
   // The launch after each wait can then hide behind the kernel before it.
@@ -48,5 +45,13 @@ Finding DropNeedlessWaits(const FindingContext& context, RemainingTime& remainin
   finding.saving_seconds += Take(remaining.launch, hidden) + Take(remaining.host.dispatch, hidden);
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kNeedlessWaits{.name = "needless_waits",
+                                 .short_name = "needless waits for the GPU",
+                                 .option = SavingOption::kBatch,
+                                 .pessimistic_share = 0.75,
+                                 .find = DropNeedlessWaits};
 
 }  // namespace sadvise::model

@@ -1,5 +1,5 @@
 #include "advisor/model/curves.h"
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 
@@ -24,11 +24,8 @@ constexpr Wordings kPinningRemedy{
         "Compile with -gpu=mem:separate:pinnedalloc: the GPU then reads and writes the host's "
         "arrays directly."};
 
-}  // namespace
-
-Finding PinPageableCopies(const FindingContext& context, RemainingTime& remaining) {
-  Finding finding{.kind = "pageable_copies",
-                  .place = context.PlaceOf(CallKind::kCopy),
+std::optional<Finding> PinPageableCopies(const FindingContext& context, RemainingTime& remaining) {
+  Finding finding{.place = context.PlaceOf(CallKind::kCopy),
                   .remedy = kPinningRemedy.For(context.framework)};
   double count = 0;
   double bytes = 0;
@@ -56,5 +53,14 @@ Finding PinPageableCopies(const FindingContext& context, RemainingTime& remainin
                             FormatCount(static_cast<std::uint64_t>(count)), FormatBytes(bytes));
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kPageableCopies{
+    .name = "pageable_copies",
+    .short_name = "copies of unpinned memory",
+    .option = SavingOption::kBatch,
+    .pessimistic_share = 0.75,  // the host may have to copy into the pinned buffer
+    .find = PinPageableCopies};
 
 }  // namespace sadvise::model

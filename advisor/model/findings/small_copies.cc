@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "advisor/model/curves.h"
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 
@@ -37,10 +37,8 @@ double BytesThatPay(const GpuProfile& gpu, const CopyLoad& load) {
   return bytes;
 }
 
-}  // namespace
-
-Finding MergeSmallCopies(const FindingContext& context, RemainingTime& remaining) {
-  Finding finding{.kind = "small_copies", .place = context.PlaceOf(CallKind::kCopy)};
+std::optional<Finding> MergeSmallCopies(const FindingContext& context, RemainingTime& remaining) {
+  Finding finding{.place = context.PlaceOf(CallKind::kCopy)};
   double most_seconds = 0;
   double all_count = 0;
   double all_bytes = 0;
@@ -75,11 +73,20 @@ Finding MergeSmallCopies(const FindingContext& context, RemainingTime& remaining
         Format("{}: {} at a time ({}) pays.", kMergingRemedy.For(context.framework),
                FormatCount(static_cast<std::uint64_t>(together)), FormatBytes(load.mean_bytes));
   }
-  if (all_count == 0) return finding;
+  if (all_count == 0) return std::nullopt;
   finding.evidence = Format("{} copies of about {} spend their time starting, not moving data",
                             FormatCount(static_cast<std::uint64_t>(all_count)),
                             FormatBytes(all_bytes / all_count));
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kSmallCopies{
+    .name = "small_copies",
+    .short_name = "many small copies",
+    .option = SavingOption::kBatch,
+    .pessimistic_share = 0.75,  // some may need the result of the one before
+    .find = MergeSmallCopies};
 
 }  // namespace sadvise::model

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "advisor/model/curves.h"
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "advisor/model/kernel_names.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
@@ -36,15 +36,12 @@ std::string LongestSmallKernel(const Trace& trace, std::uint32_t multiprocessors
   return "";
 }
 
-}  // namespace
-
-Finding WidenSmallGrids(const FindingContext& context, RemainingTime& remaining) {
+std::optional<Finding> WidenSmallGrids(const FindingContext& context, RemainingTime& remaining) {
   const Trace& trace = context.trace;
   const std::uint32_t multiprocessors = MultiprocessorsOf(context.run, context.gpu);
-  Finding finding{.kind = "small_grids",
-                  .place = LongestSmallKernel(trace, multiprocessors),
+  Finding finding{.place = LongestSmallKernel(trace, multiprocessors),
                   .remedy = kGridRemedy.For(context.framework)};
-  if (trace.kernels.ns == 0) return finding;
+  if (trace.kernels.ns == 0) return std::nullopt;
   // Kernels that are sent less than a byte a thread go on from what is on the device: a chain.
   double threads = 0;
   for (const GridGroup& grid : trace.grids)
@@ -65,7 +62,7 @@ Finding WidenSmallGrids(const FindingContext& context, RemainingTime& remaining)
     idle_seconds +=
         Seconds(grid.tally.ns) * (1 - std::max(fill, 1.0 / static_cast<double>(grid.tally.count)));
   }
-  if (small.count == 0) return finding;
+  if (small.count == 0) return std::nullopt;
   // Kernels that run side by side fill the device together.
   const double alone = std::min(1.0, Seconds(trace.split.kernel_ns) / Seconds(trace.kernels.ns));
   finding.saving_seconds = Take(remaining.kernel, alone * idle_seconds / Seconds(trace.kernels.ns));
@@ -74,5 +71,13 @@ Finding WidenSmallGrids(const FindingContext& context, RemainingTime& remaining)
              std::max<std::uint64_t>(1, blocks / small.count), multiprocessors);
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kSmallGrids{.name = "small_grids",
+                              .short_name = "kernels too small for the GPU",
+                              .option = SavingOption::kBatch,
+                              .pessimistic_share = 0,  // the kernels may depend on each other
+                              .find = WidenSmallGrids};
 
 }  // namespace sadvise::model

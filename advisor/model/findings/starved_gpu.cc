@@ -1,4 +1,4 @@
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 
@@ -20,16 +20,17 @@ constexpr Wordings kStarvedRemedy{
     .openacc =
         "Run the host's loops between the compute constructs in parallel, or offload them too."};
 
-}  // namespace
-
-std::optional<Finding> FindStarvedGpu(const FindingContext& context,
-                                      const RemainingTime& remaining) {
+std::optional<Finding> FindStarvedGpu(const FindingContext& context, RemainingTime& remaining) {
   if (remaining.host.between <= kStarvedShare * context.run.WallSeconds()) return std::nullopt;
-  return Finding{.kind = "starved_gpu",
-                 .evidence = Format("The GPU idles for {} while the host works between its steps",
+  return Finding{.evidence = Format("The GPU idles for {} while the host works between its steps",
                                     FormatDuration(remaining.host.between)),
                  .place = context.PlaceOf(CallKind::kLaunch),
                  .remedy = kStarvedRemedy.For(context.framework)};
 }
+
+}  // namespace
+
+const FindingRule kStarvedGpu{
+    .name = "starved_gpu", .short_name = "the GPU waits for the host", .find = FindStarvedGpu};
 
 }  // namespace sadvise::model

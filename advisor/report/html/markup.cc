@@ -13,11 +13,11 @@ constexpr std::string_view kStyle = R"css(
 --c0:#5aa5f5;--c1:#f2954a;--c2:#b693f0;--c3:#43c6a2;--c4:#7d8896;--c5:#f07aa1}}
 body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:760px;
 margin:2em auto;padding:0 1em;overflow-wrap:anywhere}
-h1{font-size:1.5em;margin:0}h2{font-size:1.1em;margin:2em 0 .5em}li{margin:.4em 0}
+h1{font-size:1.5em;margin:0}h2{font-size:1.1em;margin:2em 0 .5em}h3{font-size:1em}li{margin:.4em 0}
 table{border-collapse:collapse;width:100%;margin:.5em 0}
 th{color:var(--soft);font-weight:400}th,td{text-align:left;padding:.2em .5em;border-bottom:1px solid var(--rule)}
 .n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
-.soft{color:var(--soft)}.whole{display:inline-block}.key{margin-right:1.2em;display:inline-block}
+.part{padding-left:1.5em}.soft{color:var(--soft)}.whole{display:inline-block}.key{margin-right:1.2em;display:inline-block}
 .key i{display:inline-block;width:.8em;height:.8em;margin-right:.35em;background:currentColor}
 svg{width:100%;display:block}svg text{fill:var(--soft);font-size:12px}.grid{stroke:var(--rule)}
 .c0{color:var(--c0)}.c1{color:var(--c1)}.c2{color:var(--c2)}.c3{color:var(--c3)}
@@ -37,27 +37,6 @@ Html Text(std::string_view text) {
 
 Html Tag(std::string_view opening, const Html& content) {
   return {Format("<{}>{}</{}>", opening, content.markup, opening.substr(0, opening.find(' ')))};
-}
-
-Html Table(const std::vector<std::vector<std::string>>& rows) {
-  if (rows.size() < 2) return {};
-  Html table;
-  for (const auto& row : rows) {
-    const bool heading = &row == &rows.front();
-    Html cells;
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const bool right = rows.front().at(column).starts_with('>');
-      cells += Tag(Format("{}{}", heading ? "th" : "td", right ? " class=n" : ""),
-                   std::string_view(row[column]).substr(heading && right ? 1 : 0));
-    }
-    table += Tag("tr", cells);
-  }
-  return Tag("table", table);
-}
-
-Html Section(std::string_view title, const Html& body) {
-  if (body.markup.empty()) return {};
-  return {Tag("h2", title).markup + body.markup + "\n"};
 }
 
 std::string Page(std::string_view title, const Html& body) {

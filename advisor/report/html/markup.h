@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 namespace sadvise::report {
 
@@ -22,13 +21,6 @@ Html Tag(std::string_view opening, const Html& content);
 inline Html Tag(std::string_view opening, std::string_view text) {
   return Tag(opening, Text(text));
 }
-
-// The first row is the heading; a column whose heading starts with '>' is set to the right. Empty
-// without further rows.
-Html Table(const std::vector<std::vector<std::string>>& rows);
-
-// Empty if `body` is.
-Html Section(std::string_view title, const Html& body);
 
 // With its style, light and dark. It loads nothing and runs nothing.
 std::string Page(std::string_view title, const Html& body);

@@ -50,7 +50,7 @@ TEST(Losses, OfACpuVerdictAreAllItsGpuHoursButNotWhatCpusWouldCost) {
 TEST(Losses, CountNoHourTwice) {
   record::RunRecord run = WastefulRun(1, 4);
   run.gpus.needed = 1;
-  run.findings.push_back({"unused_gpus"});
+  run.findings.push_back({model::kUnusedGpus});
   EXPECT_THAT(Surveyed({{run}}).total.lost, IsAmount(30 + 8, 38 * 40));
 }
 
@@ -76,7 +76,7 @@ TEST(Losses, IncludeGpusThatNvmlSawIdleInARunWithoutAVerdict) {
   record::RunRecord run = RunOn(1, 2, 3);
   run.verdict = model::Verdict::kUnknown;
   run.gpus = {.held = 2, .busy_share = 0};
-  run.findings = {{"unused_gpus"}};
+  run.findings = {{model::kUnusedGpus}};
   EXPECT_THAT(fleet::LossesOf(run), ElementsAre(IsLoss("unused_gpus", 6, 240)));
 }
 

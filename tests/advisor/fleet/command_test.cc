@@ -104,7 +104,8 @@ TEST_F(FleetCommand, NoViewPassesOnBrokenUtf8OrAChangeOfDirection) {
   while (name.size() < 600) name += "学";  // so that every cut falls within a character
   record::RunRecord run = WastefulRun(1, 2);
   run.identity.key = run.submission.name = run.submission.account = name;
-  run.submission.application = run.submission.reason = run.findings[0].kind = name;
+  run.submission.application = run.submission.reason = name;
+  run.findings[0].kind = model::FindingKind(name);
   Record({run});
   for (const char* words :
        {"fleet", "fleet --format html", "fleet --format csv", "fleet --format json",
@@ -131,7 +132,8 @@ TEST_F(FleetCommand, CountsTheNetworksFindingsOnAnyPathAndGivesThemNoLoss) {
       report_on({.token = "batched", .way = ExecutionPath::kBatch, .earlier = {first}});
   for (const assess::Assessment* report : {&untraced, &batched})
     EXPECT_EQ(
-        std::ranges::count(report->conclusion.findings, "staged_transfers", &model::Finding::kind),
+        std::ranges::count(report->conclusion.findings, model::FindingKind(model::kStagedTransfers),
+                           &model::Finding::kind),
         1);
   std::uint32_t job = 0;
   for (record::RunRecord run : {first, untraced.conclusion.record, batched.conclusion.record}) {

@@ -3,6 +3,7 @@
 
 #include <ctime>
 
+#include "advisor/model/finding_rules.h"
 #include "advisor/record/record.h"
 
 namespace sadvise {
@@ -35,7 +36,8 @@ inline record::RunRecord WastefulRun(std::uint32_t job, std::uint32_t gpus = 1) 
   run.verdict = model::Verdict::kBatch;
   run.batch = Hours(2, 40 * gpus);
   run.cpu = Hours(5, 16);
-  run.findings = {{"round_trip", 6 * kHour}, {"launch_bound", 2 * kHour}, {"starved_gpu"}};
+  run.findings = {
+      {model::kRoundTrip, 6 * kHour}, {model::kLaunchBound, 2 * kHour}, {model::kStarvedGpu}};
   return run;
 }
 

@@ -48,7 +48,7 @@ class Analysing : public testing::Test {
 
   std::vector<std::string> Kinds() {
     std::vector<std::string> kinds;
-    for (const model::Finding& finding : Analysed().findings) kinds.push_back(finding.kind);
+    for (const model::Finding& finding : Analysed().findings) kinds.push_back(finding.kind.name());
     return kinds;
   }
 
@@ -81,7 +81,7 @@ TEST_F(Analysing, AnUnchangedRoundTripSavesBothWaysButPromisesOnlyTheUpload) {
 TEST_F(Analysing, ContentThatWasNotComparedOnlyWidensTheInterval) {
   Kernels(1, 1000);
   RoundTrips(Content::kUnverified);
-  EXPECT_EQ(Analysed().findings.at(0).kind, "suspected_repeats");
+  EXPECT_EQ(Analysed().findings.at(0).kind.name(), "suspected_repeats");
   EXPECT_EQ(Analysed().findings.at(0).saving_seconds, 0);
   EXPECT_LT(Analysed().batch.value().low, 21);
 }
@@ -247,7 +247,7 @@ TEST_F(Analysing, SavingsNeverCountTwice) {
     double saved = 0;
     for (const model::Finding& finding : analysis.findings) {
       saved += finding.saving_seconds;
-      if (finding.saving_seconds > 0) kinds.insert(finding.kind);
+      if (finding.saving_seconds > 0) kinds.insert(finding.kind.name());
     }
     const model::HostTime host = model::SplitHost(trace_, analysis.split, hardware_.gpu);
     ASSERT_LE(saved, 100 - host.once - host.between - host.driver + 1e-6) << round;

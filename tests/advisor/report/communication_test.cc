@@ -1,6 +1,7 @@
 // What a report says of traffic, and of where ranks ran.
 #include <gmock/gmock.h>
 
+#include "advisor/model/finding_rules.h"
 #include "advisor/report/report.h"
 #include "tests/advisor/made_up_traffic.h"
 #include "tests/support/json.h"
@@ -105,7 +106,8 @@ TEST(NetworkReport, AFasterOfferIsNamedInTheRemedy) {
   const assess::Assessment report = assess::Assess(MergedRun(StagedStencil(3)), {}, std::nullopt,
                                                    {.network_options = {{"rdma", 64, rdma}}});
   const auto staged =
-      std::ranges::find(report.conclusion.findings, "staged_transfers", &model::Finding::kind);
+      std::ranges::find(report.conclusion.findings, model::FindingKind(model::kStagedTransfers),
+                        &model::Finding::kind);
   ASSERT_NE(staged, report.conclusion.findings.end());
   EXPECT_THAT(staged->remedy, HasSubstr("feature rdma that saves about"));
 }

@@ -3,8 +3,7 @@
 #include <span>
 
 #include "advisor/model/kernel_names.h"
-#include "advisor/report/html/charts.h"
-#include "advisor/report/html/plot.h"
+#include "advisor/report/section.h"
 #include "common/base/quantities.h"
 #include "common/base/units.h"
 
@@ -23,11 +22,12 @@ int ColourOf(const std::string& name) {
   return call <= CallKind::kGraphLaunch ? 2 : 3;
 }
 
-}  // namespace
-
-Html BusyChart(const Run& run) {
-  Plot plot({0, run.WallSeconds(), FormatDuration},
-            {0, 100, [](double percent) { return FormatShare(percent / 100); }}, 90);
+std::optional<Chart> BusyChart(const Run& run) {
+  Chart chart{.title = "The GPUs' busy share over time",
+              .caption = "How busy each GPU was over the run, by the driver's count.",
+              .x = {0, run.WallSeconds(), FormatDuration},
+              .y = {0, 100, [](double percent) { return FormatShare(percent / 100); }},
+              .height = 90};
   std::size_t drawn = 0;
   for (const GpuReading& gpu : run.usage.gpus) {
     if (gpu.busy.percent.size() < 2 || drawn == kMostGpus) continue;
@@ -36,15 +36,14 @@ Html BusyChart(const Run& run) {
       line.push_back({gpu.busy.step_seconds * (static_cast<double>(line.size()) + 0.5),
                       static_cast<double>(percent)});
     }
-    plot.Line(line, static_cast<int>(drawn++));
+    chart.Add(Line{line, static_cast<int>(drawn++)});
   }
-  if (drawn == 0) return {};
-  return Tag("p class=soft", "How busy each GPU was over the run, by the driver's count.") +=
-         plot.Draw("The GPUs' busy share over time");
+  if (drawn == 0) return std::nullopt;
+  return chart;
 }
 
-Html EventsChart(const Run& run) {
-  if (run.timelines.empty()) return {};
+std::optional<Chart> EventsChart(const Run& run) {
+  if (run.timelines.empty()) return std::nullopt;
   const Timeline& timeline = run.timelines.front();
   // From the middle: a process's last events are often those of its shutdown.
   const std::size_t count = std::min(timeline.events.size(), kMostEvents);
@@ -58,20 +57,36 @@ Html EventsChart(const Run& run) {
   }
   const auto at = [&](std::uint64_t ns) { return Seconds(ns) - Seconds(events.front().start_ns); };
   auto y = static_cast<double>(lanes.size());
-  Plot plot({0, at(end_ns), FormatDuration}, {0, y}, 24 * static_cast<int>(lanes.size()), 150);
-  for (auto& [name, lane] : lanes) plot.Label(lane = y-- - 0.5, name);
+  Chart chart{.title = "Events on the GPU and the host",
+              .caption = Format("{} of the last events that were traced, in one process.",
+                                FormatCount(count)),
+              .x = {0, at(end_ns), FormatDuration},
+              .y = {0, y},
+              .height = 24 * static_cast<int>(lanes.size()),
+              .left_margin = 150,
+              .legend = {"kernel", "copy", "launch", "allocation or set-up", "wait"}};
+  for (auto& [name, lane] : lanes) chart.Add(LeftLabel{lane = y-- - 0.5, name});
   for (const TimelineEvent& event : events) {
     const auto lane = lanes.find(timeline.names[event.lane]);
     if (lane == lanes.end()) continue;
     const std::string& name = timeline.names[event.name];
-    plot.Box({at(event.start_ns), lane->second - 0.35},
-             {at(event.start_ns + event.ns), lane->second + 0.35}, ColourOf(name),
-             Format("{}, {}", model::FunctionName(name), FormatDuration(Seconds(event.ns))));
+    chart.Add(Box{{at(event.start_ns), lane->second - 0.35},
+                  {at(event.start_ns + event.ns), lane->second + 0.35},
+                  ColourOf(name),
+                  Format("{}, {}", model::FunctionName(name), FormatDuration(Seconds(event.ns)))});
   }
-  Html chart = Tag("p class=soft", Format("{} of the last events that were traced, in one process.",
-                                          FormatCount(count)));
-  return (chart += plot.Draw("Events on the GPU and the host")) +=
-         Legend({"kernel", "copy", "launch", "allocation or set-up", "wait"});
+  return chart;
 }
+
+Content TimelineContent(const assess::Assessment& assessment) {
+  Content content{"Timeline"};
+  content.Add(BusyChart(assessment.run));
+  content.Add(EventsChart(assessment.run));
+  return content;
+}
+
+}  // namespace
+
+const Section kTimelineSection{TimelineContent};
 
 }  // namespace sadvise::report

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "advisor/model/finding.h"
+#include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 #include "common/base/units.h"
@@ -18,18 +18,16 @@ constexpr Wordings kManagedRemedy{
     .openmp = "Put the host's loops over that memory into target regions too.",
     .openacc = "Put the host's loops over that memory into compute constructs too."};
 
-}  // namespace
-
 // Memory must cross once each way.
-Finding SettleManagedMemory(const FindingContext& context, RemainingTime& remaining) {
+std::optional<Finding> SettleManagedMemory(const FindingContext& context,
+                                           RemainingTime& remaining) {
   const UnifiedMemory& unified = context.trace.unified;
-  Finding finding{.kind = "unified_memory_thrashing",
-                  .place = context.PlaceOf(CallKind::kWait),
+  Finding finding{.place = context.PlaceOf(CallKind::kWait),
                   .remedy = kManagedRemedy.For(context.framework)};
   const auto both_ways = static_cast<double>(std::min(unified.h2d.bytes, unified.d2h.bytes));
   const auto allocated = static_cast<double>(CallTotal(context.trace, CallKind::kAllocation).bytes -
                                              context.trace.reallocations.bytes);
-  if (both_ways <= 2 * allocated || unified.h2d.bytes == 0) return finding;
+  if (both_ways <= 2 * allocated || unified.h2d.bytes == 0) return std::nullopt;
   const double share = (both_ways - allocated) / static_cast<double>(unified.h2d.bytes);
   finding.saving_seconds = TakeUpTo(remaining.kernel, share * Seconds(unified.fault_ns)) +
                            Take(remaining.migration, share) + Take(remaining.host.paging, share);
@@ -40,5 +38,13 @@ Finding SettleManagedMemory(const FindingContext& context, RemainingTime& remain
                             FormatBytes(both_ways), FormatCount(unified.gpu_faults));
   return finding;
 }
+
+}  // namespace
+
+const FindingRule kUnifiedMemoryThrashing{.name = "unified_memory_thrashing",
+                                          .short_name = "managed memory bounces",
+                                          .option = SavingOption::kBatch,
+                                          .pessimistic_share = 0.5,  // the host may need the data
+                                          .find = SettleManagedMemory};
 
 }  // namespace sadvise::model

@@ -1,0 +1,31 @@
+// What the owner of a job should do about its verdict, and what else is worth telling them.
+#pragma once
+
+#include <cstdint>
+
+namespace sadvise::assess {
+
+struct Assessment;
+
+enum class Action : std::uint8_t {
+  kNone,  // there is no verdict, or sadvise follows it by itself
+  kStayOnGpu,
+  kFixProgram,
+  kRunOnCpus,
+  kRunOnCpusOrFixProgram,
+};
+
+struct Advice {
+  Action action = Action::kNone;
+  // Of work such as starting up, if that is why a job that seldom uses its GPU has nothing to gain.
+  double one_off_seconds = 0;
+  bool try_gpu_part = false;
+  bool link_speed_matters = false;
+  bool communication_matters = false;
+  bool ranks_are_near_gpus = false;  // all that were checked, and some were
+};
+
+// Reads all of `assessment` but its advice.
+Advice AdviceOn(const Assessment& assessment);
+
+}  // namespace sadvise::assess

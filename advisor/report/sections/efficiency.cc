@@ -1,0 +1,34 @@
+#include "advisor/report/section.h"
+#include "common/base/quantities.h"
+
+namespace sadvise::report {
+namespace {
+
+Content EfficiencyContent(const assess::Assessment& assessment) {
+  if (!assessment.projections.efficiency) return {};
+  const model::Efficiency& shares = *assessment.projections.efficiency;
+  const std::string text = Format(
+      "{} of the GPU's peak arithmetic was delivered. Lost: {}link {}, network {}, launches {}, "
+      "host {}.",
+      shares.delivered ? FormatShare(*shares.delivered) : "At most " + FormatShare(shares.kernels),
+      shares.delivered ? Format("kernels below peak {}, ", FormatShare(shares.kernels)) : "",
+      FormatShare(shares.link), FormatShare(shares.network), FormatShare(shares.launch),
+      FormatShare(shares.host));
+  return {"Efficiency", {Paragraph{text}}};
+}
+
+Json EfficiencyJson(const std::optional<model::Efficiency>& shares) {
+  if (!shares) return nullptr;
+  return {{"delivered", shares->delivered}, {"kernels", shares->kernels}, {"link", shares->link},
+          {"network", shares->network},     {"launch", shares->launch},   {"host", shares->host}};
+}
+
+void AddEfficiencyJson(const assess::Assessment& assessment, Json& document) {
+  document["efficiency"] = EfficiencyJson(assessment.projections.efficiency);
+}
+
+}  // namespace
+
+const Section kEfficiencySection{EfficiencyContent, AddEfficiencyJson};
+
+}  // namespace sadvise::report

@@ -1,0 +1,45 @@
+#include "advisor/report/section.h"
+#include "common/base/quantities.h"
+
+namespace sadvise::report {
+namespace {
+
+Content TimeSplitContent(const assess::Assessment& assessment) {
+  const double wall = assessment.run.WallSeconds();
+  if (assessment.run.observed.span_ns == 0 || wall <= 0) return {};
+  const model::WallSplit& split = assessment.split;
+  std::vector<std::pair<const char*, double>> parts{{"kernels (the GPU at work)", split.kernel},
+                                                    {"copies, with no kernel running", split.copy},
+                                                    {"launching kernels", split.launch},
+                                                    {"contexts and allocations", split.setup},
+                                                    {"host (the CPU alone)", split.host}};
+  if (!assessment.run.imported) parts.emplace_back("sadvise itself", split.overhead);
+  Chart chart{.title = "The parts of the wall time",
+              .x = {0, split.Total()},
+              .height = 28,
+              .left_margin = 0};
+  Table table{{{"part", 32}, {"time", 8, true}, {"share", 8, true}}};
+  double start = 0;
+  for (const auto& [what, seconds] : parts) {
+    table.rows.push_back({{what, FormatDuration(seconds), FormatShare(seconds / wall)}});
+    const auto colour = static_cast<int>(chart.legend.size());
+    if (seconds > 0) chart.Add(Box{{start, 0}, {start + seconds, 1}, colour, what});
+    chart.legend.emplace_back(seconds > 0 ? what : "");
+    start += seconds;
+  }
+  return {"Where the time went", {chart, table}};
+}
+
+void AddTimeSplitJson(const assess::Assessment& assessment, Json& document) {
+  const model::WallSplit& split = assessment.split;
+  document["wall_seconds"] = assessment.run.WallSeconds();
+  document["split_seconds"] = {{"kernel", split.kernel}, {"copy", split.copy},
+                               {"launch", split.launch}, {"setup", split.setup},
+                               {"host", split.host},     {"overhead", split.overhead}};
+}
+
+}  // namespace
+
+const Section kTimeSplitSection{TimeSplitContent, AddTimeSplitJson};
+
+}  // namespace sadvise::report
