@@ -11,6 +11,7 @@ namespace {
 // Assumed: below these shares of the run, a reader has nothing to act on.
 constexpr double kLeastLinkSensitivity = 0.01;
 constexpr double kLeastWaitingShare = 0.05;
+constexpr double kLeastPreparingShare = 0.05;
 constexpr double kLeastOneOffShare = 0.5;
 
 Action ActionOn(const Conclusion& conclusion) {
@@ -32,12 +33,21 @@ double OneOffSeconds(const Assessment& assessment) {
   return seconds < kLeastOneOffShare * run.WallSeconds() ? 0 : seconds;
 }
 
+double PreparingCopiesSeconds(const Assessment& assessment) {
+  const Run& run = assessment.run;
+  if (run.critical.pauses.empty()) return 0;
+  const double seconds =
+      model::SplitHost(run.critical, assessment.split, assessment.projections.gpu).staging;
+  return seconds < kLeastPreparingShare * run.WallSeconds() ? 0 : seconds;
+}
+
 }  // namespace
 
 Advice AdviceOn(const Assessment& assessment) {
   const Projections& projections = assessment.projections;
   Advice advice{.action = ActionOn(assessment.conclusion)};
   if (advice.action == Action::kStayOnGpu) advice.one_off_seconds = OneOffSeconds(assessment);
+  advice.preparing_copies_seconds = PreparingCopiesSeconds(assessment);
   advice.try_gpu_part = projections.gpu_part && advice.action != Action::kNone &&
                         assessment.conclusion.placement == Placement::kUnchanged;
   advice.link_speed_matters =

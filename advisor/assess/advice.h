@@ -19,6 +19,9 @@ struct Advice {
   Action action = Action::kNone;
   // Of work such as starting up, if that is why a job that seldom uses its GPU has nothing to gain.
   double one_off_seconds = 0;
+  // Of the host time, what a library such as CuPy spent on copying arrays into buffers of its own
+  // before it uploaded them, if that is much. A fix of the uploads saves it too.
+  double preparing_copies_seconds = 0;
   bool try_gpu_part = false;
   bool link_speed_matters = false;
   bool communication_matters = false;

@@ -60,10 +60,11 @@ Result<> MailDigests(const SiteConfig& site, const DigestArguments& given) {
                     {"why", digest.why},
                     {"subject", digest.subject},
                     {"body", digest.body}});
-    text += Printable(Trim(Format("{:<15} {} (uid {}), {} GPU-hours lost. {}",
-                                  Name(digest.delivery), digest.address, digest.uid,
-                                  fleet::FormatHours(digest.lost_gpu_hours), digest.why))) +
-            "\n";
+    text +=
+        Printable(Trim(Format("{:<15} {} (uid {}), {} GPU-hours lost. {}",
+                              fleet::DescribeDelivery(digest.delivery), digest.address, digest.uid,
+                              fleet::FormatHours(digest.lost_gpu_hours), digest.why))) +
+        "\n";
     if (digest.delivery == fleet::Delivery::kWouldSend && given.rules.dry_run)
       text += Format("Subject: {}\n\n{}\n", digest.subject, digest.body);
     if (digest.delivery == fleet::Delivery::kFailed) done = Fail("{}", digest.why);

@@ -86,6 +86,26 @@ Result<> Deliver(history::SqlFile& notes, Period period, const DigestRules& rule
 
 }  // namespace
 
+std::string_view DescribeDelivery(Delivery delivery) {
+  switch (delivery) {
+    case Delivery::kSent:
+      return "sent";
+    case Delivery::kWouldSend:
+      return "would be sent";
+    case Delivery::kIncomplete:
+      return "incomplete data";
+    case Delivery::kNoAddress:
+      return "no address";
+    case Delivery::kMailedLately:
+      return "mailed lately";
+    case Delivery::kDeferred:
+      return "deferred";
+    case Delivery::kFailed:
+      break;
+  }
+  return "failed";
+}
+
 Result<std::vector<Digest>> WriteDigests(const SiteConfig& site, Period period,
                                          const DigestRules& rules) {
   std::vector<Digest> digests;

@@ -28,6 +28,9 @@ constexpr auto NamesOf(Delivery /*tag*/) {
                "failed");
 }
 
+// In words, such as "would be sent".
+std::string_view DescribeDelivery(Delivery delivery);
+
 struct Digest {
   uid_t uid = 0;
   std::string address;

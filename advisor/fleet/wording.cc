@@ -50,7 +50,7 @@ FleetTable JobsTable(const Fleet& fleet) {
 FleetTable SavingsTable(const Fleet& fleet) {
   FleetTable table{
       "What auto saved: measured, less what its failures cost",
-      {{"change", ">runs", ">failed", ">uncompared", ">GPU-h", ">billing", ">wall hours"}}};
+      {{"change", ">runs", ">failed", ">not compared", ">GPU-h", ">billing", ">wall hours"}}};
   for (const auto& [change, gains] : fleet.changes) {
     table.rows.push_back(
         {std::string(Name(change)), FormatCount(gains.runs), FormatCount(gains.failed),

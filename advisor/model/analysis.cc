@@ -47,6 +47,10 @@ std::string WhatIsUnseen(const Run& run) {
   }
   if (run.trace_mode == TraceMode::kNone)
     return "CUDA was not observed: tracing was off. A run with it on would settle it.";
+  if (run.processes == 0 && !run.job) {
+    return "CUDA was not observed: the command seems to have used none. If it starts a container "
+           "that does, run sadvise inside that container.";
+  }
   if (run.processes == 0) {
     return "CUDA was not observed: the job either used none, or used it out of sight, as in a "
            "container. A run under `sadvise run` inside the container would settle it.";

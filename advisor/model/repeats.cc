@@ -62,10 +62,10 @@ DroppedRepeats DropUnchanged(RepeatKind kind, const FindingContext& context,
 }
 
 std::string DescribeRepeats(const RepeatGroup& group) {
-  return Format(
-      "{} {} {} times", FormatBytes(static_cast<double>(group.buffer_bytes)),
-      group.kind == RepeatKind::kRoundTrip ? "goes down and up again" : "is uploaded again",
-      FormatCount(group.count));
+  return Format("{} {} {} times", FormatBytes(static_cast<double>(group.buffer_bytes)),
+                group.kind == RepeatKind::kRoundTrip ? "is copied from the GPU and back to it"
+                                                     : "is uploaded again",
+                FormatCount(group.count));
 }
 
 }  // namespace sadvise::model

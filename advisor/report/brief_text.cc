@@ -13,10 +13,13 @@ std::string DescribeSplit(const assess::Assessment& assessment) {
   const double wall = assessment.run.WallSeconds();
   if (assessment.run.observed.kernels.count == 0 || wall <= 0) return "";
   const model::WallSplit& split = assessment.split;
-  return Format(" GPU at work {}, copying data {}, starting GPU work {}, CPU alone {}.",
-                FormatShare(split.kernel / wall), FormatShare(split.copy / wall),
-                FormatShare(split.launch / wall),
-                FormatShare((split.host + split.setup + split.overhead) / wall));
+  const double preparing = assessment.advice.preparing_copies_seconds;
+  return Format(
+      " GPU at work {}, copying data {}, {}starting GPU work {}, other CPU work {}.",
+      FormatShare(split.kernel / wall), FormatShare(split.copy / wall),
+      preparing > 0 ? Format("preparing those copies {}, ", FormatShare(preparing / wall)) : "",
+      FormatShare(split.launch / wall),
+      FormatShare((split.host - preparing + split.setup + split.overhead) / wall));
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ VerdictTable OptionsTable(model::Verdict verdict, const model::Options& options,
       table.options.push_back({name, description, *option, DescribePrice(*option, objective)});
   };
   add("gpu", on_gpu, options.gpu);
-  add("batch", "with the remedies", options.batch);
+  add("batch", "with the code fixed", options.batch);
   add("cpu", FormatCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
   return table;
 }
@@ -147,11 +147,11 @@ std::string DescribeCoverage(const assess::Assessment& assessment) {
                ? Format("{} events could not be read.", FormatCount(run.observed.dropped))
                : "";
   }
-  return Format("Traced {} of its CUDA time, which cost it about {}{}.", FormatShare(run.coverage),
-                FormatDuration(assessment.split.overhead),
-                run.observed.dropped > 0
-                    ? Format("; {} records were lost", FormatCount(run.observed.dropped))
-                    : "");
+  return Format(
+      "Profiling covered {} of the time spent using CUDA, and added about {} to the run{}.",
+      FormatShare(run.coverage), FormatDuration(assessment.split.overhead),
+      run.observed.dropped > 0 ? Format("; {} records were lost", FormatCount(run.observed.dropped))
+                               : "");
 }
 
 }  // namespace sadvise::report

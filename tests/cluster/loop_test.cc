@@ -31,7 +31,7 @@ TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   const Job first = Auto("cpu", script);
   EXPECT_THAT(first.message, HasSubstr("first run of this job"));
   EXPECT_EQ(first.Field("Partition"), "gpu");
-  EXPECT_THAT(first.output, HasSubstr("goes down and up again"));
+  EXPECT_THAT(first.output, HasSubstr("from the GPU and back"));
   EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:"));
   EXPECT_THAT(first.output, HasSubstr("replayed from a recording"));
   EXPECT_THAT(first.output,

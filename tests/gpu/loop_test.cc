@@ -28,7 +28,7 @@ TEST_F(GpuLoop, MovesACopyBoundJobToCpusAndKeepsItThere) {
   const Job first = Auto("--offload-paths=cpu", "srun array_add");
   EXPECT_EQ(first.Field("Partition"), "gpu");
   EXPECT_THAT(first.output, HasSubstr(std::string("mode gpu\n") + kSum));
-  EXPECT_THAT(first.output, HasSubstr("goes down and up again"));
+  EXPECT_THAT(first.output, HasSubstr("from the GPU and back"));
   EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:"));
   EXPECT_THAT(first.output,
               EndsWith(Format("tried on CPUs. Details: sadvise report {}\n", first.id)));
@@ -114,7 +114,7 @@ using TimeLimit = SlurmTest;
 TEST_F(TimeLimit, CostsTheReportOnlyTheLastSeconds) {
   const Job job = RunJob("--gres=gpu:1 --offload=advise --time=1", "srun scenes trickle 200");
   EXPECT_EQ(job.Field("JobState"), "TIMEOUT");
-  EXPECT_THAT(job.output, HasSubstr("Traced "));
+  EXPECT_THAT(job.output, HasSubstr("Profiling covered "));
   const Json report = ReportOn(job);
   std::cout << job.output << report.at("totals").at("kernels") << report.at("wall_seconds") << "\n";
   // The scene makes a little under a hundred kernels a second.

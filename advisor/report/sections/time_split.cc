@@ -27,6 +27,12 @@ Content TimeSplitContent(const assess::Assessment& assessment) {
     chart.legend.emplace_back(seconds > 0 ? what : "");
     start += seconds;
   }
+  if (const double preparing = assessment.advice.preparing_copies_seconds; preparing > 0) {
+    const Table::Row row{.cells = {"of that, preparing copies", FormatDuration(preparing),
+                                   FormatShare(preparing / wall)},
+                         .is_part = true};
+    table.rows.insert(table.rows.end() - (assessment.run.imported ? 0 : 1), row);  // under the host
+  }
   return {"Where the time went", {chart, table}};
 }
 

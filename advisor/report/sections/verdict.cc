@@ -7,10 +7,12 @@ namespace {
 
 Content VerdictContent(const assess::Assessment& assessment) {
   const assess::Conclusion& conclusion = assessment.conclusion;
-  return {
-      .blocks = {VerdictTableOf(assessment), Paragraph{DescribeWhatToDo(assessment)},
-                 Paragraph{Format("Objective: {}. Placement: {}. {}", Name(assessment.objective),
-                                  Name(conclusion.placement), conclusion.next)}}};
+  const std::string objective =
+      conclusion.verdict == model::Verdict::kUnknown
+          ? ""
+          : Format("The options are compared by their {}. ", Name(assessment.objective));
+  return {.blocks = {VerdictTableOf(assessment), Paragraph{DescribeWhatToDo(assessment)},
+                     Paragraph{objective + conclusion.next}}};
 }
 
 Json GpuPartJson(const std::optional<assess::GpuPart>& part) {

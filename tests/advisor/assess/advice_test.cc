@@ -4,6 +4,8 @@
 
 #include "advisor/assess/assessment.h"
 #include "advisor/model/finding_rules.h"
+#include "common/profile/summary_io.h"
+#include "tests/support/shell.h"
 
 namespace sadvise {
 namespace {
@@ -35,6 +37,17 @@ TEST(Advice, AsksNothingThatThePlacementDoesAlready) {
   EXPECT_EQ(AdviceFor(Verdict::kBatch, Placement::kGpu, 5).action, Action::kNone);
   EXPECT_TRUE(AdviceFor(Verdict::kGpu, Placement::kUnchanged, 0).try_gpu_part);
   EXPECT_FALSE(AdviceFor(Verdict::kGpu, Placement::kSharedGpu, 0).try_gpu_part);
+}
+
+TEST(Advice, ShowsTheTimeThatCupySpendsPreparingUploads) {
+  const auto preparing_share = [](const char* fixture) {
+    RunMerger merger;
+    merger.Add(ParseNodeSummary(TextOf(Fixture(fixture)), fixture).value());
+    const auto assessment = assess::Assess(std::move(merger).Finish(), {}, std::nullopt);
+    return assessment.advice.preparing_copies_seconds / assessment.run.WallSeconds();
+  };
+  EXPECT_NEAR(preparing_share("suite/sinkhorn.json"), 0.65, 0.02);
+  EXPECT_EQ(preparing_share("suite/heat.json"), 0);  // plain CUDA
 }
 
 }  // namespace

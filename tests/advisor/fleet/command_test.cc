@@ -196,7 +196,7 @@ TEST_F(FleetCommand, MailsAUserOnceInAPeriodAndNeverInADryRun) {
   EXPECT_THAT(Digest("--dry-run").out, HasSubstr("What to change: sadvise report 2\n"));
   EXPECT_THAT(Digest("--min-gpu-hours 17").out, HasSubstr("Nobody"));
   EXPECT_THAT(Digest("--max-mails 0").out, HasSubstr("deferred"));
-  EXPECT_THAT(Digest("--domain 'a b'").out, HasSubstr("no_address"));
+  EXPECT_THAT(Digest("--domain 'a b'").out, HasSubstr("no address"));
   EXPECT_EQ(Mailbox(), "");
 
   EXPECT_THAT(Digest("--domain example.org").out, testing::StartsWith("sent"));
@@ -207,7 +207,7 @@ TEST_F(FleetCommand, MailsAUserOnceInAPeriodAndNeverInADryRun) {
                                          getpwuid(getuid())->pw_name)));
   EXPECT_THAT(mailed, Not(HasSubstr("\n~")));
   for (const char* options : {"", "--dry-run"})
-    EXPECT_THAT(Digest(options).out, testing::StartsWith("mailed_lately"));
+    EXPECT_THAT(Digest(options).out, testing::StartsWith("mailed lately"));
   EXPECT_EQ(Mailbox(), mailed);
   ASSERT_TRUE(
       history::SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
@@ -240,7 +240,7 @@ TEST_F(FleetCommand, LeavesThoseBeyondTheLimitOrAFailureToTheNextCall) {
 TEST_F(FleetCommand, MailsNobodyOnIncompleteData) {
   Record({WastefulRun(1, 2)});
   Publish(TrialOnCpus(2, 5));
-  EXPECT_THAT(Digest().out, testing::StartsWith("incomplete_data"));
+  EXPECT_THAT(Digest().out, testing::StartsWith("incomplete data"));
   EXPECT_EQ(Mailbox(), "");
 }
 

@@ -147,7 +147,7 @@ TEST(Reports, ADamagedPartIsLeftOutWithANote) {
   scratch.Write("run/node.0.0.a.json", TextOf(Fixture("array_add.json")));
   scratch.Write("run/node.0.0.b.json", TextOf(Fixture("array_add.json")).substr(0, 500));
   const Ran ran = scratch.Shell("sadvise report --brief run");
-  EXPECT_THAT(ran.out, HasSubstr("goes down and up again"));
+  EXPECT_THAT(ran.out, HasSubstr("from the GPU and back"));
   EXPECT_THAT(ran.out, HasSubstr("Left out: run/node.0.0.b.json"));
 }
 
