@@ -15,7 +15,7 @@ namespace sadvise::inline protocol {
 SADVISE_JSON(Request, uid, options, script, arguments, submit_line, partition, account, qos,
              tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
              mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
-             memory_per_cpu_mb, array, ties, level, client, name, comment, folder, constraint,
+             memory_per_cpu_mb, array, ties, client, name, comment, folder, constraint,
              tasks_per_node, tasks_per_gpu, switches, exclusive, no_requeue, layout, deferred,
              requeue, open_mode, variables, input)
 SADVISE_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,

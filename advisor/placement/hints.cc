@@ -78,7 +78,6 @@ fabric::PlacementHint MeasuredHint(const JobContext& job, const record::RunRecor
   if (const std::string own = OwnPlacement(job.request); !own.empty()) {
     return {.reason = Format("it has {}", own)};
   }
-  if (job.request.level < 2) return {.reason = "the controller's plugin is too old"};
   const auto found = cluster.partitions.find(job.standing.partition);
   if (found == cluster.partitions.end()) return {.reason = "it is not in one known partition"};
   const slurm::Partition& partition = found->second;

@@ -67,7 +67,7 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   job.rule = RuleFor(job);
   if (!job.asked && !job.rule.stage_given)
     job.rule.stage = std::min(job.rule.stage, policy::RolloutStage::kAdvise);
-  if (!job.asked && !request.script.empty() && request.level > 0 &&
+  if (!job.asked && !request.script.empty() &&
       std::ranges::count(request.ties, kComponentsTie) == 0 &&
       (job.demand.UsesGpu() || !request.options.empty())) {
     job.options.offload = job.rule.offload;

@@ -16,20 +16,15 @@ Result<> CheckTies(const JobContext& job, const Target& target) {
   const bool to_cpus = target.gpu_gres.empty();
   for (const std::string& tie : request.ties) {
     const bool loose =
-        request.level > 0 && to_cpus &&
-        (tie == kTasksPerGpuTie ||
-         (tie == kExclusiveTie && request.exclusive && request.memory_per_cpu_mb == 0) ||
-         (tie == kConstraintTie &&
-          NamesOnlyGpus(request.constraint, job.site.policy.gpu_features)));
+        to_cpus && (tie == kTasksPerGpuTie ||
+                    (tie == kExclusiveTie && request.exclusive && request.memory_per_cpu_mb == 0) ||
+                    (tie == kConstraintTie &&
+                     NamesOnlyGpus(request.constraint, job.site.policy.gpu_features)));
     if (!loose) return Fail("it has {}", tie);
   }
   if (!job.demand.doubt.empty()) return Fail("{}", job.demand.doubt);
   if (job.demand.may_spread) return Fail("it may span several nodes (see --nodes=1)");
   if (!to_cpus && job.demand.whole_nodes) return Fail("it takes a whole node");
-  if (request.level == 0 && !(to_cpus && job.demand.other_gres.empty() &&
-                              target.standing.account.empty() && target.standing.qos.empty())) {
-    return Fail("the controller's plugin is too old for this move");
-  }
   if (!job.demand.UsesGpu()) return {};
   if (request.script.empty() && request.client != "salloc") {
     return Fail("srun would ask for its GPUs again for its step (see salloc)");

@@ -1,5 +1,5 @@
 // A message is a header, then `name=value` fields, then a trailer, each ended by a zero byte, which
-// no string of Slurm's can hold. Unknown fields are skipped, so either side may be the newer.
+// no string of Slurm's can hold. Unknown fields are skipped.
 #include "common/protocol/messages.h"
 
 #include <algorithm>
@@ -38,7 +38,6 @@ void ForEachField(R& request, Visitor&& visit) {
   visit("memory_per_cpu_mb", request.memory_per_cpu_mb);
   visit("array", request.array);
   visit("tie", request.ties);
-  visit("level", request.level);
   visit("client", request.client);
   visit("name", request.name);
   visit("comment", request.comment);

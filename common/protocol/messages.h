@@ -13,10 +13,6 @@ namespace sadvise::inline protocol {
 
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 
-// A plugin of level 0 applies moves to CPUs and variables of batch jobs, and no other edit. One of
-// level 1 neither tells a job's `layout` nor applies `segment` and `prefer`.
-inline constexpr std::uint32_t kAdapterLevel = 2;
-
 // The ties that the service knows by name.
 inline constexpr const char* kComponentsTie = "several components";
 inline constexpr const char* kConstraintTie = "--constraint";
@@ -51,8 +47,7 @@ struct Request {
   std::string array;
   // The options given that tie it to certain nodes, or to other jobs, by name.
   std::vector<std::string> ties;
-  std::uint32_t level = 0;  // of the plugin
-  std::string client;       // "srun" or "salloc", if it will read its choice from the job's comment
+  std::string client;  // "srun" or "salloc", if it will read its choice from the job's comment
   std::string name;
   std::string comment;
   std::string folder;

@@ -170,7 +170,6 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
   request.ties = Ties(job);
   request.layout = Layout(job);
   request.deferred = job.priority == 0 || job.begin_time != 0 || job.dependency != nullptr;
-  request.level = kAdapterLevel;
   request.client = spank(kClientVariable).value_or("");
   request.name = Text(job.name);
   request.comment = Text(job.comment);

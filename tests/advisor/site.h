@@ -33,8 +33,7 @@ inline Request GpuJob() {
   return {.uid = 1000,
           .options = {{"offload", "auto"}, {"offload-paths", "cpu"}},
           .script = "#!/bin/sh\n#SBATCH --gres=gpu:1\nsrun ./heat\n",
-          .tres_per_node = "gres:gpu:1",
-          .level = kAdapterLevel};
+          .tres_per_node = "gres:gpu:1"};
 }
 
 inline Estimate Taking(double seconds, Basis basis = Basis::kMeasured, double billing = 1) {

@@ -31,8 +31,7 @@ Request JobNumber(std::uint32_t job) {
   Request request{.uid = kFirstUid + job % kUsers,
                   .options = {{"offload", "auto"}, {"offload-paths", "cpu,batch"}},
                   .script = "#!/bin/bash\n#SBATCH --gres=gpu:1\n",
-                  .tres_per_node = "gres:gpu:1",
-                  .level = kAdapterLevel};
+                  .tres_per_node = "gres:gpu:1"};
   for (int line = 0; line < 30; ++line) request.script += "module load cuda/12.4 # as usual\n";
   request.script += Format("srun ./heat --case {}\n", job);
   return request;

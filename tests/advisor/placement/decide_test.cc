@@ -289,14 +289,6 @@ TEST_F(Deciding, TheOptionsOfSrunEndAtTheProgramsName) {
     EXPECT_FALSE(moves(line)) << line;
 }
 
-TEST_F(Deciding, TheFirstReleasesPluginIsSentOnlyWhatItCanApply) {
-  policy = PolicyWith("  - {from: cpu, to: gpu, gpus: 1}\ndefault: auto");
-  request.level = 0;
-  EXPECT_EQ(Decided().change, record::Change::kCpu);
-  request = {.options = {{"offload", "gpu"}}, .script = "run", .partition = "cpu"};
-  ExpectUnchanged("plugin is too old");
-}
-
 TEST_F(Deciding, TheSizesOfAJobReachItsConclusion) {
   request.options["offload-size"] = "1e6";
   now.sizes = {{.size = 10, .way = ExecutionPath::kCpu, .seconds = 2}};

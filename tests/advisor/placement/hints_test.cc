@@ -76,7 +76,6 @@ TEST_F(NetworkHints, TheUsersOwnOptionsAndTheSitesRulesWin) {
            [](Scene& scene) { scene.request.switches = 3; },
            [](Scene& scene) { scene.request.ties = {kConstraintTie}; },
            [](Scene& scene) { scene.request.layout = {"--spread-job"}; },
-           [](Scene& scene) { scene.request.level = 1; },
            [](Scene& scene) { scene.request.script.clear(); },
            [](Scene& scene) { scene.request.options["offload"] = "advise"; },
            [](Scene& scene) { scene.policy.otherwise.network_hints = false; },
