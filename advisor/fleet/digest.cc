@@ -5,9 +5,9 @@
 
 #include "advisor/fleet/gather.h"
 #include "advisor/fleet/wording.h"
-#include "advisor/history/sql_file.h"
 #include "advisor/report/wrap.h"
 #include "common/base/child.h"
+#include "common/base/sql_file.h"
 
 namespace sadvise::fleet {
 namespace {
@@ -62,7 +62,7 @@ Result<> Mail(const DigestRules& rules, const Digest& digest) {
 }
 
 // The note comes first, so that a crash costs a mail and never repeats one.
-Result<> Deliver(history::SqlFile& notes, Period period, const DigestRules& rules, Digest& digest) {
+Result<> Deliver(SqlFile& notes, Period period, const DigestRules& rules, Digest& digest) {
   const std::string uid = std::to_string(digest.uid);
   const std::string now = std::to_string(period.until_unix_seconds);
   const std::string due = std::to_string(period.SinceUnixSeconds() + kCronSlackSeconds);
@@ -138,8 +138,7 @@ Result<> SendDigests(const SiteConfig& site, Period period, const DigestRules& r
   // Apart from the index, which may be rebuilt.
   const Path file = site.index.parent_path() / "digests.sqlite";
   std::error_code ignored;
-  history::SqlFile notes(rules.dry_run && !std::filesystem::exists(file, ignored) ? ":memory:"
-                                                                                  : file);
+  SqlFile notes(rules.dry_run && !std::filesystem::exists(file, ignored) ? ":memory:" : file);
   Result<> done = notes.Run("PRAGMA busy_timeout = 5000").and_then([&] {
     return notes.Run("CREATE TABLE IF NOT EXISTS sent (uid INTEGER PRIMARY KEY, at INTEGER)");
   });

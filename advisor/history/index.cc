@@ -28,12 +28,12 @@ constexpr const char* kTasks =
 }  // namespace
 
 Result<std::set<std::string>> Index::Files(uid_t uid) {
-  return scout_->Column("SELECT file FROM runs WHERE uid = ?", {std::to_string(uid)})
+  return scan_reader_->Column("SELECT file FROM runs WHERE uid = ?", {std::to_string(uid)})
       .map([](const auto& rows) { return std::set<std::string>(rows.begin(), rows.end()); });
 }
 
 Result<std::uint64_t> Index::Bytes(uid_t uid) {
-  return scout_
+  return scan_reader_
       ->Column(
           "SELECT sum(length(CAST(file || ifnull(record, '') AS BLOB))) FROM runs WHERE uid = ? "
           "GROUP BY uid",
@@ -80,7 +80,7 @@ Result<> Index::RefreshJob(const SqlFile::Row& job) {
   const auto gather = [&](const char* sql, const SqlFile::Row& more) -> Result<> {
     SqlFile::Row parameters = job;
     parameters.insert(parameters.end(), more.begin(), more.end());
-    const auto rows = scout_->Query(sql, parameters);
+    const auto rows = scan_reader_->Query(sql, parameters);
     if (!rows) return Pass(rows);
     for (const SqlFile::Row& row : *rows) {
       if (auto record = record::ParseRunRecord(row[1], row[0]))
@@ -88,7 +88,7 @@ Result<> Index::RefreshJob(const SqlFile::Row& job) {
     }
     return {};
   };
-  const auto kinds = scout_->Query(
+  const auto kinds = scan_reader_->Query(
       "SELECT DISTINCT change, outcome FROM runs WHERE uid = ? AND key = ? AND shape = ?", job);
   if (!kinds) return Pass(kinds);
   for (const SqlFile::Row& kind : *kinds) {
@@ -96,7 +96,7 @@ Result<> Index::RefreshJob(const SqlFile::Row& job) {
   }
   if (std::ranges::any_of(by_file,
                           [](auto& entry) { return entry.second.ending.array_job != 0; })) {
-    const auto tokens = scout_->Column(kLastSubmissions, job);
+    const auto tokens = scan_reader_->Column(kLastSubmissions, job);
     if (!tokens) return Pass(tokens);
     for (const std::string& token : *tokens) {
       if (auto done = gather(kTasks, {token}); !done) return done;
@@ -133,8 +133,8 @@ Result<> Index::RefreshJob(const SqlFile::Row& job) {
 }
 
 Result<> Index::Refresh(uid_t uid) {
-  const auto jobs = scout_->Query("SELECT uid, key, shape FROM jobs WHERE uid = ? AND stale = 1",
-                                  {std::to_string(uid)});
+  const auto jobs = scan_reader_->Query(
+      "SELECT uid, key, shape FROM jobs WHERE uid = ? AND stale = 1", {std::to_string(uid)});
   if (!jobs) return Pass(jobs);
   for (const SqlFile::Row& job : *jobs) {
     if (auto done = RefreshJob(job); !done) return done;
@@ -143,7 +143,7 @@ Result<> Index::Refresh(uid_t uid) {
 }
 
 Result<std::vector<record::RunRecord>> Index::RecordsOf(uid_t uid, const record::JobIdentity& job) {
-  return reader_
+  return submit_reader_
       ->Column(
           "SELECT records FROM jobs WHERE uid = ? AND key = ? AND shape = ? AND records NOT NULL",
           {std::to_string(uid), job.key, job.shape})
@@ -153,7 +153,7 @@ Result<std::vector<record::RunRecord>> Index::RecordsOf(uid_t uid, const record:
 
 Result<std::vector<record::SizedRun>> Index::SizesOf(uid_t uid, const record::Identification& job,
                                                      std::int64_t since_unix_seconds) {
-  const auto rows = reader_->Column(
+  const auto rows = submit_reader_->Column(
       "SELECT sized FROM jobs WHERE uid = ? AND family = ? AND family != '' AND shape != ?"
       " AND ended > ? ORDER BY ended DESC LIMIT 12",
       {std::to_string(uid), job.family, job.identity.shape, std::to_string(since_unix_seconds)});

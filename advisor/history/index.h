@@ -1,8 +1,8 @@
 // The service's SQLite index of run records, which derive from the spool, and of open trials.
 #pragma once
 
-#include "advisor/history/sql_file.h"
 #include "advisor/record/record.h"
+#include "common/base/sql_file.h"
 
 namespace sadvise::history {
 
@@ -48,8 +48,8 @@ class Index {
   Result<> RefreshJob(const SqlFile::Row& job);
 
   std::optional<SqlFile> writer_;
-  std::optional<SqlFile> scout_;   // for the long reads of a scan
-  std::optional<SqlFile> reader_;  // for submissions
+  std::optional<SqlFile> scan_reader_;  // for the long reads of a scan
+  std::optional<SqlFile> submit_reader_;
   bool disposable_ = false;
 };
 

@@ -38,8 +38,8 @@ Result<std::unique_ptr<Index>> Index::Open(const Path& file) {
   if (!prepared)
     return Fail("{}; check `index` in sadvise.conf, or move that file away",
                 prepared.error().message);
-  index->scout_.emplace(file);
-  index->reader_.emplace(file);
+  index->scan_reader_.emplace(file);
+  index->submit_reader_.emplace(file);
   return index;
 }
 

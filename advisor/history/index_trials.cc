@@ -32,7 +32,7 @@ Result<std::vector<Trial>> Index::Trials() {
 }
 
 Result<std::string> Index::TrialToken(uid_t uid, const record::JobIdentity& job) {
-  return reader_
+  return submit_reader_
       ->Column("SELECT token FROM trials WHERE uid = ? AND key = ? AND shape = ?",
                {std::to_string(uid), job.key, job.shape})
       .map([](const auto& rows) { return rows.empty() ? "" : rows.front(); });

@@ -1,7 +1,5 @@
 #include "advisor/history/run_rows.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
 
 namespace sadvise::history {
@@ -9,7 +7,6 @@ namespace {
 
 constexpr std::size_t kMostRowTextBytes = 128;
 constexpr std::size_t kMostRowFindings = 32;
-constexpr int kLockPatienceMs = 5000;
 
 // Without a rowid, the rows of a user lie together. ForEachColumn has the same order.
 constexpr std::array kRunRowSchema{
@@ -70,37 +67,29 @@ struct ColumnWriter {
 
 // Sets every member, so that a record can be used again without new allocations.
 struct ColumnReader {
-  sqlite3_stmt* statement;
+  const SqlRow& row;
   int column = 1;
 
-  std::string_view Word() {
-    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column++));
-    return text != nullptr ? text : "";
-  }
-
-  void operator()(std::string& text) { text = Word(); }
+  void operator()(std::string& text) { text = row.Text(column++); }
   template <NamedEnum Enum>
   void operator()(Enum& value) {
     constexpr auto kNames = NamesOf(Enum{});
-    const auto found = std::ranges::find(kNames, Word());
+    const auto found = std::ranges::find(kNames, row.Text(column++));
     value = static_cast<Enum>(found != kNames.end() ? found - kNames.begin() : 0);
   }
   template <std::integral Integer>
   void operator()(Integer& number) {
-    number = static_cast<Integer>(sqlite3_column_int64(statement, column++));
+    number = static_cast<Integer>(row.Integer(column++).value_or(0));
   }
-  void operator()(double& number) { number = sqlite3_column_double(statement, column++); }
+  void operator()(double& number) { number = row.Real(column++).value_or(0); }
   void operator()(std::optional<Estimate>& estimate, double Estimate::*member) {
-    if (sqlite3_column_type(statement, column) == SQLITE_FLOAT) {
-      if (!estimate) estimate.emplace();
-      (*this)(*estimate.*member);
-    } else {
-      estimate.reset();
-      ++column;
-    }
+    const std::optional<double> number = row.Real(column++);
+    if (!number) return estimate.reset();
+    if (!estimate) estimate.emplace();
+    *estimate.*member = *number;
   }
   void operator()(std::vector<model::Finding>& findings) {
-    std::string_view rest = Word();
+    std::string_view rest = row.Text(column++);
     const auto next = [&] {
       const std::string_view word = rest.substr(0, rest.find(' '));
       rest.remove_prefix(std::min(word.size() + 1, rest.size()));
@@ -133,35 +122,27 @@ Result<> AddRunRow(SqlFile& index, uid_t uid, const std::string& file,
 }
 
 Result<> ReadRunRows(const Path& index, const TakeRunRows& take) {
-  sqlite3* connection = nullptr;
-  int status = sqlite3_open_v2(index.c_str(), &connection,
-                               SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
-  const std::shared_ptr<sqlite3> close(connection, sqlite3_close);
-  sqlite3_busy_timeout(connection, kLockPatienceMs);
-  sqlite3_stmt* statement = nullptr;
-  if (status == SQLITE_OK) {
-    status = sqlite3_prepare_v2(connection, "SELECT * FROM tallies ORDER BY uid, file", -1,
-                                &statement, nullptr);
-  }
-  const std::shared_ptr<sqlite3_stmt> finalise(statement, sqlite3_finalize);
   std::vector<RunRow> run_rows;
   std::size_t count = 0;
   uid_t user = 0;
-  while (statement != nullptr && (status = sqlite3_step(statement)) == SQLITE_ROW) {
-    const auto uid = static_cast<uid_t>(sqlite3_column_int64(statement, 0));
+  const auto add = [&](const SqlRow& row) {
+    const auto uid = row.Count<uid_t>(0);
     if (uid != user && count > 0) take(user, {run_rows.data(), std::exchange(count, 0)});
     user = uid;
-    RunRow& tally = count < run_rows.size() ? run_rows[count] : run_rows.emplace_back();
+    RunRow& run_row = count < run_rows.size() ? run_rows[count] : run_rows.emplace_back();
     ++count;
-    ColumnReader reader{statement};
-    reader(tally.file);
-    ForEachColumn(tally.run, reader);
-  }
-  if (status != SQLITE_DONE) {
+    ColumnReader reader{row};
+    reader(run_row.file);
+    ForEachColumn(run_row.run, reader);
+    return Result<>{};
+  };
+  const auto read = SqlFile(index, SqlFile::Access::kRead)
+                        .ForEachRow("SELECT * FROM tallies ORDER BY uid, file", {}, add);
+  if (!read) {
     return Fail(
-        "{}: {}; run this on the controller as SlurmUser, once `sadvise serve` of this version "
-        "has started",
-        index.string(), sqlite3_errmsg(connection));
+        "{}; run this on the controller as SlurmUser, once `sadvise serve` of this version has "
+        "started",
+        read.error().message);
   }
   if (count > 0) take(user, {run_rows.data(), count});
   return {};

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "advisor/history/sql_file.h"
 #include "advisor/record/record.h"
+#include "common/base/sql_file.h"
 
 namespace sadvise::history {
 

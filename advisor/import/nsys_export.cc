@@ -10,9 +10,10 @@ constexpr std::uint64_t kRowsBetweenReports = 16384;
 
 class Reader {
  public:
-  Reader(const Path& file, Database database) : database_(std::move(database)), log_(file) {}
+  explicit Reader(const Path& file) : database_(file), log_(file) {}
 
   Result<ImportedTrace> Read(const Progress& progress) && {
+    if (const auto checked = database_.Check(); !checked) return Pass(checked);
     if (const auto read = ReadSession(); !read) return Pass(read);
     const std::vector<NsysTable> tables = NsysTables();
     double rows = 0;
@@ -23,7 +24,7 @@ class Reader {
     }
     std::uint64_t done = 0;
     for (const NsysTable& table : tables) {
-      const auto read = database_.Scan(table.name, table.columns, [&](const Row& row) {
+      const auto read = database_.Scan(table.name, table.columns, [&](const SqlRow& row) {
         if (done++ % kRowsBetweenReports == 0 && progress)
           progress(static_cast<double>(done) / rows);
         return Add(table, row);
@@ -47,26 +48,26 @@ class Reader {
   Result<> ReadSession() {
     Result<> outcome;
     const auto scan = [&](const char* table, const std::vector<std::string_view>& columns,
-                          const std::function<void(const Row&)>& take) {
+                          const std::function<void(const SqlRow&)>& take) {
       if (!outcome) return;
-      outcome = database_.Scan(table, columns, [&](const Row& row) {
+      outcome = database_.Scan(table, columns, [&](const SqlRow& row) {
         take(row);
         return Result<>{};
       });
     };
     scan("TARGET_INFO_SESSION_START_TIME", {"utcEpochNs"},
-         [&](const Row& row) { facts_.epoch_unix_ns = row.Integer(0).value_or(0); });
+         [&](const SqlRow& row) { facts_.epoch_unix_ns = row.Integer(0).value_or(0); });
     scan("ANALYSIS_DETAILS", {"duration"},
-         [&](const Row& row) { session_ns_ = row.Integer(0).value_or(0); });
-    scan("TARGET_INFO_SYSTEM_ENV", {"name", "value"}, [&](const Row& row) {
+         [&](const SqlRow& row) { session_ns_ = row.Integer(0).value_or(0); });
+    scan("TARGET_INFO_SYSTEM_ENV", {"name", "value"}, [&](const SqlRow& row) {
       if (row.Text(0) == "Hostname") host_ = row.Text(1);
     });
-    scan("DIAGNOSTIC_EVENT", {"text"}, [&](const Row& row) {
+    scan("DIAGNOSTIC_EVENT", {"text"}, [&](const SqlRow& row) {
       if (!row.Text(0).starts_with("Not all CUDA events")) return;
       notes_.emplace("Nsight Systems says that it may have missed CUDA events.");
     });
     scan("TARGET_INFO_GPU", {"id", "name", "smCount", "totalMemory", "cuDevice"},
-         [&](const Row& row) {
+         [&](const SqlRow& row) {
            if (facts_.devices.size() >= kMaxDevices) return;
            facts_.devices.push_back({.id = row.Count<std::uint32_t>(0),
                                      .name = std::string(row.Text(1).substr(0, 256)),
@@ -75,7 +76,7 @@ class Reader {
            if (row.Integer(4))
              gpus_.try_emplace({kAnyProcess, row.Count(4)}, row.Count<std::uint32_t>(0));
          });
-    scan("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}, [&](const Row& row) {
+    scan("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}, [&](const SqlRow& row) {
       if (gpus_.size() >= kMaxDevices * 64 || !row.Integer(2)) return;
       gpus_[{row.Count(0), row.Count(1)}] = row.Count<std::uint32_t>(2);
     });
@@ -90,7 +91,7 @@ class Reader {
     return device;
   }
 
-  Result<> Add(const NsysTable& table, const Row& row) {
+  Result<> Add(const NsysTable& table, const SqlRow& row) {
     const auto start_ns = row.Integer(kNsysStart);
     const auto end_ns = row.Integer(kNsysEnd);
     const auto process =
@@ -108,7 +109,7 @@ class Reader {
 
   static constexpr std::uint64_t kAnyProcess = kNsysIdMask + 1;
 
-  Database database_;
+  NsysDatabase database_;
   EventLog log_;
   EventLog::Facts facts_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> gpus_;  // by pid and device
@@ -120,13 +121,7 @@ class Reader {
 bool Recognises(std::string_view head) { return head.starts_with("SQLite format 3"); }
 
 Result<ImportedTrace> Read(const Path& file, const Progress& progress) {
-  auto database = Database::Open(file);
-  if (!database) return Pass(database);
-  if (!database->Has("StringIds")) {
-    return Fail("{}: a database with no table StringIds; name one from `nsys export --type sqlite`",
-                file.string());
-  }
-  return Reader(file, *std::move(database)).Read(progress);
+  return Reader(file).Read(progress);
 }
 
 }  // namespace

@@ -27,11 +27,11 @@ HostMemory HostMemoryOf(std::optional<std::int64_t> kind) {
   return kind == 1 ? HostMemory::kPinned : HostMemory::kNone;
 }
 
-std::uint64_t Volume(const Row& row, int x) {
+std::uint64_t Volume(const SqlRow& row, int x) {
   return row.Count(x) * row.Count(x + 1) * row.Count(x + 2);
 }
 
-NsysEvent Kernel(const Row& row, const reduce::Queue& queue) {
+NsysEvent Kernel(const SqlRow& row, const reduce::Queue& queue) {
   constexpr int kName = kNsysOwn, kGraphNode = kName + 1, kGrid = kName + 2;
   return {reduce::KernelEvent{.queue = queue,
                               .name = row.Text(kName),
@@ -40,11 +40,11 @@ NsysEvent Kernel(const Row& row, const reduce::Queue& queue) {
                               .block_threads = static_cast<std::uint32_t>(Volume(row, kGrid + 3))}};
 }
 
-NsysEvent Graph(const Row& /*row*/, const reduce::Queue& queue) {
+NsysEvent Graph(const SqlRow& /*row*/, const reduce::Queue& queue) {
   return {reduce::KernelEvent{.queue = queue, .name = "whole CUDA graphs", .in_graph = true}};
 }
 
-NsysEvent Copy(const Row& row, const reduce::Queue& queue) {
+NsysEvent Copy(const SqlRow& row, const reduce::Queue& queue) {
   constexpr int kKind = kNsysOwn, kBytes = kKind + 1, kSource = kKind + 2, kTarget = kKind + 3;
   const auto copy = [&](Direction direction, HostMemory memory) -> NsysEvent {
     return {reduce::CopyEvent{
@@ -76,15 +76,15 @@ NsysEvent Copy(const Row& row, const reduce::Queue& queue) {
   }
 }
 
-NsysEvent Memset(const Row& row, const reduce::Queue& queue) {
+NsysEvent Memset(const SqlRow& row, const reduce::Queue& queue) {
   return {reduce::MemsetEvent{.queue = queue, .bytes = row.Count(kNsysOwn)}};
 }
 
-NsysEvent Faults(const Row& row, const reduce::Queue& /*queue*/) {
+NsysEvent Faults(const SqlRow& row, const reduce::Queue& /*queue*/) {
   return {reduce::PagingEvent{.gpu_faults = row.Count(kNsysOwn)}};
 }
 
-NsysEvent Call(const Row& row, const reduce::Queue& /*queue*/) {
+NsysEvent Call(const SqlRow& row, const reduce::Queue& /*queue*/) {
   const auto kind = KindOfCall(row.Text(kNsysOwn));
   if (!kind) return {};
   return {

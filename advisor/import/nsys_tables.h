@@ -1,8 +1,8 @@
 // The tables of events in an Nsight Systems export, and what each row of them is.
 #pragma once
 
-#include "advisor/import/database.h"
 #include "advisor/import/event_sorter.h"
+#include "advisor/import/nsys_database.h"
 
 namespace sadvise::importer {
 
@@ -14,7 +14,7 @@ struct NsysEvent {
 struct NsysTable {
   std::string name;
   std::vector<std::string_view> columns;
-  NsysEvent (*convert)(const Row& row, const reduce::Queue& queue);
+  NsysEvent (*convert)(const SqlRow& row, const reduce::Queue& queue);
   std::string_view note;  // for the report, if the table has rows
 };
 

@@ -40,7 +40,7 @@ record::RunRecord MadeUpRun(std::uint32_t user, std::uint32_t number, std::mt199
 
 Result<> Fill(const SiteConfig& site, std::uint32_t runs) {
   if (const auto made = history::Index::Open(site.index); !made) return Pass(made);
-  history::SqlFile index(site.index);
+  SqlFile index(site.index);
   std::mt19937 random(1);
   return index.Transact([&] {
     Result<> done;

@@ -81,7 +81,7 @@ Result<> IndexOneJobOfRoot(const Path& file) {
   });
 }
 
-Result<> CopyJob(history::SqlFile& index, const history::Spool& spool, std::uint32_t job) {
+Result<> CopyJob(SqlFile& index, const history::Spool& spool, std::uint32_t job) {
   static const std::string first_key = IdentityOf(0).key;
   const uid_t uid = kFirstUid + job % kUsers;
   const Path folder = spool.RecordFolder(uid);
@@ -90,8 +90,8 @@ Result<> CopyJob(history::SqlFile& index, const history::Spool& spool, std::uint
     const Path name = folder / Format("{}.0.json", job * kRunsOfAJob + run);
     if (link(first.c_str(), name.c_str()) != 0) return Fail("{}", LastSystemError());
   }
-  const history::SqlFile::Row copy{Format("{}", uid), IdentityOf(job).key, first_key,
-                                   Format("{}", job * kRunsOfAJob)};
+  const SqlFile::Row copy{Format("{}", uid), IdentityOf(job).key, first_key,
+                          Format("{}", job * kRunsOfAJob)};
   return index
       .Run(
           "INSERT INTO runs SELECT ?1, (job + ?4) || '.0.json', ?2, shape, change, ended, job + ?4,"
@@ -105,7 +105,7 @@ Result<> CopyJob(history::SqlFile& index, const history::Spool& spool, std::uint
       });
 }
 
-Result<> FillFor(history::SqlFile& index, const history::Spool& spool, std::uint32_t user,
+Result<> FillFor(SqlFile& index, const history::Spool& spool, std::uint32_t user,
                  std::uint32_t jobs) {
   if (setresuid(kFirstUid + user, kFirstUid + user, 0) != 0) return Fail("it needs root");
   Result<> done = spool.Publish({.id = user * kRunsOfAJob}, RunNumber(0));
@@ -117,7 +117,7 @@ Result<> FillFor(history::SqlFile& index, const history::Spool& spool, std::uint
 
 Result<> Fill(const SiteConfig& site, std::uint32_t jobs) {
   Result<> done = IndexOneJobOfRoot(site.index);
-  history::SqlFile index(site.index);
+  SqlFile index(site.index);
   for (const char* sql : {"PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF"}) {
     done = done.and_then([&] { return index.Run(sql); });
   }

@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "advisor/history/sql_file.h"
+#include "common/base/sql_file.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -18,7 +18,7 @@ inline Path CopyReleasedSite(const Scratch& scratch) {
                            "sed -i 's/\"uid\":0,/\"uid\":{1},/' audit/*",
                            Quoted(Fixture("released")), getuid()));
   if (copied.exit_code != 0) throw std::runtime_error(copied.err);
-  history::SqlFile index(scratch.path() / "released/index.sqlite");
+  SqlFile index(scratch.path() / "released/index.sqlite");
   for (const char* table : {"runs", "jobs", "trials", "rescues", "tallies"}) {
     const auto done = index.Run(Format("UPDATE {} SET uid = {}", table, getuid()).c_str());
     if (!done) throw std::runtime_error(done.error().message);

@@ -175,7 +175,7 @@ TEST_F(FleetCommand, CountsTheRunsOfAnEarlierReleasesIndex) {
   Record({WastefulRun(1)});
   index_.reset();
   for (const char* sql : {"DROP TRIGGER drop_tally", "DROP TABLE tallies"})
-    ASSERT_TRUE(history::SqlFile(here_ / "index.sqlite").Run(sql));
+    ASSERT_TRUE(SqlFile(here_ / "index.sqlite").Run(sql));
   EXPECT_THAT(Sadvise("fleet").err, HasSubstr("once `sadvise serve` of this version has started"));
   index_ = history::Index::Open(here_ / "index.sqlite").value();
   Scan();
@@ -209,8 +209,7 @@ TEST_F(FleetCommand, MailsAUserOnceInAPeriodAndNeverInADryRun) {
   for (const char* options : {"", "--dry-run"})
     EXPECT_THAT(Digest(options).out, testing::StartsWith("mailed lately"));
   EXPECT_EQ(Mailbox(), mailed);
-  ASSERT_TRUE(
-      history::SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
+  ASSERT_TRUE(SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
   EXPECT_THAT(Digest().out, testing::StartsWith("sent"));
 }
 
