@@ -1,7 +1,7 @@
 # These know nothing of placing a job.
 sadvise_folder(import USES common_reduce ${LIBRARY_z})
 sadvise_folder(fabric USES common_profile
-  ${SCOTCH_LIBRARY} ${LIBRARY_z} ${LIBRARY_lzma} ${LIBRARY_bz2} ${EXPAT_LIBRARY})
+  ${SCOTCH_LIBRARY} ${LIBRARY_z} ${LIBRARY_lzma} ${LIBRARY_bz2})
 sadvise_folder(model USES advisor_fabric common_reduce)
 sadvise_folder(policy USES advisor_model common_protocol)
 sadvise_folder(slurm USES advisor_policy)

@@ -17,9 +17,9 @@ install(DIRECTORY ../docs ../policies DESTINATION share/sadvise)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE sadvise.conf DESTINATION share/sadvise)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME sadvise)
 # The notices of the libraries that are compiled in, as Debian gives them.
-foreach(library libbz2-dev libcli11-dev libdw-dev libexpat1-dev libexpected-dev libfmt-dev liblzma-dev
+foreach(library libbz2-dev libcli11-dev libdw-dev libexpected-dev libfmt-dev liblzma-dev
     libscotch-dev libspdlog-dev libsqlite3-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
-    nlohmann-json3-dev rapidjson-dev zlib1g-dev)
+    rapidjson-dev zlib1g-dev)
   install(FILES /usr/share/doc/${library}/copyright
     DESTINATION share/sadvise/notices RENAME ${library} OPTIONAL)
 endforeach()

@@ -4,7 +4,7 @@ set(machine ${CMAKE_HOST_SYSTEM_PROCESSOR})
 set(CMAKE_CXX_COMPILER $ENV{SADVISE_TOOLCHAIN}/bin/${machine}-conda-linux-gnu-g++)
 set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 # Last, so that the C library's headers are the sysroot's.
-set(CMAKE_CXX_FLAGS_INIT "-idirafter /usr/include")
+set(CMAKE_CXX_FLAGS_INIT "-idirafter /usr/include -idirafter /usr/include/${machine}-linux-gnu")
 set(CMAKE_CUDA_FLAGS_INIT "-Xcompiler=-idirafter,/usr/include")
 set(CMAKE_LIBRARY_PATH /usr/lib/${machine}-linux-gnu)
 set(SADVISE_OLD_GLIBC ON)

@@ -8,14 +8,13 @@ namespace sadvise::fabric {
 namespace {
 
 // NVML writes a bus id in capitals, and with a longer domain than hwloc's.
-const GpuSite* FindGpu(const NodeLayout& layout, const std::string& name) {
-  const std::string lower = Lowercase(name);
+Result<CpuSet> CpusNearGpu(const NodeLayout& layout, const RankAffinity& rank) {
+  const std::string lower = Lowercase(rank.gpu);
   for (const GpuSite& gpu : layout.gpus) {
-    if (lower == gpu.bus_id || lower == "0000" + gpu.bus_id ||
-        std::ranges::count(gpu.names, name) > 0)
-      return &gpu;
+    if (lower == gpu.bus_id || lower == "0000" + gpu.bus_id) return ReadCpuList(gpu.near_cpus);
   }
-  return nullptr;
+  return Fail("rank {}: hwloc finds no GPU {} on the node; check it with lstopo", rank.rank,
+              Printable(rank.gpu));
 }
 
 std::string Hexadecimal(const CpuSet& cpus) {
@@ -28,12 +27,12 @@ std::string Hexadecimal(const CpuSet& cpus) {
 }
 
 // Ranks whose GPUs are near the same cores share those equally, a whole core at a time.
-std::optional<std::string> Masks(const NodeLayout& layout, const std::vector<CpuSet>& near,
-                                 const CpuSet& held) {
+std::optional<std::string> Masks(const std::vector<CpuSet>& node_cores,
+                                 const std::vector<CpuSet>& near, const CpuSet& held) {
   std::string masks;
   for (auto rank = near.begin(); rank != near.end(); ++rank) {
     std::vector<CpuSet> cores;
-    for (const CpuSet& core : layout.cores) {
+    for (const CpuSet& core : node_cores) {
       if ((core & held & *rank).any()) cores.push_back(core & held);
     }
     const std::size_t each = cores.size() / std::ranges::count(near, *rank);
@@ -67,20 +66,22 @@ Result<AffinityAdvice> CheckGpuAffinity(const NodeLayout& layout,
   AffinityAdvice advice;
   std::vector<CpuSet> near;
   CpuSet held;
-  for (const RankAffinity& seat : ranks) {
-    const GpuSite* gpu = FindGpu(layout, seat.gpu);
-    if (gpu == nullptr) {
-      return Fail(
-          "rank {}: the node's layout has no GPU {}; write it again on that node, with I/O devices",
-          seat.rank, Printable(seat.gpu));
-    }
-    near.push_back(gpu->near);
-    held |= seat.cpus;
-    if ((seat.cpus & ~gpu->near).none()) continue;
-    ((seat.cpus & gpu->near).none() ? advice.far_ranks : advice.unbound_ranks).push_back(seat.rank);
+  for (const RankAffinity& rank : ranks) {
+    const auto near_gpu = CpusNearGpu(layout, rank);
+    if (!near_gpu) return Pass(near_gpu);
+    near.push_back(*near_gpu);
+    held |= rank.cpus;
+    if ((rank.cpus & ~*near_gpu).none()) continue;
+    ((rank.cpus & *near_gpu).none() ? advice.far_ranks : advice.unbound_ranks).push_back(rank.rank);
   }
   if (advice.far_ranks.empty() && advice.unbound_ranks.empty()) return advice;
-  const auto masks = Masks(layout, near, held);
+  std::vector<CpuSet> cores;
+  for (const std::string& list : layout.cores) {
+    const auto core = ReadCpuList(list);
+    if (!core) return Pass(core);
+    cores.push_back(*core);
+  }
+  const auto masks = Masks(cores, near, held);
   advice.option = masks ? "--cpu-bind=mask_cpu:" + *masks : "--gres-flags=enforce-binding";
   return advice;
 }

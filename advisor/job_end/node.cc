@@ -22,9 +22,8 @@ Result<Binding> CheckBinding(const std::string& node, const std::vector<ProcessA
   }
   return Child::Start({ThisInstallation().Program("sadvise-node"), "layout"}, CurrentEnvironment())
       .and_then([](Child child) { return std::move(child).Finish(kLayoutPatience); })
-      .and_then([](const std::string& xml) { return fabric::ReadHwlocXml(xml, "hwloc"); })
-      .and_then(
-          [&](const fabric::NodeLayout& layout) { return fabric::CheckGpuAffinity(layout, ranks); })
+      .and_then(ParseNodeLayout)
+      .and_then([&](const NodeLayout& layout) { return fabric::CheckGpuAffinity(layout, ranks); })
       .map([&](const fabric::AffinityAdvice& advice) {
         return Binding{node, binding.ranks, advice.far_ranks, advice.unbound_ranks, advice.option};
       });

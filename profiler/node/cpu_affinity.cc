@@ -1,9 +1,6 @@
 #include "profiler/node/cpu_affinity.h"
 
 #include <algorithm>
-#include <cstdlib>
-
-#include "common/base/dynamic_symbol.h"
 
 namespace sadvise::node {
 namespace {
@@ -22,7 +19,7 @@ std::uint32_t RankOf(pid_t pid) {
 }  // namespace
 
 void NoteAffinities(const std::vector<GpuMonitor>& gpus, const std::set<pid_t>& pids,
-                    std::vector<ProcessAffinity>& seats) {
+                    std::vector<ProcessAffinity>& affinities) {
   struct Holdings {
     double all = 0;
     double most = 0;
@@ -39,35 +36,15 @@ void NoteAffinities(const std::vector<GpuMonitor>& gpus, const std::set<pid_t>& 
     }
   }
   for (const auto& [pid, held] : processes) {
-    const ProcessAffinity seat{RankOf(pid), ProcEntry(pid, "status", '\n', "Cpus_allowed_list:"),
-                               held.gpu->BusId()};
-    if (seat.cpus.empty() || seat.gpu.empty()) continue;  // it has just ended
-    std::erase_if(seats, [&](const ProcessAffinity& old) { return old.rank == seat.rank; });
-    if (held.most >= kMostMemory * held.all && seats.size() < kMaxAffinities) seats.push_back(seat);
+    const ProcessAffinity affinity{
+        RankOf(pid), ProcEntry(pid, "status", '\n', "Cpus_allowed_list:"), held.gpu->BusId()};
+    if (affinity.cpus.empty() || affinity.gpu.empty()) continue;  // it has just ended
+    std::erase_if(affinities,
+                  [&](const ProcessAffinity& old) { return old.rank == affinity.rank; });
+    if (held.most >= kMostMemory * held.all && affinities.size() < kMaxAffinities)
+      affinities.push_back(affinity);
   }
-  std::ranges::sort(seats, {}, &ProcessAffinity::rank);
-}
-
-Result<std::string> HwlocXml() {
-  constexpr int kKeepImportant = 3;
-  constexpr std::size_t kIncludeDisallowed = 1;
-  // sysfs alone, or HWLOC_XMLFILE: hwloc's other components open GPUs and displays.
-  setenv("HWLOC_COMPONENTS", "xml,linux,stop", 1);
-  void* library = dlopen("libhwloc.so.15", RTLD_NOW);
-  const auto call = [&]<typename... Arguments>(const char* name, Arguments... arguments) {
-    int (*function)(Arguments...) = nullptr;
-    return Bind(library, name, function) && function(arguments...) == 0;
-  };
-  void* topology = nullptr;
-  char* xml = nullptr;
-  int length = 0;
-  if (call("hwloc_topology_init", &topology) &&
-      call("hwloc_topology_set_io_types_filter", topology, kKeepImportant) &&
-      call("hwloc_topology_set_flags", topology, kIncludeDisallowed) &&
-      call("hwloc_topology_load", topology) &&
-      call("hwloc_topology_export_xmlbuffer", topology, &xml, &length, std::size_t{0}))
-    return xml;
-  return Fail("libhwloc.so.15: it is missing, or cannot read this node; install hwloc 2");
+  std::ranges::sort(affinities, {}, &ProcessAffinity::rank);
 }
 
 }  // namespace sadvise::node

@@ -1,10 +1,10 @@
-// sadvise-node STAGE PID GPUS: samples the descendants of PID, and the GPUs in the comma-separated
+// sadvise-node FOLDER PID GPUS: samples the descendants of PID, and the GPUs in the comma-separated
 // list GPUS (or `all`), until standard input ends. It may be killed at any moment, so it rewrites
-// its file in STAGE after every sample.
+// its file in the staging folder FOLDER after every sample.
 //
-// sadvise-node arm STAGE COMMAND...: prints the variables that record the job's traffic, as
-// NAME=value and a NUL each. sadvise-node collect STAGE STEP NODE: prints that traffic.
-// sadvise-node layout: prints the node's cores and devices, as hwloc's XML.
+// sadvise-node arm FOLDER COMMAND...: prints the variables that record the job's traffic, as
+// NAME=value and a NUL each. sadvise-node collect FOLDER STEP NODE: prints that traffic.
+// sadvise-node layout: prints the node's cores, and the GPUs near them, as JSON.
 #include <poll.h>
 #include <unistd.h>
 
@@ -16,6 +16,7 @@
 #include "common/profile/staging_folder.h"
 #include "common/profile/summary_io.h"
 #include "profiler/node/cpu_affinity.h"
+#include "profiler/node/hwloc_layout.h"
 #include "profiler/node/step_gpus.h"
 #include "profiler/traffic/collect.h"
 #include "profiler/traffic/library_setup.h"
@@ -67,6 +68,13 @@ int PrintSetup(const Path& staging, const std::vector<std::string>& command) {
   std::string text;
   for (const auto& [name, value] : setup.variables) text += Format("{}={}", name, value) + '\0';
   return Put(text);
+}
+
+int PrintLayout() {
+  const Result<NodeLayout> layout = ReadNodeLayout();
+  if (layout) return Put(ToJson(*layout));
+  std::fprintf(stderr, "%s\n", layout.error().message.c_str());
+  return 1;
 }
 
 // When the list is full, the first seen stay.
@@ -130,8 +138,7 @@ int main(int argc, char** argv) {
   if (words.size() == 4 && words[0] == "collect")
     return sadvise::node::Put(
         ToJson(sadvise::traffic::CollectTraffic(words[1], words[2], words[3])));
-  if (words.size() == 1 && words[0] == "layout")
-    return sadvise::node::HwlocXml().map(sadvise::node::Put).value_or(1);
+  if (words.size() == 1 && words[0] == "layout") return sadvise::node::PrintLayout();
   const auto root = argc == 4 ? sadvise::ParseNumber<pid_t>(argv[2]) : std::nullopt;
   if (!root) {
     std::fputs("sadvise-node is started by sadvise; try `sadvise run -- COMMAND`\n", stderr);

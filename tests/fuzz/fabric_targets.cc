@@ -59,9 +59,10 @@ bool MatrixFile(const std::string& input) {
 bool NodeFile(const std::string& input) {
   const std::size_t split = std::min(input.find('\n'), input.size());
   const auto cpus = fabric::ReadCpuList(input.substr(0, split));
-  const auto layout = fabric::ReadHwlocXml(input.substr(split), "node");
+  const auto layout = ParseNodeLayout(input.substr(split));
   return cpus && layout &&
-         fabric::CheckGpuAffinity(*layout, {{0, *cpus, "cuda0"}, {1, *cpus, "cuda1"}});
+         fabric::CheckGpuAffinity(*layout,
+                                  {{0, *cpus, "0000:34:00.0"}, {1, *cpus, "0000:b7:00.0"}});
 }
 
 bool MonitoringFile(const std::string& input) {
@@ -79,7 +80,7 @@ FuzzTargetList FabricTargets() {
           {"topology_yaml", TopologyFile},
           {"fabric", TopologyFile},
           {"matrix", MatrixFile},
-          {"hwloc", NodeFile},
+          {"layout", NodeFile},
           {"monitoring", MonitoringFile}};
 }
 

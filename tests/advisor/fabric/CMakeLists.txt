@@ -19,4 +19,4 @@ else()
 endif()
 
 sadvise_test(fabric LABEL unit SOURCES *_test.cc USES profiler_traffic
-  NEEDS mpi_stencil sadvise sadvise_nccl)
+  NEEDS mpi_stencil sadvise sadvise-node sadvise_nccl)

@@ -94,45 +94,49 @@ TEST(Waiting, IsOnlyTheCommunicationThatNoComputeHides) {
   EXPECT_NEAR(split.waiting_seconds.high, 5, 1e-9);
 }
 
-fabric::RankAffinity NodeWeight(std::uint32_t rank, const char* cpus, const char* gpu) {
+fabric::RankAffinity RankOn(std::uint32_t rank, const char* cpus, const char* gpu) {
   return {rank, fabric::ReadCpuList(cpus).value(), gpu};
+}
+
+// These machines are saved in the format of hwloc 3. hwloc 2 refuses that number, but reads all
+// that we need of them.
+NodeLayout LayoutOfSavedMachine(const char* name) {
+  const Scratch scratch;
+  const Ran ran = scratch.Shell(
+      Format(R"(sed 's/topology version="3.0"/topology version="2.0"/' {} >node.xml && )"
+             "HWLOC_XMLFILE=node.xml sadvise-node layout",
+             Quoted(SharedTopology(name))));
+  return ParseNodeLayout(ran.out).value();
 }
 
 TEST(GpuAffinity, MendsRanksOnTheWrongSocketOfRealMachines) {
   if (!std::filesystem::exists(SharedTopology())) GTEST_SKIP() << "no shared data";
-  const fabric::NodeLayout dgx =
-      fabric::ReadHwlocXml(TextOf(SharedTopology("hwloc_dgx2.xml")), "dgx").value();
+  const NodeLayout dgx = LayoutOfSavedMachine("hwloc_dgx2.xml");
   EXPECT_EQ(dgx.gpus.size(), 16);
-  const auto crossed = fabric::CheckGpuAffinity(
-      dgx, {NodeWeight(4, "24", "nvml0"), NodeWeight(5, "25", "00000000:34:00.0"),
-            NodeWeight(6, "0-1", "nvml8")});
+  const char* first_socket = "00000000:34:00.0";  // as NVML writes them
+  const char* second_socket = "00000000:B7:00.0";
+  const auto crossed =
+      fabric::CheckGpuAffinity(dgx, {RankOn(4, "24", first_socket), RankOn(5, "25", first_socket),
+                                     RankOn(6, "0-1", second_socket)});
   EXPECT_EQ(crossed->far_ranks, (std::vector<std::uint32_t>{4, 5, 6}));
   EXPECT_EQ(crossed->option, "--cpu-bind=mask_cpu:0x1,0x2,0x3000000");
-  EXPECT_EQ(
-      fabric::CheckGpuAffinity(dgx, {NodeWeight(4, "0", "nvml0"), NodeWeight(6, "24-25", "nvml8")})
-          ->option,
-      "");
-  EXPECT_EQ(fabric::CheckGpuAffinity(dgx, {NodeWeight(0, "0-1", "nvml8")})->option,
+  EXPECT_EQ(fabric::CheckGpuAffinity(
+                dgx, {RankOn(4, "0", first_socket), RankOn(6, "24-25", second_socket)})
+                ->option,
+            "");
+  EXPECT_EQ(fabric::CheckGpuAffinity(dgx, {RankOn(0, "0-1", second_socket)})->option,
             "--gres-flags=enforce-binding");
 
-  const fabric::NodeLayout power =
-      fabric::ReadHwlocXml(TextOf(SharedTopology("hwloc_power8_gpu.xml")), "power").value();
-  const auto loose = fabric::CheckGpuAffinity(
-      power, {NodeWeight(0, "0-1,80-81", "GPU-ea919830-8251-6a30-e379-daeb01448779")});
+  const auto loose = fabric::CheckGpuAffinity(LayoutOfSavedMachine("hwloc_power8_gpu.xml"),
+                                              {RankOn(0, "0-1,80-81", "0000000A:01:00.0")});
   EXPECT_EQ(loose->unbound_ranks.size(), 1);
   EXPECT_EQ(loose->option, "--cpu-bind=mask_cpu:0x300000000000000000000");
 }
 
-TEST(GpuAffinity, NamesWhatItCannotRead) {
-  const auto layout =
-      fabric::ReadHwlocXml(R"(<topology><object type="Core" cpuset="0x3"/></topology>)", "x");
+TEST(GpuAffinity, NamesTheRankWhoseGpuIsUnknown) {
   EXPECT_TRUE(
-      Holds(ErrorOf(fabric::CheckGpuAffinity(layout.value(), {NodeWeight(3, "0", "cuda0")})),
-            "rank 3: the node's layout has no GPU cuda0"));
-  EXPECT_TRUE(Holds(ErrorOf(fabric::ReadHwlocXml("<topology>\n<object", "x")), "x:2: "));
-  std::string deep;
-  for (int i = 0; i < 100; ++i) deep += "<a>";
-  EXPECT_TRUE(Holds(ErrorOf(fabric::ReadHwlocXml(deep, "x")), "limit of 64 levels"));
+      Holds(ErrorOf(fabric::CheckGpuAffinity({.cores = {"0-1"}}, {RankOn(3, "0", "0000:34:00.0")})),
+            "rank 3"));
 }
 
 TEST(InNetwork, FindsOnlyCopiesThatMatchMessages) {
