@@ -103,26 +103,26 @@ void ReadRates(const YamlValue& mapping, Topology& topology) {
 
 NetworkOption ReadNetworkOption(const YamlValue& item) {
   item.AllowOnly({"feature", "max_nodes", "direct", "in_switch"});
-  NetworkOption offer{item.Get("feature").Text(), kMaxNodes};
-  if (const auto most = item.Find("max_nodes")) offer.max_nodes = most->Count(2, kMaxNodes);
+  NetworkOption option{item.Get("feature").Text(), kMaxNodes};
+  if (const auto most = item.Find("max_nodes")) option.max_nodes = most->Count(2, kMaxNodes);
   if (const auto direct = item.Find("direct")) {
     direct->AllowOnly({"latency_us", "gb_per_s", "hop_us", "staged_latency_us"});
-    offer.direct = {Microseconds(direct->Get("latency_us")),
-                    ReadLowHigh(direct->Get("gb_per_s"), Gigabytes),
-                    ReadLowHigh(direct->Get("hop_us"), Microseconds),
-                    Microseconds(direct->Get("staged_latency_us"))};
+    option.direct = {Microseconds(direct->Get("latency_us")),
+                     ReadLowHigh(direct->Get("gb_per_s"), Gigabytes),
+                     ReadLowHigh(direct->Get("hop_us"), Microseconds),
+                     Microseconds(direct->Get("staged_latency_us"))};
   }
   if (const auto compute = item.Find("in_switch")) {
     compute->AllowOnly({"gb_per_s", "latency_us", "speedup"});
-    offer.in_switch = {Gigabytes(compute->Get("gb_per_s")),
-                       Microseconds(compute->Get("latency_us"))};
+    option.in_switch = {Gigabytes(compute->Get("gb_per_s")),
+                        Microseconds(compute->Get("latency_us"))};
     if (const auto speedup = compute->Find("speedup")) {
-      offer.in_switch->speedup = speedup->Number(0.01, 1e4);
+      option.in_switch->speedup = speedup->Number(0.01, 1e4);
     }
   }
-  if (!offer.direct && !offer.in_switch)
+  if (!option.direct && !option.in_switch)
     item.Refuse("it offers nothing; add `direct:` or `in_switch:`");
-  return offer;
+  return option;
 }
 
 }  // namespace

@@ -20,12 +20,12 @@ struct NodeWeight {
 // Searches from up to 64 alike vertices at once, a bit for each.
 class DistanceCounter {
  public:
-  DistanceCounter(const Graph& graph, const std::vector<NodeWeight>& seats)
+  DistanceCounter(const Graph& graph, const std::vector<NodeWeight>& weights)
       : graph_(graph),
-        weights_(seats),
-        seen_(seats.size()),
-        fresh_(seats.size()),
-        next_(seats.size()) {}
+        weights_(weights),
+        seen_(weights.size()),
+        fresh_(weights.size()),
+        next_(weights.size()) {}
 
   void AddFrom(std::span<const Vertex> sources) {
     const NodeWeight from = weights_[sources[0]];
@@ -88,24 +88,24 @@ class DistanceCounter {
 
 void MeasureDistances(const Topology& topology, Figures& figures) {
   const Graph& graph = topology.graph;
-  std::vector<NodeWeight> seats(graph.vertices());
+  std::vector<NodeWeight> weights(graph.vertices());
   for (Vertex node = 0; node < topology.nodes; ++node) {
-    ++seats[graph.Anchor(node)].nodes;
-    if (graph.Anchor(node) != node) ++seats[graph.Anchor(node)].hanging;
+    ++weights[graph.Anchor(node)].nodes;
+    if (graph.Anchor(node) != node) ++weights[graph.Anchor(node)].hanging;
   }
   std::map<NodeWeight, std::vector<Vertex>> alike;
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    if (seats[vertex].nodes > 0) alike[seats[vertex]].push_back(vertex);
+    if (weights[vertex].nodes > 0) alike[weights[vertex]].push_back(vertex);
   }
-  DistanceCounter tally(graph, seats);
+  DistanceCounter counter(graph, weights);
   for (const auto& [weight, sources] : alike) {
     for (std::size_t first = 0; first < sources.size(); first += 64) {
-      tally.AddFrom(
+      counter.AddFrom(
           std::span(sources).subspan(first, std::min<std::size_t>(64, sources.size() - first)));
     }
   }
-  figures.diameter = tally.diameter();
-  figures.mean_distance = tally.Mean();
+  figures.diameter = counter.diameter();
+  figures.mean_distance = counter.Mean();
 }
 
 // Any cut between nodes parts two that are numbered next to each other.

@@ -66,23 +66,23 @@ Estimate SwitchComputeGain(const HostWork& work, const SwitchCompute& compute) {
   return {pipelined, spare - streaming - computing, pipelined, Basis::kModelled};
 }
 
-std::optional<ChosenNetworkOption> ChooseNetworkOption(const std::vector<NetworkOption>& offers,
+std::optional<ChosenNetworkOption> ChooseNetworkOption(const std::vector<NetworkOption>& options,
                                                        const JobOnNetwork& job,
                                                        double least_share) {
   std::optional<ChosenNetworkOption> best;
-  const auto consider = [&](const NetworkOption& offer, const Estimate& gain) {
+  const auto consider = [&](const NetworkOption& option, const Estimate& gain) {
     if (gain.low > least_share * job.wall_seconds && (!best || gain.seconds > best->gain.seconds)) {
-      best = {offer.feature, gain};
+      best = {option.feature, gain};
     }
   };
   // The two gains remove the same copies, so they do not add up.
-  for (const NetworkOption& offer : offers) {
-    if (job.nodes < 2 || job.nodes > offer.max_nodes) continue;
-    if (offer.direct) {
-      consider(offer, DirectTransferGain(job.staged, *offer.direct, job.network_bytes_per_second,
-                                         job.mean_hops));
+  for (const NetworkOption& option : options) {
+    if (job.nodes < 2 || job.nodes > option.max_nodes) continue;
+    if (option.direct) {
+      consider(option, DirectTransferGain(job.staged, *option.direct, job.network_bytes_per_second,
+                                          job.mean_hops));
     }
-    if (offer.in_switch) consider(offer, SwitchComputeGain(job.work, *offer.in_switch));
+    if (option.in_switch) consider(option, SwitchComputeGain(job.work, *option.in_switch));
   }
   return best;
 }

@@ -1,4 +1,5 @@
-// What a job would gain from work in the network. All of it is modelled from an offer's rates.
+// What a job would gain from work in the network. All of it is modelled from a network option's
+// rates.
 #pragma once
 
 #include "advisor/fabric/fabric.h"
@@ -21,7 +22,7 @@ struct StagedTransfers {
 StagedTransfers FindStagedTransfers(const Trace& trace, const Sender& sender);
 
 // Seconds saved; negative if it is slower. Through the hosts a message costs its copies or the
-// offer's staged latency, whichever is more, and its time on the network. Directly it costs the
+// option's staged latency, whichever is more, and its time on the network. Directly it costs the
 // latency, the further hops and its time at the direct rate. No message is taken to overlap work.
 Estimate DirectTransferGain(const StagedTransfers& staged, const DirectTransfer& direct,
                             double network_bytes_per_second, double mean_hops);
@@ -56,8 +57,8 @@ struct ChosenNetworkOption {
   Estimate gain;
 };
 
-// The offer that saves most, if even its low end saves `least_share` of the run.
-std::optional<ChosenNetworkOption> ChooseNetworkOption(const std::vector<NetworkOption>& offers,
+// The option that saves most, if even its low end saves `least_share` of the run.
+std::optional<ChosenNetworkOption> ChooseNetworkOption(const std::vector<NetworkOption>& options,
                                                        const JobOnNetwork& job, double least_share);
 
 }  // namespace sadvise::fabric

@@ -1,4 +1,4 @@
-// Seats ranks on nodes so that the sum of bytes times hops is small.
+// Places ranks on nodes so that the sum of bytes times hops is small.
 #pragma once
 
 #include "advisor/fabric/allocation.h"

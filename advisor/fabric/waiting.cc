@@ -5,7 +5,7 @@
 namespace sadvise::fabric {
 
 KernelTimeSplit SplitKernelTime(const Trace& trace) {
-  double listed = 0;  // an older summary has no tally of them
+  double listed = 0;  // a summary of 0.1.0 has no total for them
   for (const KernelGroup& kernel : trace.top_kernels) {
     if (IsCollective(kernel.name)) listed += Seconds(kernel.tally.ns);
   }

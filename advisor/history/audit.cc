@@ -32,7 +32,7 @@ SADVISE_JSON(AuditEntry, unix_seconds, token, request, script_cut, ruling)
 namespace {
 
 constexpr DocumentType kEntry{"sadvise-audit", 1};
-constexpr DocumentType kRuling{"sadvise-ruling", 1};
+constexpr DocumentType kDecision{"sadvise-ruling", 1};
 constexpr std::string_view kFilePrefix = "audit.";
 constexpr std::size_t kTextStartBytes = 256;
 
@@ -65,11 +65,11 @@ AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
 }
 
 std::string ToJson(const AuditedDecision& decision, unsigned indent) {
-  return Dump(AsDocument(decision, kRuling), indent);
+  return Dump(AsDocument(decision, kDecision), indent);
 }
 
 Result<AuditedDecision> ParseAuditedDecision(std::string_view text) {
-  return Decode<AuditedDecision>(text, kRuling, "the service's answer");
+  return Decode<AuditedDecision>(text, kDecision, "the service's answer");
 }
 
 AuditEntry AuditAllowance::Fit(AuditEntry entry) {

@@ -43,7 +43,7 @@ Result<std::uint64_t> Index::Bytes(uid_t uid) {
       });
 }
 
-Result<> Index::Add(uid_t uid, const Arrivals& files) {
+Result<> Index::Add(uid_t uid, const NewFiles& files) {
   const std::string user = std::to_string(uid);
   const auto add = [&](const std::string& file, const record::RunRecord& record) {
     const std::string job = std::to_string(record.job);

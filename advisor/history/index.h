@@ -21,9 +21,9 @@ class Index {
   static Result<std::unique_ptr<Index>> Open(const Path& file);
 
   // By file name. Without a record, a file is remembered as unreadable.
-  using Arrivals = std::map<std::string, std::optional<record::RunRecord>>;
+  using NewFiles = std::map<std::string, std::optional<record::RunRecord>>;
   Result<std::set<std::string>> Files(uid_t uid);
-  Result<> Add(uid_t uid, const Arrivals& files);
+  Result<> Add(uid_t uid, const NewFiles& files);
   // Of a user's records and their files' names. It reads them all.
   Result<std::uint64_t> Bytes(uid_t uid);
   Result<> Remove(uid_t uid, const std::string& file);

@@ -98,10 +98,10 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
     room.recount = true;
     if (const auto removed = index_.Remove(uid, name); !removed) return Pass(removed);
   }
-  Index::Arrivals arrivals;
+  Index::NewFiles new_files;
   for (const Path& file : files) {
     if (++changes > kMostChangesInAScan) break;
-    if (arrivals.empty()) {
+    if (new_files.empty()) {
       const auto has_room = HasRoom(uid);
       if (!has_room) return Pass(has_room);
       outcome.full = !*has_room;
@@ -117,12 +117,13 @@ Result<Scanner::Outcome> Scanner::Scan(uid_t uid, const std::function<void()>& b
     }
     room.used_bytes =
         room.used_bytes.value_or(0) + name.size() + (record ? ToJson(*record).size() : 0);
-    arrivals[name] = record ? std::optional(std::move(*record)) : std::nullopt;
-    if (arrivals.size() < kFilesInATransaction) continue;
-    if (const auto added = index_.Add(uid, std::exchange(arrivals, {})); !added) return Pass(added);
+    new_files[name] = record ? std::optional(std::move(*record)) : std::nullopt;
+    if (new_files.size() < kFilesInATransaction) continue;
+    if (const auto added = index_.Add(uid, std::exchange(new_files, {})); !added)
+      return Pass(added);
     between_batches();
   }
-  if (const auto added = index_.Add(uid, arrivals); !added) return Pass(added);
+  if (const auto added = index_.Add(uid, new_files); !added) return Pass(added);
   room.full = outcome.full;
   // Part of a history could show a success and hide the failure after it.
   outcome.complete = changes <= kMostChangesInAScan;

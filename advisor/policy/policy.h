@@ -56,7 +56,7 @@ struct Rule {
   Offload offload = Offload::kOff;  // for a job that gives no --offload
   std::set<ExecutionPath> paths;    // declared on its behalf
   bool drop_unused_gpus = false;
-  bool requeue_failed_trials = true;  // if not, `auto` has no way back, and changes nothing
+  bool requeue_failed_trials = true;  // if not, `auto` cannot roll back, and changes nothing
   std::string traffic;                // the sources to record, as a job's own variable lists them
   bool network_hints = true;
   bool map_ranks = false;

@@ -38,14 +38,14 @@ void ReadSettings(const YamlValue& item, Rule& rule) {
   if (const auto value = item.Find("paths")) {
     rule.paths.clear();
     for (const std::string& word : value->Lines(0)) {
-      const ExecutionPath way = ParseName<ExecutionPath>(word).value_or(ExecutionPath::kCpu);
-      if (way != ExecutionPath::kBatch && way != ExecutionPath::kShared) {
+      const ExecutionPath path = ParseName<ExecutionPath>(word).value_or(ExecutionPath::kCpu);
+      if (path != ExecutionPath::kBatch && path != ExecutionPath::kShared) {
         value->Refuse(
             Format("paths has '{}'; use batch or shared: only a job's owner can declare "
                    "that it runs on another processor",
                    word));
       }
-      rule.paths.insert(way);
+      rule.paths.insert(path);
     }
   }
   if (const auto value = item.Find("drop_unused_gpus")) rule.drop_unused_gpus = value->Flag();

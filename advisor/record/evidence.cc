@@ -22,9 +22,9 @@ bool Drifted(double before, double now) {
 
 }  // namespace
 
-const std::optional<Estimate>& OptionOf(const model::Options& options, ExecutionPath way) {
-  if (way == ExecutionPath::kBatch) return options.batch;
-  return way == ExecutionPath::kCpu ? options.cpu : options.gpu;
+const std::optional<Estimate>& OptionOf(const model::Options& options, ExecutionPath path) {
+  if (path == ExecutionPath::kBatch) return options.batch;
+  return path == ExecutionPath::kCpu ? options.cpu : options.gpu;
 }
 
 Estimate Scaled(Estimate estimate, double factor) {

@@ -41,7 +41,7 @@ class Evidence {
 std::vector<RunRecord> StillValid(std::vector<RunRecord> records, const Submission& next,
                                   std::uint32_t evidence_days);
 
-const std::optional<Estimate>& OptionOf(const model::Options& options, ExecutionPath way);
+const std::optional<Estimate>& OptionOf(const model::Options& options, ExecutionPath path);
 
 // Its times, cost and energy, each multiplied by `factor`.
 Estimate Scaled(Estimate estimate, double factor);

@@ -6,17 +6,17 @@
 namespace sadvise::record {
 
 GpuCallCounts CallCountsOf(const Trace& trace) {
-  GpuCallCounts habits{.launches = trace.kernels.count - trace.graph_kernels.count,
+  GpuCallCounts counts{.launches = trace.kernels.count - trace.graph_kernels.count,
                        .waits = CallTotal(trace, CallKind::kWait).count,
                        .allocations = CallTotal(trace, CallKind::kAllocation).count,
                        .managed_bytes = trace.unified.h2d.bytes + trace.unified.d2h.bytes,
                        .streams = trace.streams};
   for (const CopyGroup& group : trace.copies) {
-    habits.copies += group.tally.count;
-    habits.copy_bytes += group.tally.bytes;
-    if (group.host_memory == HostMemory::kPageable) habits.pageable_bytes += group.tally.bytes;
+    counts.copies += group.tally.count;
+    counts.copy_bytes += group.tally.bytes;
+    if (group.host_memory == HostMemory::kPageable) counts.pageable_bytes += group.tally.bytes;
   }
-  return habits;
+  return counts;
 }
 
 bool HasBatched(const GpuCallCounts& before, const GpuCallCounts& now) {

@@ -101,7 +101,7 @@ struct RunRecord {
   std::vector<model::Finding> findings;
   std::uint32_t batch_size = model::kDefaultBatchSize;
   model::Verdict verdict = model::Verdict::kUnknown;
-  std::uint32_t agreeing_runs = 0;  // traced runs of this way, in a row, that had this verdict
+  std::uint32_t agreeing_runs = 0;  // traced runs on this path, in a row, that had this verdict
   std::uint32_t untraced_runs = 0;  // since the last of those, this one included
   Submission submission;
   RunEnd ending;
@@ -119,11 +119,11 @@ struct RunRecord {
   bool MayBeConfirmed() const;
 };
 
-// The last completed run of one way, at another --offload-size.
+// The last completed run on one path, at another --offload-size.
 struct SizedRun {
   double size = 0;
-  ExecutionPath way =
-      ExecutionPath::kGpu;  // where it ran: cpu also for a job that was submitted to CPUs
+  // Where it ran: cpu also for a job that was submitted to CPUs.
+  ExecutionPath way = ExecutionPath::kGpu;
   double seconds = 0;
   std::optional<double> cpu_seconds_predicted;
   std::optional<double> batch_seconds_predicted;

@@ -44,7 +44,7 @@ Result<std::string> ReadFile(const Path& path, std::size_t max_bytes,
 tl::unexpected<Error> NoMemoryFor(const std::string& place);
 
 // Readers see the old file or all of the new one, which is on its disk before it gets the name. A
-// file in a staging folder (staging folder.h) is not synced: it is local, rewritten often, and of
+// file in a staging folder (staging_folder.h) is not synced: it is local, rewritten often, and of
 // no use after a crash. `mode` is not subject to the umask.
 Result<> WriteFile(const Path& path, std::string_view content, mode_t mode = 0640);
 

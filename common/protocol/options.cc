@@ -22,9 +22,9 @@ Result<> ParseOption(const std::string& name, std::string_view text, JobOptions&
   if (name == "offload-trace") return ParseWord(name, text, options.trace);
   if (name == "offload-paths") {
     for (const std::string_view word : Split(text, ",")) {
-      ExecutionPath way{};
-      if (auto parsed = ParseWord(name, word, way); !parsed) return parsed;
-      options.paths.insert(way);
+      ExecutionPath path{};
+      if (auto parsed = ParseWord(name, word, path); !parsed) return parsed;
+      options.paths.insert(path);
     }
   } else if (name == "offload-tag") {
     options.tag = Trim(text);
@@ -49,7 +49,8 @@ Result<JobOptions> ParseJobOptions(const OptionTexts& texts) {
     if (const auto parsed = ParseOption(name, text, options); !parsed) return Pass(parsed);
   }
   // Naming a choice declares its path.
-  if (const auto way = ParseName<ExecutionPath>(Name(options.offload))) options.paths.insert(*way);
+  if (const auto path = ParseName<ExecutionPath>(Name(options.offload)))
+    options.paths.insert(*path);
   return options;
 }
 

@@ -20,7 +20,7 @@ constexpr auto NamesOf(Offload /*tag*/) {
 enum class ExecutionPath : std::uint8_t { kGpu, kBatch, kCpu, kShared };
 constexpr auto NamesOf(ExecutionPath /*tag*/) { return Names("gpu", "batch", "cpu", "shared"); }
 
-// What a job found when it tried out its way back to the request as submitted.
+// What a job found when it tested whether it could be rolled back to the request as submitted.
 enum class DryRun : std::uint8_t { kNone, kPassed, kNoUpdate, kNoRequeue };
 constexpr auto NamesOf(DryRun /*tag*/) {
   return Names("none", "passed", "no_update", "no_requeue");

@@ -73,11 +73,11 @@ record::RunRecord RunNumber(std::uint32_t run) {
 }
 
 Result<> IndexOneJobOfRoot(const Path& file) {
-  history::Index::Arrivals arrivals;
+  history::Index::NewFiles new_files;
   for (std::uint32_t run = 0; run < kRunsOfAJob; ++run)
-    arrivals[Format("{}", run)] = RunNumber(run);
+    new_files[Format("{}", run)] = RunNumber(run);
   return history::Index::Open(file).and_then([&](const std::unique_ptr<history::Index>& index) {
-    return index->Add(0, arrivals).and_then([&] { return index->Refresh(0); });
+    return index->Add(0, new_files).and_then([&] { return index->Refresh(0); });
   });
 }
 

@@ -106,7 +106,7 @@ TEST_F(History, AnArrayOf500TasksIsOneRunThatOfItsWorst) {
 
 TEST_F(History, TheLastTwelveOtherSizesOfAJobAreAtHand) {
   const auto index = history::Index::Open(file_).value();
-  history::Index::Arrivals runs;
+  history::Index::NewFiles runs;
   for (int size = 1; size <= 14; ++size) {
     runs[std::to_string(size)] = {.identity = {"k", std::to_string(size)},
                                   .end_unix_seconds = size,
