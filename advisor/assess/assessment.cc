@@ -62,10 +62,10 @@ void AddSiteWords(const policy::Policy& policy, Assessment& assessment) {
 }
 
 // After the findings that save time, and before those that only name a loss.
-void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& offers,
+void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& options,
                 Assessment& assessment) {
   if (assessment.communication)
-    assessment.network_gains = model::GainsOfNetworkOptions(*assessment.communication, offers);
+    assessment.network_gains = model::GainsOfNetworkOptions(*assessment.communication, options);
   if (auto& shares = assessment.projections.efficiency; shares && assessment.communication) {
     const double waiting =
         std::min(shares->host, assessment.communication->host_waiting_seconds / run.WallSeconds());

@@ -1,4 +1,4 @@
-// All that is said of a run. Each format renders this struct.
+// All that sadvise concludes about a run. Each format of the report renders this struct.
 #pragma once
 
 #include "advisor/assess/advice.h"

@@ -97,13 +97,13 @@ std::optional<record::NetworkUse> NetworkUseOf(
       .share = std::max(seen.share, gain.communication_share),
       .compact_saving = gain.saving};
   if (!has_matrix) use.compact_saving.basis = Basis::kAssumed;
-  const auto offer = fabric::ChooseNetworkOption(
+  const auto option = fabric::ChooseNetworkOption(
       interconnect.fabric->offers,
       model::OnNetwork(seen, wall_seconds, has_matrix ? MeanHops(topology, run) : 1),
       fabric::kLeastHintSaving);
-  if (offer) {
-    use.offer = offer->feature;
-    use.offer_saving = offer->gain;
+  if (option) {
+    use.offer = option->feature;
+    use.offer_saving = option->gain;
   }
   return use;
 }

@@ -36,8 +36,8 @@ struct Projections {
 std::vector<model::SizePoint> PointsOf(const std::vector<record::SizedRun>& runs);
 
 // The cheapest part that would hold the job, whether or not it pays under the objective. A job that
-// does not declare the path has no offers, and gets the policy's, unless the site has its own
-// prices.
+// does not declare the path has no candidates, and gets the policy's slices, unless the site has
+// its own prices.
 std::optional<GpuPart> FindGpuPart(const Run& run, const Conclusion& conclusion,
                                    const record::Ticket& ticket, const policy::Policy& policy);
 

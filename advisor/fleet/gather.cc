@@ -21,8 +21,7 @@ void CompareWithSpool(const Path& folder, std::span<const history::RunRow> run_r
                       Gaps& gaps) {
   std::pmr::monotonic_buffer_resource memory;
   std::pmr::unordered_map<std::string_view, std::int64_t> unseen(run_rows.size(), &memory);
-  for (const history::RunRow& tally : run_rows)
-    unseen.emplace(tally.file, tally.run.end_unix_seconds);
+  for (const history::RunRow& row : run_rows) unseen.emplace(row.file, row.run.end_unix_seconds);
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(
       descriptor >= 0 ? fdopendir(descriptor) : nullptr, closedir);
@@ -49,11 +48,11 @@ UserRuns RunsOf(uid_t uid, std::span<const history::RunRow> run_rows, const Site
   UserRuns user{uid, entry != nullptr ? entry->pw_name : ""};
   CompareWithSpool(history::Spool(site.spool).RecordFolder(uid), run_rows, period, user.gaps);
   bool reaches_back = false;
-  for (const history::RunRow& tally : run_rows) {
-    const bool earlier = tally.run.end_unix_seconds <= period.SinceUnixSeconds();
+  for (const history::RunRow& row : run_rows) {
+    const bool earlier = row.run.end_unix_seconds <= period.SinceUnixSeconds();
     reaches_back |= earlier;
-    if (IsPlausible(tally.run, period.until_unix_seconds)) {
-      user.runs.push_back(&tally.run);
+    if (IsPlausible(row.run, period.until_unix_seconds)) {
+      user.runs.push_back(&row.run);
     } else if (!earlier) {
       ++user.gaps.implausible;
     }

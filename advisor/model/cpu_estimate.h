@@ -10,8 +10,8 @@ namespace sadvise::model {
 // seconds = the host's own time + tuned flops / BLAS rate + max(bytes / bandwidth, operations /
 // rate)
 //
-// Too wary for data that fits the CPU's caches, and for inner loops that the compiler vectorises.
-// Too hopeful for CPU code without threads, and for a CPU path with another algorithm.
+// Too pessimistic for data that fits the CPU's caches, and for inner loops that the compiler
+// vectorises. Too hopeful for CPU code without threads, and for a CPU path with another algorithm.
 //
 // The estimate is for the fewest cores on each node, from `least_cores` to `most_cores`, that come
 // within 10 % of the best time.

@@ -7,18 +7,18 @@
 namespace sadvise::model {
 
 std::vector<NetworkGain> GainsOfNetworkOptions(const Communication& communication,
-                                               const std::vector<fabric::NetworkOption>& offers) {
+                                               const std::vector<fabric::NetworkOption>& options) {
   std::vector<NetworkGain> gains;
-  for (const fabric::NetworkOption& offer : offers) {
-    if (communication.nodes > offer.max_nodes) continue;
-    if (offer.direct && communication.staged.messages >= kFewestMessages) {
-      gains.push_back({offer.feature, NetworkWork::kDirect,
-                       fabric::DirectTransferGain(communication.staged, *offer.direct,
+  for (const fabric::NetworkOption& option : options) {
+    if (communication.nodes > option.max_nodes) continue;
+    if (option.direct && communication.staged.messages >= kFewestMessages) {
+      gains.push_back({option.feature, NetworkWork::kDirect,
+                       fabric::DirectTransferGain(communication.staged, *option.direct,
                                                   communication.network_bytes_per_second, 1)});
     }
-    if (offer.in_switch && communication.reductions.operations >= kFewestMessages) {
-      gains.push_back({offer.feature, NetworkWork::kInSwitch,
-                       fabric::SwitchComputeGain(communication.reductions, *offer.in_switch)});
+    if (option.in_switch && communication.reductions.operations >= kFewestMessages) {
+      gains.push_back({option.feature, NetworkWork::kInSwitch,
+                       fabric::SwitchComputeGain(communication.reductions, *option.in_switch)});
     }
   }
   return gains;

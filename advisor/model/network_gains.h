@@ -32,7 +32,7 @@ struct NetworkGain {
 // Of each option that could hold the job and has something to take over. Ranks are taken to sit on
 // neighbouring nodes. The gains remove the same copies, so they do not add up.
 std::vector<NetworkGain> GainsOfNetworkOptions(const Communication& communication,
-                                               const std::vector<fabric::NetworkOption>& offers);
+                                               const std::vector<fabric::NetworkOption>& options);
 
 // A sentence to append to a remedy, with a space before it. Empty if no option gains by `work`.
 std::string DescribeBestGain(std::span<const NetworkGain> gains, NetworkWork work);

@@ -27,8 +27,8 @@ std::optional<Correction> CorrectionAt(double size, const std::vector<SizePoint>
   auto above = errors.lower_bound(at);
   const auto below = above == errors.begin() ? above : std::prev(above);
   if (above == errors.end()) above = below;
-  const double way = above == below ? 0 : (at - below->first) / (above->first - below->first);
-  return Correction{std::exp(std::lerp(below->second, above->second, way)),
+  const double fraction = above == below ? 0 : (at - below->first) / (above->first - below->first);
+  return Correction{std::exp(std::lerp(below->second, above->second, fraction)),
                     std::exp(std::min(std::abs(at - below->first), std::abs(at - above->first)))};
 }
 
@@ -67,8 +67,8 @@ std::optional<BreakEven> FindBreakEven(std::vector<SizePoint> points) {
   for (std::size_t i = points.size() - 1; i > 0; --i) {
     const double before = gpu_lead(points[i - 1]);
     if ((before > 0) == found.gpu_wins_large) continue;
-    const double way = before / (before - gpu_lead(points[i]));
-    found.size = points[i - 1].size * std::pow(points[i].size / points[i - 1].size, way);
+    const double fraction = before / (before - gpu_lead(points[i]));
+    found.size = points[i - 1].size * std::pow(points[i].size / points[i - 1].size, fraction);
     points = {points[i - 1], points[i]};
     break;
   }

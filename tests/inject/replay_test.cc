@@ -50,6 +50,10 @@ TEST(Replay, FindsTheRoundTripAndTheRepeatedUploadOfAnArrayAddition) {
   EXPECT_THAT(run.process().devices.at(0).name, HasSubstr("NVIDIA"));
 }
 
+TEST(Replay, RecordsTheRankThatTheLauncherGave) {
+  EXPECT_EQ(Profile("env SLURM_PROCID=0 RANK=3 " + Replay("rush")).process().rank, 3);
+}
+
 TEST(Replay, KeepsTheLastEventsInOrder) {
   const Timeline timeline = Profile(Replay("play")).process().timeline;
   EXPECT_THAT(timeline.names,

@@ -6,7 +6,7 @@
 namespace sadvise::model {
 namespace {
 
-constexpr double kLeastShare = 0.2;  // of the wall time
+constexpr double kLeastSuspectedShare = 0.2;  // of the wall time
 
 std::optional<Finding> FindSuspectedRepeats(const FindingContext& context,
                                             RemainingTime& remaining) {
@@ -17,7 +17,8 @@ std::optional<Finding> FindSuspectedRepeats(const FindingContext& context,
     if (largest == nullptr) largest = &group;
     seconds += DropCopies(group, remaining);
   }
-  if (largest == nullptr || seconds <= kLeastShare * context.run.WallSeconds()) return std::nullopt;
+  if (largest == nullptr || seconds <= kLeastSuspectedShare * context.run.WallSeconds())
+    return std::nullopt;
   const Wordings& remedy =
       largest->kind == RepeatKind::kRoundTrip ? kRoundTripRemedy : kRepeatedUploadRemedy;
   return Finding{

@@ -10,7 +10,7 @@
 namespace sadvise::report {
 namespace {
 
-constexpr std::size_t kMostGpus = 6;
+constexpr std::size_t kMostGpusDrawn = 6;
 constexpr std::size_t kMostLanes = 12;
 constexpr std::size_t kMostEvents = 400;
 
@@ -30,7 +30,7 @@ std::optional<Chart> BusyChart(const Run& run) {
               .height = 90};
   std::size_t drawn = 0;
   for (const GpuReading& gpu : run.usage.gpus) {
-    if (gpu.busy.percent.size() < 2 || drawn == kMostGpus) continue;
+    if (gpu.busy.percent.size() < 2 || drawn == kMostGpusDrawn) continue;
     std::vector<Point> line;
     for (const unsigned percent : gpu.busy.percent) {
       line.push_back({gpu.busy.step_seconds * (static_cast<double>(line.size()) + 0.5),

@@ -58,10 +58,10 @@ Content WorkContent(const assess::Assessment& assessment) {
   return {estimated ? "Work, estimated from the traced part" : "Work", {WorkTable(run.work)}};
 }
 
-Json Timed(const EventTotals& tally) { return {{"count", tally.count}, {"ns", tally.ns}}; }
+Json Timed(const EventTotals& totals) { return {{"count", totals.count}, {"ns", totals.ns}}; }
 
-Json Sized(const EventTotals& tally) {
-  return {{"count", tally.count}, {"bytes", tally.bytes}, {"ns", tally.ns}};
+Json Sized(const EventTotals& totals) {
+  return {{"count", totals.count}, {"bytes", totals.bytes}, {"ns", totals.ns}};
 }
 
 Json Totals(const Trace& trace, bool copy_bytes_recorded) {

@@ -172,6 +172,9 @@ TEST(Ranks, AddUpThoughTheyStartTogetherOnDevicesOfOneNumber) {
   EXPECT_EQ(run.observed.kernels, (EventTotals{2, 0, 21'000}));
   EXPECT_EQ(run.critical.kernels.ns, 11'000);
   EXPECT_EQ(run.resources.gpus, 2);
+  ASSERT_EQ(run.ranks.size(), 2);
+  EXPECT_EQ(run.ranks[1].rank, 1);
+  EXPECT_EQ(run.ranks[1].split.kernel_ns, 11'000);
   EXPECT_TRUE(Says(notes, "Only 2 of the run's 4 ranks"));
   EXPECT_TRUE(Says(warnings, "r2.json: empty"));
   EXPECT_EQ(warnings.find("train.log"), std::string::npos);
