@@ -151,6 +151,13 @@ WorkCheck CompareWork(const WorkSigns& before, const WorkSigns& now) {
       before.written_bytes < kTellingWriteBytes) {
     return {Proof::kUnclear, "the job leaves no output or file to compare"};
   }
+  // A small result outside the working folder cannot be told from the driver's own writes, and a
+  // short output without a number, such as "done", does not vouch for it.
+  if (before.words.numbers == 0 && before.output_bytes < kTellingBytes &&
+      OwnFileBytes(before) == 0) {
+    if (Shortfall less = FewerBytes(before.written_bytes, OwnBytes(now), "in all", 0.7))
+      return {Proof::kUnclear, *std::move(less)};
+  }
   return {Proof::kSame};
 }
 

@@ -46,6 +46,13 @@ TEST(SameWork, ARunThatWritesAsMuchDidIt) {
   EXPECT_EQ(Compare(Wrote("", 9000), Wrote("a warning", 20'000)), record::Proof::kSame);
 }
 
+TEST(SameWork, AWordOfOutputDoesNotVouchForASmallResultElsewhere) {
+  record::WorkSigns before = Wrote("done");
+  before.written_bytes = 200;
+  EXPECT_EQ(Compare(before, Wrote("done")), record::Proof::kUnclear);
+  EXPECT_EQ(Compare(before, before), record::Proof::kSame);
+}
+
 TEST(SameWork, OneThatLeavesFarLessInFilesOrOutputDidNot) {
   EXPECT_EQ(Compare(Wrote(Epochs(5), 9000), Wrote(Epochs(5))), record::Proof::kLess);
   EXPECT_EQ(Compare(Wrote("done", 5), Wrote("done")), record::Proof::kLess);
