@@ -98,8 +98,12 @@ TEST_F(ReleasedSite, EveryMemberOfEveryAuditLineIsRead) {
   const auto stored = Split(stored_text, "\n");
   const auto read = Split(read_text, "\n");
   ASSERT_EQ(read.size(), 13);
-  for (std::size_t i = 0; i < stored.size(); ++i)
-    ExpectReadWhole(stored[i], read.at(i), Format("line {}", i + 1));
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    Json line = Json::parse(stored[i]);
+    // It described the plugin, not the job, and nothing depends on it any more.
+    EXPECT_EQ(line.at("request").erase("level"), 1);
+    ExpectReadWhole(line.dump(), read.at(i), Format("line {}", i + 1));
+  }
 }
 
 TEST_F(ReleasedSite, TheIndexKeepsItsRunsAndItsOpenTrial) {
