@@ -45,3 +45,8 @@ function(sadvise_test name)
   add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=-${in_parts})
   set_tests_properties(${name} PROPERTIES COST ${given_SECONDS} ${properties})
 endfunction()
+
+function(sadvise_never_sanitize target)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+endfunction()

@@ -14,7 +14,8 @@ endif()
 
 find_package(GTest REQUIRED)
 
-add_library(test_support STATIC support/profiled.cc support/shell.cc support/slurm_test.cc)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support STATIC ${sources})
 file(RELATIVE_PATH build_to_source ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 set_source_files_properties(support/shell.cc PROPERTIES
   COMPILE_DEFINITIONS SADVISE_BUILD_TO_SOURCE="${build_to_source}")
@@ -31,9 +32,9 @@ endforeach()
 
 sadvise_test(common LABEL unit SOURCES common/*/*.cc)
 sadvise_test(golden LABEL unit SOURCES golden/*.cc NEEDS sadvise)
-sadvise_test(layout LABEL unit SOURCES layout/*.cc NEEDS product)
+sadvise_test(layout LABEL unit SOURCES layout/*.cc NEEDS product sadvise_lua sadvise_nccl)
 sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml
-  NEEDS product sadvise_nccl stand_in_node stand_in_nvml)
+  NEEDS array_add product sadvise_nccl stand_in_node stand_in_nvml)
 
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 sadvise_test(property LABEL unit SOURCES property/*.cc USES ${RAPIDCHECK_LIBRARY})
@@ -46,9 +47,12 @@ if(HAVE_CUDA)
 endif()
 if(HAVE_SLURM)
   add_subdirectory(cluster)
-  sadvise_test(package LABEL package SOURCES package/*.cc NEEDS product replay_cupti replay_profile)
+  sadvise_test(package LABEL package SOURCES package/*.cc
+    NEEDS product replay_cupti replay_profile sadvise_lua sadvise_nccl)
 endif()
 if(HAVE_CUDA AND HAVE_SLURM)
   sadvise_test(gpu LABEL gpu SOURCES gpu/*.cc USES profiler_nvml
+    NEEDS array_add hazards known_counts late_cupti library_programs loops matrix_product nccl_pair
+      own_profiler product sadvise_nccl scenes staged_halos
     PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77)
 endif()

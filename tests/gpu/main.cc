@@ -8,6 +8,8 @@
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (sadvise::nvml::NvmlDevice::Open("0") || GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
-  std::puts("Left out, for want of a GPU: the tests in tests/gpu.");
+  // scripts/test counts them from this line.
+  std::printf("Skipped %d: this machine has no GPU\n",
+              testing::UnitTest::GetInstance()->total_test_count());
   return 77;
 }

@@ -1,6 +1,7 @@
 add_compile_options(-O0)
 
 add_library(faults MODULE faults.cc)
+sadvise_never_sanitize(faults)  # it is also preloaded into the shell
 
 add_library(stand_in_gpus SHARED stand_in_gpus.cc)
 set_target_properties(stand_in_gpus PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1

@@ -8,11 +8,20 @@
 namespace sadvise {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kAddressSanitizer = true;
+#else
+constexpr bool kAddressSanitizer = false;
+#endif
+
 class SystemFaults : public testing::Test {
  protected:
+  // The address sanitizer would refuse to start behind another library.
   Ran WithFaults(const std::string& command) const {
-    return scratch_.Shell(Format("ln -sf {} faults.so; LD_PRELOAD=$PWD/faults.so {}",
-                                 Quoted(BuildFolder() / "tests/lib/libfaults.so"), command));
+    return scratch_.Shell(
+        Format("ln -sf {} faults.so; LD_PRELOAD=$PWD/faults.so "
+               "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 {}",
+               Quoted(BuildFolder() / "tests/lib/libfaults.so"), command));
   }
 
   NodeSummary Stored() const {
@@ -55,7 +64,7 @@ TEST_F(SystemFaults, AWriteThatFailsLateLeavesTheOldFileAndNoDraft) {
   }
 }
 
-TEST_F(SystemFaults, TheFilesOfAStageAreNotSynced) {
+TEST_F(SystemFaults, TheFilesOfAStagingFolderAreNotSynced) {
   const Ran ran = WithFaults(
       "FAULT=fsync sadvise run -- timeout 60 sh -c 'until [ -s $SADVISE_STAGE/usage.json ]; do "
       "sleep 0.01; done'");
@@ -63,6 +72,7 @@ TEST_F(SystemFaults, TheFilesOfAStageAreNotSynced) {
 }
 
 TEST_F(SystemFaults, AFileTooLargeForItsLimitOrForMemoryIsRefusedByName) {
+  if (kAddressSanitizer) GTEST_SKIP() << "the address sanitizer cannot start under ulimit -v";
   for (const char* size : {"3G", "500M"}) {
     for (const char* command : {"map --topology torus:2x2 --ranks-per-node 1 --traffic big",
                                 "topo big", "policy check big", "report big"}) {

@@ -5,6 +5,7 @@ find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_FOUND)
   add_executable(mpi_stencil mpi_stencil.cc)
   target_link_libraries(mpi_stencil PRIVATE MPI::MPI_CXX)
+  sadvise_never_sanitize(mpi_stencil)  # Open MPI leaks
   if(HAVE_CUDA)
     add_executable(staged_halos staged_halos.cu)
     target_link_libraries(staged_halos PRIVATE MPI::MPI_CXX)
