@@ -1,11 +1,11 @@
 // `sadvise doctor` on a cluster that is set up as the docs say.
+#include "tests/support/golden.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
 namespace {
 
 using testing::ContainsRegex;
-using testing::HasSubstr;
 
 class Doctor : public SlurmTest {
  protected:
@@ -47,22 +47,23 @@ TEST_F(Doctor, ANodeWithoutSettingsSaysSoAndTheJobRuns) {
   const Ran ran = InCluster("sadvise doctor");
   std::filesystem::rename(SiteFile("elsewhere.conf"), SiteFile("sadvise.conf"));
   EXPECT_EQ(job.Field("JobState"), "COMPLETED");
-  EXPECT_THAT(job.output, HasSubstr("/etc/slurm/sadvise.conf: no such file"));
+  EXPECT_THAT(LinesWith("/etc/slurm/sadvise.conf", job.output), IsGolden("job/no settings"));
   EXPECT_THAT(ran.out, ContainsRegex("fault +settings"));
 }
 
 TEST_F(Doctor, RunsAJobAndSaysWhetherItWasProfiled) {
   const Ran healthy = InCluster("sadvise doctor --job -- -p cpu");
   EXPECT_EQ(healthy.exit_code, 0) << healthy;
-  EXPECT_THAT(healthy.out, ContainsRegex("ok +job +job [0-9]+ was profiled"));
+  EXPECT_THAT(healthy.out, ContainsRegex("ok +job +job [0-9]+"));
   EXPECT_THAT(ListFolder(SiteFile("spool"), "doctor"), testing::IsEmpty());
 
-  const Ran no_stage = With("sadvise.conf", TextOf(SiteFile("sadvise.conf")) + "stage = /proc\n",
-                            "sadvise doctor --job");
-  EXPECT_THAT(no_stage.out, ContainsRegex("fault +job +job [0-9]+ was not profiled: .*/proc"));
+  const Ran no_staging = With("sadvise.conf", TextOf(SiteFile("sadvise.conf")) + "stage = /proc\n",
+                              "sadvise doctor --job");
+  EXPECT_THAT(no_staging.out, ContainsRegex("fault +job +job [0-9]+.*/proc"));
   EXPECT_THAT(InCluster("sadvise doctor --job -- -p none").out, ContainsRegex("fault +job .*none"));
   Service("stop");
-  EXPECT_THAT(InCluster("sadvise doctor --job").out, ContainsRegex("fault +job .*no answer"));
+  EXPECT_THAT(LinesWith("fault   job ", InCluster("sadvise doctor --job").out),
+              IsGolden("doctor/the service was not asked"));
 }
 
 }  // namespace

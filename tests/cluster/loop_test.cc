@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "common/base/text.h"
+#include "tests/support/golden.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
@@ -29,17 +30,21 @@ TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   const std::string script =
       Script("OMP_THREAD_LIMIT=1 srun array_add 262144 1000") + "; echo done";
   const Job first = Auto("cpu", script);
-  EXPECT_THAT(first.message, HasSubstr("first run of this job"));
+  EXPECT_THAT(first.Told(), IsGolden("submission/first run"));
   EXPECT_EQ(first.Field("Partition"), "gpu");
-  EXPECT_THAT(first.output, HasSubstr("from the GPU and back"));
+  const Json report = ReportOn(first);
+  EXPECT_EQ(report.at("findings").at(0).at("kind"), "round_trip");
+  EXPECT_EQ(report.at("replayed"), true);
+  EXPECT_EQ(report.at("placement"), "cpu");
   EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:"));
-  EXPECT_THAT(first.output, HasSubstr("replayed from a recording"));
-  EXPECT_THAT(first.output,
-              EndsWith(Format("tried on CPUs. Details: sadvise report {}\n", first.id)));
+  EXPECT_THAT(first.output, EndsWith(Format("sadvise report {}\n", first.id)));
+  EXPECT_THAT(WithoutNumbers(LinesWith("sadvise report", first.output)),
+              IsGolden("job/next is a trial on CPUs"));
   EXPECT_LE(Split(first.output, "\n").size(), 15);
 
   const Job second = Auto("cpu", script);
-  EXPECT_THAT(second.message, HasSubstr("trying partition cpu, 16 cores (predicted"));
+  EXPECT_EQ(second.choice, "cpu trial");
+  EXPECT_THAT(second.message, HasSubstr(second.reason));
   EXPECT_EQ(second.Field("Partition"), "cpu");
   EXPECT_THAT(second.output, HasSubstr("mode cpu\nresult 393216000\n"));
   EXPECT_EQ(ReportOn(second).at("options").at("cpu").at("basis"), "measured");
@@ -48,7 +53,8 @@ TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   std::filesystem::remove(SiteFile("index.sqlite"));
   Service("start");
   const Job third = Auto("cpu", script);
-  EXPECT_THAT(third.message, HasSubstr("staying on partition cpu, 16 cores (measured"));
+  EXPECT_EQ(third.choice, "cpu");
+  EXPECT_THAT(third.message, HasSubstr(third.reason));
   EXPECT_EQ(third.Field("Partition"), "cpu");
 }
 
@@ -92,9 +98,9 @@ TEST_F(Loop, ABatchTrialCountsOnlyIfItUsesTheGpuDifferently) {
 
 TEST_F(Loop, LeavesALargeMatrixProductAlone) {
   const std::string script = Script("false", "matrix_product.json");
-  EXPECT_THAT(Auto("cpu,batch", script).output, HasSubstr("Verdict: stay on the GPU"));
+  EXPECT_EQ(ReportOn(Auto("cpu,batch", script)).at("verdict"), "gpu");
   const Job second = Submit("--hold --gres=gpu:1 --offload=auto --offload-paths=cpu,batch", script);
-  EXPECT_THAT(second.message, HasSubstr("running as submitted"));
+  EXPECT_THAT(second.Told(), IsGolden("submission/no better path"));
 }
 
 TEST_F(Loop, TriesOneJobAtATimeAndDoesNotRepeatAFailedTrial) {
@@ -102,14 +108,16 @@ TEST_F(Loop, TriesOneJobAtATimeAndDoesNotRepeatAFailedTrial) {
   const std::string held = "--hold --gres=gpu:1 --offload=auto --offload-paths=cpu";
   Auto("cpu", script);
   const Job trial = Submit(held, script);
-  EXPECT_THAT(trial.message, HasSubstr("trying"));
+  EXPECT_EQ(trial.choice, "cpu trial");
   Service("stop");
   Service("start");
-  EXPECT_THAT(Submit(held, script).message, HasSubstr("a trial of this job is under way"));
+  EXPECT_THAT(Submit(held, script).Told(), IsGolden("submission/trial under way"));
   InCluster("scontrol release " + trial.id);
-  EXPECT_THAT(Await(trial).output, HasSubstr("its cpu path fell short"));
-  EXPECT_THAT(Submit(held, script).message,
-              HasSubstr("its cpu path fell short in job " + trial.id));
+  EXPECT_THAT(WithoutNumbers(LinesWith("sadvise report", Await(trial).output)),
+              IsGolden("job/a trial fell short"));
+  const Job next = Submit(held, script);
+  EXPECT_THAT(next.Told(), IsGolden("submission/a trial fell short"));
+  EXPECT_THAT(next.message, HasSubstr("job " + trial.id));
 }
 
 }  // namespace

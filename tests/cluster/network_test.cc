@@ -3,6 +3,7 @@
 
 #include "advisor/fabric/matrix_market.h"
 #include "tests/cluster/site.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -86,7 +87,8 @@ TEST_F(TreeCluster, AShuffledStencilIsMeasuredAndThenRunsCompactAndMappedToTheSa
   InCluster("scancel " + others.id);
   Await(others);
   ASSERT_EQ(first.Field("ExitCode"), "0:0") << first.output;
-  EXPECT_THAT(first.output, HasSubstr("The next run has its ranks mapped"));
+  EXPECT_THAT(WithoutNumbers(LinesWith("sadvise report", first.output)),
+              IsGolden("job/next is mapped"));
   const TrafficMatrix matrix = MatrixOfJob(first);
   const auto words = Split(first.output, " \n");
   const auto rank = [&](int x, int y) {
@@ -104,8 +106,8 @@ TEST_F(TreeCluster, AShuffledStencilIsMeasuredAndThenRunsCompactAndMappedToTheSa
   EXPECT_EQ(matrix.flows, sent);
 
   const Job second = RunJob(options, script);
-  EXPECT_THAT(second.message, HasSubstr("trying its ranks mapped by the traffic of job " +
-                                        first.id + "; asking for --switches=2@"));
+  EXPECT_EQ(second.choice, "mapped trial");
+  EXPECT_THAT(second.message, ContainsRegex(Format("job {}.*--switches=2@", first.id)));
   EXPECT_THAT(second.Field("Switches"), StartsWith("2@"));
   EXPECT_EQ(Split(second.output, " \n").at(16), words.at(16)) << second.output;  // the checksum
   const TrafficMatrix again = MatrixOfJob(second);
@@ -136,8 +138,7 @@ rm {}/*/*/{{traffic.mtx,seating}}; runs)sh",
   const std::string options = "-p gpu -N2 -n4 --ntasks-per-node=2 --gres=gpu:1 --offload=auto";
   RunInPairs(options, script);
   EXPECT_THAT(RunJob(options, script).output,
-              ContainsRegex("^4 4 2 2\nranks mapped by the traffic of job [0-9]+: 100 % fewer "
-                            "hop-bytes than in block order\n2\n"));
+              ContainsRegex("^4 4 2 2\n[^\n]*job [0-9]+[^\n]* 100 %[^\n]*\n2\n"));
 }
 
 TEST_F(TreeCluster, MappedTasksKeepTheirCoresAndGpus) {
@@ -160,8 +161,10 @@ TEST_F(TreeCluster, AHintedJobStartsOnScatteredNodesOnceItsWaitIsOver) {
     return InCluster(Format("sadvise policy explain -- {} {} job.sh", kFourNodes, own)).out;
   };
   EXPECT_THAT(explain(""), ContainsRegex("hint +--switches=2@0:02"));
-  EXPECT_THAT(explain("--contiguous"), HasSubstr("no placement hint (it has --contiguous"));
-  EXPECT_THAT(explain("--switches=3"), HasSubstr("no placement hint (it has --switches"));
+  for (const std::string own : {"--contiguous", "--switches=3"}) {
+    EXPECT_THAT(explain(own), testing::Not(HasSubstr("\nhint ")));
+    EXPECT_THAT(LinesWith("decision", explain(own)), HasSubstr(own.substr(0, own.find('='))));
+  }
   const Job others = Occupy("cpu[2,4],gpu[2,4]");
   RunTalking(kFourNodes + std::string("--offload-tag=t"), "true", {4, 0, 0.5, {30, 20, 60}});
   const Ran at_once = InCluster(Format("srun --immediate {} --offload-tag=t true", kFourNodes));
@@ -181,15 +184,14 @@ TEST_F(TreeCluster, PreferredNodesAreTakenIfFreeAndNeverWaitedFor) {
     offers: [{feature: rdma, in_switch: {gb_per_s: 10, latency_us: 1}}])");
   RunTalking(kFourNodes, "true", {4, 0, 0.5, {30, 20, 60}});
   const Job in_region = RunJob(kFourNodes, "true");
-  EXPECT_THAT(in_region.message, HasSubstr("asking for --prefer=east"));
+  EXPECT_THAT(in_region.message, HasSubstr("--prefer=east"));
   EXPECT_EQ(in_region.Field("NodeList"), "gpu[1-4]");
-  EXPECT_THAT(InCluster("sadvise doctor").out, HasSubstr("has the feature absent"));
+  EXPECT_THAT(InCluster("sadvise doctor").out, ContainsRegex("warning interconnect[^\n]*absent"));
 
   RunTalking(kFourNodes, "true", {4, 0, 0.5, {30, 20, 60}, "rdma", {40, 30, 50}});
   const Job others = Occupy("gpu1");
   const Job elsewhere = RunJob(kFourNodes, "true");
-  EXPECT_THAT(elsewhere.message,
-              HasSubstr("--prefer=rdma (work in the network saves 40 s, modelled"));
+  EXPECT_THAT(elsewhere.message, ContainsRegex("--prefer=rdma.* 40 s.*modelled"));
   EXPECT_EQ(elsewhere.Field("JobState"), "COMPLETED");
 }
 
@@ -221,11 +223,12 @@ TEST_F(BlockCluster, AJobThatCanStartAtOnceIsSplitIntoEqualSegments) {
   const auto explain = [&](const std::string& own) {
     return InCluster(Format("sadvise policy explain -- {} {} job.sh", options, own)).out;
   };
-  EXPECT_THAT(explain("--hold"), HasSubstr("it may not start at once"));
-  EXPECT_THAT(explain("--segment=2"), HasSubstr("it has --segment"));
+
+  EXPECT_THAT(explain("--segment=2"), ContainsRegex("\ndecision .*--segment[^=]"));
   ASSERT_TRUE(Eventually([&] { return explain("").find("--segment=3") != std::string::npos; }));
+  EXPECT_THAT(explain("--hold"), testing::Not(HasSubstr("--segment=")));
   const Job job = RunJob(options, script);
-  EXPECT_THAT(job.message, HasSubstr("asking for --segment=3"));
+  EXPECT_THAT(job.message, HasSubstr("--segment=3"));
   EXPECT_THAT(job.output, StartsWith("3\n"));
 }
 

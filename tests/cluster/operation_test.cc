@@ -1,5 +1,6 @@
 // What an administrator sets and sees, and what keeps users apart.
 #include "tests/cluster/site.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -7,7 +8,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-using testing::StartsWith;
 
 constexpr const char* kAuto = "-G1 --offload=auto --offload-paths=cpu";
 
@@ -32,9 +32,9 @@ rules:
   const std::string options = "-G1 --offload-paths=cpu";
   EXPECT_EQ(RunSlowly(options + " -J dark", "true").output, "");
   EXPECT_EQ(RunJob(options + " -J dark", "exit 0").Field("Partition"), "gpu");
-  Submit(options + " -H -J dark", "true");
+  EXPECT_EQ(Submit(options + " -H -J dark", "true").choice, "none");
   EXPECT_THAT(InCluster(Format("cat {}/audit/*", SiteFile("state").string())).out,
-              HasSubstr("shadow: trying partition cpu"));
+              HasSubstr(R"("shadowed":"cpu")"));
   const Job moved = RunJob(options, "true");
   EXPECT_EQ(moved.message + moved.Field("Partition"), "cpu");
 }
@@ -52,24 +52,30 @@ TEST_F(SiteTest, ExplainReplayHistoryAndForgetTellTheSameStory) {
   const auto explained = [&](const char* more) {
     return InCluster(Format("sadvise policy explain -- {} {} job.sh", kAuto, more)).out;
   };
-  EXPECT_THAT(explained("-J heat"),
-              ContainsRegex(key + " .from its script.\nrule +early .stage advise"));
-  EXPECT_THAT(explained(""), HasSubstr("trying partition cpu"));
-  EXPECT_THAT(explained(""), HasSubstr("trying partition cpu"));  // it opened no trial
+  EXPECT_THAT(explained("-J heat"), ContainsRegex(key + " .*\nrule +early .*advise"));
+  const auto decision = [&] {
+    return Json::parse(
+        InCluster(Format("sadvise policy explain --format json -- {} job.sh", kAuto)).out);
+  };
+  const Json trial = decision();
+  EXPECT_EQ(trial.at("change"), "cpu");
+  EXPECT_EQ(trial.at("trial"), true);
+  EXPECT_THAT(explained(""), HasSubstr(trial.at("reason").get<std::string>()));
+  EXPECT_EQ(decision(), trial);  // it opened no trial
   EXPECT_EQ(InCluster("squeue -ho %i").out, second.id + "\n");
 
   const Ran replay =
       InCluster("sadvise policy replay " + Quoted(SourceFolder() / "policies/cautious.yaml"));
-  EXPECT_THAT(replay.out, HasSubstr("heat?[2J: none -> cpu: trying partition cpu")) << replay;
+  EXPECT_THAT(replay.out, HasSubstr("heat?[2J: none -> cpu: ")) << replay;
 
   Service("stop");
   EXPECT_THAT(InCluster("sadvise history").out,
               ContainsRegex(
                   Format("{}  heat.*\n  {} .* none +completed 100 s .*rule early", key, first.id)));
   EXPECT_EQ(InCluster("sadvise forget 999999").exit_code, 1);
-  EXPECT_EQ(InCluster("sadvise forget " + first.id).out, "Runs forgotten: 1\n");
+  EXPECT_EQ(Sadvise("forget " + first.id).at("forgotten"), 1);
   Service("start");
-  EXPECT_THAT(explained(""), HasSubstr("first run"));
+  EXPECT_THAT(decision().at("reason").get<std::string>(), IsGolden("decision/first run"));
 }
 
 TEST_F(SiteTest, OneUserCanNeitherReadNorForgeNorBlockAnothersRecords) {
@@ -104,14 +110,17 @@ TEST_F(SiteTest, OneUserCanNeitherReadNorForgeNorBlockAnothersRecords) {
           spool, RecordFile(job, 2).string())));
   ASSERT_EQ(planted.exit_code, 0) << planted;
   ASSERT_TRUE(Eventually([&] {
-    return TextOf(SiteFile("log/sadvise.log")).find("uid 3: records refused") != std::string::npos;
+    return TextOf(SiteFile("log/sadvise.log")).find(Format("{}/3/runs/", spool)) !=
+           std::string::npos;
   }));
-  EXPECT_THAT(InCluster(As("bin", submit + " -H --wrap true")).err,
-              HasSubstr("no path that it declares does better (evidence: job " + job.id));
-  EXPECT_THAT(InCluster(As("sys", submit + " -H --wrap true")).err, HasSubstr("first run"));
+  const Job owners{.message = InCluster(As("bin", submit + " -H --wrap true")).err};
+  EXPECT_THAT(owners.Told(), IsGolden("submission/no better path"));
+  EXPECT_THAT(owners.message, HasSubstr("job " + job.id));
+  const Job forgers{.message = InCluster(As("sys", submit + " -H --wrap true")).err};
+  EXPECT_THAT(forgers.Told(), IsGolden("submission/first run"));
 
   InCluster(Format("touch -d '1 year ago' {} {}/2/{}", RecordFile(job, 2).string(), spool, job.id));
-  EXPECT_EQ(InCluster("sadvise prune --all").out, "Profiles and records removed: 2\n");
+  EXPECT_EQ(Sadvise("prune --all").at("removed"), 2);
 }
 
 TEST_F(SiteTest, NoRunIsLostWhenTheServiceIsKilledAgainAndAgain) {
@@ -121,23 +130,25 @@ TEST_F(SiteTest, NoRunIsLostWhenTheServiceIsKilledAgainAndAgain) {
     Service("stop");
     Service("start");
   } while (!InCluster("squeue -h -j " + array.id).out.empty());
-  EXPECT_THAT(InCluster("sadvise history").out, HasSubstr("worst of 8 tasks"));
-  EXPECT_THAT(Submit(Format("{} -H", kAuto), "true").message, HasSubstr("(evidence: job"));
+  EXPECT_EQ(Sadvise("history").at("jobs").at(0).at("runs").size(), 8);
+  const std::string listed = LinesWith("completed", InCluster("sadvise history").out);
+  EXPECT_EQ(Split(listed, "\n").size(), 1) << listed;
+  EXPECT_THAT(Submit(Format("{} -H", kAuto), "true").message, ContainsRegex("job [0-9]+"));
 }
 
 TEST_F(SiteTest, TheDoctorFindsWhatIsWrongAndSaysHowToMendIt) {
   const Ran healthy = InCluster("sadvise doctor");
   EXPECT_EQ(healthy.exit_code, 0) << healthy;
-  EXPECT_THAT(healthy.out, ContainsRegex("warning calibration partition gpu has no profile"));
+  EXPECT_THAT(healthy.out, ContainsRegex("warning calibration partition gpu"));
   SetRules("  - {from: cpu, to: gpu, gpus: 8}");
   std::filesystem::permissions(SiteFile("spool"), std::filesystem::perms::all);
   Service("stop");
   const Ran sick = InCluster("sadvise doctor");
   EXPECT_EQ(sick.exit_code, 1);
-  for (const char* fault : {"route +cpu to gpu, GPUs: 8: no node", "spool .*install -d -m 3773",
-                            "service .*start `sadvise serve`"}) {
+  for (const char* fault : {"spool .*install -d -m 3773", "service .*`sadvise serve`"}) {
     EXPECT_THAT(sick.out, ContainsRegex(Format("fault +{}", fault)));
   }
+  EXPECT_THAT(LinesWith("fault   route ", sick.out), IsGolden("doctor/a route to too many GPUs"));
   EXPECT_THAT(sick.out, Not(ContainsRegex("fault +versions")));
 }
 

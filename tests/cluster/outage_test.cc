@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "tests/support/golden.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
@@ -14,9 +15,10 @@ using testing::HasSubstr;
 
 class Outage : public SlurmTest {
  protected:
+  // `reason` names a golden message.
   Job ExpectAsSubmitted(const std::string& reason) const {
     Job job = RunJob("--gres=gpu:1 --offload=cpu", "srun sh -c 'echo mode=$SADVISE_MODE.'");
-    EXPECT_THAT(job.message, HasSubstr(reason));
+    EXPECT_THAT(job.Told(), IsGolden("submission/" + reason));
     EXPECT_EQ(job.Field("JobState"), "COMPLETED");
     EXPECT_EQ(job.Field("Partition"), "gpu");
     EXPECT_THAT(job.output, testing::StartsWith("mode=.\n"));
@@ -27,23 +29,25 @@ class Outage : public SlurmTest {
 
 TEST_F(Outage, TheServiceIsStopped) {
   Service("stop");
-  EXPECT_THAT(ExpectAsSubmitted("no answer from the service").output, HasSubstr("Details: "));
+  EXPECT_THAT(ExpectAsSubmitted("no service").output, HasSubstr("sadvise report "));
 }
 
 TEST_F(Outage, TheSpoolIsUnwritable) {
   std::filesystem::remove(SiteFile("spool"));
   ASSERT_TRUE(WriteFile(SiteFile("spool"), "not a folder"));
-  EXPECT_THAT(ExpectAsSubmitted("the spool is not writable").output, HasSubstr("not on record"));
+  const Job job = ExpectAsSubmitted("unwritable spool");
+  EXPECT_THAT(WithoutNumbers(LinesWith(SiteFile("spool").string(), job.output)),
+              IsGolden("job/unwritable spool"));
 }
 
 TEST_F(Outage, ABrokenPolicyLeavesTheLastGoodOneInForceUntilTheServiceRestarts) {
   const std::string good = TextOf(SiteFile("policy.yaml"));
   SetPolicy("routes: [");
   EXPECT_EQ(RunJob("--gres=gpu:1 --offload=cpu", "true").Field("Partition"), "cpu");
-  EXPECT_THAT(TextOf(SiteFile("log/sadvise.log")), HasSubstr("last good policy stays in force"));
+  EXPECT_THAT(TextOf(SiteFile("log/sadvise.log")), HasSubstr("policy.yaml:1: "));
   Service("stop");
   Service("start");
-  EXPECT_THAT(ExpectAsSubmitted("policy file is broken").output, HasSubstr("policy.yaml:1: "));
+  EXPECT_THAT(ExpectAsSubmitted("broken policy").output, HasSubstr("policy.yaml:1: "));
   ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), good));
   EXPECT_EQ(RunJob("--gres=gpu:1 --offload=cpu", "true").Field("Partition"), "cpu");
 }
@@ -51,27 +55,27 @@ TEST_F(Outage, ABrokenPolicyLeavesTheLastGoodOneInForceUntilTheServiceRestarts) 
 TEST_F(Outage, ThePolicyNamesAPartitionThatSlurmLacks) {
   ASSERT_TRUE(
       WriteFile(SiteFile("policy.yaml"), "version: 1\nroutes: [{from: gpu, to: gone, cores: 2}]"));
-  ExpectAsSubmitted("Slurm lacks a partition");
+  ExpectAsSubmitted("unknown partition");
 }
 
-TEST_F(Outage, TheStageIsGone) {
+TEST_F(Outage, TheStagingFolderIsGone) {
   std::filesystem::rename(SiteFile("stage"), SiteFile("stage.away"));
   const Job job = RunJob("--gres=gpu:1 --offload=advise", "srun echo done");
   std::filesystem::rename(SiteFile("stage.away"), SiteFile("stage"));
   EXPECT_EQ(job.Field("JobState"), "COMPLETED");
-  EXPECT_THAT(job.output, testing::StartsWith("done\nsadvise: this job was not profiled: "));
+  EXPECT_THAT(WithoutNumbers(job.output), IsGolden("job/no staging folder"));
 }
 
 TEST_F(Outage, TheKillSwitchStopsChangesAndProfiling) {
   ASSERT_TRUE(WriteFile(SiteFile("sadvise.off"), ""));
-  EXPECT_EQ(ExpectAsSubmitted("rule kill switch").output, "mode=.\n");
+  EXPECT_EQ(ExpectAsSubmitted("kill switch").output, "mode=.\n");
   EXPECT_EQ(InCluster("srun --offload=advise printenv SADVISE_STAGE").out, "");
 }
 
 TEST_F(Outage, TheAuditLogIsUnwritable) {
   std::filesystem::remove_all(SiteFile("audit"));
   ASSERT_TRUE(WriteFile(SiteFile("audit"), "not a folder"));
-  ExpectAsSubmitted("cannot write its audit log");
+  ExpectAsSubmitted("unwritable audit log");
   std::filesystem::remove(SiteFile("audit"));
 }
 
@@ -90,7 +94,7 @@ TEST_F(Outage, AHungSpoolIsWaitedForByOneStepOfAJob) {
   EXPECT_EQ(umount2(spool.c_str(), MNT_DETACH), 0);
   EXPECT_EQ(job.Field("JobState"), "COMPLETED");
   EXPECT_THAT(job.output, testing::StartsWith("done\n1\n"));
-  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+  ExpectNoStagingFolder();
   EXPECT_EQ(InCluster("sinfo --noheader --list-reasons").out, "");
 }
 
@@ -98,7 +102,7 @@ TEST_F(Outage, TheSpoolIsFull) {
   const Path spool = SiteFile("spool");
   if (mount("small", spool.c_str(), "tmpfs", 0, "size=64k,mode=3773") != 0)
     GTEST_SKIP() << "needs root";
-  ExpectAsSubmitted("the spool is not writable");
+  ExpectAsSubmitted("unwritable spool");
   EXPECT_EQ(umount2(spool.c_str(), MNT_DETACH), 0);
 }
 
@@ -108,7 +112,7 @@ using HungService = Outage;
 TEST_F(HungService, CostsAJobNothingButTheDeadline) {
   const pid_t service = std::stoi(TextOf(SiteFile("pids/sadvise")));
   ASSERT_EQ(kill(service, SIGSTOP), 0);
-  ExpectAsSubmitted("no answer from the service");
+  ExpectAsSubmitted("no service");
   kill(service, SIGCONT);
 }
 

@@ -1,5 +1,6 @@
 // Each choice, as Slurm takes it.
 #include "tests/cluster/site.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -35,18 +36,20 @@ TEST_F(SiteTest, TypesListsShardsAndGpuConstraintsMoveBeforeTheSitesOwnScriptRun
 
 TEST_F(SiteTest, AJobIsLeftAloneWhereALimitWouldRejectItOrKeepItWaiting) {
   if (!SiteHas("slurmdbd")) GTEST_SKIP() << "needs slurmdbd and MariaDB";
-  for (const auto& [options, reason] : {std::pair{"--qos=small", "QOS small has a limit of cpu=4"},
-                                        {"--qos=gpuonly", "a minimum of gres/gpu=1"},
-                                        {"-A capped", "account capped has a limit of cpu=8"},
-                                        {"-A gpuonly", "no association with account gpuonly"}}) {
+  for (const auto& [options, limit] : {std::pair{"--qos=small", "cpu=4"},
+                                       {"--qos=gpuonly", "gres/gpu=1"},
+                                       {"-A capped", "cpu=8"},
+                                       {"-A gpuonly", "gpuonly"}}) {
     const Job job = Submit(Format("-H --offload=cpu -G1 {}", options), kShow);
-    EXPECT_THAT(job.message, HasSubstr(reason));
+    EXPECT_THAT(job.message, HasSubstr(limit));
+    EXPECT_THAT(job.Told(), IsGolden(Format("submission/{}", options)));
   }
   SetPolicy(R"(version: 1
 routes:
   - {from: gpu, qos: gpuonly, to: closed, to_account: biology, to_qos: small, cores: 4}
   - {from: gpu, to: closed, cores: 16})");
-  EXPECT_THAT(Submit("-H --offload=cpu -G1", kShow).message, HasSubstr("not open to its account"));
+  EXPECT_THAT(Submit("-H --offload=cpu -G1", kShow).Told(),
+              IsGolden("submission/closed partition"));
   const Job routed = RunJob("--offload=cpu -G1 --qos=gpuonly", kShow);
   EXPECT_THAT(routed.output, StartsWith("closed cpu.\n")) << routed.message;
   EXPECT_EQ(routed.Field("Account") + " " + routed.Field("QOS"), "biology small");
@@ -83,11 +86,12 @@ TEST_F(SiteTest, WhatNvmlShowsSizesAJobDownToOneGpuOrAPartOfOne) {
   const std::string one = watched + "--gres=gpu:1 -x gpu3 --offload-paths=shared";
   const Job first = Submit(many, script);
   const Job small = Await(Submit(one, script));
-  EXPECT_THAT(Await(first).output, HasSubstr("The next run is tried on gpu:a100:1."));
+  EXPECT_THAT(LinesWith("sadvise report", Await(first).output), HasSubstr(" gpu:a100:1"));
   const Job fewer = RunJob(many, script);
+  EXPECT_EQ(fewer.choice, "fewer_gpus trial");
   EXPECT_THAT(fewer.output, StartsWith("1\n")) << fewer.message;
   EXPECT_EQ(fewer.Field("MinMemoryNode"), "4G");
-  EXPECT_THAT(small.output, HasSubstr("it has --exclude"));
+  EXPECT_THAT(small.output, HasSubstr("--exclude"));
   const Job part = RunJob(watched + "--gres=gpu:1 --offload=shared", script);
   EXPECT_EQ(part.Field("Partition"), "mig") << part.message;
   EXPECT_THAT(part.output, StartsWith("1\n"));
@@ -132,7 +136,7 @@ TEST_F(SiteTest, SallocAndSrunHearOfTheirChoice) {
   EXPECT_THAT(shown.out, testing::Not(ContainsRegex("SADVISE|batch|token|identity")));
   const Ran kept = InCluster("srun -G1 --offload=cpu printenv SLURM_JOB_PARTITION");
   EXPECT_EQ(kept.out, "gpu\n");
-  EXPECT_THAT(kept.err, HasSubstr("see salloc"));
+  EXPECT_THAT(kept.err, HasSubstr("salloc"));
 }
 
 TEST_F(SiteTest, AnArrayGetsOneReportAndMovesOnlyAfterASmallTrial) {
@@ -140,14 +144,16 @@ TEST_F(SiteTest, AnArrayGetsOneReportAndMovesOnlyAfterASmallTrial) {
   const std::string script = "echo done; exit $((SLURM_ARRAY_TASK_ID == 7))";
   Await(Submit(options + "--offload-tag=other --array=5-9 -o task.%a", script));
   const std::string output = scratch_.Shell("cat task.*").out;
-  EXPECT_THAT(output, ContainsRegex("5 tasks took .* and 1 failed. This is the worst, task 7"));
-  EXPECT_EQ(output.find("Verdict"), output.rfind("Verdict"));
+  const std::string summary = LinesWith("task 7", output);
+  EXPECT_THAT(summary, ContainsRegex(" 5 .* 1 .*task 7"));
+  EXPECT_THAT(WithoutNumbers(summary), IsGolden("job/summary of an array"));
+  EXPECT_EQ(output.find("sadvise: job "), output.rfind("sadvise: job "));
 
   RunSlowly(options, script);
   const std::string large = options + "-H --array=1-500";
-  EXPECT_THAT(Submit(large, script).message, HasSubstr("only after a measured trial"));
-  EXPECT_THAT(RunJob(options + "--array=1-2", script).message, HasSubstr("trying partition cpu"));
-  EXPECT_THAT(Submit(large, script).message, HasSubstr("staying on partition cpu"));
+  EXPECT_THAT(Submit(large, script).Told(), IsGolden("submission/large array"));
+  EXPECT_EQ(RunJob(options + "--array=1-2", script).choice, "cpu trial");
+  EXPECT_EQ(Submit(large, script).choice, "cpu");
 }
 
 class LuaModule : public SlurmTest {
@@ -158,11 +164,11 @@ class LuaModule : public SlurmTest {
 TEST_F(LuaModule, DoesWhatThePluginDoesInsideTheSitesScript) {
   for (const char* request : {"-G1 --export=NONE", "--gres=mps:20"}) {
     const Job job = RunJob(Format("--offload=cpu {}", request), kShow);
-    EXPECT_THAT(job.message, HasSubstr("sadvise: partition cpu, 16 cores, as asked"));
+    EXPECT_THAT(job.Told(), IsGolden("submission/CPUs by name"));
     EXPECT_THAT(job.output, StartsWith("cpu cpu.\n"));
   }
   EXPECT_NE(InCluster("sbatch -J forbidden --offload=cpu -G1 --wrap true").exit_code, 0);
-  EXPECT_THAT(InCluster("sadvise doctor").out, HasSubstr("job_submit.lua calls sadvise"));
+  EXPECT_THAT(InCluster("sadvise doctor").out, ContainsRegex("ok +job_submit +job_submit.lua"));
   Service("stop");
   EXPECT_THAT(RunJob("--offload=cpu -G1", kShow).output, StartsWith("gpu .\n"));
 }

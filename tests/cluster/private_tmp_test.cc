@@ -1,5 +1,6 @@
 // Sites that give each job a /tmp of its own, which is where its staging folder is.
 #include "tests/cluster/site.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -53,8 +54,8 @@ class WithPrivateTmp : public SiteTest {
     const std::string of_other_clusters = InCluster(list).out;
     const Job trial = RunJob(options, script);
     EXPECT_EQ(trial.Field("JobState") + trial.Field("Restarts"), "COMPLETED1") << trial.message;
-    EXPECT_THAT(TextOf(SiteFile("work") / Format("slurm-{}.out", trial.id)),
-                testing::HasSubstr("starts again"));
+    EXPECT_THAT(WithoutNumbers(TextOf(SiteFile("work") / Format("slurm-{}.out", trial.id))),
+                testing::HasSubstr(Golden("job/second start")));
     EXPECT_EQ(InCluster(list).out, of_other_clusters);
   }
 };

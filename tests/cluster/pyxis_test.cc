@@ -1,7 +1,8 @@
-// Real pyxis and enroot, set up as docs/profiler.md says. CUPTI is replayed.
+// Real pyxis and enroot, set up as docs/site-reference.md says. CUPTI is replayed.
 #include <gmock/gmock.h>
 
 #include "common/base/text.h"
+#include "tests/support/golden.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
@@ -48,8 +49,8 @@ class Pyxis : public SlurmTest, public testing::WithParamInterface<bool> {
   }
 };
 
-TEST_P(Pyxis, AContainerIsNotObservedUntilTheLibraryAndTheStageAreMounted) {
-  EXPECT_THAT(ReportOnAContainer().at("doubt"), HasSubstr("not observed"));
+TEST_P(Pyxis, AContainerIsNotObservedUntilTheLibraryAndTheStagingFolderAreMounted) {
+  EXPECT_EQ(ReportOnAContainer().at("doubt"), Golden("job/no CUDA was seen"));
   Mount("50-sadvise", {BuildFolder() / "lib", SiteFile("stage")});
   EXPECT_EQ(ReportOnAContainer().at("totals").at("kernels").at("count"), 60);
 }

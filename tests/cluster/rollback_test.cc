@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "tests/cluster/site.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -18,7 +19,7 @@ std::string Unless(const std::string& on_cpus) {
                 on_cpus);
 }
 
-class WayBackTest : public SiteTest {
+class RollbackTest : public SiteTest {
  protected:
   // In a folder of its own, so that several can run at once.
   std::string InFolder(const std::string& name) const {
@@ -32,12 +33,12 @@ class WayBackTest : public SiteTest {
         << folder << job.message << job.output;
     EXPECT_EQ(TextOf(scratch_.path() / folder / ("result-" + job.id)).size(), 288'894) << folder;
     EXPECT_EQ(RecordOf(job).outcome, record::Outcome::kFailed) << folder;
-    EXPECT_THAT(job.output, HasSubstr("starts again as it was submitted")) << folder;
+    EXPECT_THAT(WithoutNumbers(job.output), HasSubstr(Golden("job/second start"))) << folder;
   }
 };
 
-TEST_F(WayBackTest, ATrialThatFailsFallsShortOrOverrunsStartsAgainAndIsNotRepeated) {
-  const std::map<std::string, std::string> ways{
+TEST_F(RollbackTest, ATrialThatFailsFallsShortOrOverrunsStartsAgainAndIsNotRepeated) {
+  const std::map<std::string, std::string> faults{
       {"exits", "exit 1"},
       {"terminated", "exit 143"},
       {"killed", "kill -9 $$"},
@@ -48,19 +49,18 @@ TEST_F(WayBackTest, ATrialThatFailsFallsShortOrOverrunsStartsAgainAndIsNotRepeat
       {"nears-its-limit", "sleep 300"}};
   std::map<std::string, Job> trials;
   const auto options = [&](const std::string& name) { return InFolder(name) + " -t1"; };
-  for (const auto& [name, way] : ways)
-    RunSlowly(options(name), Unless(way), getuid(), name == "nears-its-limit" ? 30 : 2);
-  for (const auto& [name, way] : std::views::reverse(ways))
-    trials[name] = Submit(options(name), Unless(way));
-  for (const auto& [name, way] : ways) {
+  for (const auto& [name, fault] : faults)
+    RunSlowly(options(name), Unless(fault), getuid(), name == "nears-its-limit" ? 30 : 2);
+  for (const auto& [name, fault] : std::views::reverse(faults))
+    trials[name] = Submit(options(name), Unless(fault));
+  for (const auto& [name, fault] : faults) {
     ExpectWentBack(Await(trials[name]), name);
-    EXPECT_EQ(RecordOf(trials[name]).ending.overran, way == "sleep 300") << name;
-    EXPECT_THAT(Submit("-H " + options(name), Unless(way)).message,
-                HasSubstr("running as submitted"));
+    EXPECT_EQ(RecordOf(trials[name]).ending.overran, fault == "sleep 300") << name;
+    EXPECT_EQ(Submit("-H " + options(name), Unless(fault)).choice, "none");
   }
 }
 
-TEST_F(WayBackTest, ItKeepsItsRequestItsDependantsAndItsFirstOutputWithTheServiceDown) {
+TEST_F(RollbackTest, ItKeepsItsRequestItsDependantsAndItsFirstOutputWithTheServiceDown) {
   SetRules("gpu_features: a100");
   const uid_t owner = SiteHas("SlurmUser=daemon") ? 2 : getuid();  // if it can, one without rights
   const std::string options = Format("{} -G1 -c2 -C a100 --mem-per-gpu=2G {} -e errors",
@@ -82,16 +82,18 @@ TEST_F(WayBackTest, ItKeepsItsRequestItsDependantsAndItsFirstOutputWithTheServic
   EXPECT_EQ(again.Field("Restarts") + again.Field("Features"), "1a100");
   EXPECT_EQ(Await(dependant).output, "50000\n");
   Service("start");
-  EXPECT_THAT(Submit("-H " + options, script).message, HasSubstr("failed in job " + trial.id));
+  const Job next = Submit("-H " + options, script);
+  EXPECT_THAT(next.Told(), IsGolden("submission/a trial failed"));
+  EXPECT_THAT(next.message, HasSubstr("job " + trial.id));
 }
 
-TEST_F(WayBackTest, OnlyTheTasksOfASettledArrayThatGoWrongGoBackEvenWithoutASpool) {
+TEST_F(RollbackTest, OnlyTheTasksOfASettledArrayThatGoWrongGoBackEvenWithoutASpool) {
   const std::string script = Unless("[[ $SLURM_ARRAY_TASK_ID != [24] ]] || exit 0");
   const std::string options = InFolder("array");
   RunSlowly(options, script);
   EXPECT_EQ(RunJob(options, script).Field("Partition"), "cpu");
   const Job array = Submit(options + " -H --array=1-4", script);
-  EXPECT_THAT(array.message, HasSubstr("staying on"));
+  EXPECT_EQ(array.choice, "cpu");
   InCluster(Format("rm -r array/* {0} && touch {0}; scontrol release {1}",
                    SiteFile("spool").string(), array.id));
   Await(array);
@@ -100,7 +102,7 @@ TEST_F(WayBackTest, OnlyTheTasksOfASettledArrayThatGoWrongGoBackEvenWithoutASpoo
   EXPECT_EQ(ListFolder(scratch_.path() / "array", "result-").size(), 4);
 }
 
-TEST_F(WayBackTest, OtherChangesGoBackOnceButACancelledJobStaysCancelled) {
+TEST_F(RollbackTest, OtherChangesGoBackOnceButACancelledJobStaysCancelled) {
   SetRules("stage: apply\ndefault: auto\ndrop_unused_gpus: true");
   const std::string script =
       "[ -e go ] || exit 0; srun printenv SLURM_GPUS_ON_NODE; echo $SADVISE_MODE.; exit 3";
@@ -116,13 +118,17 @@ TEST_F(WayBackTest, OtherChangesGoBackOnceButACancelledJobStaysCancelled) {
   InCluster("scancel " + cancelled.id);
   for (const Job& job : {Await(batched), Await(fewer)})
     EXPECT_EQ(job.Field("Restarts") + " " + job.Field("ExitCode"), "1 3:0");
-  EXPECT_THAT(Await(batched).output, testing::ContainsRegex("^1\nbatch.\nsadvise: .*\n1\n\\.\n"));
+  const std::string both_starts = Await(batched).output;
+  EXPECT_THAT(both_starts, testing::ContainsRegex("^1\nbatch.\nsadvise: .*\n1\n\\.\n"));
+  const std::string first_start = both_starts.substr(0, both_starts.find("\n1\n.\n"));
+  EXPECT_THAT(WithoutNumbers(first_start.substr(first_start.rfind('\n') + 1)),
+              IsGolden("job/second start"));
   EXPECT_EQ(Await(fewer).output, "3\n.\n");
   EXPECT_EQ(Await(cancelled).Field("Restarts"), "0");
   EXPECT_EQ(RecordOf(cancelled).outcome, record::Outcome::kStopped);
 }
 
-TEST_F(WayBackTest, ASecondStartIsToldOfItsTasksAndCoresAsTheJobWasAsSubmitted) {
+TEST_F(RollbackTest, ASecondStartIsToldOfItsTasksAndCoresAsTheJobWasAsSubmitted) {
   const std::string script =
       Unless("exit 1") +
       "; echo $SLURM_NTASKS,$SLURM_TASKS_PER_NODE,$SLURM_CPUS_PER_TASK,$SLURM_CPUS_ON_NODE >told";
@@ -139,7 +145,7 @@ TEST_F(WayBackTest, ASecondStartIsToldOfItsTasksAndCoresAsTheJobWasAsSubmitted) 
   }
 }
 
-TEST_F(WayBackTest, EachTaskOfAnArrayIsHeldToItsOwnWorkAndTheirOneOutputLosesNothing) {
+TEST_F(RollbackTest, EachTaskOfAnArrayIsHeldToItsOwnWorkAndTheirOneOutputLosesNothing) {
   const std::string options = InFolder("tasks") + " --array=0-1 -o ../all";
   const std::string script = Format(
       "echo task $SLURM_ARRAY_TASK_ID on $SLURM_JOB_PARTITION; [ $SLURM_ARRAY_TASK_ID = 1 ] || "
@@ -148,14 +154,14 @@ TEST_F(WayBackTest, EachTaskOfAnArrayIsHeldToItsOwnWorkAndTheirOneOutputLosesNot
       Quoted(Fixture("array_add.json")));
   RunJob(options, script);
   std::filesystem::remove(scratch_.path() / "tasks/result");
-  EXPECT_THAT(RunJob(options, script).message, HasSubstr("trying"));
+  EXPECT_EQ(RunJob(options, script).choice, "cpu trial");
   EXPECT_EQ(TextOf(scratch_.path() / "tasks/result").size(), 23'893);
-  EXPECT_THAT(TextOf(scratch_.path() / "all"),
-              testing::AllOf(HasSubstr("starts again"), HasSubstr("task 1 on gpu"),
-                             Not(HasSubstr("task 0 on gpu"))));
+  const std::string output = TextOf(scratch_.path() / "all");
+  EXPECT_THAT(WithoutNumbers(output), HasSubstr(Golden("job/second start")));
+  EXPECT_THAT(output, testing::AllOf(HasSubstr("task 1 on gpu"), Not(HasSubstr("task 0 on gpu"))));
 }
 
-TEST_F(WayBackTest, ATrialThatOnlyHadNoCacheToFillIsClearedByItsSecondStart) {
+TEST_F(RollbackTest, ATrialThatOnlyHadNoCacheToFillIsClearedByItsSecondStart) {
   const std::string script = Format(
       "[ -e cache ] || seq 200000 >cache; [ -n \"$SADVISE_MODE\" ] || replay_profile {}; seq 5000 "
       ">result",
@@ -168,29 +174,30 @@ TEST_F(WayBackTest, ATrialThatOnlyHadNoCacheToFillIsClearedByItsSecondStart) {
   EXPECT_EQ(places, "gpu0gpu1cpu0");
 }
 
-TEST_F(WayBackTest, ATrialWhoseNodeCannotRecordItIsStillNotRepeated) {
+TEST_F(RollbackTest, ATrialWhoseNodeCannotRecordItIsStillNotRepeated) {
   const std::string staging = SiteFile("stage");
   const std::string script = Unless(Format("mv {0}.away {0}; exit 1", staging));
   RunSlowly(InFolder("unrecorded"), script);
   std::filesystem::rename(staging, staging + ".away");
   ExpectWentBack(RunJob(InFolder("unrecorded"), script), "unrecorded");
-  EXPECT_THAT(Submit("-H " + InFolder("unrecorded"), script).message, HasSubstr("cpu path failed"));
+  EXPECT_THAT(Submit("-H " + InFolder("unrecorded"), script).Told(),
+              IsGolden("submission/a trial failed"));
 }
 
-TEST_F(WayBackTest, ASilentJobSettlesOnceItsOwnerConfirmsIt) {
+TEST_F(RollbackTest, ASilentJobSettlesOnceItsOwnerConfirmsIt) {
   const std::string options = InFolder("silent");
   const Job first = RunSlowly(options, "srun true");
   const Job trial = RunJob(options, "srun true");
   EXPECT_EQ(trial.Field("Partition"), "cpu");
   EXPECT_THAT(trial.output, HasSubstr("sadvise confirm " + trial.id));
-  EXPECT_THAT(Submit("-H " + options, "srun true").message, HasSubstr("running as submitted"));
+  EXPECT_EQ(Submit("-H " + options, "srun true").choice, "none");
   EXPECT_EQ(InCluster("sadvise confirm " + first.id).exit_code, 1);
   EXPECT_EQ(InCluster("sadvise confirm " + trial.id).exit_code, 0);
   for (int run = 0; run < 2; ++run)
     EXPECT_EQ(RunJob(options, "srun true").Field("Partition"), "cpu");
 }
 
-TEST_F(WayBackTest, ThereIsNoTrialWhereTheSiteWouldRefuseTheUpdate) {
+TEST_F(RollbackTest, ThereIsNoTrialWhereTheSiteWouldRefuseTheUpdate) {
   const std::string lua = TextOf(SiteFile("job_submit.lua"));
   const auto use = [&](const std::string& text) {
     ASSERT_TRUE(WriteFile(SiteFile("job_submit.lua"), text, 0644));
@@ -228,11 +235,12 @@ TEST_F(WayBackTest, ThereIsNoTrialWhereTheSiteWouldRefuseTheUpdate) {
   EXPECT_EQ(Await(held).Field("Partition"), "gpu");
 }
 
-// The long form is in docs/site-tests.md.
+// The long form is in docs/measurements.md.
 TEST(Faults, NoJobIsLostWhateverBreaks) {
   if (getuid() != 0 || access("/dev/fuse", R_OK | W_OK) != 0)
     GTEST_SKIP() << "needs root and /dev/fuse";
-  const Ran ran = Scratch().Shell(Quoted(SourceFolder() / "tests/cluster/faults.py") + " 64 1");
+  const Ran ran = Scratch().Shell(Quoted(SourceFolder() / "tests/cluster/faults.py") + " 64 1",
+                                  std::chrono::minutes(10));
   ASSERT_EQ(ran.exit_code, 0) << ran;
   const Json counts = Json::parse(ran.out);
   EXPECT_EQ(counts.at("jobs"), 64);
@@ -240,7 +248,7 @@ TEST(Faults, NoJobIsLostWhateverBreaks) {
   EXPECT_GT(counts.value("completed_on_cpus", 0), 0) << ran;
 }
 
-class NoRequeue : public WayBackTest {
+class NoRequeue : public RollbackTest {
  protected:
   static void SetUpTestSuite() { StartWith("", "echo JobRequeue=0 >>slurm.conf"); }
 };

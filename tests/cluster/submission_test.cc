@@ -1,6 +1,7 @@
 // What the options do to a job, and what they leave alone.
 #include <gmock/gmock.h>
 
+#include "tests/support/golden.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
@@ -28,7 +29,7 @@ TEST_F(Submission, AJobWithoutTheOptionIsUntouched) {
 TEST_F(Submission, AMistypedOptionIsRefusedWithTheRemedy) {
   const Ran ran = InCluster("sbatch --offload=fast --wrap true");
   EXPECT_NE(ran.exit_code, 0);
-  EXPECT_THAT(ran.err, HasSubstr("use off, advise, auto, gpu, batch, cpu or shared"));
+  EXPECT_THAT(ran.err, HasSubstr(Golden("options/unknown choice")));
 }
 
 TEST_F(Submission, EveryWayOfAskingForAGpuMovesToCpusWithSrunIntact) {
@@ -55,12 +56,11 @@ TEST_F(Submission, AMoveKeepsTheLimits) {
 
 TEST_F(Submission, AJobThatCannotMoveRunsAsSubmittedAndHearsWhy) {
   const Job tied = RunJob("--offload=cpu --gres=gpu:1 --nodelist=gpu2", "true");
-  EXPECT_THAT(tied.message, HasSubstr("as submitted: it has --nodelist"));
+  EXPECT_THAT(tied.Told(), IsGolden("submission/--nodelist"));
   EXPECT_EQ(tied.Field("NodeList"), "gpu2");
-  EXPECT_THAT(Submit("-H --offload=cpu -G1 -O -N1 -n4", "true").message,
-              HasSubstr("it has --overcommit"));
+  EXPECT_THAT(Submit("-H --offload=cpu -G1 -O -N1 -n4", "true").message, HasSubstr("--overcommit"));
   const Job inner = RunJob("--offload=cpu --gres=gpu:1", "srun --gres=gpu:1 true");
-  EXPECT_THAT(inner.message, HasSubstr("a command inside it asks for GPUs"));
+  EXPECT_THAT(inner.Told(), IsGolden("submission/a step asks for GPUs"));
   EXPECT_EQ(inner.Field("JobState"), "COMPLETED");
 }
 
@@ -113,19 +113,20 @@ TEST_F(Submission, AMoveThatTheUserUndoesIsForgotten) {
 
 TEST_F(Submission, NoOptionIsWithoutAWord) {
   const Job job = RunJob("--offload-paths=cpu", "srun --offload=advise true");
-  EXPECT_THAT(job.message, HasSubstr("no effect without --offload"));
-  EXPECT_THAT(job.output, HasSubstr("Verdict: "));
+  EXPECT_THAT(job.Told(), IsGolden("submission/options without --offload"));
+  EXPECT_THAT(job.output, HasSubstr("sadvise report " + job.id));
 }
 
 TEST_F(Submission, StepsOnSeveralNodesMakeOneReport) {
   const Job job = RunJob("--offload=advise -p cpu -N3", "srun true; srun -N1 true; exit 5");
   EXPECT_EQ(job.Field("ExitCode"), "5:0");
-  EXPECT_THAT(job.output, StartsWith(Format("sadvise: job {} ran ", job.id)));
-  EXPECT_THAT(job.output, EndsWith(Format("Details: sadvise report {}\n", job.id)));
+  EXPECT_THAT(job.output, StartsWith(Format("sadvise: job {} ", job.id)));
+  EXPECT_THAT(job.output, EndsWith(Format("sadvise report {}\n", job.id)));
   const Path folder = SiteFile("spool") / std::to_string(getuid()) / job.id;
   EXPECT_EQ(ListFolder(folder, "node.").size(), 5);
+  EXPECT_THAT(ReportOn(job).at("doubt").get<std::string>(), IsGolden("job/no CUDA was seen"));
   EXPECT_EQ(Json::parse(TextOf(folder / "report.json")).at("options"), ReportOn(job).at("options"));
-  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+  ExpectNoStagingFolder();
 }
 
 TEST_F(Submission, AStepThatEndsJustAfterTheScriptCountsAndLeavesNothingBehind) {
@@ -137,7 +138,7 @@ exec 3>script-ended)");
   EXPECT_EQ(ListFolder(folder / job.id, "node.").size(), 2);
   const Json record = Json::parse(TextOf(ListFolder(folder / "runs").at(0)));
   EXPECT_GE(record.at("ending").at("signs").at("written_bytes"), 2'900'000);
-  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+  ExpectNoStagingFolder();
 }
 
 TEST_F(Submission, SrunAndSallocAdviseOnStandardError) {
@@ -146,7 +147,7 @@ TEST_F(Submission, SrunAndSallocAdviseOnStandardError) {
     const Ran ran = InCluster(command);
     EXPECT_EQ(ran.out, "done\n");
     EXPECT_THAT(ran.err, StartsWith("sadvise: job ")) << command;
-    EXPECT_EQ(ran.err.find("Verdict"), ran.err.rfind("Verdict"));
+    EXPECT_EQ(ran.err.rfind("sadvise: job "), 0);
   }
 }
 
@@ -155,7 +156,10 @@ TEST_F(Submission, ACancelledJobGetsAReportOfAllItsStepsAndIsNoSuccessWhateverIt
   const Job job = Submit("--offload=advise", "trap 'exit 0' TERM; srun step.sh & wait");
   ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / "up"); }));
   InCluster("scancel " + job.id);
-  EXPECT_THAT(Await(job).output, HasSubstr("It was cancelled"));
+  const std::string output = Await(job).output;
+  const std::string note = ReportOn(job).at("notes").at(0);
+  EXPECT_THAT(note, IsGolden("job/cancelled"));
+  EXPECT_THAT(output, HasSubstr(note));
   const Path folder = SiteFile("spool") / std::to_string(getuid());
   EXPECT_THAT(TextOf(folder / "runs" / (job.id + ".0.json")), HasSubstr(R"("outcome":"stopped")"));
   EXPECT_GE(std::filesystem::last_write_time(folder / job.id / "report.txt"),
@@ -219,7 +223,7 @@ TEST_F(Submission, AnotherUsersJobPublishesAsThatUser) {
   }
   const Ran ran =
       InCluster(as_nobody + " sbatch --wait --offload=cpu --gres=gpu:1 -o out --wrap 'srun id -u'");
-  EXPECT_THAT(ran.err, HasSubstr("partition cpu")) << ran;
+  EXPECT_THAT(Job{.message = ran.err}.Told(), IsGolden("submission/CPUs by name")) << ran;
   EXPECT_THAT(TextOf(scratch_.path() / "out"), StartsWith("65534\nsadvise: job"));
   EXPECT_EQ(
       InCluster(Format("find {} -mindepth 1 -printf '%U\\n' | sort -u", SiteFile("spool").string()))

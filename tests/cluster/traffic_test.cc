@@ -65,10 +65,12 @@ TEST_F(TrafficTest, SrunGivesTheExactBytesOfAStencilAndEachRanksNode) {
                                                       "cpu2", "cpu3", "cpu3", "cpu3"));
   const Ran mapped =
       InCluster(Format("sadvise report --format mtx {} >job.mtx && "
-                       "sadvise map --topology tree:3x3 --ranks-per-node 1 --traffic job.mtx",
+                       "sadvise map --topology tree:3x3 --ranks-per-node 1 --traffic job.mtx "
+                       "--format json",
                        job.id));
-  EXPECT_THAT(mapped.out, testing::HasSubstr("pattern: stencil")) << mapped;
-  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+  ASSERT_EQ(mapped.exit_code, 0) << mapped;
+  EXPECT_EQ(Json::parse(mapped.out).at("pattern"), "stencil");
+  ExpectNoStagingFolder();
 }
 
 TEST_F(TrafficTest, SoDoesMpirunInTheBatchStep) {
@@ -80,13 +82,13 @@ TEST_F(TrafficTest, SoDoesMpirunInTheBatchStep) {
 
 // All nodes here share one disk, so the batch step's staging folder is renamed to stand for another
 // node's.
-TEST_F(TrafficTest, RanksThatWereToldOfAStageOnAnotherNodeWriteToTheirOwn) {
+TEST_F(TrafficTest, RanksThatWereToldOfAStagingFolderOnAnotherNodeWriteToTheirOwn) {
   const Job job = RunMpi("-N1 -n9 --export=ALL,SADVISE_TRAFFIC=mpi", R"(
 name=OMPI_MCA_pml_monitoring_filename
 export $name=${!name%/*}far/mpi
 srun --mpi=pmix env $name=${!name} mpi_stencil 3 3 5)");
   EXPECT_EQ(CommunicationIn(job).value().matrix.flows, StencilFlows(job)) << job.output;
-  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+  ExpectNoStagingFolder();
 }
 
 TEST_F(TrafficTest, MonitoringIsOffUnlessAskedAndInAStepThatOptsOut) {

@@ -1,12 +1,13 @@
 // What users read, compared with the files in expected/. After a change that was meant,
 // `scripts/rewrite-goldens` writes those again, and `git diff` shows what it did.
+#include "tests/support/golden.h"
+
 #include <gmock/gmock.h>
 
 #include "advisor/fleet/aggregator.h"
 #include "advisor/fleet/gather.h"
 #include "advisor/history/audit.h"
 #include "advisor/history/index.h"
-#include "common/base/child.h"
 #include "tests/advisor/site.h"
 #include "tests/support/released.h"
 
@@ -28,8 +29,8 @@ std::string WithShorterDecimals(const std::string& text) {
 
 void ExpectGolden(const std::string& name, const std::string& output) {
   const std::string text = WithShorterDecimals(output);
-  const Path file = SourceFolder() / "tests/golden/expected" / name;
-  if (!Variable("SADVISE_REWRITE_GOLDENS").empty()) {
+  const Path file = GoldenFolder() / name;
+  if (RewritingGoldens()) {
     ASSERT_TRUE(WriteFile(file, text, 0644));
   }
   EXPECT_EQ(text, TextOf(file)) << name << " differs; see scripts/rewrite-goldens";
@@ -45,7 +46,7 @@ std::string Output(const std::string& arguments) {
   return ran.out;
 }
 
-TEST(Golden, ReportsOnRecordedRuns) {
+TEST(GoldenFiles, ReportsOnRecordedRuns) {
   for (const char* run : {"array_add", "matrix_product", "nccl_pair", "openmp", "train"}) {
     const std::string report = "report " + Quoted(Fixture(Format("{}.json", run)));
     ExpectGolden(Format("{}.brief.txt", run), Output(report + " --brief"));
@@ -55,7 +56,7 @@ TEST(Golden, ReportsOnRecordedRuns) {
   }
 }
 
-TEST(Golden, BriefReportsOnTheSuite) {
+TEST(GoldenFiles, BriefReportsOnTheSuite) {
   std::string all;
   for (const Path& run : ListFolder(Fixture("suite"))) {
     if (run.extension() != ".json" || run.stem() == "truth") continue;
@@ -64,7 +65,7 @@ TEST(Golden, BriefReportsOnTheSuite) {
   ExpectGolden("suite.brief.txt", all);
 }
 
-TEST(Golden, Decisions) {
+TEST(GoldenFiles, Decisions) {
   const auto with_cpu_run = [](record::Outcome outcome, record::Proof proof) {
     return [=](Scene& scene) {
       scene.now.records.push_back({.job = 42,
@@ -101,7 +102,7 @@ TEST(Golden, Decisions) {
   ExpectGolden("decisions.txt", all);
 }
 
-TEST(Golden, FleetOfTheFirstReleasesJobs) {
+TEST(GoldenFiles, FleetOfTheFirstReleasesJobs) {
   if (getuid() != 0) GTEST_SKIP() << "the views name the jobs' owner, who must be root";
   setenv("TZ", "UTC", 1);
   const Scratch scratch;

@@ -28,15 +28,14 @@ TEST_F(GpuLoop, MovesACopyBoundJobToCpusAndKeepsItThere) {
   const Job first = Auto("--offload-paths=cpu", "srun array_add");
   EXPECT_EQ(first.Field("Partition"), "gpu");
   EXPECT_THAT(first.output, HasSubstr(std::string("mode gpu\n") + kSum));
-  EXPECT_THAT(first.output, HasSubstr("from the GPU and back"));
+  EXPECT_EQ(ReportOn(first).at("findings").at(0).at("kind"), "round_trip");
+  EXPECT_EQ(ReportOn(first).at("placement"), "cpu");
   EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:"));
-  EXPECT_THAT(first.output,
-              EndsWith(Format("tried on CPUs. Details: sadvise report {}\n", first.id)));
+  EXPECT_THAT(first.output, EndsWith(Format("sadvise report {}\n", first.id)));
 
-  for (const char* word :
-       {"trying partition cpu", "staying on partition cpu, 16 cores (measured"}) {
+  for (const char* choice : {"cpu trial", "cpu"}) {
     const Job next = Auto("--offload-paths=cpu", "srun array_add");
-    EXPECT_THAT(next.message, HasSubstr(word));
+    EXPECT_EQ(next.choice, choice);
     EXPECT_EQ(next.Field("Partition"), "cpu");
     EXPECT_THAT(next.output, HasSubstr(std::string("mode cpu\n") + kSum));
   }
@@ -55,7 +54,7 @@ TEST_F(GpuLoop, LeavesALargeMatrixProductAlone) {
   EXPECT_EQ(ReportOn(first).at("verdict"), "gpu");
   EXPECT_EQ(ReportOn(first).at("findings").size(), 0);
   const Job second = Auto("--offload-paths=cpu,batch", "matrix_product");
-  EXPECT_THAT(second.message, HasSubstr("running as submitted"));
+  EXPECT_EQ(second.choice, "none");
   EXPECT_EQ(second.Field("Partition"), "gpu");
 }
 
@@ -73,7 +72,7 @@ TEST_F(GpuLoop, FindsTheSizeFromWhichProductsPay) {
 TEST_F(GpuLoop, ReportsOnAPyTorchScript) {
   if (scratch_.Shell("python3 -m pip show torch").exit_code != 0) GTEST_SKIP() << "no PyTorch";
   const Job job = Auto("", "python3 " + Quoted(SourceFolder() / "tests/workloads/train.py"));
-  EXPECT_THAT(job.output, HasSubstr("Verdict: "));
+  EXPECT_THAT(job.output, HasSubstr("sadvise report " + job.id));
   EXPECT_NE(ReportOn(job).at("verdict"), "unknown");
   EXPECT_GT(ReportOn(job).at("totals").at("kernels").at("count"), 1000);
 }
@@ -114,8 +113,9 @@ using TimeLimit = SlurmTest;
 TEST_F(TimeLimit, CostsTheReportOnlyTheLastSeconds) {
   const Job job = RunJob("--gres=gpu:1 --offload=advise --time=1", "srun scenes trickle 200");
   EXPECT_EQ(job.Field("JobState"), "TIMEOUT");
-  EXPECT_THAT(job.output, HasSubstr("Profiling covered "));
+  EXPECT_THAT(job.output, HasSubstr("sadvise report " + job.id));
   const Json report = ReportOn(job);
+  EXPECT_GT(report.at("coverage"), 0);
   std::cout << job.output << report.at("totals").at("kernels") << report.at("wall_seconds") << "\n";
   // The scene makes a little under a hundred kernels a second.
   EXPECT_GT(report.at("totals").at("kernels").at("count"),

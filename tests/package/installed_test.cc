@@ -33,7 +33,7 @@ TEST_F(Installed, ReportsOnARecordingWithTheShippedPolicy) {
   const Ran ran = scratch_.Shell(
       Format("{0}/bin/sadvise report {1} --policy {0}/share/sadvise/policies/shadow.yaml",
              Quoted(prefix_), Quoted(Fixture("array_add.json"))));
-  EXPECT_THAT(ran.out, HasSubstr("from the GPU and back")) << ran;
+  EXPECT_THAT(ran.out, HasSubstr("array_add_gpu.cu:18")) << ran;
 }
 
 TEST_F(Installed, TracesACudaProgramWithItsOwnLibrary) {
@@ -56,10 +56,10 @@ TEST_F(Installed, ProfilesThenTriesCpusThenStaysThere) {
       Quoted(Fixture("array_add.json")));
   const Job first = RunJob(options, script);
   EXPECT_THAT(first.output, HasSubstr(prefix_ / "lib/slurm/spank_sadvise.so"));
-  EXPECT_THAT(first.output, HasSubstr("from the GPU and back"));
-  EXPECT_THAT(RunJob(options, script).message, HasSubstr("trying partition cpu"));
+  EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:18"));
+  EXPECT_EQ(RunJob(options, script).choice, "cpu trial");
   const Job third = RunJob(options, script);
-  EXPECT_THAT(third.message, HasSubstr("staying on partition cpu"));
+  EXPECT_EQ(third.choice, "cpu");
   EXPECT_EQ(third.Field("Partition"), "cpu");
 
   const auto maps_of = [&](const std::string& daemon) {

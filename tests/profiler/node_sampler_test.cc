@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/support/golden.h"
 #include "tests/support/profiled.h"
 
 namespace sadvise {
@@ -11,7 +12,7 @@ TEST(NodeSampler, SeesTheTimeAndMemoryOfAJobThatNeverTouchesCuda) {
   EXPECT_GT(run.summary.usage.cpu_seconds, 0.01);
   EXPECT_GE(run.summary.usage.peak_memory_bytes, 128 << 20);
   EXPECT_EQ(run.report.at("verdict"), "unknown");
-  EXPECT_THAT(run.report.at("doubt"), testing::HasSubstr("not observed"));
+  EXPECT_THAT(run.report.at("doubt").get<std::string>(), IsGolden("report/no CUDA was seen"));
 }
 
 TEST(NodeSampler, NamesEachProgramOnce) {
@@ -26,7 +27,7 @@ TEST(NodeSampler, ReportsALinkBelowItsWidthFromSimulatedReadings) {
   const Ran ran = Scratch().Shell(
       Format("unset CUDA_VISIBLE_DEVICES; LD_LIBRARY_PATH={} sadvise run --brief -- true",
              Quoted(BuildFolder() / "tests/lib/stand-ins")));
-  EXPECT_THAT(ran.err, testing::HasSubstr("ran at PCIe 5 x8, below its 5 x16"));
+  EXPECT_THAT(ran.err, testing::ContainsRegex("5 x8[^\n]*5 x16"));
 }
 
 }  // namespace

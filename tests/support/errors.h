@@ -6,9 +6,11 @@
 
 namespace sadvise {
 
+inline constexpr const char* kNoError = "no error";
+
 template <typename T>
 std::string ErrorOf(const Result<T>& result) {
-  return result ? "no error" : result.error().message;
+  return result ? kNoError : result.error().message;
 }
 
 }  // namespace sadvise

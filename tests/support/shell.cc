@@ -59,13 +59,13 @@ Path Scratch::Write(const std::string& name, std::string_view content) const {
   return file;
 }
 
-Ran Scratch::Shell(const std::string& command) const {
+Ran Scratch::Shell(const std::string& command, std::chrono::seconds patience) const {
   static std::atomic<int> commands = 0;
   const std::string log = path_ / Format(".{}", ++commands);
   const std::string line = Format(
       "cd {0} && PATH={1}/bin:{1}/tests/bin:$PATH SADVISE_CONF={0}/.conf "
-      "timeout -k 5 120 bash -c {2} </dev/null >{3}.out 2>{3}.err",
-      path_.string(), Quoted(BuildFolder()), Quoted(command + "\nexit $?"), log);
+      "timeout -k 5 {4} bash -c {2} </dev/null >{3}.out 2>{3}.err",
+      path_.string(), Quoted(BuildFolder()), Quoted(command + "\nexit $?"), log, patience.count());
   // NOLINTNEXTLINE(bugprone-command-processor): tests type as a user does
   const int status = std::system(line.c_str());
   return {ExitCodeOf(status), TextOf(log + ".out"), TextOf(log + ".err")};

@@ -1,6 +1,7 @@
 // Runs commands as a user would, in a scratch folder, with the build's programs on the PATH.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <ostream>
 #include <string>
@@ -41,8 +42,9 @@ class Scratch {
   const Path& path() const { return path_; }
   Path Write(const std::string& name, std::string_view content) const;
 
-  // In bash. A command that hangs is killed after two minutes. Thread-safe.
-  Ran Shell(const std::string& command) const;
+  // In bash. A command that hangs is killed after `patience`. Thread-safe.
+  Ran Shell(const std::string& command,
+            std::chrono::seconds patience = std::chrono::minutes(2)) const;
 
  private:
   Path path_;

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "tests/support/golden.h"
+
 namespace sadvise {
 namespace {
 
@@ -10,9 +12,11 @@ std::string cluster_kind;
 std::string first_policy;
 
 std::string ClusterCommand(const std::string& arguments) {
-  return Format("SADVISE_CLUSTER_KIND={} SADVISE_CLUSTER={}/cluster {} {}", cluster_kind,
-                home.value().path().string(), Quoted(SourceFolder() / "scripts/cluster"),
-                arguments);
+  return Format(
+      "SADVISE_PREFIX=${{SADVISE_PREFIX:-{}}} SADVISE_CLUSTER_KIND={} SADVISE_CLUSTER={}/cluster "
+      "{} {}",
+      Quoted(BuildFolder()), cluster_kind, home.value().path().string(),
+      Quoted(SourceFolder() / "scripts/cluster"), arguments);
 }
 
 void Control(const std::string& arguments) {
@@ -20,7 +24,22 @@ void Control(const std::string& arguments) {
   if (ran.exit_code != 0) throw std::runtime_error(testing::PrintToString(ran));
 }
 
+// Each line is unlike all others, by its token.
+std::string LastLineOfAuditLog(const Path& cluster) {
+  for (const char* folder : {"audit", "state/audit"}) {
+    const std::vector<Path> days = ListFolder(cluster / folder);
+    const std::string text = days.empty() ? "" : TextOf(days.back());
+    if (!text.empty()) return std::string(Split(text, "\n").back());
+  }
+  return "";
+}
+
 }  // namespace
+
+std::string Job::Told() const {
+  const std::size_t start = message.find("sadvise: ");
+  return start == std::string::npos ? "" : WithoutNumbers(message.substr(start));
+}
 
 std::string Job::Field(const std::string& name) const {
   const std::size_t found = record.find(Format(" {}=", name));
@@ -72,9 +91,20 @@ Ran SlurmTest::InCluster(const std::string& command) const {
 
 Job SlurmTest::Submit(const std::string& options, const std::string& script) const {
   scratch_.Write("job.sh", Format("#!/bin/bash\n{}\n", script));
+  const std::string entry_before = LastLineOfAuditLog(SiteFile(""));
   const Ran ran = InCluster(Format("sbatch {} job.sh", options));
   if (ran.exit_code != 0) throw std::runtime_error(testing::PrintToString(ran));
-  return {.id = std::string(Split(ran.out, " \n").back()), .message = ran.err};
+  Job job{.id = std::string(Split(ran.out, " \n").back()), .message = ran.err};
+
+  // The service writes the entry before it answers. A half-written one is of a job that this one
+  // submits.
+  const std::string entry = LastLineOfAuditLog(SiteFile(""));
+  if (entry == entry_before || !Json::accept(entry)) return job;
+  const Json decision = Json::parse(entry).at("ruling");
+  job.choice =
+      decision.at("change").get<std::string>() + (decision.at("trial") == true ? " trial" : "");
+  job.reason = decision.at("reason");
+  return job;
 }
 
 Job SlurmTest::Await(Job job) const {
@@ -91,8 +121,15 @@ Job SlurmTest::RunJob(const std::string& options, const std::string& script) con
   return Await(Submit(options, script));
 }
 
-Json SlurmTest::ReportOn(const Job& job) const {
-  const Ran ran = InCluster(Format("sadvise report --format json {}", job.id));
+Json SlurmTest::ReportOn(const Job& job) const { return Sadvise("report " + job.id); }
+
+void SlurmTest::ExpectNoStagingFolder() {
+  Eventually([] { return ListFolder(SiteFile("stage")).empty(); });
+  EXPECT_THAT(ListFolder(SiteFile("stage")), testing::IsEmpty());
+}
+
+Json SlurmTest::Sadvise(const std::string& arguments) const {
+  const Ran ran = InCluster(Format("sadvise {} --format json", arguments));
   if (ran.exit_code != 0) throw std::runtime_error(testing::PrintToString(ran));
   return Json::parse(ran.out);
 }

@@ -16,7 +16,14 @@ struct Job {
   std::string record;   // from `scontrol show job`
   std::string output;
 
+  // From the audit log: the change that sadvise made, such as "none", "cpu" or "cpu trial", and the
+  // reason that it gave. Both are empty for a job that sadvise did not watch.
+  std::string choice;
+  std::string reason;
+
   std::string Field(const std::string& name) const;  // of the record
+  // sadvise's part of the message, without its numbers, to compare with a golden message.
+  std::string Told() const;
 };
 
 class SlurmTest : public testing::Test {
@@ -39,6 +46,11 @@ class SlurmTest : public testing::Test {
   Job Await(Job job) const;
   Job RunJob(const std::string& options, const std::string& script) const;
   Json ReportOn(const Job& job) const;
+  // Runs `sadvise ARGUMENTS --format json`.
+  Json Sadvise(const std::string& arguments) const;
+
+  // Waits, since a step removes its staging folder as the last thing that it does.
+  static void ExpectNoStagingFolder();
 
   Scratch scratch_;
 };

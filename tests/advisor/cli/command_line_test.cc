@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "tests/support/golden.h"
 #include "tests/support/json.h"
 #include "tests/support/shell.h"
 
@@ -12,16 +13,16 @@ using testing::HasSubstr;
 
 TEST(RunCommand, PassesOnArgumentsInputOutputAndTheExitCode) {
   const Ran ran = Scratch().Shell(
-      R"(echo in | sadvise run -- sh -c 'cat; printf "<%s>" "$@"; exit 3' sh '' '[a,b]' --help -- '"q"')");
+      R"(echo in | sadvise run --format json -- sh -c 'cat; printf "<%s>" "$@"; exit 3' sh '' '[a,b]' --help -- '"q"')");
   EXPECT_EQ(ran.out, "in\n<><[a,b]><--help><--><\"q\">");
   EXPECT_EQ(ran.exit_code, 3);
-  EXPECT_THAT(ran.err, HasSubstr("exit code 3"));
+  EXPECT_EQ(Json::parse(ran.err).at("exit_code"), 3);
 }
 
 TEST(ReportCommand, WordsTheRemedyForAnOpenMpProgram) {
   const Ran ran = Scratch().Shell("sadvise report --brief " + Quoted(Fixture("openmp.json")));
   EXPECT_THAT(ran.out, HasSubstr("directives.c:"));
-  EXPECT_THAT(ran.out, HasSubstr("target data region"));
+  EXPECT_THAT(ran.out, HasSubstr("target data"));  // the directive
 }
 
 TEST(ReportCommand, WritesToTheFileNamedButNeverOverItsInput) {
@@ -37,25 +38,28 @@ TEST(ReportCommand, WritesToTheFileNamedButNeverOverItsInput) {
 
 TEST(RunCommand, PassesOnASignalAndStillReports) {
   const Ran ran = Scratch().Shell(
-      "sadvise run -- sh -c 'touch up; exec sleep 100' & "
+      "sadvise run --format json -- sh -c 'touch up; exec sleep 100' & "
       "until [ -e up ]; do sleep 0.02; done; kill $!; wait $!");
   EXPECT_EQ(ran.exit_code, 128 + SIGTERM);
-  EXPECT_THAT(ran.err, HasSubstr("Verdict"));
+  EXPECT_EQ(Json::parse(ran.err).at("exit_code"), 128 + SIGTERM);
 }
 
 TEST(RunCommand, SaysWhyThereIsNoMatrixAndKeepsTheExitCode) {
   const Ran ran = Scratch().Shell("sadvise run --format mtx -- sh -c 'exit 3'");
   EXPECT_EQ(ran.exit_code, 3);
-  EXPECT_THAT(ran.err, HasSubstr("no traffic between ranks"));
+  EXPECT_THAT(LinesWith("--format mtx", ran.err), IsGolden("run/no matrix"));
   EXPECT_THAT(ran.err, testing::Not(HasSubstr("MatrixMarket")));
 }
 
 TEST(RunCommand, RunsTheCommandWhereNothingCanBeStored) {
-  for (const char* start : {"TMPDIR=/nowhere sadvise run", "touch file; sadvise run -o file/x"}) {
+  for (const auto& [start, place] : {std::pair{"TMPDIR=/nowhere sadvise run", "/nowhere"},
+                                     {"touch file; sadvise run -o file/x", "file/x"}}) {
     const Ran ran = Scratch().Shell(Format("{} -- echo done", start));
     EXPECT_EQ(ran.out, "done\n");
     EXPECT_EQ(ran.exit_code, 0);
-    EXPECT_THAT(ran.err, HasSubstr("check "));
+    const std::string line = LinesWith(place, ran.err);  // its path may have the host's name
+    EXPECT_THAT(line.substr(line.find(": ", line.find(place)) + 2),
+                IsGolden(Format("run/{}", start)));
   }
 }
 
@@ -66,7 +70,7 @@ TEST(RunCommand, RunsTheCommandUnderAFileSizeLimit) {
             "done\n0\n");
 }
 
-TEST(RunCommand, LeavesNoStageBehindAndStoresNoEnvironmentValue) {
+TEST(RunCommand, LeavesNoStagingFolderBehindAndStoresNoEnvironmentValue) {
   const Ran ran = Scratch().Shell(
       "mkdir t; SECRET=hunter2 TMPDIR=t sadvise run -o p -- true hunter2; ls t; ls p | wc -l; grep "
       "-r hunter2 p");
@@ -77,7 +81,8 @@ TEST(RunCommand, NeverDisplacesAnotherToolsInjection) {
   const Ran ran = Scratch().Shell(
       "CUDA_INJECTION64_PATH=/theirs.so sadvise run --brief -- printenv CUDA_INJECTION64_PATH");
   EXPECT_EQ(ran.out, "/theirs.so\n");
-  EXPECT_THAT(ran.err, HasSubstr("stepped aside"));
+  EXPECT_THAT(LinesWith("CUDA_INJECTION64_PATH", ran.err),
+              IsGolden("run/another tool is injected"));
 }
 
 TEST(CommandLine, ExitsWithOneForBadInputAndTwoForUsage) {
@@ -104,8 +109,10 @@ TEST(CalibrateCommand, WritesAProfileThatAPolicyCanName) {
   const Scratch scratch;
   scratch.Write("policy.yaml", "version: 1\nmachines: {cpu: node.yaml}");
   const Ran ran = scratch.Shell(
-      "sadvise calibrate --format json -o node.yaml && sadvise policy check policy.yaml");
-  EXPECT_THAT(ran.out, HasSubstr("machine of cpu: ")) << ran;
+      "sadvise calibrate --format json -o node.yaml >/dev/null && sadvise policy check --format "
+      "json policy.yaml");
+  ASSERT_EQ(ran.exit_code, 0) << ran;
+  EXPECT_TRUE(Json::parse(ran.out).at("machines").contains("cpu"));
   const Json one_core =
       Json::parse(TextOf(scratch.path() / "node.yaml")).at("cpu").at("scaling").at(0);
   EXPECT_EQ(one_core.at("cores"), 1);

@@ -4,6 +4,7 @@
 #include "advisor/fabric/in_network.h"
 #include "advisor/fabric/waiting.h"
 #include "tests/advisor/fabric/support.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -134,9 +135,9 @@ TEST(GpuAffinity, MendsRanksOnTheWrongSocketOfRealMachines) {
 }
 
 TEST(GpuAffinity, NamesTheRankWhoseGpuIsUnknown) {
-  EXPECT_TRUE(
-      Holds(ErrorOf(fabric::CheckGpuAffinity({.cores = {"0-1"}}, {RankOn(3, "0", "0000:34:00.0")})),
-            "rank 3"));
+  EXPECT_THAT(
+      ErrorOf(fabric::CheckGpuAffinity({.cores = {"0-1"}}, {RankOn(3, "0", "0000:34:00.0")})),
+      IsGolden("map/a GPU that the node lacks"));
 }
 
 TEST(InNetwork, FindsOnlyCopiesThatMatchMessages) {

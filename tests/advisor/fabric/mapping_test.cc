@@ -8,6 +8,7 @@
 #include "advisor/fabric/matrix_market.h"
 #include "advisor/fabric/transfer_time.h"
 #include "tests/advisor/fabric/support.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -170,18 +171,20 @@ TEST(MatrixMarket, EveryFormOfOneMatrixReadsAlike) {
 }
 
 TEST(MatrixMarket, FaultsAreNamedWithTheirLine) {
-  const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"2 2 1\n1 2 5", "m:1: '2 2 1' is no banner"},
-           {banner + "2 3 0", "m:2: '2 3 0' is not the size of a square matrix"},
-           {banner + "9999999999 9999999999 0", "limit of 1048576"},
-           {banner + "2 2 1\n0 1 5", "m:3: '0 1 5' is outside the matrix"},
-           {banner + "2 2 1\n1 2 -5", "m:3: '1 2 -5' is no entry"},
-           {banner + "2 2 1\n1 2 nan", "is no entry"},
-           {banner + "2 2 1\n1 2 1,5", "is no entry"},
-           {banner + "2 2 2\n1 2 5", "ends after 1 of its 2 entries"},
-           {banner + "2 2 1\n1 2 5\n2 1 5", "m:4: '2 1 5' is past the 1 entries"}}) {
-    EXPECT_TRUE(Holds(ErrorOf(fabric::ReadMatrixMarket(text, "m")), message));
+  const auto expect = [](const std::string& start, const std::string& text, const char* place) {
+    EXPECT_THAT(ErrorOf(fabric::ReadMatrixMarket(start + text, "m")),
+                testing::AllOf(testing::StartsWith(place), IsGolden("matrix/" + text)));
+  };
+  expect("", "2 2 1\n1 2 4", "m:1: ");
+  for (const auto& [text, place] : {std::pair{"2 3 0", "m:2: "},
+                                    {"9999999999 9999999999 0", "m:2: "},
+                                    {"2 2 1\n0 1 5", "m:3: "},
+                                    {"2 2 1\n1 2 -5", "m:3: "},
+                                    {"2 2 1\n1 2 nan", "m:3: "},
+                                    {"2 2 1\n1 2 1,5", "m:3: "},
+                                    {"2 2 2\n1 2 5", "m:"},
+                                    {"2 2 1\n1 2 5\n2 1 5", "m:4: "}}) {
+    expect("%%MatrixMarket matrix coordinate real general\n", text, place);
   }
 }
 
@@ -198,10 +201,12 @@ TEST(MapCommand, WritesAHostfileThatKeepsPartnersTogether) {
       scratch, map + "--ranks-per-node 2 --nodes n3,n1 --hostfile hosts", "map.schema.json",
       "(r['nodes'], r['hop_bytes'], r['default_hop_bytes']) == (['n3', 'n1'], 4, 7200)");
   EXPECT_EQ(ran.exit_code, 0) << ran;
+  EXPECT_THAT(scratch.Shell(map + "--ranks-per-node 2 --nodes n3,n1").out, IsGolden("map/as text"));
   const std::string hosts = TextOf(scratch.path() / "hosts");
   EXPECT_TRUE(hosts == "n1\nn3\nn1\nn3\n" || hosts == "n3\nn1\nn3\nn1\n") << hosts;
-  EXPECT_TRUE(Holds(scratch.Shell(map + "--ranks-per-node 1").err, "4 ranks do not fit"));
-  EXPECT_TRUE(Holds(scratch.Shell(map + "--ranks-per-node 2 --nodes n1,far").err, "no path joins"));
+  EXPECT_THAT(scratch.Shell(map + "--ranks-per-node 1").err, IsGolden("map/too many ranks"));
+  EXPECT_THAT(scratch.Shell(map + "--ranks-per-node 2 --nodes n1,far").err,
+              IsGolden("map/nodes that are not joined"));
   EXPECT_EQ(scratch.Shell(map + "--ranks-per-node 0").exit_code, 2);
 }
 

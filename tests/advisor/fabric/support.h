@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "advisor/fabric/fabric.h"
 #include "advisor/fabric/shapes.h"
@@ -8,11 +8,6 @@
 #include "tests/support/shell.h"
 
 namespace sadvise {
-
-inline testing::AssertionResult Holds(const std::string& text, const std::string& part) {
-  if (text.find(part) != text.npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "'" << part << "' is not in: " << text;
-}
 
 inline Path SharedTopology(const std::string& name = "") {
   return SourceFolder() / "../shared/data/topology" / name;

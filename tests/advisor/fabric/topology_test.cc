@@ -5,9 +5,12 @@
 #include "advisor/fabric/figures.h"
 #include "advisor/fabric/hostlist.h"
 #include "tests/advisor/fabric/support.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
+
+using testing::HasSubstr;
 
 // Nodes, switches, links, levels, diameter, bisection and connectivity.
 std::string Brief(const Result<fabric::Fabric>& fabric) {
@@ -115,9 +118,9 @@ TEST(SlurmFiles, RealOnesAreRead) {
   EXPECT_EQ(of("slinky_doc.yaml"), "4 3 6 2 4 1 1");
   EXPECT_EQ(of("slurm_doc_all_kinds.yaml", "topo2"), "16 5 20 2 4 2 1");
   EXPECT_EQ(of("slurm_doc_all_kinds.yaml", "topo5"), "32 0 80 0 5 16 5");
-  EXPECT_TRUE(Holds(of("slurm_doc_all_kinds.yaml", "topo3"), "is flat"));
-  EXPECT_TRUE(Holds(of("azure_ib_guids.conf"), "cycle"));
-  EXPECT_TRUE(Holds(of("azure_block_all_commented.conf"), "no nodes"));
+  EXPECT_THAT(of("slurm_doc_all_kinds.yaml", "topo3"), HasSubstr("is flat"));
+  EXPECT_THAT(of("azure_ib_guids.conf"), HasSubstr("cycle"));
+  EXPECT_THAT(of("azure_block_all_commented.conf"), HasSubstr("no nodes"));
 }
 
 TEST(SlurmFiles, EverySpellingOfOneTreeReadsAlike) {
@@ -161,30 +164,29 @@ TEST(SlurmFiles, ATorusIsFilledWithXFastestAndMayHaveGaps) {
 
 TEST(Topologies, FaultsAreNamedWithTheirPlace) {
   const std::string tree = "- topology: t\n  tree:\n    switches:\n    - ";
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"SwitchName=a Switches=b\nSwitchName=b Switches=a",
-            "t:2: the switches form a cycle (a > b > a)"},
-           {"\nSwitchName=a Switches=b", "t:2: switch a has the unknown child b"},
-           {"SwitchName=a Nodes=n\nSwitchName=a Nodes=m", "t:2: switch a is defined twice"},
-           {"SwitchName=a Nodes=n Switches=a", "t:1: switch a has both nodes and switches"},
-           {"SwitchName=a Nodes=n[0-99999]x[0-99999]", "past the limit of 1048576 names"},
-           {"SwitchName=a Nodes=n[0-18446744073709551615]", "past the limit of 1048576 names"},
-           {"SwitchName=a Nodes=n[4-1]", "t:1: '4-1' is no rising range"},
-           {"SwitchName=a Nodes=n[1-4", "do not pair"},
-           {"SwitchName=a Node=n", "t:1: unknown key 'node'"},
-           {"SwitchName=a Nodes=n1, n2", "t:1: 'n2' is not Key=value"},
-           {"SwitchName=a Nodes=n\nBlockName=b Nodes=m", "t:2: a block follows a switch"},
-           {"BlockName=b Nodes=m\nBlockSizes=2,6", "t:2: block size 6"},
-           {"Include t", "nests past the limit of 16"},
-           {"", "t: no nodes"},
-           {tree + "{switch: a, node: n}", "t:4: unknown key 'node'"},
-           {std::string(5000, '['), "nested over"},
-           {"version: 1\nshape: ring:4\nnodes: n[1-3]",
-            "t:3: nodes names 3 nodes, but the shape has 4"},
-           {"version: 1\nshape: torus:4x4\ntier_gb_per_s: [1]", "t:3: this topology has 2 tiers"},
-           {"version: 1\nshape: hypercube:40", "t:2: hypercube:40: past the limit"},
+  for (const auto& [text, place] : std::vector<std::pair<std::string, std::string>>{
+           {"SwitchName=a Switches=b\nSwitchName=b Switches=a", "t:2: "},
+           {"\nSwitchName=a Switches=b", "t:2: "},
+           {"SwitchName=a Nodes=n\nSwitchName=a Nodes=m", "t:2: "},
+           {"SwitchName=a Nodes=n Switches=a", "t:1: "},
+           {"SwitchName=a Nodes=n[0-99999]x[0-99999]", "t:"},
+           {"SwitchName=a Nodes=n[0-18446744073709551615]", "t:"},
+           {"SwitchName=a Nodes=n[4-1]", "t:1: "},
+           {"SwitchName=a Nodes=n[1-4", "t:"},
+           {"SwitchName=a Node=n", "t:1: "},
+           {"SwitchName=a Nodes=n1, n2", "t:1: "},
+           {"SwitchName=a Nodes=n\nBlockName=b Nodes=m", "t:2: "},
+           {"BlockName=b Nodes=m\nBlockSizes=2,6", "t:2: "},
+           {"Include t", "t:"},
+           {"", "t: "},
+           {tree + "{switch: a, node: n}", "t:4: "},
+           {std::string(5000, '['), "t:"},
+           {"version: 1\nshape: ring:4\nnodes: n[1-3]", "t:3: "},
+           {"version: 1\nshape: torus:4x4\ntier_gb_per_s: [1]", "t:3: "},
+           {"version: 1\nshape: hypercube:40", "t:2: "},
        }) {
-    EXPECT_TRUE(Holds(ErrorOf(FabricOf(text)), message));
+    EXPECT_THAT(ErrorOf(FabricOf(text)),
+                testing::AllOf(testing::StartsWith(place), IsGolden("topology/" + text)));
   }
 }
 
@@ -198,13 +200,13 @@ TEST(TopoCommand, GivesThePathAndBytesPerFlopOfANamedShape) {
   scratch.Write(
       "f.yaml",
       "version: 1\nshape: torus:4x2\nnodes: n[1-8]\ntier_gb_per_s: [5, 2]\nnode_gflops: 240\n");
-  EXPECT_TRUE(Holds(scratch.Shell("sadvise topo f.yaml").out,
-                    "0.05, which is below the rule of thumb of 0.1"));
+  EXPECT_THAT(scratch.Shell("sadvise topo f.yaml").out, IsGolden("topology/figures of a torus"));
   const Ran ran =
       CheckJson(scratch, "sadvise topo f.yaml --path n1 n8", "topo.schema.json",
                 "r['path'] == ['n1', 'n2', 'n8'] and r['node_bytes_per_second'] == 12e9");
   EXPECT_EQ(ran.exit_code, 0) << ran;
-  EXPECT_TRUE(Holds(scratch.Shell("cat f.yaml | sadvise topo -").out, "torus: 8 nodes"));
+  EXPECT_THAT(scratch.Shell("cat f.yaml | sadvise topo -").out,
+              IsGolden("topology/figures of a torus"));
   EXPECT_EQ(scratch.Shell("sadvise topo f.yaml --path n1 n9").exit_code, 1);
   EXPECT_EQ(scratch.Shell("sadvise topo f.yaml --node-gflops nan").exit_code, 2);
 }
@@ -217,10 +219,10 @@ TEST(TopoCommand, KeepsNamesAsTextInPictures) {
       "xml.etree.ElementTree as x; "
       "print(*(e.text or e.tag[-4:] for e in x.parse(sys.stdin).getroot()))'");
   EXPECT_EQ(svg.out, "path path rect a\"x rect b\xe2\x88\x96 rect <b>?&?\n") << svg;
-  EXPECT_TRUE(
-      Holds(scratch.Shell("sadvise topo t.conf --format dot").out, "v0 [label=\"a&#34;x\"];"));
-  EXPECT_TRUE(
-      Holds(scratch.Shell("sadvise topo hypercube:16 --format svg").err, "limit of 8192 vertices"));
+  EXPECT_THAT(scratch.Shell("sadvise topo t.conf --format dot").out,
+              HasSubstr("v0 [label=\"a&#34;x\"];"));
+  EXPECT_THAT(scratch.Shell("sadvise topo hypercube:16 --format svg").err,
+              IsGolden("topology/too large to draw"));
 }
 
 }  // namespace

@@ -9,9 +9,12 @@
 #include "profiler/traffic/nccl_interface.h"
 #include "profiler/traffic/nic_counters.h"
 #include "tests/advisor/fabric/support.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
+
+using testing::HasSubstr;
 
 using Variables = std::map<std::string, std::string>;
 
@@ -51,10 +54,11 @@ TEST(OpenMpi, GivesTheExactBytesOfAShuffledStencilAndLeavesItsResultAlone) {
     if (rank(tile) != 0) expected.push_back({rank(tile), 0, 8, 1});  // the checksum
   }
   SumPairs(expected);
-  const Ran mapped = scratch.Shell("sadvise map --topology tree:3x3 --ranks-per-node 1 --traffic " +
-                                   scratch.Write("job.json", ToJson(traffic)).string());
-  EXPECT_TRUE(Holds(mapped.out, "pattern: stencil"));
-  EXPECT_TRUE(Holds(mapped.out, "less than block order"));
+  scratch.Write("job.json", ToJson(traffic));
+  const Ran mapped = CheckJson(
+      scratch, "sadvise map --topology tree:3x3 --ranks-per-node 1 --traffic job.json",
+      "map.schema.json", "r['pattern'] == 'stencil' and r['hop_bytes'] < r['default_hop_bytes']");
+  EXPECT_EQ(mapped.exit_code, 0) << mapped;
 
   // How a gather travels is Open MPI's choice, unless it is told.
   armed += "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_gather_algorithm=1 ";
@@ -69,7 +73,7 @@ TEST(OpenMpi, IsLeftAloneWhereAnotherComponentMayOutrankMonitoring) {
   const ProfilingSetup setup =
       traffic::SetUpOpenMpi("/stage", {}, Lookup({{"OMPI_MCA_coll_han_priority", "100"}}));
   EXPECT_TRUE(setup.variables.empty());
-  EXPECT_TRUE(Holds(setup.note, "`han`"));
+  EXPECT_THAT(setup.note, HasSubstr("`han`"));
 }
 
 TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {
@@ -81,13 +85,14 @@ TEST(OpenMpi, IsLeftAloneWhereMonitoringWouldOverrideOrHarm) {
     return setup.note;
   };
   EXPECT_EQ(note({{"OMPI_MCA_pml", "ob1,monitoring"}, {"OMPI_MCA_coll", "^hcoll"}}), "");
-  EXPECT_TRUE(Holds(note({{"OMPI_MCA_pml_monitoring_enable", "0"}}), "itself"));
-  EXPECT_TRUE(Holds(note({{"OMPI_MCA_pml", "ucx"}}), "pml list"));
-  EXPECT_TRUE(Holds(note({{"OMPI_MCA_coll", "^monitoring"}}), "coll list"));
-  EXPECT_TRUE(
-      Holds(note({}, scratch.Write("program", "MPI_Init MPI_Comm_spawn")), "intercommunicator"));
+  EXPECT_THAT(note({{"OMPI_MCA_pml_monitoring_enable", "0"}}),
+              IsGolden("traffic/a job that monitors itself"));
+  EXPECT_THAT(note({{"OMPI_MCA_pml", "ucx"}}), IsGolden("traffic/own pml list"));
+  EXPECT_THAT(note({{"OMPI_MCA_coll", "^monitoring"}}), IsGolden("traffic/monitoring left out"));
+  EXPECT_THAT(note({}, scratch.Write("program", "MPI_Init MPI_Comm_spawn")),
+              IsGolden("traffic/a program that spawns"));
   scratch.Write(".openmpi/mca-params.conf", "# mine\npml_monitoring_filename = /home/me/x\n");
-  EXPECT_TRUE(Holds(note({{"HOME", scratch.path()}}), "itself"));
+  EXPECT_THAT(note({{"HOME", scratch.path()}}), IsGolden("traffic/a job that monitors itself"));
   const auto outer = traffic::SetUpOpenMpi("/tmp/sadvise.0.x", {}, Lookup({})).variables;
   EXPECT_EQ(note({outer.begin(), outer.end()}), "");
 }
@@ -100,7 +105,7 @@ TEST(OpenMpi, ADamagedFileBecomesANote) {
   scratch.Write("mpi.1.prof", "# POINT TO POINT\nE\t1\t0\t80 by");
   const Traffic traffic = traffic::CollectTraffic(scratch.path(), "0", "here");
   EXPECT_EQ(MatrixOf(traffic).flows, (std::vector<Flow>{{0, 1, 88, 2}}));
-  EXPECT_TRUE(Holds(traffic.notes.at(0), "mpi.1.prof"));
+  EXPECT_THAT(traffic.notes.at(0), HasSubstr("mpi.1.prof"));
 }
 
 // Three processes, whose ranks in the communicator run against those in the job. Each exits without
@@ -166,7 +171,7 @@ TEST(NcclPlugin, DoesNoHarmWhereItCannotWrite) {
 TEST(NcclPlugin, ExportsOnlyItsTablesAndNeedsOnlyGlibc) {
   const Ran ran =
       Scratch().Shell(Format("nm -D --defined-only {0} | cut -d' ' -f3; objdump -p {0} | grep "
-                             "NEEDED | grep -v 'lib[cm].so\\|ld-linux'",
+                             "NEEDED | grep -v 'lib[cm].so\\|ld-linux\\|lib[a-z]*san.so'",
                              Quoted(NcclPlugin())));
   EXPECT_EQ(ran.out, "ncclProfiler_v4\nncclProfiler_v5\n");
 }
@@ -181,12 +186,13 @@ TEST(NcclPlugin, NeverDisplacesAnother) {
   EXPECT_EQ(arm({{"LD_LIBRARY_PATH", path}}).variables.at(1).second, path);
   scratch.Write("a/libnccl-profiler.so", "");
   scratch.Write("b/libnccl-net-x.so", "ncclNet_v10 ncclProfiler_v4");
-  for (const Variables& variables :
-       {Variables{{"NCCL_PROFILER_PLUGIN", "none"}},
-        Variables{{"LD_LIBRARY_PATH", scratch.path() / "a"}},
-        Variables{{"LD_LIBRARY_PATH", scratch.path() / "b"}, {"NCCL_NET_PLUGIN", "x"}}}) {
+  for (const auto& [name, variables] : std::map<std::string, Variables>{
+           {"by name", {{"NCCL_PROFILER_PLUGIN", "none"}}},
+           {"on the path", {{"LD_LIBRARY_PATH", scratch.path() / "a"}}},
+           {"in a network plugin",
+            {{"LD_LIBRARY_PATH", scratch.path() / "b"}, {"NCCL_NET_PLUGIN", "x"}}}}) {
     EXPECT_TRUE(arm(variables).variables.empty());
-    EXPECT_TRUE(Holds(arm(variables).note, "another profiler"));
+    EXPECT_THAT(arm(variables).note, IsGolden("traffic/another NCCL profiler " + name));
   }
 }
 
@@ -219,16 +225,15 @@ TEST(StoredTraffic, MergesInAnyOrderAndCountsAPartOnce) {
   const std::string stored = ToJson(Merge({early, late, next_step}));
   EXPECT_EQ(ToJson(Merge({next_step, late, ParseTraffic(stored, "t").value(), early})), stored);
   EXPECT_EQ(MatrixOf(*ParseTraffic(stored, "t")).flows, (std::vector<Flow>{{0, 1, 130, 3}}));
-  EXPECT_TRUE(Holds(ErrorOf(ParseTraffic(R"({"format":"sadvise-traffic","version":2})", "t")),
-                    "newer sadvise"));
-  EXPECT_TRUE(
-      Holds(ErrorOf(ParseTraffic(
-                R"({"format":"sadvise-traffic","version":1,"senders":[{"rank":-1}]})", "t")),
-            "/senders/0/rank"));
-  EXPECT_TRUE(Holds(
+  EXPECT_THAT(ErrorOf(ParseTraffic(R"({"format":"sadvise-traffic","version":2})", "t")),
+              IsGolden("formats/traffic of a newer version"));
+  EXPECT_THAT(ErrorOf(ParseTraffic(
+                  R"({"format":"sadvise-traffic","version":1,"senders":[{"rank":-1}]})", "t")),
+              HasSubstr("/senders/0/rank"));
+  EXPECT_THAT(
       ErrorOf(ParseTraffic(
           R"({"format":"sadvise-traffic","version":1,"senders":[{"rank":4000000000}]})", "t")),
-      "limit"));
+      IsGolden("formats/a negative rank"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "advisor/report/report.h"
 #include "tests/advisor/fleet/runs.h"
 #include "tests/advisor/made_up_traffic.h"
+#include "tests/support/golden.h"
 #include "tests/support/json.h"
 #include "tests/support/shell.h"
 
@@ -39,13 +40,16 @@ class FleetCommand : public testing::Test {
   }
 
   Ran Sadvise(const std::string& words) const {
-    return scratch_.Shell("SADVISE_CONF=sadvise.conf sadvise " + words);
+    return scratch_.Shell("TZ=UTC SADVISE_CONF=sadvise.conf sadvise " + words);
   }
   Json Figures(const std::string& options = "") const {
     return Json::parse(Sadvise("fleet --format json " + options).out);
   }
   Ran Digest(const std::string& options = "") const {
     return Sadvise("digest --mail-program ./mail " + options);
+  }
+  Json Delivery(const std::string& options = "") const {
+    return Json::parse(Digest("--format json " + options).out).at("digests").at(0).at("delivery");
   }
   std::string Mailbox() const { return TextOf(here_ / "mailbox"); }
 
@@ -81,8 +85,7 @@ TEST_F(FleetCommand, GivesJsonThatFitsItsSchema) {
 TEST_F(FleetCommand, KeepsUsersTextAsTextInEveryFormat) {
   RecordAwkwardNames();
   const std::string text = Sadvise("fleet").out;
-  EXPECT_THAT(text,
-              testing::AllOf(HasSubstr("data copied back and forth"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("<script>?[2J"), Not(HasSubstr("\x1b"))));
   for (const std::string_view line : Split(text, "\n")) EXPECT_LE(line.size(), 80) << line;
   EXPECT_THAT(Sadvise("fleet --format html").out,
               testing::AllOf(HasSubstr("&#60;script&#62;"), Not(HasSubstr("<script"))));
@@ -160,7 +163,7 @@ TEST_F(FleetCommand, SaysWhatKeepsItsDataFromBeingComplete) {
   EXPECT_EQ(Figures()["gaps"], Json::parse(R"({"unindexed_records": 1, "withdrawn_records": 1,
       "implausible_records": 1, "unlisted_users": 0, "thinned_users": 1, "past_retention": 1})"));
   EXPECT_DOUBLE_EQ(Figures()["total"]["held_gpu_hours"], 20);
-  EXPECT_THAT(Sadvise("fleet").out, HasSubstr("Incomplete. Records in the spool"));
+  EXPECT_THAT(LinesWith("spool", Sadvise("fleet").out), IsGolden("fleet/incomplete"));
 }
 
 TEST_F(FleetCommand, DropsWhatAUserForgets) {
@@ -168,7 +171,8 @@ TEST_F(FleetCommand, DropsWhatAUserForgets) {
   ASSERT_EQ(Sadvise("forget --all").exit_code, 0);
   Scan();
   EXPECT_EQ(Figures()["complete"], true);
-  EXPECT_THAT(Sadvise("fleet").out, HasSubstr("No run is on record"));
+  EXPECT_EQ(Figures()["total"]["runs"], 0);
+  EXPECT_THAT(WithoutNumbers(Sadvise("fleet").out), IsGolden("fleet/no runs"));
 }
 
 TEST_F(FleetCommand, CountsTheRunsOfAnEarlierReleasesIndex) {
@@ -176,7 +180,7 @@ TEST_F(FleetCommand, CountsTheRunsOfAnEarlierReleasesIndex) {
   index_.reset();
   for (const char* sql : {"DROP TRIGGER drop_tally", "DROP TABLE tallies"})
     ASSERT_TRUE(SqlFile(here_ / "index.sqlite").Run(sql));
-  EXPECT_THAT(Sadvise("fleet").err, HasSubstr("once `sadvise serve` of this version has started"));
+  EXPECT_THAT(Sadvise("fleet").err, IsGolden("fleet/index of an earlier release"));
   index_ = history::Index::Open(here_ / "index.sqlite").value();
   Scan();
   EXPECT_EQ(Figures()["total"]["runs"], 1);
@@ -193,24 +197,24 @@ TEST_F(FleetCommand, RefusesWrongUsageAndAMissingIndex) {
 
 TEST_F(FleetCommand, MailsAUserOnceInAPeriodAndNeverInADryRun) {
   RecordAwkwardNames();
-  EXPECT_THAT(Digest("--dry-run").out, HasSubstr("What to change: sadvise report 2\n"));
-  EXPECT_THAT(Digest("--min-gpu-hours 17").out, HasSubstr("Nobody"));
-  EXPECT_THAT(Digest("--max-mails 0").out, HasSubstr("deferred"));
-  EXPECT_THAT(Digest("--domain 'a b'").out, HasSubstr("no address"));
+  EXPECT_THAT(Digest("--dry-run").out, HasSubstr("sadvise report 2\n"));
+  EXPECT_THAT(Digest("--min-gpu-hours 17").out, IsGolden("fleet/no digest is due"));
+  EXPECT_EQ(Delivery("--max-mails 0"), "deferred");
+  EXPECT_EQ(Delivery("--domain 'a b'"), "no_address");
   EXPECT_EQ(Mailbox(), "");
 
-  EXPECT_THAT(Digest("--domain example.org").out, testing::StartsWith("sent"));
+  EXPECT_EQ(Delivery("--domain example.org"), "sent");
   const std::string mailed = Mailbox();
-  EXPECT_THAT(mailed,
-              testing::StartsWith(Format("-s|sadvise: your jobs could free 16 GPU-hours|{}@example."
-                                         "org\nIn the 7 days",
-                                         getpwuid(getuid())->pw_name)));
+  const auto parts = Split(mailed, "|\n");
+  EXPECT_EQ(parts.at(0), "-s");
+  EXPECT_THAT(std::string(parts.at(1)), IsGolden("fleet/subject of a digest"));
+  EXPECT_EQ(parts.at(2), Format("{}@example.org", getpwuid(getuid())->pw_name));
+  EXPECT_THAT(WithoutNumbers(std::string(parts.at(3))), IsGolden("fleet/first line of a digest"));
   EXPECT_THAT(mailed, Not(HasSubstr("\n~")));
-  for (const char* options : {"", "--dry-run"})
-    EXPECT_THAT(Digest(options).out, testing::StartsWith("mailed lately"));
+  for (const char* options : {"", "--dry-run"}) EXPECT_EQ(Delivery(options), "mailed_lately");
   EXPECT_EQ(Mailbox(), mailed);
   ASSERT_TRUE(SqlFile(here_ / "digests.sqlite").Run("UPDATE sent SET at = at - 7 * 86400 + 60"));
-  EXPECT_THAT(Digest().out, testing::StartsWith("sent"));
+  EXPECT_EQ(Delivery(), "sent");
 }
 
 TEST_F(FleetCommand, MailsOnceWhenSeveralRunTogether) {
@@ -239,7 +243,7 @@ TEST_F(FleetCommand, LeavesThoseBeyondTheLimitOrAFailureToTheNextCall) {
 TEST_F(FleetCommand, MailsNobodyOnIncompleteData) {
   Record({WastefulRun(1, 2)});
   Publish(TrialOnCpus(2, 5));
-  EXPECT_THAT(Digest().out, testing::StartsWith("incomplete data"));
+  EXPECT_EQ(Delivery(), "incomplete_data");
   EXPECT_EQ(Mailbox(), "");
 }
 
@@ -247,8 +251,8 @@ TEST_F(FleetCommand, TriesAgainAfterTheMailProgramFailed) {
   Record({WastefulRun(1, 2)});
   const Ran failed = Sadvise("digest --mail-program ./absent");
   EXPECT_EQ(failed.exit_code, 1);
-  EXPECT_THAT(failed.err, HasSubstr("check --mail-program"));
-  EXPECT_THAT(Digest().out, testing::StartsWith("sent"));
+  EXPECT_THAT(failed.err, HasSubstr("--mail-program"));
+  EXPECT_EQ(Delivery(), "sent");
 }
 
 }  // namespace

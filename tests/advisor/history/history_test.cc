@@ -7,13 +7,13 @@
 #include "advisor/service/request_handler.h"
 #include "common/base/child.h"
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 class History : public testing::Test {
  protected:
@@ -149,7 +149,7 @@ TEST_F(History, AnIndexThatIsGoneOrOfAnotherVersionIsRebuilt) {
 
 TEST_F(History, AnotherProgramsDatabaseIsLeftAlone) {
   Execute("CREATE TABLE theirs (x)");
-  EXPECT_THAT(ErrorOf(history::Index::Open(file_)), HasSubstr("another program's database"));
+  EXPECT_THAT(ErrorOf(history::Index::Open(file_)), IsGolden("formats/another program's database"));
   Execute("SELECT x FROM theirs");
 }
 

@@ -48,8 +48,4 @@ Imported ImportFiles(const std::vector<Path>& paths) {
 
 Imported ImportText(std::string_view text) { return ImportFiles({Scratch().Write("t", text)}); }
 
-testing::AssertionResult Says(const std::string& text, std::string_view part) {
-  return testing::AssertionResult(text.find(part) != std::string::npos) << "it is: " << text;
-}
-
 }  // namespace sadvise

@@ -1,7 +1,7 @@
 // Small traces, and what comes of importing them.
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "common/profile/run.h"
 #include "tests/support/shell.h"
@@ -28,8 +28,5 @@ struct Imported {
 Imported ImportFiles(const std::vector<Path>& paths);
 // From a file named "t".
 Imported ImportText(std::string_view text);
-
-// For EXPECT_TRUE.
-testing::AssertionResult Says(const std::string& text, std::string_view part);
 
 }  // namespace sadvise

@@ -1,9 +1,12 @@
 #include <sqlite3.h>
 
 #include "tests/advisor/import/imported.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
+
+using testing::HasSubstr;
 
 // With fewer columns than any version has. Processes 1 and 2 each call their GPU device 0.
 constexpr const char* kExport = R"(
@@ -59,7 +62,7 @@ TEST(Nsys, TakesAWholeGraphForWorkOnTheDevice) {
       "end);"
       "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (10, 90)");
   EXPECT_EQ(read.run.observed.graph_kernels, (EventTotals{1, 0, 80}));
-  EXPECT_TRUE(Says(read.notes, "--cuda-graph-trace=node"));
+  EXPECT_THAT(read.notes, HasSubstr("--cuda-graph-trace=node"));
 }
 
 TEST(Nsys, SaysThatAnExportHasNoCuda) {
@@ -67,24 +70,25 @@ TEST(Nsys, SaysThatAnExportHasNoCuda) {
       "CREATE TABLE StringIds (id, value); CREATE TABLE ANALYSIS_DETAILS (duration);"
       "INSERT INTO ANALYSIS_DETAILS VALUES (2000000000)");
   EXPECT_DOUBLE_EQ(read.run.WallSeconds(), 2);
-  EXPECT_TRUE(Says(read.notes, "--trace=cuda"));
+  EXPECT_THAT(read.notes, HasSubstr("--trace=cuda"));
 }
 
 TEST(Nsys, RefusesOtherAndDamagedDatabases) {
-  EXPECT_TRUE(Says(ImportSql("CREATE TABLE runs (id)").error, "nsys export"));
+  EXPECT_THAT(ImportSql("CREATE TABLE runs (id)").error, HasSubstr("nsys export"));
   std::string bytes = TextOf(WriteDatabase(Scratch(), kExport));
-  EXPECT_TRUE(Says(ImportText(bytes.substr(0, bytes.size() / 2)).error, "cut short"));
+  EXPECT_THAT(ImportText(bytes.substr(0, bytes.size() / 2)).error,
+              IsGolden("import/half a database"));
   bytes.replace(bytes.size() - 4096, 4096, 4096, '\xff');
-  EXPECT_TRUE(Says(ImportText(bytes).error, "table CUPTI_ACTIVITY_KIND_RUNTIME, row 1"));
+  EXPECT_THAT(ImportText(bytes).error, HasSubstr("CUPTI_ACTIVITY_KIND_RUNTIME, row 1"));
 }
 
 TEST(Nsys, GivesTheCommandThatExportsAReport) {
   const Scratch scratch;
   const Path report = scratch.Write("my run.nsys-rep", "NVIDIA Tegra Profiler Report 1.\n");
   const Path exported = scratch.path() / "my run.sqlite";
-  EXPECT_TRUE(
-      Says(ImportFiles({scratch.path()}).error,
-           Format("nsys export --type sqlite --output {} {}", Quoted(exported), Quoted(report))));
+  EXPECT_THAT(ImportFiles({scratch.path()}).error,
+              HasSubstr(Format("nsys export --type sqlite --output {} {}", Quoted(exported),
+                               Quoted(report))));
   std::filesystem::rename(WriteDatabase(scratch, kExport), exported);
   const Imported read = ImportFiles({scratch.path()});
   EXPECT_EQ(read.error + read.warnings, "");

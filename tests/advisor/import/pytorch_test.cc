@@ -1,8 +1,11 @@
 #include "advisor/import/chrome_event.h"
 #include "tests/advisor/import/imported.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
+
+using testing::HasSubstr;
 
 TEST(PyTorch, KeepsEveryDigitOfATime) {
   EXPECT_EQ(importer::MicrosecondsToNs("1712195495505582.988"), 1712195495505582988);
@@ -32,7 +35,7 @@ TEST(PyTorch, SplitsTheSpanAndCountsOnlyWorkAsKernels) {
   EXPECT_EQ(run.observed.split.copy_ns, 90'000);
   EXPECT_EQ(run.device.value_or(Device{}).name, "H100");
   EXPECT_EQ(run.coverage, 1);
-  EXPECT_TRUE(Says(notes, "Not in a trace"));
+  EXPECT_THAT(notes, IsGolden("import/notes on any trace"));
 }
 
 TEST(PyTorch, LeavesOutTheTimeInWhichItsProfilerRecordedNothing) {
@@ -60,7 +63,7 @@ TEST(PyTorch, TakesNoMissingSizeOrGridForZero) {
       {Event("gpu_memcpy", "Memcpy HtoD (Host -> Device)", 1, 5), Event("kernel", "k", 9, 5)}));
   EXPECT_FALSE(amd.run.copy_bytes_recorded);
   EXPECT_TRUE(amd.run.observed.grids.empty());
-  EXPECT_TRUE(Says(amd.notes, "no sizes"));
+  EXPECT_THAT(amd.notes, IsGolden("import/notes on a trace without sizes"));
 }
 
 TEST(PyTorch, CountsEventsWithImpossibleTimesAsDropped) {
@@ -95,8 +98,8 @@ TEST(Damage, ReadsOnPastANameThatIsNotJson) {
         TraceOf({Kernel(1, 1), Event("cpu_op", name, 2, 1, R"("a": [{"b": 1}])"), Kernel(3, 1)}));
     EXPECT_EQ(read.run.observed.kernels.count, 2) << name;
     EXPECT_EQ(read.run.observed.dropped, 1);
-    EXPECT_TRUE(Says(read.warnings, "/t:3:"));
-    EXPECT_TRUE(Says(read.warnings, "2 events were read and at least 1 lost"));
+    EXPECT_THAT(read.warnings, HasSubstr("/t:3:"));
+    EXPECT_THAT(read.warnings, IsGolden(Format("import/the name {}", name)));
   }
 }
 
@@ -105,13 +108,13 @@ TEST(Damage, KeepsAnEventWhoseLastArgumentIsNoNumber) {
       {Event("gpu_memcpy", "Memcpy DtoH", 1, 0, R"("bytes": 4, "GB/s": inf)"), Kernel(3, 1)}));
   EXPECT_EQ(CopyTotal(read.run.observed, Direction::kD2h).bytes, 4);
   EXPECT_EQ(read.run.observed.dropped, 0);
-  EXPECT_TRUE(Says(read.warnings, "/t:2:"));
+  EXPECT_THAT(read.warnings, HasSubstr("/t:2:"));
 }
 
 TEST(Damage, FindsTheEventsPastBrokenMetadata) {
   const Imported read = ImportText(TraceOf({Kernel(1, 1)}, R"("traceName": "C:\x",)"));
   EXPECT_EQ(read.run.observed.kernels.count, 1);
-  EXPECT_TRUE(Says(read.warnings, "/t:1:"));
+  EXPECT_THAT(read.warnings, HasSubstr("/t:1:"));
 }
 
 TEST(Damage, SaysWhatWasReadWhereverAFileIsCut) {
@@ -120,7 +123,9 @@ TEST(Damage, SaysWhatWasReadWhereverAFileIsCut) {
     const std::uint64_t events = (size > whole.find("}}") + 1) + (size > whole.rfind("}}") + 1);
     const Imported read = ImportText(whole.substr(0, size));
     EXPECT_EQ(read.run.observed.kernels.count, events) << size;
-    EXPECT_TRUE(Says(events > 0 ? read.warnings : read.error, "cut short")) << size;
+    EXPECT_THAT(WithoutNumbers(events > 0 ? read.warnings : read.error),
+                IsGolden(Format("import/cut after {} events", events)))
+        << size;
   }
 }
 
@@ -134,8 +139,8 @@ TEST(Damage, TakesTheTimeAfterACutForUnseenNotForIdle) {
 }
 
 TEST(Damage, WarnsOfASecondTraceInTheFile) {
-  EXPECT_TRUE(Says(ImportText(TraceOf({Kernel(1, 1)}) + TraceOf({Kernel(5, 1)})).warnings,
-                   "/t:3:3: the rest"));
+  EXPECT_THAT(ImportText(TraceOf({Kernel(1, 1)}) + TraceOf({Kernel(5, 1)})).warnings,
+              IsGolden("import/a second trace"));
 }
 
 TEST(Damage, PlacesAFaultFarIntoTheFile) {
@@ -144,18 +149,18 @@ TEST(Damage, PlacesAFaultFarIntoTheFile) {
   events[4000] = Kernel(1, 1, "a\"b");
   const Imported read = ImportText(TraceOf(events));
   EXPECT_EQ(read.run.observed.kernels.count, 4999);
-  EXPECT_TRUE(Says(read.warnings, "/t:4002:41: not valid JSON;"));
+  EXPECT_THAT(read.warnings, HasSubstr("/t:4002:41: "));
 }
 
 TEST(Damage, RefusesWhatIsNoTraceOrPassesALimit) {
-  for (const auto& [text, message] : std::vector<std::pair<std::string, const char*>>{
-           {"", "empty; name a PyTorch trace"},
-           {"[rank0] a log", "not a kind of file"},
-           {R"({"nodes": []})", "holds no \"traceEvents\""},
-           {R"([{"ph": "M"}])", "no event has a start"},
-           {std::string(100'000, '['), "limit of 64 levels"},
-           {TraceOf({Kernel(1, 1, std::string(17 << 20, 'n'))}), "/t:2:1: one value is longer"}}) {
-    EXPECT_TRUE(Says(ImportText(text).error, message));
+  for (const auto& [text, name] : std::vector<std::pair<std::string, const char*>>{
+           {"", "an empty file"},
+           {"[rank0] a log", "a log"},
+           {R"({"nodes": []})", "other JSON"},
+           {R"([{"ph": "M"}])", "only metadata"},
+           {std::string(100'000, '['), "deep nesting"},
+           {TraceOf({Kernel(1, 1, std::string(17 << 20, 'n'))}), "a long value"}}) {
+    EXPECT_THAT(ImportText(text).error, IsGolden(Format("import/{}", name)));
   }
 }
 
@@ -175,8 +180,8 @@ TEST(Ranks, AddUpThoughTheyStartTogetherOnDevicesOfOneNumber) {
   ASSERT_EQ(run.ranks.size(), 2);
   EXPECT_EQ(run.ranks[1].rank, 1);
   EXPECT_EQ(run.ranks[1].split.kernel_ns, 11'000);
-  EXPECT_TRUE(Says(notes, "Only 2 of the run's 4 ranks"));
-  EXPECT_TRUE(Says(warnings, "r2.json: empty"));
+  EXPECT_THAT(notes, IsGolden("import/notes on missing ranks"));
+  EXPECT_THAT(warnings, IsGolden("import/an empty file among ranks"));
   EXPECT_EQ(warnings.find("train.log"), std::string::npos);
 }
 
@@ -194,7 +199,7 @@ TEST(Ranks, LeaveOutTheTimeBetweenCyclesAndBetweenClocks) {
   EXPECT_EQ(ranks.run.end_unix_ns - ranks.run.start_unix_ns, 10'000);
   EXPECT_EQ(ranks.run.resources.nodes, 2);
   EXPECT_EQ(ranks.run.resources.gpus, 2);
-  EXPECT_TRUE(Says(ranks.notes, "do not overlap"));
+  EXPECT_THAT(ranks.notes, IsGolden("import/notes on ranks with different clocks"));
 }
 
 }  // namespace

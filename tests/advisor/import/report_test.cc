@@ -1,8 +1,11 @@
 #include "tests/advisor/import/imported.h"
+#include "tests/support/golden.h"
 #include "tests/support/json.h"
 
 namespace sadvise {
 namespace {
+
+using testing::HasSubstr;
 
 // `steps` times: 64 MiB up, a short kernel, and down again.
 std::string RoundTrips(std::int64_t steps) {
@@ -37,7 +40,7 @@ TEST(ReportOnTrace, AFewProfiledStepsShowAGpuThatWaitsForItsData) {
     const Scratch scratch;
     scratch.Write("t", TraceOf(events));
     const std::string report = scratch.Shell("sadvise report --format json t").out;
-    EXPECT_EQ(static_cast<bool>(Says(report, "starved_gpu")), name[0] == 'P') << report;
+    EXPECT_EQ(report.find("starved_gpu") != std::string::npos, name[0] == 'P') << report;
   }
 }
 
@@ -50,18 +53,24 @@ TEST(ReportOnTrace, AWhatIfStartsFromTheLinkThatTheTraceShows) {
       scratch.Shell("sadvise report --format json --link-speed pcie3 --link-speed pcie4 t").out);
   EXPECT_NEAR(report["what_ifs"][0]["options"]["gpu"]["seconds"], 0.1, 0.005);
   EXPECT_NEAR(report["what_ifs"][1]["options"]["gpu"]["seconds"], 0.05, 0.005);
-  EXPECT_TRUE(Says(scratch.Shell("sadvise report --brief --link-speed pcie4 t").out, "On PCIe 4"));
+  EXPECT_THAT(scratch.Shell("sadvise report --brief --link-speed pcie4 t").out,
+              HasSubstr("PCIe 4"));
 }
 
 TEST(ReportOnTrace, SaysWhatItsPricesRestOnInTextAndHtml) {
   const Scratch scratch;
   scratch.Write("t", RoundTrips(10));
-  for (const std::string command : {"sadvise report t", "sadvise report t --format html"}) {
-    EXPECT_TRUE(Says(scratch.Shell(command).out, "a GPU counted as 32 cores"));
-    const std::string energy = scratch.Shell(command + " --objective energy").out;
-    EXPECT_TRUE(Says(energy, "Watt-hours assume 10 W a core, and 300 W a GPU."));
-    EXPECT_TRUE(Says(energy, "watt-hours"));
-    EXPECT_FALSE(Says(energy, "billing-hours"));
+  for (const auto& [objective, figure] : {std::pair{"time", " 32 "}, {"energy", " 300 W"}}) {
+    const std::string command = Format("sadvise report t --objective {}", objective);
+    const std::string item = LinesWith(figure, scratch.Shell(command).out);
+    const std::string line(Trim(item.substr(item.find("- ") + 1)));
+    EXPECT_THAT(line, IsGolden(Format("report/prices for the objective {}", objective)));
+    EXPECT_THAT(scratch.Shell(command + " --format html").out, HasSubstr(line));
+  }
+  for (const char* format : {"text", "html"}) {
+    EXPECT_THAT(
+        scratch.Shell(Format("sadvise report t --objective energy --format {}", format)).out,
+        testing::AllOf(HasSubstr("watt-hours"), testing::Not(HasSubstr("billing-hours"))));
   }
 }
 
@@ -70,28 +79,29 @@ TEST(ReportOnTrace, WarnsOfACutGzipFileAndRefusesACorruptOne) {
   scratch.Write("t", RoundTrips(1000));
   const Ran cut = scratch.Shell("gzip t && head -c -2000 t.gz > cut && sadvise report cut");
   EXPECT_EQ(cut.exit_code, 0);
-  EXPECT_TRUE(Says(cut.err, "sadvise: warning: cut:"));
-  EXPECT_TRUE(Says(cut.out, "cut short"));
+  EXPECT_THAT(WithoutNumbers(cut.err), IsGolden("import/a cut gzip file"));
+  EXPECT_THAT(cut.out, HasSubstr("cut:"));
   const Ran corrupt = scratch.Shell("(head -c -8 t.gz; echo checksum) > bad && sadvise report bad");
   EXPECT_EQ(corrupt.exit_code, 1);
-  EXPECT_TRUE(Says(corrupt.err, "bad: the gzip data is damaged at or before byte"));
+  EXPECT_THAT(WithoutNumbers(corrupt.err), IsGolden("import/a corrupt gzip file"));
 }
 
 TEST(ReportOnTrace, ShowsABarOnATerminalAndKeepsNamesText) {
   const Scratch scratch;
   scratch.Write("t", TraceOf({Kernel(1, 5, R"(\u001b[2Jk)")}));
   const Ran ran = scratch.Shell("script -qec 'sadvise report t' /dev/null");
-  EXPECT_TRUE(Says(ran.out, "\rsadvise: reading [####"));
-  EXPECT_TRUE(Says(ran.out, "?[2Jk"));
+  EXPECT_THAT(ran.out, HasSubstr("[####"));
+  EXPECT_THAT(ran.out, HasSubstr("?[2Jk"));
 }
 
 TEST(ReportOnTrace, TellsTracesFromOurOwnProfiles) {
   const Scratch scratch;
   scratch.Write("7/t", RoundTrips(1));
   EXPECT_EQ(scratch.Shell("sadvise report 7").exit_code, 0);
-  const Ran mixed = scratch.Shell("sadvise report 7/t " + Quoted(Fixture("train.json")));
-  EXPECT_TRUE(Says(mixed.err, "cannot be merged"));
-  EXPECT_TRUE(Says(scratch.Shell("mkfifo p; sadvise report p").err, "not a regular file"));
+  scratch.Write("ours.json", TextOf(Fixture("train.json")));
+  const Ran mixed = scratch.Shell("sadvise report 7/t ours.json");
+  EXPECT_THAT(mixed.err, IsGolden("import/a trace and a profile"));
+  EXPECT_THAT(scratch.Shell("mkfifo p; sadvise report p").err, IsGolden("import/a pipe"));
 }
 
 TEST(ReportOnTrace, GivesTheTotalsOfEveryPublicFile) {

@@ -9,6 +9,7 @@
 #include "advisor/model/sizes.h"
 #include "advisor/model/what_if.h"
 #include "advisor/policy/hardware.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -106,7 +107,7 @@ TEST_F(Analysing, AGridThatFillsLittleOfTheDeviceIsLittleWorkForCpus) {
 TEST_F(Analysing, WhatWasNotSeenIsNeverTakenForUnused) {
   Kernels(1, 1000);
   run_.blind_share = 0.9;
-  EXPECT_THAT(Analysed().unseen, HasSubstr("not observed"));
+  EXPECT_THAT(Analysed().unseen, IsGolden("model/a blind run"));
   EXPECT_FALSE(Analysed().cpu);
 }
 
@@ -116,7 +117,7 @@ TEST_F(Analysing, AGlimpseOfABusyGpuCanConfirmItButJustifiesNoChange) {
   Kernels(90, 1000);
   EXPECT_EQ(Analysed().unseen, "");
   Kernels(90, 1);
-  EXPECT_THAT(Analysed().unseen, HasSubstr("not observed"));
+  EXPECT_THAT(Analysed().unseen, IsGolden("model/too few kernels seen"));
 }
 
 TEST_F(Analysing, RemediesSpeakTheJobsLanguage) {
@@ -143,8 +144,7 @@ TEST_F(Analysing, ADegradedLinkIsPricedButIsNoReasonToChangeTheCode) {
   Kernels(70, 1000);
   Copies(Direction::kH2d, HostMemory::kPinned, 1 << 28, 4);
   run_.usage.gpus = {{.link = PcieLink{5, 8}, .link_limit = {5, 16}}};
-  EXPECT_THAT(Analysed().findings.at(0).evidence,
-              HasSubstr("x8, below its 5 x16, which cost about 2.0 s"));
+  EXPECT_THAT(Analysed().findings.at(0).evidence, IsGolden("model/slow link"));
   EXPECT_EQ(Analysed().batch.value().seconds, 100);
 }
 

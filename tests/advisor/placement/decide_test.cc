@@ -5,11 +5,10 @@
 #include "advisor/assess/conclusion.h"
 #include "advisor/slurm/queue.h"
 #include "tests/advisor/site.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
-
-using testing::HasSubstr;
 
 class Deciding : public testing::Test, protected Scene {
  protected:
@@ -34,21 +33,20 @@ class Deciding : public testing::Test, protected Scene {
     }
   }
 
+  // `reason` names a golden message.
   void ExpectUnchanged(const std::string& reason) const {
     const placement::Decision decision = Decided();
-    EXPECT_THAT(decision.account, HasSubstr(reason));
+    EXPECT_THAT(decision.account, IsGolden("decision/" + reason));
     EXPECT_EQ(decision.edit.move.partition, "");
     EXPECT_FALSE(decision.edit.environment.contains(kModeVariable));
   }
 };
 
 TEST_F(Deciding, APredictionEarnsATrialAndOnlyAMeasurementSticks) {
-  EXPECT_EQ(Decided().account,
-            "trying partition cpu, 16 cores (predicted 20 s against 100 s; evidence: job 41)");
+  EXPECT_THAT(Decided().account, IsGolden("decision/trial on CPUs"));
   EXPECT_TRUE(Decided().starts_trial);
   Add(ExecutionPath::kCpu, 30);
-  EXPECT_EQ(Decided().account,
-            "staying on partition cpu, 16 cores (measured 30 s against 100 s; evidence: job 42)");
+  EXPECT_THAT(Decided().account, IsGolden("decision/settled on CPUs"));
   EXPECT_FALSE(Decided().starts_trial);
 }
 
@@ -58,30 +56,30 @@ TEST_F(Deciding, OnlyDeclaredPathsAreTaken) {
   EXPECT_EQ(Decided().edit.environment.at(kBatchVariable), "256");
   EXPECT_EQ(Decided().edit.move.partition, "");
   request.options.erase("offload-paths");
-  ExpectUnchanged("no path that it declares");
+  ExpectUnchanged("no better path");
 }
 
 TEST_F(Deciding, APathThatMightBeTooSlowIsRefusedByTheLimitsName) {
   First().cpu->high = 115;
   EXPECT_EQ(Decided().change, record::Change::kCpu);
   policy.criteria.max_slowdown = 1.1;
-  ExpectUnchanged("its cpu path might take 115 s, over 1.1 times as long (max_slowdown)");
+  ExpectUnchanged("might be too slow");
 }
 
 TEST_F(Deciding, ThereIsOneTrialAtATime) {
   now.trial_under_way = true;
-  ExpectUnchanged("under way");
+  ExpectUnchanged("trial under way");
 }
 
 TEST_F(Deciding, OneBadRunRevokesAChoice) {
   Add(ExecutionPath::kCpu, 30);
   Add(ExecutionPath::kCpu, 1, record::Outcome::kFailed);
-  ExpectUnchanged("cpu path failed in job 42");
+  ExpectUnchanged("failed");
 }
 
 TEST_F(Deciding, ATrialThatWasSlowerIsNotRepeated) {
   Add(ExecutionPath::kCpu, 130);
-  ExpectUnchanged("no path that it declares does better");
+  ExpectUnchanged("no better path");
 }
 
 TEST_F(Deciding, ACancelledTrialProvesNothingUnlessItHadAlreadyLost) {
@@ -113,11 +111,11 @@ TEST_F(Deciding, AdviceUnreachableJobsAndOutagesChangeNothing) {
   ExpectUnchanged("advice only");
   request = GpuJob();
   request.script.clear();
-  ExpectUnchanged("only sbatch");
+  ExpectUnchanged("no script");
   request = GpuJob();
   request.options["offload"] = "cpu";
   now.outage = "the spool is not writable";
-  ExpectUnchanged(now.outage);
+  ExpectUnchanged("outage");
 }
 
 TEST_F(Deciding, ASettledJobIsTracedOneRunInEightOrWhenAsked) {
@@ -136,7 +134,7 @@ TEST_F(Deciding, ASettledJobIsTracedOneRunInEightOrWhenAsked) {
 TEST_F(Deciding, ASuccessThatWasAlreadyUnderWayDoesNotUndoARevocation) {
   Add(ExecutionPath::kCpu, 1, record::Outcome::kFailed);
   Add(ExecutionPath::kCpu, 30).submission.settled = true;
-  ExpectUnchanged("cpu path failed");
+  ExpectUnchanged("failed");
   Add(ExecutionPath::kCpu, 30);  // as its owner asked
   EXPECT_EQ(Decided().change, record::Change::kCpu);
 }
@@ -156,7 +154,7 @@ TEST_F(Deciding, ALongQueueTakesTheGain) {
       1000, cluster);
   EXPECT_EQ(Decided().change, record::Change::kCpu);
   slurm::EstimateWaits(slurm::ParseQueue("7|1|cpu|PENDING|Resources|1000|1500|N/A"), 1000, cluster);
-  ExpectUnchanged("the queue on its cpu path would take the gain");
+  ExpectUnchanged("long queue");
   slurm::EstimateWaits(slurm::ParseQueue("9|1|gpu|PENDING|Priority|400|N/A|N/A"), 1000, cluster);
   EXPECT_EQ(Decided().change, record::Change::kCpu);
 }
@@ -166,39 +164,41 @@ TEST_F(Deciding, TheSitesWeightsDecideWhatIsCheaper) {
   First().cpu = Taking(100, Basis::kModelled, 16);
   EXPECT_EQ(Decided().change, record::Change::kCpu);
   cluster.partitions["gpu"].tariff = {slurm::ParseWeights("CPU=1,GRES/gpu=8")};
-  ExpectUnchanged("no path that it declares does better");
+  ExpectUnchanged("no better path");
 }
 
 TEST_F(Deciding, ALargeArrayMovesOnlyAfterAWholeTrialAndIsSizedByItsWorstTask) {
   now.records.clear();
   AddTasks(ExecutionPath::kGpu, {10, 20, 200}, 3);
   request.array = "1-999:2%10";
-  ExpectUnchanged("a large array moves only after a measured trial");
+  ExpectUnchanged("large array");
   request.array = "1,2";
-  EXPECT_THAT(Decided().account, HasSubstr("predicted 40 s against 3.3 min"));
+  EXPECT_TRUE(Decided().starts_trial);
+  EXPECT_DOUBLE_EQ(Decided().expected.value().seconds, 40);
+  EXPECT_DOUBLE_EQ(Decided().baseline.value().seconds, 200);
   request.array = "1-500";
   AddTasks(ExecutionPath::kCpu, {4}, 2);
-  ExpectUnchanged("measured trial");
+  ExpectUnchanged("large array");
   AddTasks(ExecutionPath::kCpu, {4, 4}, 2);
-  EXPECT_THAT(Decided().account, HasSubstr("staying on partition cpu, 16 cores (measured 80 s"));
+  EXPECT_THAT(Decided().account, IsGolden("decision/array settled on CPUs"));
   AddTasks(ExecutionPath::kCpu, {4, 4}, 500);
   now.records.back().outcome = record::Outcome::kFailed;
-  ExpectUnchanged("cpu path failed");
+  ExpectUnchanged("failed");
 }
 
 TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
   request.time_limit_minutes = First().submission.time_limit_minutes = 2;
   First().measured = Taking(125, Basis::kMeasured, 33);
   First().outcome = record::Outcome::kStopped;
-  ExpectUnchanged("runs to its time limit and counts no work");
+  ExpectUnchanged("no count of work");
   First().ending.work = 1000;
   EXPECT_TRUE(Decided().starts_trial);
   Add(ExecutionPath::kCpu, 125, record::Outcome::kStopped).submission.time_limit_minutes = 2;
-  ExpectUnchanged("cpu path failed");
+  ExpectUnchanged("failed");
   now.records.back().ending.work = 500;
-  ExpectUnchanged("no path that it declares does better");
+  ExpectUnchanged("no better path");
   now.records.back().ending.work = 5000;
-  EXPECT_THAT(Decided().account, HasSubstr("measured 25 s"));
+  EXPECT_THAT(Decided().account, IsGolden("decision/settled by work done"));
 }
 
 TEST_F(Deciding, APartOfAGpuIsTheSmallestWithHeadroom) {
@@ -239,7 +239,7 @@ TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
   - {name: quiet, match: {name: 'exam*'}, stage: off}
   - {name: pilot, match: {group: users, partition: gpu}, except: {user: bob}, stage: shadow, default: auto}
   - {name: rest, match: {user: bob}, stage: advise})");
-  ExpectUnchanged("shadow: trying partition cpu");
+  ExpectUnchanged("shadow");
   EXPECT_EQ(Decided().shadowed, record::Change::kCpu);
   EXPECT_FALSE(Decided().starts_trial);
   request.options.clear();
@@ -248,7 +248,7 @@ TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
   person.name = "bob";
   EXPECT_EQ(Decided().edit, Edit{});
   request = GpuJob();
-  ExpectUnchanged("rule rest");
+  ExpectUnchanged("a rule advises only");
   person = {};
   EXPECT_EQ(Job().rule.name, "perhaps pilot");
   EXPECT_EQ(Decided().change, record::Change::kNone);

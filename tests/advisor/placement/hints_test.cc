@@ -3,12 +3,11 @@
 
 #include "advisor/assess/network_use.h"
 #include "tests/advisor/site.h"
+#include "tests/support/golden.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
 namespace {
-
-using testing::HasSubstr;
 
 // Eight nodes under two switches; the second four have the feature `peach2`.
 slurm::Cluster TwoLeaves(const std::string& topology =
@@ -58,7 +57,7 @@ TEST_F(NetworkHints, AJobThatCommunicatesWaitsForOneSwitchNoLongerThanItGains) {
   const Edit edit = Decided().edit;
   EXPECT_EQ(edit.switches, 1);
   EXPECT_EQ(edit.switch_wait_seconds, 20);
-  EXPECT_THAT(edit.message, HasSubstr("asking for --switches=1@0:20 (40 % of its time"));
+  EXPECT_THAT(edit.message, IsGolden("hint/few switches"));
 }
 
 TEST_F(NetworkHints, AQuietJobGetsNeitherAHintNorTheFixedOneNorAMap) {
@@ -66,7 +65,7 @@ TEST_F(NetworkHints, AQuietJobGetsNeitherAHintNorTheFixedOneNorAMap) {
   Use().share = 0.01;
   EXPECT_EQ(Hint(), "");
   EXPECT_EQ(Decided().change, record::Change::kNone);
-  EXPECT_THAT(Decided().edit.message, HasSubstr("it hardly communicates"));
+  EXPECT_THAT(Decided().edit.message, IsGolden("hint/little traffic"));
   now.records.clear();
   EXPECT_EQ(Hint(), "--switches=2@5:00");
 }
@@ -110,7 +109,7 @@ TEST_F(NetworkHints, StagedMessagesPreferPeach2OnlyIfItsNodesCouldRunTheJob) {
   Use() = assess::NetworkUseOf(seen, 100, policy.interconnect).value();
   EXPECT_NEAR(Use().offer_saving.seconds, 2 * (17 - 2.3 - 2 * 0.25), 0.01);  // three links apart
   EXPECT_EQ(Decided().edit.prefer, "peach2");
-  EXPECT_THAT(Decided().edit.message, HasSubstr("saves 28 s, modelled"));
+  EXPECT_THAT(Decided().edit.message, IsGolden("hint/preferred network"));
   request.cpus_per_task = 16;
   EXPECT_EQ(Hint(), "");
   seen.staged = {};
@@ -136,15 +135,14 @@ TEST_F(NetworkHints, AMapIsTriedOnceAndStaysUnlessItFailsOrIsSlower) {
   now.trial_under_way = true;
   EXPECT_EQ(Decided().change, record::Change::kNone);
   AddMappedRun(105);
-  EXPECT_THAT(Decided().edit.message,
-              HasSubstr("keeping its ranks mapped by the traffic of job 41"));
+  EXPECT_THAT(Decided().edit.message, IsGolden("hint/settled map"));
   request.layout = {kDistributionLayout};
   EXPECT_EQ(Decided().change, record::Change::kNone);
   request.layout.clear();
   AddMappedRun(120);
   EXPECT_EQ(Decided().change, record::Change::kNone);
   AddMappedRun(1, record::Outcome::kFailed);
-  EXPECT_THAT(Decided().edit.message, HasSubstr("its mapped path failed in job 42"));
+  EXPECT_THAT(Decided().edit.message, IsGolden("hint/failed map"));
 }
 
 }  // namespace

@@ -6,11 +6,10 @@
 
 #include "tests/advisor/site.h"
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
-
-using testing::HasSubstr;
 
 Result<Move> Planned(const Request& request, const slurm::Cluster& cluster = TwoPartitions()) {
   return placement::MoveToCpus(Scene{.request = request, .cluster = cluster}.Job());
@@ -44,34 +43,32 @@ TEST(CpuMove, IsRefusedForAJobThatMightNotRunThere) {
   using Change = std::function<void(Request&)>;
   for (const auto& [change, reason] : std::vector<std::pair<Change, std::string>>{
            {[](Request& job) { job.nodes = 2; }, "several nodes"},
-           {[](Request& job) { job.tasks = 4; }, "several nodes"},
-           {[](Request& job) { job.script += "srun -N 1 -c 4 ./cool"; }, "see --ntasks"},
-           {[](Request& job) { job.memory_per_cpu_mb = 8000; }, "no node"},
-           {[](Request& job) { job.ties = {kConstraintTie}, job.constraint = "ib"; },
-            "--constraint"},
-           {[](Request& job) { job.ties = {"--reservation"}; }, "--reservation"},
-           {[](Request& job) { job.script = "", job.client = "srun"; }, "see salloc"},
+           {[](Request& job) { job.tasks = 4; }, "several tasks"},
+           {[](Request& job) { job.script += "srun -N 1 -c 4 ./cool"; }, "a step sets its cores"},
+           {[](Request& job) { job.memory_per_cpu_mb = 8000; }, "memory for each core"},
+           {[](Request& job) { job.ties = {kConstraintTie}, job.constraint = "ib"; }, "constraint"},
+           {[](Request& job) { job.ties = {"--reservation"}; }, "reservation"},
+           {[](Request& job) { job.script = "", job.client = "srun"; }, "srun"},
            {[](Request& job) { job.partition = "gpu,big"; }, "no route"},
-           {[](Request& job) { job.tres_per_node += ",gres:nvme:1"; }, "16 cores, nvme:1"},
-           {[](Request& job) { job.memory_per_node_mb = 100'000; }, "no node"},
-           {[](Request& job) { job.script += "srun \\\n  -G1 ./cool\n"; }, "a command inside"}}) {
+           {[](Request& job) { job.tres_per_node += ",gres:nvme:1"; }, "other GRES"},
+           {[](Request& job) { job.memory_per_node_mb = 100'000; }, "memory for each node"},
+           {[](Request& job) { job.script += "srun \\\n  -G1 ./cool\n"; },
+            "a step asks for GPUs"}}) {
     Request request = GpuJob();
     change(request);
-    EXPECT_THAT(ErrorOf(Planned(request)), HasSubstr(reason));
+    EXPECT_THAT(ErrorOf(Planned(request)), IsGolden(Format("move/{}", reason)));
   }
 }
 
 TEST(CpuMove, IsRefusedWhereThePartitionCouldRejectItOrLeaveItPending) {
-  for (const auto& [settings, reason] : {std::pair{"AllowAccounts=physics", "open to its account"},
-                                         {"AllowGroups=staff", "not open to its owner's groups"},
-                                         {"MaxTime=00:30:00", "time limit"},
-                                         {"State=DOWN", "State=DOWN"},
-                                         {"MaxCPUsPerNode=8", "no node"},
-                                         {"MaxMemPerNode=500", "no node"}}) {
-    EXPECT_THAT(ErrorOf(Planned(GpuJob(), TwoPartitions(settings))), HasSubstr(reason));
+  for (const std::string settings :
+       {"AllowAccounts=physics", "AllowGroups=staff", "MaxTime=00:30:00", "State=DOWN",
+        "MaxCPUsPerNode=8", "MaxMemPerNode=500"}) {
+    EXPECT_THAT(ErrorOf(Planned(GpuJob(), TwoPartitions(settings))), IsGolden("move/" + settings));
   }
-  EXPECT_THAT(ErrorOf(Planned(GpuJob(), TwoPartitions("", "IDLE+DRAIN"))), HasSubstr("no node"));
-  EXPECT_THAT(ErrorOf(Planned(GpuJob(), {})), HasSubstr("cannot read"));
+  EXPECT_THAT(ErrorOf(Planned(GpuJob(), TwoPartitions("", "IDLE+DRAIN"))),
+              IsGolden("move/drained node"));
+  EXPECT_THAT(ErrorOf(Planned(GpuJob(), {})), IsGolden("move/unknown cluster"));
 }
 
 TEST(CpuMove, ReadsTheFormsOfNewerVersions) {
@@ -110,18 +107,19 @@ std::string ErrorUnder(const std::map<std::string_view, std::string>& cells, boo
 
 TEST(CpuMove, KeepsToTheLimitsOfAQos) {
   EXPECT_EQ(ErrorUnder({{"MaxTRES", "cpu=16,mem=16G"}}, true), "no error");
-  EXPECT_EQ(ErrorUnder({{"MaxTRESPU", "mem=8G"}}, true), "QOS limited has a limit of mem=8192");
-  EXPECT_THAT(ErrorUnder({{"MaxWall", "00:30:00"}}, true), HasSubstr("a lower time limit"));
-  EXPECT_THAT(ErrorUnder({{"MinTRES", "gres/gpu=1"}}, false), HasSubstr("a minimum of gres/gpu"));
+  EXPECT_THAT(ErrorUnder({{"MaxTRESPU", "mem=8G"}}, true), IsGolden("move/MaxTRESPU of a QOS"));
+  EXPECT_THAT(ErrorUnder({{"MaxWall", "00:30:00"}}, true), IsGolden("move/MaxWall of a QOS"));
+  EXPECT_THAT(ErrorUnder({{"MinTRES", "gres/gpu=1"}}, false), IsGolden("move/MinTRES of a QOS"));
 }
 
 TEST(CpuMove, IsUnsureOfALimitThatDependsOnOtherJobsUnlessItDrawsNoMoreOnIt) {
   EXPECT_EQ(ErrorUnder({{"MaxSubmitPU", "5"}, {"GrpTRESMins", "gres/gpu=9"}}, false), "no error");
-  EXPECT_THAT(ErrorUnder({{"MaxSubmitPU", "5"}}, true), HasSubstr("might exceed"));
-  EXPECT_THAT(ErrorUnder({{"GrpTRESMins", "cpu=9000"}}, false), HasSubstr("budget of cpu"));
+  EXPECT_THAT(ErrorUnder({{"MaxSubmitPU", "5"}}, true), IsGolden("move/MaxSubmitPU of a QOS"));
+  EXPECT_THAT(ErrorUnder({{"GrpTRESMins", "cpu=9000"}}, false),
+              IsGolden("move/GrpTRESMins of a QOS"));
   Scene unread;
   unread.cluster.keeps_accounts = true;
-  EXPECT_THAT(ErrorOf(placement::MoveToCpus(unread.Job())), HasSubstr("cannot read the limits"));
+  EXPECT_THAT(ErrorOf(placement::MoveToCpus(unread.Job())), IsGolden("move/unknown limits"));
 }
 
 TEST(CpuMove, NeverGuessesBetweenTimeLimitsThatOverrideEachOther) {
@@ -132,7 +130,7 @@ TEST(CpuMove, NeverGuessesBetweenTimeLimitsThatOverrideEachOther) {
         Format("normal||{}||||||||||||||||", qos)));
     return placement::MoveToCpus(scene.Job());
   };
-  EXPECT_THAT(ErrorOf(limit("00:10:00", "01:00:00")), HasSubstr("see --time"));
+  EXPECT_THAT(ErrorOf(limit("00:10:00", "01:00:00")), IsGolden("move/two time limits"));
   EXPECT_EQ(limit("00:10:00", "").value().time_limit_minutes, 10);
   EXPECT_EQ(limit("02:00:00", "03:00:00").value().time_limit_minutes, 60);
   scene.cluster.ignores_limits = true;

@@ -4,6 +4,7 @@
 #include "advisor/model/finding_rules.h"
 #include "advisor/report/report.h"
 #include "tests/advisor/made_up_traffic.h"
+#include "tests/support/golden.h"
 #include "tests/support/json.h"
 
 namespace sadvise {
@@ -95,10 +96,10 @@ TEST(NetworkReport, NamesStagedTransfersAndReductionsWithWhatPeach2WouldGain) {
   // Its links are slower than today's, so messages this large lose.
   EXPECT_LT(seen.at("offers").at(0).at("saving").at("seconds"), 0);
   EXPECT_EQ(seen.at("offers").at(1).at("kind"), "in_switch");
-  for (const char* format : {"text", "html"}) {
-    EXPECT_THAT(scratch.Shell(Format("{} --format {}", command, format)).out,
-                HasSubstr("On peach2, sending straight from GPU to GPU would take"));
-  }
+  const std::string lines = LinesWith("peach2", scratch.Shell(command).out);
+  EXPECT_THAT(lines, IsGolden("report/slower direct transfers"));
+  const std::string html = scratch.Shell(command + " --format html").out;
+  for (const std::string_view line : Split(lines, "\n")) EXPECT_THAT(html, HasSubstr(line));
 }
 
 TEST(NetworkReport, AFasterOfferIsNamedInTheRemedy) {
@@ -109,7 +110,7 @@ TEST(NetworkReport, AFasterOfferIsNamedInTheRemedy) {
       std::ranges::find(report.conclusion.findings, model::FindingKind(model::kStagedTransfers),
                         &model::Finding::kind);
   ASSERT_NE(staged, report.conclusion.findings.end());
-  EXPECT_THAT(staged->remedy, HasSubstr("feature rdma that saves about"));
+  EXPECT_THAT(staged->remedy, IsGolden("report/remedy with a faster network"));
 }
 
 TEST(NetworkReport, MessagesOfAnotherSizeThanTheCopiesAreNotStaged) {
@@ -155,8 +156,9 @@ TEST(NetworkReport, FlagsARealProcessOnTheWrongSocketOfASimulatedNode) {
             Quoted(BuildFolder() / "tests/lib/stand-ins"), cpus))
         .err;
   };
-  EXPECT_THAT(advice("0"), testing::AllOf(HasSubstr("Rank 5 ran on cores far from its GPU"),
-                                          HasSubstr("--gres-flags=enforce-binding")));
+  const std::string far = advice("0");
+  EXPECT_EQ(Json::parse(far).at("bindings").at(0).at("far_ranks"), Json::array({5}));
+  EXPECT_THAT(far, HasSubstr("--gres-flags=enforce-binding"));
   EXPECT_EQ(Json::parse(advice("0-1")).at("bindings").at(0).at("option"),
             "--cpu-bind=mask_cpu:0x2");
   EXPECT_EQ(Json::parse(advice("1")).at("bindings").at(0).at("option"), nullptr);
@@ -175,10 +177,12 @@ TEST(NetworkReport, SadviseRunRecordsMpirunUnlessItsCommandLineWouldCrashTheMoni
     return Json::parse(ran.err);
   };
   EXPECT_EQ(report("").at("communication").at("bytes"), 2 * 4 * 5 * 1024 + 8);
-  EXPECT_THAT(report("--mca coll self,basic,libnbc").at("notes").dump(), HasSubstr("coll list"));
+  EXPECT_THAT(LinesWith("coll", report("--mca coll self,basic,libnbc").at("notes").dump(0)),
+              IsGolden("traffic/own list of collectives"));
   EXPECT_EQ(scratch.Shell("sadvise run --traffic mpich -- true").exit_code, 2);
-  EXPECT_THAT(scratch.Shell("SADVISE_TRAFFIC=mpich sadvise run --brief -- true").err,
-              HasSubstr("'mpich' is unknown; use mpi, nccl or none"));
+  EXPECT_THAT(
+      LinesWith("mpich", scratch.Shell("SADVISE_TRAFFIC=mpich sadvise run --brief -- true").err),
+      IsGolden("traffic/unknown source"));
 }
 
 }  // namespace

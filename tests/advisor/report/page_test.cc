@@ -3,6 +3,8 @@
 
 #include "advisor/report/report.h"
 #include "tests/advisor/made_up_traffic.h"
+#include "tests/advisor/report/outline.h"
+#include "tests/support/golden.h"
 #include "tests/support/json.h"
 
 namespace sadvise {
@@ -77,12 +79,9 @@ TEST(Page, InChromiumLoadsNothingRunsNothingAndShowsNamesAsText) {
     EXPECT_THAT(page.at("tags"), Not(testing::Contains(testing::AnyOf("script", "img"))));
     EXPECT_THAT(page.at("title"), HasSubstr(kHostileJob));
     for (const char* text : {kHostileJob, kHostileKernel, "<script>console.error(2)</script>",
-                             "Call sites", "node3\t12-15", "gpu:1g.10gb:1"})
+                             "node3\t12-15", "gpu:1g.10gb:1"})
       EXPECT_THAT(page.at("text"), HasSubstr(text));
-    for (const char* chart :
-         {"each option", "parts of the wall time", "busy share", "Events on the GPU",
-          "link's curve", "rank to rank", "each run", "problem size"})
-      EXPECT_THAT(page.at("charts").dump(), HasSubstr(chart));
+    EXPECT_THAT(page.at("charts").dump(0), IsGolden("report/charts of the fullest page"));
   }
   EXPECT_EQ(seen.at("light").at("paper"), "rgb(255, 255, 255)");
   EXPECT_EQ(seen.at("dark").at("paper"), "rgb(22, 27, 34)");
@@ -91,6 +90,11 @@ TEST(Page, InChromiumLoadsNothingRunsNothingAndShowsNamesAsText) {
   const Json careless = Browsed(kHostileJob).at("light");
   EXPECT_THAT(careless.at("loads"), Not(IsEmpty()));
   EXPECT_THAT(careless.at("console"), Not(IsEmpty()));
+}
+
+TEST(Page, HasEverySection) {
+  EXPECT_THAT(OutlineOf(report::ReportHtml(FullestReport())),
+              IsGolden("report/outline of the fullest page"));
 }
 
 TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
@@ -103,9 +107,7 @@ TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
   EXPECT_NO_THROW(Json(full).dump()) << "a character was cut in two";
   const std::string brief = report::BriefText(report);
   EXPECT_LE(std::ranges::count(brief, '\n'), 15);
-  for (const char* part : {"Verdict", "gpu  ", "batch  ", "cpu  ", "shared gpu:1g.10gb:1",
-                           "To do:", "1. ", "2. ", "replayed", "next run"})
-    EXPECT_THAT(brief, HasSubstr(part));
+  EXPECT_THAT(brief, IsGolden("report/fullest brief report"));
 }
 
 TEST(Page, ShowsNoPartOfAGpuThatIsTooSmall) {
@@ -123,10 +125,12 @@ TEST(Page, HasBoldHeadingsOnlyOnATerminalWithoutNoColor) {
         .Shell(Format("{} script -qec {} /dev/null </dev/null", variables, Quoted(command)))
         .out;
   };
-  EXPECT_THAT(on_terminal("TERM=xterm NO_COLOR="), HasSubstr("\x1b[1mWhere the time went"));
+  const std::string bold = LinesWith("\x1b[1m", on_terminal("TERM=xterm NO_COLOR="));
+  EXPECT_THAT(Printable(bold), IsGolden("report/bold headings"));
+  const std::string heading(Split(bold.substr(4), "\x1b").at(0));
   for (const std::string& plain : {on_terminal("TERM=xterm NO_COLOR=1"), on_terminal("TERM=dumb"),
                                    Scratch().Shell(command).out})
-    EXPECT_THAT(plain, testing::AllOf(HasSubstr("Where the time went"), Not(HasSubstr("\x1b"))));
+    EXPECT_THAT(plain, testing::AllOf(HasSubstr(heading), Not(HasSubstr("\x1b"))));
 }
 
 TEST(Page, ForPerfettoHasNoSlicesThatOverlapOnOneThread) {

@@ -5,6 +5,8 @@
 
 #include "common/base/text.h"
 #include "common/profile/summary_io.h"
+#include "tests/advisor/report/outline.h"
+#include "tests/support/golden.h"
 #include "tests/support/json.h"
 #include "tests/support/shell.h"
 
@@ -85,7 +87,8 @@ TEST(Reports, OnTheSuiteAreThoseThatTheDocsShow) {
 }
 
 TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {
-  EXPECT_THAT(Reported("--brief", "train"), HasSubstr("CPUs are ruled out"));
+  EXPECT_THAT(LinesWith("max_slowdown", Reported("--brief", "train")),
+              IsGolden("report/CPUs might be too slow"));
 }
 
 TEST(Reports, AnswerEachWhatIf) {
@@ -114,13 +117,18 @@ TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
                                                               {512, ExecutionPath::kCpu, 0.1}}})};
   const assess::Assessment report = assess::Assess(run, {}, std::nullopt);
   EXPECT_NEAR(report.conclusion.options.cpu.value().seconds, alone.seconds / 2, 1e-6);
-  EXPECT_THAT(report::BriefText(report),
-              HasSubstr("Break-even size: about 1,600 (modelled); above it the GPU"));
-  EXPECT_THAT(report::ReportHtml(report), HasSubstr("Time against problem size"));
+  const Json break_even = Json::parse(report::ReportJson(report)).at("break_even");
+  EXPECT_NEAR(break_even.at("size"), 1600, 50);
+  EXPECT_EQ(break_even.at("basis"), "modelled");
+  EXPECT_EQ(break_even.at("faster_at_most"), "gpu");
+  EXPECT_THAT(LinesWith("1,600", report::BriefText(report)), IsGolden("report/break-even size"));
+  EXPECT_THAT(OutlineOf(report::ReportHtml(report)), IsGolden("report/outline with sizes"));
 }
 
 TEST(Reports, SayWhoseProfileTheyRestOn) {
-  EXPECT_THAT(Reported("--brief", "array_add"), HasSubstr("another machine's profile"));
+  const std::string caveat = JsonOn("array_add").at("borrowed_profile");
+  EXPECT_THAT(caveat, IsGolden("report/another machine's profile"));
+  EXPECT_THAT(Reported("--brief", "array_add"), HasSubstr(caveat));
 }
 
 TEST(Reports, NamesFromTheJobCannotDriveTheTerminalOrThePage) {
@@ -142,13 +150,22 @@ TEST(Reports, NamesFromTheJobCannotDriveTheTerminalOrThePage) {
   EXPECT_THAT(report::ReportHtml(report), Not(HasSubstr("<script")));
 }
 
+TEST(Reports, OfAFailedRunGiveItsExitCode) {
+  NodeSummary summary = ParseNodeSummary(TextOf(Fixture("matrix_product.json")), "").value();
+  summary.exit_code = 137;
+  const Scratch scratch;
+  scratch.Write("run.json", ToJson(summary));
+  EXPECT_THAT(LinesWith("137", scratch.Shell("sadvise report --brief run.json").out),
+              IsGolden("report/failed run"));
+}
+
 TEST(Reports, ADamagedPartIsLeftOutWithANote) {
   const Scratch scratch;
   scratch.Write("run/node.0.0.a.json", TextOf(Fixture("array_add.json")));
   scratch.Write("run/node.0.0.b.json", TextOf(Fixture("array_add.json")).substr(0, 500));
   const Ran ran = scratch.Shell("sadvise report --brief run");
-  EXPECT_THAT(ran.out, HasSubstr("from the GPU and back"));
-  EXPECT_THAT(ran.out, HasSubstr("Left out: run/node.0.0.b.json"));
+  EXPECT_THAT(ran.out, HasSubstr("array_add_gpu.cu:18"));
+  EXPECT_THAT(LinesWith("run/node.0.0.b.json", ran.out), IsGolden("report/damaged part"));
 }
 
 }  // namespace

@@ -4,25 +4,25 @@
 #include "common/profile/machine_io.h"
 #include "common/profile/summary_io.h"
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
 namespace {
 
-using testing::HasSubstr;
 using testing::StartsWith;
 
 TEST(Summary, WhatIsNoSummaryIsRefusedWithItsPlace) {
   for (const auto& [text, fault] : std::vector<std::pair<std::string, std::string>>{
-           {"", "cut short"},
-           {R"({"format": "sadvise-node", "version": 1, "ho)", "cut short"},
-           {R"({"traceEvents": []})", "is not sadvise-node"},
-           {R"({"format": "sadvise-node", "version": 2})", "use a newer sadvise"},
-           {R"({"format": "sadvise-node", "version": 1})", "no span of time"},
-           {R"({"format": "sadvise-node", "version": 1, "cores": "x"})", "/cores"},
-           {std::string(1'000'000, '['), "deeper than 16"}}) {
+           {"", "empty"},
+           {R"({"format": "sadvise-node", "version": 1, "ho)", "cut"},
+           {R"({"traceEvents": []})", "another format"},
+           {R"({"format": "sadvise-node", "version": 2})", "newer version"},
+           {R"({"format": "sadvise-node", "version": 1})", "no times"},
+           {R"({"format": "sadvise-node", "version": 1, "cores": "x"})", "wrong type"},
+           {std::string(1'000'000, '['), "deep nesting"}}) {
     EXPECT_THAT(ErrorOf(ParseNodeSummary(text, "a.json")),
-                testing::AllOf(StartsWith("a.json: "), HasSubstr(fault)));
+                testing::AllOf(StartsWith("a.json: "), IsGolden("formats/summary: " + fault)));
   }
 }
 
@@ -41,7 +41,7 @@ TEST(MachineProfile, ARateOfZeroIsRefused) {
       ErrorOf(ParseMachine("version: 1\ncpu:\n  name: x\n  scaling:\n"
                            "    - {cores: 1, memory_gb_per_s: 0, fp32_gflops: 1, fp64_gflops: 1}\n",
                            "m.yaml")),
-      StartsWith("m.yaml:5: memory_gb_per_s is '0'; use a number"));
+      IsGolden("formats/a rate of zero"));
 }
 
 TEST(Files, APipeALargeFileAndAnotherUsersFileAreRefusedAtOnce) {
@@ -49,9 +49,10 @@ TEST(Files, APipeALargeFileAndAnotherUsersFileAreRefusedAtOnce) {
   ASSERT_EQ(mkfifo((scratch.path() / "pipe").c_str(), 0600), 0);
   const Path file = scratch.Write("file", std::string(5000, 'x'));
   std::filesystem::create_symlink(file, scratch.path() / "link");
-  EXPECT_THAT(ErrorOf(ReadFile(scratch.path() / "pipe", 1024)), HasSubstr("not a regular file"));
-  EXPECT_THAT(ErrorOf(ReadFile(file, 1024)), HasSubstr("limit of 1 KiB"));
-  EXPECT_THAT(ErrorOf(ReadFile(file, 8192, getuid() + 1)), HasSubstr("belongs to uid"));
+  EXPECT_THAT(ErrorOf(ReadFile(scratch.path() / "pipe", 1024)), IsGolden("files/a pipe"));
+  EXPECT_THAT(ErrorOf(ReadFile(file, 1024)), IsGolden("files/too large"));
+  EXPECT_THAT(WithoutNumbers(ErrorOf(ReadFile(file, 8192, getuid() + 1))),
+              IsGolden("files/another owner"));
   EXPECT_FALSE(ReadFile(scratch.path() / "link", 8192, getuid()));
 }
 

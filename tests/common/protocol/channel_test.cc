@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -18,8 +19,8 @@ TEST(Channel, AHungServiceCostsOneDeadlineAndThenNothing) {
   const Scratch scratch;
   const auto hung = Listen(scratch.path() / "socket");
   ServiceClient client(scratch.path() / "socket", 200ms);
-  EXPECT_EQ(ErrorOf(client.Ask({})), "no answer in time");
-  EXPECT_EQ(ErrorOf(client.Ask({})), "the service was late just before");
+  EXPECT_THAT(ErrorOf(client.Ask({})), IsGolden("channel/late"));
+  EXPECT_THAT(ErrorOf(client.Ask({})), IsGolden("channel/late just before"));
 }
 
 TEST(Channel, JobsWithoutOptionsNeedNoQuestionJustAfterWordThatThereIsNoDefault) {
@@ -52,7 +53,7 @@ TEST(Channel, TheSocketOfADeadServiceIsTakenOverAndNothingElseIs) {
   const Path socket = scratch.path() / "socket";
   {
     const auto running = Listen(socket);
-    EXPECT_THAT(ErrorOf(Listen(socket)), HasSubstr("a service answers there"));
+    EXPECT_THAT(ErrorOf(Listen(socket)), IsGolden("channel/socket in use"));
   }
   EXPECT_TRUE(Listen(socket));
   const Path file = scratch.Write("notes", "mine");

@@ -3,11 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
-
-using testing::HasSubstr;
 
 Request Awkward() {
   return {.uid = 4'000'000'000,
@@ -37,9 +36,8 @@ TEST(Messages, OneThatIsCutAnywhereIsRefused) {
 TEST(Messages, AFieldOfANewerPeerIsSkippedAndABadNumberIsNot) {
   using namespace std::string_literals;
   EXPECT_EQ(ParseEdit("sadvise/1\0future=1\0token=t\0end\0"s)->token, "t");
-  EXPECT_THAT(ErrorOf(ParseEdit("sadvise/1\0tasks=-1\0end\0"s)),
-              HasSubstr("tasks has a bad value"));
-  EXPECT_THAT(ErrorOf(ParseEdit("sadvise/2\0end\0"s)), HasSubstr("same version"));
+  EXPECT_THAT(ErrorOf(ParseEdit("sadvise/1\0tasks=-1\0end\0"s)), IsGolden("channel/bad value"));
+  EXPECT_THAT(ErrorOf(ParseEdit("sadvise/2\0end\0"s)), IsGolden("channel/other version"));
 }
 
 TEST(Messages, NothingIsSaidWhereAScriptReadsTheJobId) {

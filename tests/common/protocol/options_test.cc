@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 
 namespace sadvise {
 namespace {
@@ -28,13 +29,15 @@ TEST(Options, NamingAChoiceDeclaresItsPath) {
 }
 
 TEST(Options, AMistakeNamesTheOptionAndWhatWouldDo) {
-  EXPECT_EQ(ErrorOf(ParseJobOptions({{"offload-paths", "cpu,fpga"}})),
-            "--offload-paths: 'fpga' is unknown; use gpu, batch, cpu or shared");
+  EXPECT_THAT(ErrorOf(ParseJobOptions({{"offload-paths", "cpu,fpga"}})),
+              IsGolden("options/unknown path"));
+  EXPECT_THAT(ErrorOf(ParseJobOptions({{"offload", "fast"}})), IsGolden("options/unknown choice"));
   for (const char* size : {"0", "-1", "nan", "inf", "4k", ""}) {
-    EXPECT_THAT(ErrorOf(ParseJobOptions({{"offload-size", size}})), HasSubstr("is no size"));
+    EXPECT_THAT(ErrorOf(ParseJobOptions({{"offload-size", size}})),
+                IsGolden(Format("options/size '{}'", size)));
   }
   EXPECT_THAT(ErrorOf(ParseJobOptions({{"offload-tag", std::string(129, 'x')}})),
-              HasSubstr("use 1 to 128"));
+              IsGolden("options/long tag"));
   EXPECT_THAT(ErrorOf(ParseJobOptions({{"offload", "\x1b[2J"}})), HasSubstr("'?[2J'"));
 }
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/errors.h"
+#include "tests/support/golden.h"
 #include "tests/support/shell.h"
 
 namespace sadvise {
@@ -22,16 +23,18 @@ TEST(SiteConfig, ReadsAFileAsAnEditorOnWindowsSavesIt) {
 }
 
 TEST(SiteConfig, AMistakeNamesItsLine) {
-  for (const auto& [text, error] : {std::pair{"\nspol = x", "s.conf:2: unknown key 'spol'; use "},
-                                    {"# a\r\n# b\rspool", "s.conf:3: spool has no value"},
-                                    {"deadline_ms = 5000", "s.conf:1: deadline_ms is '5000'; use "},
-                                    {"version = 2", "s.conf:1: version is '2'; use 1"}}) {
-    EXPECT_THAT(ErrorOf(ParseSiteConfig(text, "s.conf")), StartsWith(error));
+  for (const auto& [text, place] : {std::pair{"\nspol = x", "s.conf:2: "},
+                                    {"# a\r\n# b\rspool", "s.conf:3: "},
+                                    {"deadline_ms = 5000", "s.conf:1: "},
+                                    {"version = 2", "s.conf:1: "}}) {
+    EXPECT_THAT(ErrorOf(ParseSiteConfig(text, "s.conf")),
+                testing::AllOf(StartsWith(place), IsGolden(Format("settings/{}", text))));
   }
 }
 
 TEST(SiteConfig, AFileThatWasNamedMustExist) {
-  EXPECT_THAT(ErrorOf(LoadSiteConfig("/nowhere/s.conf")), StartsWith("/nowhere/s.conf: No such"));
+  EXPECT_THAT(ErrorOf(LoadSiteConfig("/nowhere/s.conf")),
+              IsGolden("settings/a named file is missing"));
 }
 
 // A Slurm in a prefix of its own, of which only its commands know. scontrol is a stand-in.
@@ -46,7 +49,7 @@ TEST(SiteConfig, IsFoundBesideASlurmConfThatOnlySlurmKnowsOf) {
   const auto run = [&](const std::string& command) {
     return scratch.Shell("unset SADVISE_CONF SLURM_CONF; PATH=$PWD/bin:$PATH sadvise " + command);
   };
-  EXPECT_THAT(run("history").err, StartsWith("sadvise: /etc/slurm/sadvise.conf: no such file"));
+  EXPECT_THAT(run("history").err, IsGolden("settings/no file anywhere"));
   EXPECT_THAT(run("run -- true").err, testing::Not(testing::HasSubstr("sadvise.conf")));
   scratch.Write("etc/sadvise.conf", "policy = ours.yaml");
   scratch.Write("etc/ours.yaml", "version: 1\nmax_slowdown: 1.375");
