@@ -51,7 +51,7 @@ record::Ticket TicketFor(const JobContext& job, const DecisionInputs& now) {
                          .max_slowdown = job.site.policy.criteria.max_slowdown},
           .sizes = now.sizes,
           .too_large_to_try = tasks > std::max(job.site.policy.trial_tasks, 1U),
-          .requeue_obstacle = RequeueObstacle(job)};
+          .requeue_obstacle = job.requeue_obstacle};
 }
 
 void ApplyChoice(const Choice& choice, const Moves& moves, record::Ticket& ticket,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "advisor/slurm/rerun.h"
+
 namespace sadvise::placement {
 namespace {
 
@@ -52,6 +54,16 @@ policy::Rule RuleFor(const JobContext& job) {
   return job.site.policy.otherwise;
 }
 
+std::string RequeueObstacle(const JobContext& job) {
+  const Request& request = job.request;
+  if (request.script.empty()) return "only a job of sbatch can start again";
+  if (request.no_requeue) return "it has --no-requeue";
+  if (!request.requeue && !job.site.cluster.requeues_jobs)
+    return "this site requeues only jobs that have --requeue";
+  if (!job.rule.requeue_failed_trials) return "the site has turned off requeue_failed_trials";
+  return slurm::WhyNotTwice(request, job.words);
+}
+
 }  // namespace
 
 Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
@@ -77,6 +89,7 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   if (!job.watched) return job;
   job.options.paths.insert(job.rule.paths.begin(), job.rule.paths.end());
   job.words = slurm::WordsOf(request);
+  job.requeue_obstacle = RequeueObstacle(job);
   job.job = record::Identify(request, job.options, job.words, site.policy.identities);
   for (const policy::Application& application : site.policy.applications) {
     if (job.application == nullptr && slurm::NamesCommand(job.words, application.commands)) {

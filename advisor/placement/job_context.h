@@ -24,6 +24,7 @@ struct JobContext {
   bool asked = false;    // the user gave --offload
   bool watched = false;  // if not, the rest is empty
   slurm::Words words;
+  std::string requeue_obstacle;  // why it could not start a second time, if so
   record::Identification job;
   const policy::Application* application = nullptr;
   bool segments_spoken_for = false;  // by another job, since the nodes were counted

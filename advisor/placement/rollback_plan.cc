@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "advisor/placement/change_kind.h"
-#include "advisor/slurm/rerun.h"
 
 namespace sadvise::placement {
 namespace {
@@ -39,7 +38,7 @@ std::uint32_t MarginSeconds(double limit_seconds, double baseline_seconds) {
 RollbackPlan RollbackPlanOf(const Move* move, const JobContext& job) {
   const std::string& mode = job.request.open_mode;
   RollbackPlan rollback_plan{
-      .requeues = RequeueObstacle(job).empty(),
+      .requeues = job.requeue_obstacle.empty(),
       .truncates_output = mode.empty() ? !job.site.cluster.appends_output : mode == "truncate"};
   if (move == nullptr) return rollback_plan;
   rollback_plan.request = MoveBack(*move, job);
@@ -53,16 +52,6 @@ RollbackPlan RollbackPlanOf(const Move* move, const JobContext& job) {
 }
 
 }  // namespace
-
-std::string RequeueObstacle(const JobContext& job) {
-  const Request& request = job.request;
-  if (request.script.empty()) return "only a job of sbatch can start again";
-  if (request.no_requeue) return "it has --no-requeue";
-  if (!request.requeue && !job.site.cluster.requeues_jobs)
-    return "this site requeues only jobs that have --requeue";
-  if (!job.rule.requeue_failed_trials) return "the site has turned off requeue_failed_trials";
-  return slurm::WhyNotTwice(request, job.words);
-}
 
 std::string WhyNoRollback(record::Change change, const record::Ticket& ticket,
                           const record::Evidence& evidence) {

@@ -7,9 +7,6 @@
 
 namespace sadvise::placement {
 
-// Why the job could not start a second time; empty if it could.
-std::string RequeueObstacle(const JobContext& job);
-
 // Why a run with `change` could not be checked or taken back; empty if it could.
 std::string WhyNoRollback(record::Change change, const record::Ticket& ticket,
                           const record::Evidence& evidence);

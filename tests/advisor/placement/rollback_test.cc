@@ -67,6 +67,10 @@ TEST_F(GoingBack, AScriptThatCannotRunTwiceIsChangedOnlyByNameOrWithRequeue) {
            "#!/bin/bash\nfor f in inbox/*; do ./train \"$f\" >log 2>&1; mv \"${f}\" done/; done",
            "#!/bin/bash\nsrun ./train --input=part.dat\nrm -f part.dat",
            "#!/bin/bash\n./train <part.dat\nrm part.dat",
+           "#!/bin/bash\n(./train part.dat; rm ./part.dat)",
+           "#!/bin/bash\n./train data/a.dat; rm data/*.dat",
+           "#!/bin/bash\nset -e; (mkdir out; ./train)",
+           "#!/bin/bash\nmkdir out || { echo failed; exit 1; }\n./train",
        }) {
     SCOPED_TRACE(script);
     request.script = script;
@@ -86,6 +90,13 @@ TEST_F(GoingBack, AScriptThatCancelsItsJobIsChangedOnlyByName) {
   }
 }
 
+TEST_F(GoingBack, AScriptThatIsTooLongToCheckNeedsRequeue) {
+  request.script = "#!/bin/bash\n./train " + std::string(70'000, 'x');
+  EXPECT_EQ(Decided().change, record::Change::kNone);
+  request.requeue = true;
+  EXPECT_EQ(Decided().change, record::Change::kCpu);
+}
+
 TEST_F(GoingBack, OrdinaryHousekeepingIsNoObstacle) {
   for (const char* lines : {
            "set -e\nmkdir -pv out\nln -sf /data data\n./train",
@@ -98,6 +109,10 @@ TEST_F(GoingBack, OrdinaryHousekeepingIsNoObstacle) {
            "cp data work\n./train work\nrm work",
            "dir=$(mktemp -d)\n./train $dir $TMPDIR/x\nrm -r $dir $TMPDIR/x",
            "rm -f result\n./train result",
+           "set -e\nif [ ! -d out ]; then mkdir out; fi\n[ ! -d code ] && git clone $REPO\n./train",
+           "set -e\nmkdir out 2>/dev/null || echo exists\n./train",
+           "set -e\nunzip -n x.zip\ngunzip -kf x.gz\nset +e\nmkdir out\n./train",
+           "./train --save model.pt -g md.log\ntar czf all.tgz r\nmv model.pt md.log all.tgz $HOME",
        }) {
     request.script = Format("#!/bin/bash\n{}\n", lines);
     EXPECT_EQ(Decided().change, record::Change::kCpu) << lines;
