@@ -18,7 +18,6 @@ if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
   set(CMAKE_INSTALL_PREFIX /opt/sadvise CACHE PATH "Where cmake --install puts sadvise" FORCE)
 endif()
 
-add_compile_definitions(JSON_DIAGNOSTICS=1)
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SADVISE_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-ffunction-sections;-fdata-sections>"
                     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${SADVISE_WERROR}>>:-Werror=all-warnings>")

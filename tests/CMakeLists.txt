@@ -2,6 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
 include_directories(${PROJECT_SOURCE_DIR})  # a test may include any header
+add_compile_definitions(JSON_DIAGNOSTICS=1)  # the tests read our JSON with nlohmann, which then names the member
 add_library(sadvise_advisor INTERFACE)
 target_link_libraries(sadvise_advisor INTERFACE
   advisor_fleet advisor_import advisor_job_end advisor_service)

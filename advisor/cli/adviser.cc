@@ -27,7 +27,8 @@ void AddAdviceOptions(Command& command, AdviceArguments& advice) {
                .help = "What if it ran on the machine of this profile",
                .repeats = true},
               advice.other_machines)
-      .Option({"--on-fabric", "FILE", "What if its network had the offers of this fabric file"},
+      .Option({"--on-fabric", "FILE",
+               "What if its network had the options (`offers`) of this fabric file"},
               advice.fabric)
       .Flag("--brief", "Only the advice, as at the end of a job's output", advice.brief);
 }

@@ -98,7 +98,7 @@ void AddRunCommand(Command& root, std::vector<std::string> words) {
   Command command = root.Add("run", "Profile a command, and report on standard error",
                              [=] { return RunCommand(*run, *advice); });
   command.Option({"-o,--output", "DIR", "Keep the profile in this folder"}, run->output_folder)
-      .Word<TraceMode>("--trace", "How much CUPTI sees", run->trace)
+      .Word<TraceMode>("--trace", "How much of the GPU work to trace", run->trace)
       .Read({"--traffic", "LIST", "Record who sends what to whom: mpi, nccl or both"},
             [=](const std::string& list) -> Result<> {
               run->traffic = list;

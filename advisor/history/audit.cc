@@ -48,9 +48,9 @@ Path FileOf(const Path& folder, std::time_t unix_seconds) {
 
 AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
                                   const placement::Decision& decision) {
-  return {.key = job.job.identity.key,
-          .shape = job.job.identity.shape,
-          .basis = job.job.basis,
+  return {.key = job.identification.identity.key,
+          .shape = job.identification.identity.shape,
+          .basis = job.identification.basis,
           .application = job.application != nullptr ? job.application->name : "",
           .rule = job.rule.name,
           .stage = job.rule.stage,
@@ -59,7 +59,7 @@ AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
           .shadowed = decision.shadowed,
           .trial = decision.starts_trial,
           .move = decision.edit.move,
-          .reason = decision.account,
+          .reason = decision.explanation,
           .hint = decision.hint.AsOption(),
           .traffic = job.watched ? job.rule.traffic : ""};
 }

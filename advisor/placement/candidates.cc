@@ -12,7 +12,7 @@ record::CandidateChange CandidateOf(record::Change change, const Move& move,
   const bool whole_node = job.request.exclusive || target.whole_nodes;
   return {.change = change,
           .gres = KindOf(change).path == ExecutionPath::kCpu ? "" : move.gres.front(),
-          .billing = target.tariff.Billing(whole_node ? target.WholeNodeFor(tres) : tres),
+          .billing = target.billing_weights.Billing(whole_node ? target.WholeNodeFor(tres) : tres),
           .wait_seconds = std::max(target.wait_seconds - source.wait_seconds, 0.0),
           .gpus = static_cast<std::uint32_t>(slurm::AmountOf(tres, "gres/gpu"))};
 }

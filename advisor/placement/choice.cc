@@ -23,7 +23,7 @@ Choice Explain(const Plan& plan, const record::Evidence& evidence, const Moves& 
                  plan.trial ? baseline.job : evidence.Last(plan.change())->job)};
 }
 
-// `change` might pay, but has no way back.
+// `change` might pay, but could not be rolled back.
 std::string DescribeNoRollback(record::Change change, const std::string& why) {
   const std::optional<ExecutionPath> path = KindOf(change).path;
   const std::string remedy =
@@ -56,7 +56,7 @@ std::string WhyRevoked(record::Change change, const record::Evidence& evidence) 
 }
 
 Choice AsSubmitted(std::string_view why) {
-  return {.account = Format("running as submitted: {}", why)};
+  return {.explanation = Format("running as submitted: {}", why)};
 }
 
 std::string WhatHinders(const record::Evidence& evidence, const record::Ticket& ticket,
@@ -122,12 +122,12 @@ Choice Chooser::ByName(ExecutionPath path) const {
   const Plan plan = ChoosePlan(evidence, candidates, ticket, policy.criteria,
                                !trial_under_way && !ticket.too_large_to_try);
   if (plan.change() != record::Change::kNone) return Explain(plan, evidence, moves);
-  return {.account = Format("{}=gpu, as asked", kModeVariable)};
+  return {.explanation = Format("{}=gpu, as asked", kModeVariable)};
 }
 
 Choice Chooser::ByEvidence() const {
   if (evidence.Baseline() == nullptr) {
-    return {.account = "first run of this job: profiling it as submitted"};
+    return {.explanation = "first run of this job: profiling it as submitted"};
   }
   const auto choose = [&](bool may_try) {
     return ChoosePlan(evidence, SafeCandidates(ticket, evidence), ticket, policy.criteria,

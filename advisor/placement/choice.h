@@ -9,7 +9,7 @@ namespace sadvise::placement {
 struct Choice {
   Plan plan;
   bool settled = false;  // it rests on a measurement
-  std::string account;
+  std::string explanation;
 };
 
 Choice AsSubmitted(std::string_view why);

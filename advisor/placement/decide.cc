@@ -21,7 +21,7 @@ std::string Obstacle(const JobContext& job) {
   if (request.script.empty() && !request.comment.empty()) {
     return "srun and salloc hear of a change through the job's comment, and it has --comment";
   }
-  if (job.job.anonymous && job.options.offload == Offload::kAuto) {
+  if (job.identification.anonymous && job.options.offload == Offload::kAuto) {
     return "it cannot be told from other jobs of its kind (see --job-name or --offload-tag)";
   }
   return "";
@@ -30,23 +30,23 @@ std::string Obstacle(const JobContext& job) {
 record::Ticket TicketFor(const JobContext& job, const DecisionInputs& now) {
   const std::uint32_t minutes = MinutesOf(job);
   const std::uint64_t tasks = slurm::CountTasks(job.request.array);
-  return {.identity = job.job.identity,
+  return {.identity = job.identification.identity,
           .token = now.token,
           .offload = job.options.offload,
           .paths = job.options.paths,
-          .partition = job.standing.partition,
+          .partition = job.association.partition,
           .obstacle = now.outage.empty() ? Obstacle(job) : now.outage,
           .submission = {.unix_seconds = now.unix_seconds,
                          .name = job.request.name.substr(0, kMostNameBytes),
-                         .account = job.standing.account.substr(0, kMostNameBytes),
-                         .partition = job.standing.partition,
+                         .account = job.association.account.substr(0, kMostNameBytes),
+                         .partition = job.association.partition,
                          .application = job.application != nullptr ? job.application->name : "",
-                         .family = job.job.family,
+                         .family = job.identification.family,
                          .size = job.options.size,
                          .time_limit_minutes = minutes < slurm::kNoTimeLimit - 1 ? minutes : 0,
-                         .memory_mb = job.demand.memory_mb,
-                         .gpus = static_cast<std::uint32_t>(job.demand.gpus),
-                         .on_cpus = !job.demand.UsesGpu(),
+                         .memory_mb = job.resources.memory_mb,
+                         .gpus = static_cast<std::uint32_t>(job.resources.gpus),
+                         .on_cpus = !job.resources.UsesGpu(),
                          .array_tasks = tasks,
                          .max_slowdown = job.site.policy.criteria.max_slowdown},
           .sizes = now.sizes,
@@ -125,12 +125,14 @@ std::string CommentFor(const record::Ticket& whole, Environment variables, std::
 Decision Unwatched(const JobContext& job) {
   const bool off =
       job.rule.stage == policy::RolloutStage::kOff && job.options.offload != Offload::kOff;
-  Decision decision{.account = "its options have no effect without --offload"};
-  if (job.request.options.empty()) decision.account = "it gives no --offload, and gets no default";
-  if (job.asked) decision.account = "it has --offload=off";
-  if (off) decision.account = Format("the site has turned sadvise off (rule {})", job.rule.name);
+  Decision decision{.explanation = "its options have no effect without --offload"};
+  if (job.request.options.empty())
+    decision.explanation = "it gives no --offload, and gets no default";
+  if (job.asked) decision.explanation = "it has --offload=off";
+  if (off)
+    decision.explanation = Format("the site has turned sadvise off (rule {})", job.rule.name);
   if (off && job.asked) decision.edit.environment[kOffVariable] = "1";
-  decision.edit.message = MessageFor(job.request, decision.account);
+  decision.edit.message = MessageFor(job.request, decision.explanation);
   return decision;
 }
 
@@ -148,7 +150,8 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
   ticket.submission.applied.billing = ticket.billing;
 
   const policy::RolloutStage stage = job.rule.stage;
-  const std::string staged = Format("the site changes no such job (rule {})", job.rule.name);
+  const std::string staged =
+      Format("the site allows only advice for this job (rule {})", job.rule.name);
   if (stage == policy::RolloutStage::kAdvise && ticket.obstacle.empty()) ticket.obstacle = staged;
   const Chooser chooser{ticket, moves, evidence, policy, inputs.trial_under_way};
   const auto way = ParseName<ExecutionPath>(Name(ticket.offload));
@@ -161,27 +164,28 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
   const bool moves_away = moves.contains({choice.plan.change(), choice.plan.candidate.gres});
   const fabric::PlacementHint hint =
       open && !moves_away ? HintFor(job, evidence) : fabric::PlacementHint{};
-  choice.account += DescribeHint(hint);
+  choice.explanation += DescribeHint(hint);
 
-  Decision decision{.expected = choice.plan.expected, .hint = hint, .account = choice.account};
+  Decision decision{
+      .expected = choice.plan.expected, .hint = hint, .explanation = choice.explanation};
   if (decision.expected) decision.baseline = Billed(evidence.Baseline()->measured, ticket.billing);
   Environment& variables = decision.edit.environment;
   if (stage == policy::RolloutStage::kShadow) {
     decision.shadowed = choice.plan.change();
-    decision.account = "shadow: " + choice.account;
+    decision.explanation = "shadow: " + choice.explanation;
     ticket.obstacle = staged;
     choice = AsSubmitted(staged);
   } else if (open) {
     if (choice.plan.change() != record::Change::kNone) ApplyChoice(choice, moves, ticket, decision);
     if (const auto set = KindOf(decision.change).set_variables) set(job, evidence, variables);
-    if (way == ExecutionPath::kGpu && job.demand.UsesGpu())
+    if (way == ExecutionPath::kGpu && job.resources.UsesGpu())
       Tell(variables, kModeVariable, Name(*way));
     ApplyHint(hint, decision.edit);
     ticket.untraced = !way && ticket.way != ExecutionPath::kCpu && !request.script.empty() &&
                       !request.options.contains("offload-trace") &&
                       !evidence.NeedsTrace(decision.change);
   }
-  ticket.submission.reason = choice.account;
+  ticket.submission.reason = choice.explanation;
   if (ticket.untraced) variables[kCarriedTraceVariable] = Name(TraceMode::kNone);
   if (!job.rule.traffic.empty() && stage != policy::RolloutStage::kShadow)
     variables[Format("{}{}", kCarriedSettingPrefix, kTrafficVariable)] = job.rule.traffic;
@@ -203,11 +207,11 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
     decision.edit.comment = CommentFor(ticket, std::exchange(variables, {}), request.pad);
     if (decision.edit.comment.size() > kMaxCommentBytes) {
       choice = AsSubmitted("its choice does not fit into the job's comment");
-      decision = {.account = choice.account};
+      decision = {.explanation = choice.explanation};
     }
   }
   decision.edit.token = inputs.token;
-  if (job.asked) decision.edit.message = MessageFor(request, choice.account);
+  if (job.asked) decision.edit.message = MessageFor(request, choice.explanation);
   return decision;
 }
 

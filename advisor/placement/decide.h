@@ -25,7 +25,7 @@ struct Decision {
   std::optional<Estimate> expected;  // of the change, shadowed or not
   std::optional<Estimate> baseline;
   fabric::PlacementHint hint;  // shadowed or not
-  std::string account;         // what was done and why, also where the user is not told
+  std::string explanation;     // what was done and why, also where the user is not told
 };
 
 Decision Decide(const JobContext& job, const DecisionInputs& inputs);

@@ -23,11 +23,12 @@ std::string OwnPlacement(const Request& request) {
 std::optional<slurm::Tres> NeedsOfANode(Request request, std::uint32_t nodes,
                                         const slurm::Partition& partition) {
   request.nodes = nodes;
-  const slurm::RequestedResources demand = slurm::ReadRequestedResources(request, partition);
-  if (!demand.doubt.empty() || demand.tasks % nodes + demand.gpus % nodes > 0) return std::nullopt;
+  const slurm::RequestedResources resources = slurm::ReadRequestedResources(request, partition);
+  if (!resources.doubt.empty() || resources.tasks % nodes + resources.gpus % nodes > 0)
+    return std::nullopt;
   const auto each = [&](std::uint64_t total) { return (total + nodes - 1) / nodes; };
-  slurm::Tres needs{{"cpu", each(demand.cores)}, {"mem", each(demand.memory_mb)}};
-  for (const auto* list : {&demand.gpu_gres, &demand.other_gres}) {
+  slurm::Tres needs{{"cpu", each(resources.cores)}, {"mem", each(resources.memory_mb)}};
+  for (const auto* list : {&resources.gpu_gres, &resources.other_gres}) {
     for (const std::string& gres : *list) slurm::AddGresAsSpelled(gres, needs);
   }
   return needs;
@@ -78,7 +79,7 @@ fabric::PlacementHint MeasuredHint(const JobContext& job, const record::RunRecor
   if (const std::string own = OwnPlacement(job.request); !own.empty()) {
     return {.reason = Format("it has {}", own)};
   }
-  const auto found = cluster.partitions.find(job.standing.partition);
+  const auto found = cluster.partitions.find(job.association.partition);
   if (found == cluster.partitions.end()) return {.reason = "it is not in one known partition"};
   const slurm::Partition& partition = found->second;
   const std::uint32_t nodes = job.request.nodes > 0 ? job.request.nodes : std::max(use.nodes, 1U);
@@ -120,7 +121,7 @@ fabric::PlacementHint HintFor(const JobContext& job, const record::Evidence& evi
     hint.reason += Format("; evidence: job {}", run->job);
     if (hint.Any() || run->network->share < interconnect.least_share) return hint;
   }
-  if (interconnect.switches == 0 || job.demand.nodes < 2 || job.demand.gpus == 0 ||
+  if (interconnect.switches == 0 || job.resources.nodes < 2 || job.resources.gpus == 0 ||
       !OwnPlacement(job.request).empty()) {
     return hint;
   }

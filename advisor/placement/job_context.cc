@@ -9,21 +9,21 @@ namespace {
 
 // A job may have several groups and partitions. Nothing: we cannot tell.
 std::optional<slurm::Words> ValuesOf(policy::Trait trait, const JobContext& job) {
-  const slurm::UserInfo& person = job.site.person;
+  const slurm::UserInfo& user_info = job.site.user_info;
   const slurm::Cluster& cluster = job.site.cluster;
   const auto of_account = [&](const std::string& value) {
     const bool unsure = value.empty() && (cluster.keeps_accounts || cluster.partitions.empty());
     return unsure ? std::nullopt : std::optional(slurm::Words{value});
   };
   if (trait == policy::Trait::kName) return slurm::Words{job.request.name};
-  if (trait == policy::Trait::kAccount) return of_account(job.standing.account);
-  if (trait == policy::Trait::kQos) return of_account(job.standing.qos);
+  if (trait == policy::Trait::kAccount) return of_account(job.association.account);
+  if (trait == policy::Trait::kQos) return of_account(job.association.qos);
   if (trait == policy::Trait::kPartition) {
-    const auto names = Split(job.standing.partition, ",");
+    const auto names = Split(job.association.partition, ",");
     return names.empty() ? std::nullopt : std::optional(slurm::Words(names.begin(), names.end()));
   }
-  if (person.name.empty()) return std::nullopt;
-  return trait == policy::Trait::kUser ? slurm::Words{person.name} : person.groups;
+  if (user_info.name.empty()) return std::nullopt;
+  return trait == policy::Trait::kUser ? slurm::Words{user_info.name} : user_info.groups;
 }
 
 std::optional<bool> Takes(const policy::Rule& rule, const JobContext& job) {
@@ -70,10 +70,10 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   const auto options = ParseJobOptions(request.options);
   if (!options) return Pass(options);
   JobContext job{request, site};
-  job.standing = slurm::AssociationOfJob(
-      {slurm::PartitionOf(request, site.cluster), request.account, request.qos}, site.person,
+  job.association = slurm::AssociationOfJob(
+      {slurm::PartitionOf(request, site.cluster), request.account, request.qos}, site.user_info,
       site.cluster);
-  job.demand = slurm::ReadRequestedResources(request, slurm::SourceOf(request, site.cluster));
+  job.resources = slurm::ReadRequestedResources(request, slurm::SourceOf(request, site.cluster));
   job.options = *options;
   job.asked = request.options.contains("offload");
   job.rule = RuleFor(job);
@@ -81,7 +81,7 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
     job.rule.stage = std::min(job.rule.stage, policy::RolloutStage::kAdvise);
   if (!job.asked && !request.script.empty() &&
       std::ranges::count(request.ties, kComponentsTie) == 0 &&
-      (job.demand.UsesGpu() || !request.options.empty())) {
+      (job.resources.UsesGpu() || !request.options.empty())) {
     job.options.offload = job.rule.offload;
   }
   job.watched =
@@ -90,7 +90,7 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   job.options.paths.insert(job.rule.paths.begin(), job.rule.paths.end());
   job.words = slurm::WordsOf(request);
   job.requeue_obstacle = RequeueObstacle(job);
-  job.job = record::Identify(request, job.options, job.words, site.policy.identities);
+  job.identification = record::Identify(request, job.options, job.words, site.policy.identities);
   for (const policy::Application& application : site.policy.applications) {
     if (job.application == nullptr && slurm::NamesCommand(job.words, application.commands)) {
       job.application = &application;

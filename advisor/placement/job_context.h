@@ -10,22 +10,22 @@ namespace sadvise::placement {
 struct Site {
   const policy::Policy& policy;
   const slurm::Cluster& cluster;
-  const slurm::UserInfo& person;  // who submits
+  const slurm::UserInfo& user_info;  // who submits
 };
 
 // It refers to the request and the site that it was made from.
 struct JobContext {
   const Request& request;
   Site site;
-  slurm::JobAssociation standing;
-  slurm::RequestedResources demand;
+  slurm::JobAssociation association;
+  slurm::RequestedResources resources;
   policy::Rule rule;
   JobOptions options;    // with the rule's default
   bool asked = false;    // the user gave --offload
   bool watched = false;  // if not, the rest is empty
   slurm::Words words;
   std::string requeue_obstacle;  // why it could not start a second time, if so
-  record::Identification job;
+  record::Identification identification;
   const policy::Application* application = nullptr;
   bool segments_spoken_for = false;  // by another job, since the nodes were counted
 };

@@ -22,10 +22,10 @@ Result<> CheckTies(const JobContext& job, const Target& target) {
                      NamesOnlyGpus(request.constraint, job.site.policy.gpu_features)));
     if (!loose) return Fail("it has {}", tie);
   }
-  if (!job.demand.doubt.empty()) return Fail("{}", job.demand.doubt);
-  if (job.demand.may_spread) return Fail("it may span several nodes (see --nodes=1)");
-  if (!to_cpus && job.demand.whole_nodes) return Fail("it takes a whole node");
-  if (!job.demand.UsesGpu()) return {};
+  if (!job.resources.doubt.empty()) return Fail("{}", job.resources.doubt);
+  if (job.resources.may_spread) return Fail("it may span several nodes (see --nodes=1)");
+  if (!to_cpus && job.resources.whole_nodes) return Fail("it takes a whole node");
+  if (!job.resources.UsesGpu()) return {};
   if (request.script.empty() && request.client != "salloc") {
     return Fail("srun would ask for its GPUs again for its step (see salloc)");
   }
@@ -54,7 +54,7 @@ bool Fits(const Move& move, const slurm::Partition& target) {
 Result<> KeepMemory(const JobContext& job, const slurm::Partition& source,
                     const slurm::Partition& target, Move& move) {
   const Request& request = job.request;
-  const std::uint64_t had_mb = job.demand.memory_mb;
+  const std::uint64_t had_mb = job.resources.memory_mb;
   const bool whole_node = request.exclusive || target.whole_nodes;
   if (had_mb == 0 && target.default_memory.Megabytes(1) > 0) {
     return Fail("it would get a memory limit in partition {} (see --mem)", move.partition);
@@ -66,7 +66,7 @@ Result<> KeepMemory(const JobContext& job, const slurm::Partition& source,
   }
   const std::uint64_t default_mb = source.default_memory.per_cpu_mb;
   move.memory_per_cpu_mb = default_mb;
-  if (request.memory_per_node_mb > 0 || had_mb != default_mb * job.demand.cores || whole_node ||
+  if (request.memory_per_node_mb > 0 || had_mb != default_mb * job.resources.cores || whole_node ||
       !Fits(move, target)) {
     move.memory_per_cpu_mb = 0;
     move.memory_per_node_mb = had_mb;
@@ -74,9 +74,9 @@ Result<> KeepMemory(const JobContext& job, const slurm::Partition& source,
   return {};
 }
 
-std::uint32_t CoresPerTask(const slurm::RequestedResources& demand, std::uint64_t cores) {
-  const std::uint64_t had = (demand.cores + demand.tasks - 1) / demand.tasks;
-  return std::min<std::uint64_t>(std::max(cores / demand.tasks, had), 0xffffffff);
+std::uint32_t CoresPerTask(const slurm::RequestedResources& resources, std::uint64_t cores) {
+  const std::uint64_t had = (resources.cores + resources.tasks - 1) / resources.tasks;
+  return std::min<std::uint64_t>(std::max(cores / resources.tasks, had), 0xffffffff);
 }
 
 Result<Move> FollowRoute(const JobContext& job, bool to_gpus) {
@@ -84,10 +84,10 @@ Result<Move> FollowRoute(const JobContext& job, bool to_gpus) {
     return Fail("the service cannot read Slurm's partitions");
   const policy::Route* route = RouteOf(job, to_gpus);
   if (route == nullptr) {
-    return Fail("the site has no route from partition {} to {}", job.standing.partition,
+    return Fail("the site has no route from partition {} to {}", job.association.partition,
                 to_gpus ? "GPUs" : "CPUs");
   }
-  if (job.demand.UsesGpu() == to_gpus) {
+  if (job.resources.UsesGpu() == to_gpus) {
     return Fail("{}", to_gpus ? "it has a GPU" : "it names no number of GPUs");
   }
   Target target{{route->to, route->to_account, route->to_qos}, {}, route->cores};
@@ -102,9 +102,9 @@ Result<Move> FollowRoute(const JobContext& job, bool to_gpus) {
 
 const policy::Route* RouteOf(const JobContext& job, bool to_gpus) {
   for (const policy::Route& route : job.site.policy.routes) {
-    if (route.from == job.standing.partition && (route.gpus > 0) == to_gpus &&
-        (route.accounts.empty() || policy::MatchesAny(route.accounts, job.standing.account)) &&
-        (route.qos.empty() || policy::MatchesAny(route.qos, job.standing.qos))) {
+    if (route.from == job.association.partition && (route.gpus > 0) == to_gpus &&
+        (route.accounts.empty() || policy::MatchesAny(route.accounts, job.association.account)) &&
+        (route.qos.empty() || policy::MatchesAny(route.qos, job.association.qos))) {
       return &route;
     }
   }
@@ -113,34 +113,37 @@ const policy::Route* RouteOf(const JobContext& job, bool to_gpus) {
 
 Result<Move> MoveTo(const JobContext& job, const Target& target) {
   const slurm::Cluster& cluster = job.site.cluster;
-  const std::string& to = target.standing.partition;
-  if (!cluster.partitions.contains(job.standing.partition) || !cluster.partitions.contains(to)) {
-    return Fail("Slurm lacks a partition of the route from {} to {}", job.standing.partition, to);
+  const std::string& to = target.association.partition;
+  if (!cluster.partitions.contains(job.association.partition) || !cluster.partitions.contains(to)) {
+    return Fail("Slurm lacks a partition of the route from {} to {}", job.association.partition,
+                to);
   }
   if (const auto loose = CheckTies(job, target); !loose) return Pass(loose);
   if (job.request.time_limit_minutes == 0 &&
-      slurm::DefaultMinutes(job.standing, job.site.person, cluster).size() > 1) {
+      slurm::DefaultMinutes(job.association, job.site.user_info, cluster).size() > 1) {
     return Fail("its QOS and associations have different time limits (see --time)");
   }
   const slurm::Partition& partition = cluster.partitions.at(to);
-  Move move{.partition = to,
-            .tasks = static_cast<std::uint32_t>(std::min<std::uint64_t>(job.demand.tasks, 0xffff)),
-            .cpus_per_task = CoresPerTask(job.demand, target.cores),
-            .time_limit_minutes = MinutesOf(job),
-            .gres = target.gpu_gres,
-            .account = target.standing.account,
-            .qos = target.standing.qos};
-  move.gres.insert(move.gres.end(), job.demand.other_gres.begin(), job.demand.other_gres.end());
+  Move move{
+      .partition = to,
+      .tasks = static_cast<std::uint32_t>(std::min<std::uint64_t>(job.resources.tasks, 0xffff)),
+      .cpus_per_task = CoresPerTask(job.resources, target.cores),
+      .time_limit_minutes = MinutesOf(job),
+      .gres = target.gpu_gres,
+      .account = target.association.account,
+      .qos = target.association.qos};
+  move.gres.insert(move.gres.end(), job.resources.other_gres.begin(),
+                   job.resources.other_gres.end());
   const auto kept = KeepMemory(job, slurm::SourceOf(job.request, cluster), partition, move);
   if (!kept) return Pass(kept);
 
-  const slurm::JobAssociation standing =
+  const slurm::JobAssociation association =
       slurm::AssociationOfJob({to, move.account.empty() ? job.request.account : move.account,
                                move.qos.empty() ? job.request.qos : move.qos},
-                              job.site.person, cluster);
+                              job.site.user_info, cluster);
   const auto admitted = slurm::CheckAdmission(
-      {job.standing, job.demand.AsTres(), move.time_limit_minutes},
-      {standing, TresOf(move, job), move.time_limit_minutes}, job.site.person, cluster);
+      {job.association, job.resources.AsTres(), move.time_limit_minutes},
+      {association, TresOf(move, job), move.time_limit_minutes}, job.site.user_info, cluster);
   if (!admitted) return Pass(admitted);
   if (!Fits(move, partition)) {
     return Fail("no node of partition {} can give it {} cores{} and its memory", to,
@@ -167,27 +170,27 @@ slurm::Tres TresOf(const Move& move, const JobContext& job) {
 }
 
 Move MoveBack(const Move& move, const JobContext& job) {
-  const slurm::RequestedResources& demand = job.demand;
-  Move back{.partition = job.standing.partition,
+  const slurm::RequestedResources& resources = job.resources;
+  Move back{.partition = job.association.partition,
             .tasks = move.tasks,
-            .cpus_per_task = demand.whole_nodes ? std::max(job.request.cpus_per_task, 1U)
-                                                : CoresPerTask(demand, 0),
+            .cpus_per_task = resources.whole_nodes ? std::max(job.request.cpus_per_task, 1U)
+                                                   : CoresPerTask(resources, 0),
             .memory_per_node_mb = move.memory_per_node_mb,
             .memory_per_cpu_mb = move.memory_per_cpu_mb,
-            .gres = demand.gpu_gres,
+            .gres = resources.gpu_gres,
             .constraint = job.request.constraint,
-            .account = move.account.empty() ? "" : job.standing.account,
-            .qos = move.qos.empty() ? "" : job.standing.qos};
-  back.gres.insert(back.gres.end(), demand.other_gres.begin(), demand.other_gres.end());
+            .account = move.account.empty() ? "" : job.association.account,
+            .qos = move.qos.empty() ? "" : job.association.qos};
+  back.gres.insert(back.gres.end(), resources.other_gres.begin(), resources.other_gres.end());
   return back;
 }
 
 std::uint32_t MinutesOf(const JobContext& job) {
   if (job.request.time_limit_minutes > 0) return job.request.time_limit_minutes;
-  if (!job.site.cluster.partitions.contains(job.standing.partition)) {
+  if (!job.site.cluster.partitions.contains(job.association.partition)) {
     return slurm::SourceOf(job.request, job.site.cluster).default_minutes;
   }
-  return *slurm::DefaultMinutes(job.standing, job.site.person, job.site.cluster).begin();
+  return *slurm::DefaultMinutes(job.association, job.site.user_info, job.site.cluster).begin();
 }
 
 }  // namespace sadvise::placement

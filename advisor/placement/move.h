@@ -11,7 +11,7 @@ namespace sadvise::placement {
 const policy::Route* RouteOf(const JobContext& job, bool to_gpus);
 
 struct Target {
-  slurm::JobAssociation standing;  // account and QOS only where they change
+  slurm::JobAssociation association;  // account and QOS only where they change
   std::vector<std::string> gpu_gres;
   std::uint32_t cores = 0;  // 0: as many as it has
 };

@@ -1,5 +1,5 @@
-// A changed run that goes wrong starts again as submitted. With no way back, `auto` changes
-// nothing.
+// A changed run that goes wrong starts again as submitted. Where that is not possible, `auto`
+// changes nothing.
 #pragma once
 
 #include "advisor/placement/candidates.h"
@@ -11,7 +11,7 @@ namespace sadvise::placement {
 std::string WhyNoRollback(record::Change change, const record::Ticket& ticket,
                           const record::Evidence& evidence);
 
-// Those of OpenCandidates that have a way back.
+// Those of OpenCandidates that can be rolled back.
 std::vector<record::CandidateChange> SafeCandidates(const record::Ticket& ticket,
                                                     const record::Evidence& evidence);
 

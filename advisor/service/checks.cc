@@ -191,7 +191,9 @@ std::vector<Check> CheckInstallation(const Installation& installation) {
     note("accounts", slurm::AskForAccounts(*cluster).map_error([](const Error& error) {
       return Error{error.message + "; no job moves until sacctmgr answers"};
     }),
-         cluster->keeps_accounts ? "their limits can be read" : "Slurm keeps none");
+         cluster->keeps_accounts
+             ? "their limits can be read"
+             : "Slurm has no accounting database, so there are no limits to read");
     if (policy) CheckTargets(*policy, *cluster, checks);
     if (policy) CheckFabric(*policy->interconnect.fabric, *cluster, checks);
   }

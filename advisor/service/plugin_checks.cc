@@ -55,11 +55,12 @@ void CheckLoading(const Path& plugin, const std::vector<std::string>& programs, 
     }
     checked += Format("{}{}", checked.empty() ? "" : ", ", name);
   }
-  checks.Expect("symbols", !checked.empty(),
-                Format("{} finds all in {}", plugin.filename().string(), checked),
-                Format("{} was not checked; run this on a host with {} on its PATH",
-                       plugin.filename().string(), programs.back()),
-                Health::kWarning);
+  checks.Expect(
+      "symbols", !checked.empty(),
+      Format("{} finds every symbol that it needs in {}", plugin.filename().string(), checked),
+      Format("{} was not checked; run this on a host with {} on its PATH",
+             plugin.filename().string(), programs.back()),
+      Health::kWarning);
 }
 
 void CheckVersion(const Path& plugin, const slurm::SlurmFields& config, bool to_the_patch,

@@ -22,7 +22,7 @@ struct JobPast {
 };
 
 struct UserPast {
-  slurm::UserInfo person;
+  slurm::UserInfo user_info;
   std::multimap<std::string, record::RunRecord> by_token;
   // The policy's patterns may group runs otherwise than they were grouped then.
   std::map<record::JobIdentity, JobPast> jobs;
@@ -46,7 +46,7 @@ Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const policy::Policy& p
     const auto [place, is_new] = users.try_emplace(request.uid);
     UserPast& user = place->second;
     if (is_new) {
-      user.person = slurm::LookUp(request.uid);
+      user.user_info = slurm::LookUp(request.uid);
       for (auto& [file, record] : history::Spool(site.spool).Records(request.uid)) {
         // Under another policy, a job that was only watched would have gathered these.
         if (!record.ending.signs) record.ending.signs.emplace();
@@ -55,17 +55,17 @@ Result<PolicyReplay> ReplayAudit(const SiteConfig& site, const policy::Policy& p
       }
     }
     const bool counts = entry.unix_seconds >= since_unix_seconds;
-    const auto job = placement::MakeJobContext(request, {policy, *cluster, user.person});
+    const auto job = placement::MakeJobContext(request, {policy, *cluster, user.user_info});
     if (!job || entry.script_cut) {
       replay.left_out += counts ? 1 : 0;
       return;
     }
-    JobPast& past = user.jobs[job->job.identity];
+    JobPast& past = user.jobs[job->identification.identity];
     past.AdvanceTo(entry.unix_seconds);
     const placement::Decision decision =
         placement::Decide(*job, {.records = past.known, .unix_seconds = entry.unix_seconds});
     Replayed result{entry.unix_seconds, request.uid,         std::nullopt,    request.name,
-                    job->rule.name,     entry.ruling.change, decision.change, decision.account};
+                    job->rule.name,     entry.ruling.change, decision.change, decision.explanation};
     if (decision.change != record::Change::kNone && decision.expected && decision.baseline) {
       result.saved_seconds = decision.baseline->seconds - decision.expected->seconds;
       result.saved_cost = decision.baseline->cost - decision.expected->cost;

@@ -26,8 +26,8 @@ placement::DecisionInputs RequestHandler::Recall(const placement::JobContext& jo
   if (!job.watched) return now;
   const uid_t uid = job.request.uid;
   // Read first, as a trial's record may replace it at any moment.
-  const std::string trial = index_.TrialToken(uid, job.job.identity).value_or("unknown");
-  auto records = index_.RecordsOf(uid, job.job.identity);
+  const std::string trial = index_.TrialToken(uid, job.identification.identity).value_or("unknown");
+  auto records = index_.RecordsOf(uid, job.identification.identity);
   index_condition_.Note(records);
   if (!records) now.outage = "the service cannot read its index";
   if (records) now.records = std::move(*records);
@@ -43,7 +43,7 @@ placement::DecisionInputs RequestHandler::Recall(const placement::JobContext& jo
 void RequestHandler::NoteTrial(const placement::JobContext& job,
                                const placement::Decision& decision, std::int64_t unix_seconds) {
   const history::Trial trial{job.request.uid, decision.edit.token, unix_seconds};
-  index_condition_.Note(index_.AddTrial(job.job.identity, trial));
+  index_condition_.Note(index_.AddTrial(job.identification.identity, trial));
 }
 
 Result<> RequestHandler::Handle(const Descriptor& client) {
@@ -63,7 +63,7 @@ Result<> RequestHandler::Handle(const Descriptor& client) {
   placement::DecisionInputs now;
   placement::Decision decision;
   const auto decide = [&] {
-    return placement::MakeJobContext(*request, {*view.policy, *cluster, view.person})
+    return placement::MakeJobContext(*request, {*view.policy, *cluster, view.user_info})
         .map([&](placement::JobContext opened) {
           job.emplace(std::move(opened));
           if (view.switched_off) {
@@ -99,8 +99,9 @@ Result<> RequestHandler::Handle(const Descriptor& client) {
   // Before the answer, so that no trial runs unnoted. The queue shows if the answer was lost.
   if (decision.starts_trial) NoteTrial(*job, decision, now.unix_seconds);
   const Result<> sent = answer(decision.edit);
-  LogInfo(Format("uid {}, key {}, token {}: {}{}", request->uid, job->job.identity.key, now.token,
-                 decision.account, sent ? "" : " (too late: the job went in unchanged)"));
+  LogInfo(Format("uid {}, key {}, token {}: {}{}", request->uid, job->identification.identity.key,
+                 now.token, decision.explanation,
+                 sent ? "" : " (too late: the job went in unchanged)"));
   return {};
 }
 

@@ -54,7 +54,7 @@ StateRefresher::View StateRefresher::Await(uid_t uid) {
 StateRefresher::View StateRefresher::ViewFor(uid_t uid) const {
   View view = view_;
   if (const auto user = users_.find(uid); user != users_.end()) {
-    view.person = user->second.person;
+    view.user_info = user->second.user_info;
     view.scans = user->second.scans;
     if (view.outage.empty()) view.outage = user->second.outage;
   }
@@ -91,12 +91,12 @@ void StateRefresher::LookUpIfDue(uid_t uid) {
   const auto known = users_.find(uid);
   if (known != users_.end() &&
       Clock::now() - known->second.looked_up <=
-          (known->second.person.name.empty() ? kUnknownPersonLife : kPersonLife)) {
+          (known->second.user_info.name.empty() ? kUnknownPersonLife : kPersonLife)) {
     return;
   }
-  slurm::UserInfo person = slurm::LookUp(uid);
+  slurm::UserInfo user_info = slurm::LookUp(uid);
   const std::lock_guard lock(mutex_);
-  users_[uid].person = std::move(person);
+  users_[uid].user_info = std::move(user_info);
   users_[uid].looked_up = Clock::now();
 }
 

@@ -23,7 +23,7 @@ class StateRefresher {
         std::make_shared<policy::Policy>();                // the last good one
     std::string outage = "the service is still starting";  // why nothing may be changed, if so
     bool switched_off = false;
-    slurm::UserInfo person;
+    slurm::UserInfo user_info;
     std::uint64_t scans = 0;  // that may have changed what the index holds of the user
 
     bool operator==(const View&) const = default;
@@ -39,7 +39,7 @@ class StateRefresher {
  private:
   using Clock = std::chrono::steady_clock;
   struct User {
-    slurm::UserInfo person;
+    slurm::UserInfo user_info;
     Clock::time_point looked_up;
     std::string outage;
     std::uint64_t scans = 0;

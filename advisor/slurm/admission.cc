@@ -25,7 +25,8 @@ Result<> CheckGate(const Gate& gate, const Strings& own, const Strings& above,
   return {};
 }
 
-LimitsByOwner LimitsOn(const JobAssociation& job, const UserInfo& person, const Cluster& cluster) {
+LimitsByOwner LimitsOn(const JobAssociation& job, const UserInfo& user_info,
+                       const Cluster& cluster) {
   LimitsByOwner limits;
   if (!cluster.accounts) return limits;
   const Accounts& accounts = *cluster.accounts;
@@ -35,7 +36,7 @@ LimitsByOwner LimitsOn(const JobAssociation& job, const UserInfo& person, const 
     const auto found = accounts.qos.find(name);
     if (found != accounts.qos.end()) limits["QOS " + name] = &found->second;
   }
-  if (const Association* own = accounts.Find({job.account, person.name, job.partition})) {
+  if (const Association* own = accounts.Find({job.account, user_info.name, job.partition})) {
     limits["its owner's association"] = &own->limits;
   }
   for (const std::string& name : accounts.Lineage(job.account)) {
@@ -71,13 +72,13 @@ Result<> CheckLimits(const Limits& limits, bool is_new, const AdmissionRequest& 
   return {};
 }
 
-Result<> CheckAssociation(const JobAssociation& job, const UserInfo& person,
+Result<> CheckAssociation(const JobAssociation& job, const UserInfo& user_info,
                           const Cluster& cluster) {
   if (!cluster.keeps_accounts) return {};
-  if (!cluster.accounts || person.name.empty()) {
+  if (!cluster.accounts || user_info.name.empty()) {
     return Fail("the service cannot read the limits of its account");
   }
-  const Association* own = cluster.accounts->Find({job.account, person.name, job.partition});
+  const Association* own = cluster.accounts->Find({job.account, user_info.name, job.partition});
   if (own == nullptr && cluster.needs_association) {
     return Fail("its owner has no association with account {} for partition {}", job.account,
                 job.partition);
@@ -90,34 +91,35 @@ Result<> CheckAssociation(const JobAssociation& job, const UserInfo& person,
 
 // Slurm bills a job that has no weights by its cores.
 void AddBilling(AdmissionRequest& bid, const Cluster& cluster) {
-  const BillingWeights& tariff = cluster.partitions.at(bid.standing.partition).tariff;
-  bid.tres["billing"] =
-      tariff.weights.empty() ? AmountOf(bid.tres, "cpu") : tariff.Billing(bid.tres);
+  const BillingWeights& billing_weights =
+      cluster.partitions.at(bid.job_association.partition).billing_weights;
+  bid.tres["billing"] = billing_weights.weights.empty() ? AmountOf(bid.tres, "cpu")
+                                                        : billing_weights.Billing(bid.tres);
 }
 
 }  // namespace
 
-JobAssociation AssociationOfJob(JobAssociation given, const UserInfo& person,
+JobAssociation AssociationOfJob(JobAssociation given, const UserInfo& user_info,
                                 const Cluster& cluster) {
   given.account = Lowercase(given.account);
   given.qos = Lowercase(given.qos);
-  if (!cluster.accounts || person.name.empty()) return given;
-  const auto account = cluster.accounts->default_account.find(person.name);
+  if (!cluster.accounts || user_info.name.empty()) return given;
+  const auto account = cluster.accounts->default_account.find(user_info.name);
   if (given.account.empty() && account != cluster.accounts->default_account.end()) {
     given.account = account->second;
   }
-  const Association* own = cluster.accounts->Find({given.account, person.name, given.partition});
+  const Association* own = cluster.accounts->Find({given.account, user_info.name, given.partition});
   if (given.qos.empty() && own != nullptr) given.qos = own->default_qos;
   if (given.qos.empty())
     given.qos = own != nullptr && own->qos.size() == 1 ? own->qos[0] : "normal";
   return given;
 }
 
-std::set<std::uint32_t> DefaultMinutes(const JobAssociation& standing, const UserInfo& person,
-                                       const Cluster& cluster) {
-  const double plain = cluster.partitions.at(standing.partition).default_minutes;
+std::set<std::uint32_t> DefaultMinutes(const JobAssociation& job_association,
+                                       const UserInfo& user_info, const Cluster& cluster) {
+  const double plain = cluster.partitions.at(job_association.partition).default_minutes;
   std::set<std::uint32_t> minutes;
-  for (const auto& [owner, limits] : LimitsOn(standing, person, cluster)) {
+  for (const auto& [owner, limits] : LimitsOn(job_association, user_info, cluster)) {
     if (cluster.ignores_limits || std::isinf(limits->most_minutes)) continue;
     minutes.insert(static_cast<std::uint32_t>(std::min(plain, limits->most_minutes)));
   }
@@ -125,23 +127,23 @@ std::set<std::uint32_t> DefaultMinutes(const JobAssociation& standing, const Use
   return minutes;
 }
 
-Result<> CheckAdmission(AdmissionRequest before, AdmissionRequest after, const UserInfo& person,
+Result<> CheckAdmission(AdmissionRequest before, AdmissionRequest after, const UserInfo& user_info,
                         const Cluster& cluster) {
-  const JobAssociation& job = after.standing;
+  const JobAssociation& job = after.job_association;
   const Partition& target = cluster.partitions.at(job.partition);
   if (!target.restriction.empty()) {
     return Fail("partition {} has {}", job.partition, target.restriction);
   }
-  if (target.refuses_root && (person.name == "root" || person.name.empty())) {
+  if (target.refuses_root && (user_info.name == "root" || user_info.name.empty())) {
     return Fail("partition {} has DisableRootJobs=YES", job.partition);
   }
   if (!target.submit_hosts.empty() &&
-      target.submit_hosts != cluster.partitions.at(before.standing.partition).submit_hosts) {
+      target.submit_hosts != cluster.partitions.at(before.job_association.partition).submit_hosts) {
     return Fail("partition {} has AllocNodes={}", job.partition, target.submit_hosts);
   }
-  if (auto known = CheckAssociation(job, person, cluster); !known) return known;
+  if (auto known = CheckAssociation(job, user_info, cluster); !known) return known;
   const Strings lineage = cluster.accounts ? cluster.accounts->Lineage(job.account) : Strings{};
-  for (const Result<>& open : {CheckGate(target.groups, person.groups, {}, "owner's groups"),
+  for (const Result<>& open : {CheckGate(target.groups, user_info.groups, {}, "owner's groups"),
                                CheckGate(target.accounts, {job.account}, lineage, "account"),
                                CheckGate(target.qos, {job.qos}, {}, "QOS")}) {
     if (!open) return Fail("partition {} {}", job.partition, open.error().message);
@@ -152,8 +154,8 @@ Result<> CheckAdmission(AdmissionRequest before, AdmissionRequest after, const U
   if (target.whole_nodes) after.tres = target.WholeNodeFor(after.tres);
   AddBilling(before, cluster);
   AddBilling(after, cluster);
-  const LimitsByOwner old = LimitsOn(before.standing, person, cluster);
-  for (const auto& [owner, limits] : LimitsOn(job, person, cluster)) {
+  const LimitsByOwner old = LimitsOn(before.job_association, user_info, cluster);
+  for (const auto& [owner, limits] : LimitsOn(job, user_info, cluster)) {
     const bool is_new = !old.contains(owner) || old.at(owner) != limits;
     if (const auto kept = CheckLimits(*limits, is_new, before, after); !kept) {
       return Fail("{} has {}", owner, kept.error().message);

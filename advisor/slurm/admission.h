@@ -21,23 +21,23 @@ struct JobAssociation {
 };
 
 // With Slurm's defaults for an empty `account` or `qos`.
-JobAssociation AssociationOfJob(JobAssociation given, const UserInfo& person,
+JobAssociation AssociationOfJob(JobAssociation given, const UserInfo& user_info,
                                 const Cluster& cluster);
 
 // The time limits that a job may get there if it gives none: several where one MaxWall overrides
 // another, and never none.
-std::set<std::uint32_t> DefaultMinutes(const JobAssociation& standing, const UserInfo& person,
-                                       const Cluster& cluster);
+std::set<std::uint32_t> DefaultMinutes(const JobAssociation& job_association,
+                                       const UserInfo& user_info, const Cluster& cluster);
 
 struct AdmissionRequest {
-  JobAssociation standing;
+  JobAssociation job_association;
   Tres tres;
   std::uint32_t minutes = 0;
 };
 
 // `before` is the job as submitted, which is taken to be acceptable: a budget that it was subject
 // to is no obstacle as long as no more is drawn from it. The error is a clause for the user.
-Result<> CheckAdmission(AdmissionRequest before, AdmissionRequest after, const UserInfo& person,
+Result<> CheckAdmission(AdmissionRequest before, AdmissionRequest after, const UserInfo& user_info,
                         const Cluster& cluster);
 
 }  // namespace sadvise::slurm

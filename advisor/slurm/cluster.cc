@@ -54,9 +54,9 @@ Partition ReadPartition(const SlurmFields& fields, const SlurmFields& config) {
   partition.whole_nodes = Has(fields, "OverSubscribe", "exclusive") ||  // before Slurm 26.05
                           Has(fields, "Exclusive", "node") || Has(fields, "Exclusive", "topo") ||
                           Has(config, "SelectType", "linear");
-  partition.tariff = {ParseWeights(fields.Text("TRESBillingWeights")),
-                      Has(config, "PriorityFlags", "max_tres"),
-                      Has(config, "PriorityFlags", "max_tres_gres")};
+  partition.billing_weights = {ParseWeights(fields.Text("TRESBillingWeights")),
+                               Has(config, "PriorityFlags", "max_tres"),
+                               Has(config, "PriorityFlags", "max_tres_gres")};
   partition.max_cores = fields.Number("MaxCPUsPerNode", partition.max_cores);
   partition.default_memory = Memory("DefMem", fields, config);
   partition.max_memory = Memory("MaxMem", fields, config);
@@ -135,7 +135,8 @@ Tres Partition::WholeNodeFor(const Tres& asked) const {
   std::optional<Tres> cheapest;
   for (const Tres& node : NodesFor(asked)) {
     const Tres held = HeldAlone(node, asked);
-    if (!cheapest || tariff.Billing(held) < tariff.Billing(*cheapest)) cheapest = held;
+    if (!cheapest || billing_weights.Billing(held) < billing_weights.Billing(*cheapest))
+      cheapest = held;
   }
   return cheapest.value_or(asked);
 }

@@ -41,7 +41,7 @@ struct Partition {
   MemoryRule max_memory;
   std::uint32_t default_cores_per_gpu = 0;
   std::uint64_t default_mb_per_gpu = 0;
-  BillingWeights tariff;
+  BillingWeights billing_weights;
   std::set<Tres> nodes;       // each kind that is neither down nor drained; types as spelled
   std::uint32_t threads = 1;  // of a core, which Slurm gives out whole
   bool full = true;           // no node has a core free

@@ -83,19 +83,19 @@ UserInfo LookUp(std::uint32_t uid) {
   passwd* found = nullptr;
   getpwuid_r(uid, &user, buffer.data(), buffer.size(), &found);
   if (found == nullptr) return {};
-  UserInfo person{user.pw_name};
+  UserInfo user_info{user.pw_name};
   std::vector<gid_t> ids(65'536);
   int count = static_cast<int>(ids.size());
-  if (getgrouplist(person.name.c_str(), user.pw_gid, ids.data(), &count) < 0) return {};
+  if (getgrouplist(user_info.name.c_str(), user.pw_gid, ids.data(), &count) < 0) return {};
   ids.resize(count);
   for (const gid_t id : ids) {
     group entry{};
     group* known = nullptr;
     // With a group missing, a rule that exempts it would be passed over.
     if (getgrgid_r(id, &entry, buffer.data(), buffer.size(), &known) != 0) return {};
-    if (known != nullptr) person.groups.emplace_back(entry.gr_name);
+    if (known != nullptr) user_info.groups.emplace_back(entry.gr_name);
   }
-  return person;
+  return user_info;
 }
 
 }  // namespace sadvise::slurm

@@ -41,58 +41,59 @@ std::uint64_t ForEachGpu(std::string_view tres, std::uint64_t otherwise) {
   return entries.empty() ? otherwise : entries.front().count;
 }
 
-void CountGres(const Request& request, RequestedResources& demand) {
+void CountGres(const Request& request, RequestedResources& resources) {
   std::optional<Entry> device;
   const auto add = [&](const std::string& tres, std::uint64_t times) {
     for (Entry entry : EntriesOf(tres)) {
       if (!entry.IsGpu()) {
-        if (&tres != &request.tres_per_node) demand.doubt = "it asks for " + entry.name;
-        demand.other_gres.push_back(entry.Gres(entry.count));
+        if (&tres != &request.tres_per_node) resources.doubt = "it asks for " + entry.name;
+        resources.other_gres.push_back(entry.Gres(entry.count));
         continue;
       }
       if (device && (device->name != entry.name || device->type != entry.type)) {
-        demand.doubt = "it asks for several kinds of GPU";
+        resources.doubt = "it asks for several kinds of GPU";
       }
-      demand.may_spread |= &tres == &request.tres_per_job && request.nodes == 0 && entry.count > 1;
-      demand.gpus_per_task |= &tres == &request.tres_per_task;
+      resources.may_spread |=
+          &tres == &request.tres_per_job && request.nodes == 0 && entry.count > 1;
+      resources.gpus_per_task |= &tres == &request.tres_per_task;
       entry.count = std::max(entry.count * times, device ? device->count : 0);
       device = entry;
     }
   };
   add(request.tres_per_job, 1);
-  add(request.tres_per_node, demand.nodes);
-  add(request.tres_per_socket, demand.nodes);
-  add(request.tres_per_task, demand.tasks);
-  if (!request.tres_per_socket.empty()) demand.doubt = "it asks for GPUs by the socket";
+  add(request.tres_per_node, resources.nodes);
+  add(request.tres_per_socket, resources.nodes);
+  add(request.tres_per_task, resources.tasks);
+  if (!request.tres_per_socket.empty()) resources.doubt = "it asks for GPUs by the socket";
   if (!device && request.tasks_per_gpu > 0) {
-    device = Entry{"gpu", "", std::max<std::uint64_t>(demand.tasks / request.tasks_per_gpu, 1)};
+    device = Entry{"gpu", "", std::max<std::uint64_t>(resources.tasks / request.tasks_per_gpu, 1)};
   }
   if (!device) return;
-  demand.shares_gpu = device->name != "gpu";
-  demand.gpus = demand.shares_gpu ? 0 : device->count;
-  demand.gpu_type = device->type;
-  demand.gpu_gres = {device->Gres(std::max<std::uint64_t>(device->count / demand.nodes, 1))};
+  resources.shares_gpu = device->name != "gpu";
+  resources.gpus = resources.shares_gpu ? 0 : device->count;
+  resources.gpu_type = device->type;
+  resources.gpu_gres = {device->Gres(std::max<std::uint64_t>(device->count / resources.nodes, 1))};
 }
 
-Tres GresOfOneNode(const RequestedResources& demand) {
+Tres GresOfOneNode(const RequestedResources& resources) {
   Tres tres;
-  for (const auto* list : {&demand.gpu_gres, &demand.other_gres}) {
+  for (const auto* list : {&resources.gpu_gres, &resources.other_gres}) {
     for (const std::string& gres : *list) AddGres(gres, tres);
   }
   return tres;
 }
 
-double ShareOfGpu(const RequestedResources& demand, const Partition& partition) {
-  if (!demand.shares_gpu) {
+double ShareOfGpu(const RequestedResources& resources, const Partition& partition) {
+  if (!resources.shares_gpu) {
     // NVIDIA names a MIG instance for the sevenths that it has, and its memory: "a100_3g.20gb".
     constexpr double kSevenths = 7;
-    const std::string type = Lowercase(demand.gpu_type);
+    const std::string type = Lowercase(resources.gpu_type);
     const std::size_t end = type.find("g.");
     if (end == 0 || end == type.npos || type.find("gb", end) == type.npos) return 1;
     const double parts = ParseNumber<int>(type.substr(end - 1, 1)).value_or(0);
     return parts > 0 ? std::min(parts / kSevenths, 1.0) : 1;
   }
-  const Tres asked = demand.whole_nodes ? demand.whole_node : GresOfOneNode(demand);
+  const Tres asked = resources.whole_nodes ? resources.whole_node : GresOfOneNode(resources);
   const char* kind = AmountOf(asked, "gres/shard") > 0 ? "gres/shard" : "gres/mps";
   std::optional<double> share;
   for (const Tres& node : partition.NodesFor(asked)) {
@@ -112,48 +113,48 @@ Tres RequestedResources::AsTres() const {
 }
 
 RequestedResources ReadRequestedResources(const Request& request, const Partition& partition) {
-  RequestedResources demand{.nodes = std::max(request.nodes, 1U)};
-  demand.tasks =
-      std::max({std::uint64_t{request.tasks}, request.tasks_per_node * demand.nodes, demand.nodes});
-  CountGres(request, demand);
+  RequestedResources resources{.nodes = std::max(request.nodes, 1U)};
+  resources.tasks = std::max(
+      {std::uint64_t{request.tasks}, request.tasks_per_node * resources.nodes, resources.nodes});
+  CountGres(request, resources);
   if (request.tasks_per_gpu > 0) {
-    demand.gpus_per_task = true;
-    demand.tasks = std::max(demand.tasks, demand.gpus * request.tasks_per_gpu);
+    resources.gpus_per_task = true;
+    resources.tasks = std::max(resources.tasks, resources.gpus * request.tasks_per_gpu);
   }
   // Without a node count, Slurm may spread a job's GPUs or tasks, and its memory is for each node.
-  demand.may_spread |= request.nodes > 1 || (request.nodes == 0 && request.tasks > 1);
-  demand.cores =
-      std::max(demand.tasks * std::max(request.cpus_per_task, 1U),
-               demand.gpus * ForEachGpu(request.cpus_per_tres, partition.default_cores_per_gpu));
-  demand.whole_nodes = request.exclusive || partition.whole_nodes;
-  const std::uint64_t cores_per_node = demand.cores / demand.nodes;
-  Tres of_one_node = GresOfOneNode(demand);
+  resources.may_spread |= request.nodes > 1 || (request.nodes == 0 && request.tasks > 1);
+  resources.cores =
+      std::max(resources.tasks * std::max(request.cpus_per_task, 1U),
+               resources.gpus * ForEachGpu(request.cpus_per_tres, partition.default_cores_per_gpu));
+  resources.whole_nodes = request.exclusive || partition.whole_nodes;
+  const std::uint64_t cores_per_node = resources.cores / resources.nodes;
+  Tres of_one_node = GresOfOneNode(resources);
   of_one_node["cpu"] = static_cast<double>(cores_per_node);
-  if (demand.whole_nodes) {
+  if (resources.whole_nodes) {
     const auto whole = [&](const char* name) {
       return static_cast<std::uint64_t>(partition.Largest(name));
     };
-    demand.cores = std::max(demand.cores, whole("cpu") * demand.nodes);
-    if (!demand.UsesGpu() && whole("gres/gpu") > 0) {
-      demand.gpus = whole("gres/gpu") * demand.nodes;
-      demand.gpu_gres = {Format("gpu:{}", whole("gres/gpu"))};
+    resources.cores = std::max(resources.cores, whole("cpu") * resources.nodes);
+    if (!resources.UsesGpu() && whole("gres/gpu") > 0) {
+      resources.gpus = whole("gres/gpu") * resources.nodes;
+      resources.gpu_gres = {Format("gpu:{}", whole("gres/gpu"))};
     }
   }
-  demand.memory_mb = request.memory_per_node_mb * demand.nodes +
-                     request.memory_per_cpu_mb * demand.cores +
-                     ForEachGpu(request.mem_per_tres, 0) * demand.gpus;
-  if (demand.memory_mb == 0) {
-    demand.memory_mb = std::max(partition.default_mb_per_gpu * demand.gpus,
-                                partition.default_memory.per_node_mb * demand.nodes +
-                                    partition.default_memory.per_cpu_mb * demand.cores);
+  resources.memory_mb = request.memory_per_node_mb * resources.nodes +
+                        request.memory_per_cpu_mb * resources.cores +
+                        ForEachGpu(request.mem_per_tres, 0) * resources.gpus;
+  if (resources.memory_mb == 0) {
+    resources.memory_mb = std::max(partition.default_mb_per_gpu * resources.gpus,
+                                   partition.default_memory.per_node_mb * resources.nodes +
+                                       partition.default_memory.per_cpu_mb * resources.cores);
   }
-  if (demand.whole_nodes) {
-    demand.whole_node = partition.WholeNodeFor(of_one_node);
-    if (demand.memory_mb > 0 && std::ranges::count(request.ties, "--mem=0") == 0)
-      demand.whole_node.erase("mem");
+  if (resources.whole_nodes) {
+    resources.whole_node = partition.WholeNodeFor(of_one_node);
+    if (resources.memory_mb > 0 && std::ranges::count(request.ties, "--mem=0") == 0)
+      resources.whole_node.erase("mem");
   }
-  demand.gpu_share = ShareOfGpu(demand, partition);
-  return demand;
+  resources.gpu_share = ShareOfGpu(resources, partition);
+  return resources;
 }
 
 const std::string& PartitionOf(const Request& request, const Cluster& cluster) {

@@ -47,7 +47,8 @@ inline constexpr std::array<OptionSpec, 5> kOptionSpecs{{
     {"offload-paths", "LIST", "Other ways in which the job can run: gpu, batch, cpu, shared."},
     {"offload-tag", "NAME", "Runs with this tag are the same job."},
     {"offload-size", "N", "The problem size. Runs of different sizes are judged apart."},
-    {"offload-trace", "MODE", "How much CUPTI sees: sampled (the default), full or none."},
+    {"offload-trace", "MODE",
+     "How much of the GPU work to trace: sampled (the default), full or none."},
 }};
 
 // Values as typed, by option name.

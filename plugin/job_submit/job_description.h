@@ -9,8 +9,8 @@ namespace sadvise::job_submit {
 
 Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid);
 
-// Blanks the ticket, the way back and the token, which a job may have inherited from the one that
-// submitted it.
+// Blanks the ticket, the rollback plan and the token, which a job may have inherited from the one
+// that submitted it.
 void ClearDecision(job_desc_msg_t& job);
 
 // All or nothing: whatever can throw happens before the first change.

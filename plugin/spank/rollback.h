@@ -21,10 +21,11 @@ class Rollback {
   // Whether this start of the job is changed, and so may go back.
   bool Guards() const;
 
-  // Once the script has ended. Returns whether it had overrun, and is on its way back already.
+  // Once the script has ended. Returns whether it had overrun, and is being rolled back already.
   bool StopWatching();
 
-  // Tries the way back out, which changes nothing. Nothing if the controller does not answer.
+  // Asks Slurm whether it would allow the rollback, and changes nothing. Nothing if the controller
+  // does not answer.
   DryRun DryRunUpdate(const JobStatus& status) const;
 
   // In the last hook, before Slurm hears of the job's end. `fault` says what went wrong, if

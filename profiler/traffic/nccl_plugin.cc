@@ -34,15 +34,6 @@ std::uint64_t BytesIn(std::size_t count, std::string_view datatype) {
                                              : 1);
 }
 
-// NCCL knows ranks only within a communicator.
-std::optional<std::uint32_t> RankInJob() {
-  for (const char* name : kRankVariables) {
-    const auto rank = ParseNumber<std::uint32_t>(Word(std::getenv(name)));
-    if (rank && *rank < kMaxRanks) return rank;
-  }
-  return std::nullopt;
-}
-
 struct Communicator {
   Sender sender;
   std::uint32_t members = 0;
@@ -149,7 +140,7 @@ class Recorder {
 
   const pid_t pid_ = getpid();
   const std::string staging_{Word(std::getenv(kStagingVariable))};
-  std::optional<std::uint32_t> rank_ = RankInJob();
+  std::optional<std::uint32_t> rank_ = OwnRank();  // NCCL knows ranks only within a communicator
   std::timed_mutex mutex_;
   std::list<Communicator> communicators_;
   std::vector<std::string> notes_;

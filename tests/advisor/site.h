@@ -48,7 +48,7 @@ inline record::RunEnd Rehearsed() {
 // A submission, which tests change to suit.
 struct Scene {
   placement::JobContext Job() const {
-    return placement::MakeJobContext(request, {policy, cluster, person}).value();
+    return placement::MakeJobContext(request, {policy, cluster, user_info}).value();
   }
   placement::Decision Decided() const { return placement::Decide(Job(), now); }
   record::Ticket Told() const {
@@ -58,7 +58,7 @@ struct Scene {
   Request request = GpuJob();
   policy::Policy policy = RoutedPolicy();
   slurm::Cluster cluster = TwoPartitions();
-  slurm::UserInfo person{"ada", {"users"}};
+  slurm::UserInfo user_info{"ada", {"users"}};
   // Its first run took 100 s, and predicted 10 s for batching and 20 s on CPUs.
   placement::DecisionInputs now{.records = {{.job = 41,
                                              .measured = Taking(100, Basis::kMeasured, 33),

@@ -15,7 +15,7 @@ namespace {
 // What is read is also decided on, as the service would.
 void Use(const Scene& scene) {
   const auto job =
-      placement::MakeJobContext(scene.request, {scene.policy, scene.cluster, scene.person});
+      placement::MakeJobContext(scene.request, {scene.policy, scene.cluster, scene.user_info});
   if (!job) return;
   const Edit edit = placement::Decide(*job, scene.now).edit;
   Require(edit.message == Printable(edit.message) && edit.comment.size() <= kMaxCommentBytes);

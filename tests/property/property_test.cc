@@ -101,7 +101,7 @@ TEST(AnyDecision, LowersNoLimitAndFitsItsTarget) {
     const std::uint64_t cores = std::uint64_t{move.tasks} * move.cpus_per_task;
     const std::uint64_t memory_mb = move.memory_per_node_mb + move.memory_per_cpu_mb * cores;
     RC_ASSERT(scene.request.ties.empty() && scene.request.nodes <= 1);
-    RC_ASSERT(cores >= job.demand.cores && memory_mb >= job.demand.memory_mb);
+    RC_ASSERT(cores >= job.resources.cores && memory_mb >= job.resources.memory_mb);
     RC_ASSERT(move.time_limit_minutes >= scene.request.time_limit_minutes);
     RC_ASSERT(move.time_limit_minutes <= target.max_minutes && cores <= target.max_cores);
     RC_ASSERT(cores <= target.Largest("cpu") && memory_mb <= target.Largest("mem"));

@@ -9,15 +9,16 @@ namespace {
 
 // Of a job that asks for part of a GPU, where the site has no weights to say what that costs.
 std::optional<double> BillingOfSlice(const JobContext& job) {
-  const slurm::RequestedResources& demand = job.demand;
-  if (demand.gpu_gres.empty() || (!demand.shares_gpu && demand.gpu_share == 1)) return std::nullopt;
-  const slurm::Tres tres = demand.AsTres();
-  double gpus =
-      demand.gpu_share * (demand.shares_gpu ? demand.nodes : slurm::AmountOf(tres, "gres/gpu"));
+  const slurm::RequestedResources& resources = job.resources;
+  if (resources.gpu_gres.empty() || (!resources.shares_gpu && resources.gpu_share == 1))
+    return std::nullopt;
+  const slurm::Tres tres = resources.AsTres();
+  double gpus = resources.gpu_share *
+                (resources.shares_gpu ? resources.nodes : slurm::AmountOf(tres, "gres/gpu"));
   for (const policy::Slice& slice : job.site.policy.slices) {
-    if (slice.to == job.standing.partition && slice.gres == demand.gpu_gres.front() &&
-        !demand.whole_nodes)
-      gpus = slice.share * demand.nodes;
+    if (slice.to == job.association.partition && slice.gres == resources.gpu_gres.front() &&
+        !resources.whole_nodes)
+      gpus = slice.share * resources.nodes;
   }
   return slurm::AmountOf(tres, "cpu") + slurm::kCoresPerGpu * gpus;
 }
@@ -37,20 +38,22 @@ void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
   }
   // The verdict weighs CPUs even for a job that cannot move, and must do so in the same money.
   const auto& partitions = job.site.cluster.partitions;
-  const slurm::BillingWeights& source = slurm::SourceOf(job.request, job.site.cluster).tariff;
+  const slurm::BillingWeights& source =
+      slurm::SourceOf(job.request, job.site.cluster).billing_weights;
   const slurm::BillingWeights& target = partitions.contains(ticket.cpu_partition)
-                                            ? partitions.at(ticket.cpu_partition).tariff
+                                            ? partitions.at(ticket.cpu_partition).billing_weights
                                             : source;
   if (source.weights.empty()) ticket.billing = BillingOfSlice(job);
   if (source.weights.empty() && target.weights.empty()) {
     ticket.cpu.billing.reset();
     return;
   }
-  if (!ticket.billing) ticket.billing = source.Billing(job.demand.AsTres());
-  const double cores = (route != nullptr ? route->cores : slurm::kCoresPerGpu) * job.demand.nodes;
+  if (!ticket.billing) ticket.billing = source.Billing(job.resources.AsTres());
+  const double cores =
+      (route != nullptr ? route->cores : slurm::kCoresPerGpu) * job.resources.nodes;
   if (!move) {
     ticket.cpu.billing = target.Billing(
-        {{"cpu", std::max<double>(cores, job.demand.cores)}, {"mem", job.demand.memory_mb}});
+        {{"cpu", std::max<double>(cores, job.resources.cores)}, {"mem", job.resources.memory_mb}});
   }
 }
 

@@ -8,16 +8,18 @@ namespace {
 constexpr std::uint32_t kMostGpus = 16;
 
 void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
-  if (!job.rule.drop_unused_gpus || job.demand.gpus > kMostGpus || job.demand.gpus_per_task) return;
-  const std::string& type = job.demand.gpu_type;
-  for (std::uint32_t gpus = 1; gpus < job.demand.gpus; ++gpus) {
+  if (!job.rule.drop_unused_gpus || job.resources.gpus > kMostGpus || job.resources.gpus_per_task)
+    return;
+  const std::string& type = job.resources.gpu_type;
+  for (std::uint32_t gpus = 1; gpus < job.resources.gpus; ++gpus) {
     const std::string gres = Format("gpu:{}{}{}", type, type.empty() ? "" : ":", gpus);
-    const Result<Move> move = MoveTo(job, {{job.standing.partition}, {gres}});
+    const Result<Move> move = MoveTo(job, {{job.association.partition}, {gres}});
     if (!move) continue;
     record::CandidateChange& candidate =
         AddCandidate(record::Change::kFewerGpus, *move, job, ticket, moves);
-    if (candidate.billing && slurm::SourceOf(job.request, job.site.cluster).tariff.weights.empty())
-      *candidate.billing -= slurm::kCoresPerGpu * gpus * (1 - job.demand.gpu_share);
+    if (candidate.billing &&
+        slurm::SourceOf(job.request, job.site.cluster).billing_weights.weights.empty())
+      *candidate.billing -= slurm::kCoresPerGpu * gpus * (1 - job.resources.gpu_share);
   }
 }
 

@@ -12,15 +12,17 @@ constexpr double kHeadroom = 1.25;
 constexpr double kMostCopyShare = 0.5;
 
 Result<Move> MoveToSlice(const JobContext& job, const policy::Slice& slice) {
-  if (job.demand.gpus != 1 || job.demand.tasks > 1) return Fail("it has several GPUs or tasks");
+  if (job.resources.gpus != 1 || job.resources.tasks > 1)
+    return Fail("it has several GPUs or tasks");
   return MoveTo(job, {{slice.to}, {slice.gres}});
 }
 
 void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
   if (!job.options.paths.contains(ExecutionPath::kShared)) return;
-  ticket.gpu_obstacle = Format("the site shares no GPUs of partition {}", job.standing.partition);
+  ticket.gpu_obstacle =
+      Format("the site shares no GPUs of partition {}", job.association.partition);
   for (const policy::Slice& slice : job.site.policy.slices) {
-    if (slice.from != job.standing.partition ||
+    if (slice.from != job.association.partition ||
         moves.contains({record::Change::kShared, slice.gres}))
       continue;
     const Result<Move> move = MoveToSlice(job, slice);
@@ -32,8 +34,8 @@ void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
         AddCandidate(record::Change::kShared, *move, job, ticket, moves);
     candidate.gpu_memory_mb = slice.memory_mb;
     candidate.share = slice.share;
-    if (job.site.cluster.partitions.at(slice.to).tariff.weights.empty())
-      candidate.billing = job.demand.cores + slurm::kCoresPerGpu * slice.share;
+    if (job.site.cluster.partitions.at(slice.to).billing_weights.weights.empty())
+      candidate.billing = job.resources.cores + slurm::kCoresPerGpu * slice.share;
   }
   if (!ticket.gpu_offers.empty()) ticket.gpu_obstacle.clear();
 }

@@ -5,7 +5,7 @@ namespace sadvise::placement {
 namespace {
 
 void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
-  if (!job.options.paths.contains(ExecutionPath::kGpu) || job.demand.UsesGpu()) return;
+  if (!job.options.paths.contains(ExecutionPath::kGpu) || job.resources.UsesGpu()) return;
   if (const Result<Move> move = MoveToGpus(job)) {
     AddCandidate(record::Change::kToGpu, *move, job, ticket, moves);
     ticket.gpu_obstacle.clear();

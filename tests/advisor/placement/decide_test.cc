@@ -36,17 +36,17 @@ class Deciding : public testing::Test, protected Scene {
   // `reason` names a golden message.
   void ExpectUnchanged(const std::string& reason) const {
     const placement::Decision decision = Decided();
-    EXPECT_THAT(decision.account, IsGolden("decision/" + reason));
+    EXPECT_THAT(decision.explanation, IsGolden("decision/" + reason));
     EXPECT_EQ(decision.edit.move.partition, "");
     EXPECT_FALSE(decision.edit.environment.contains(kModeVariable));
   }
 };
 
 TEST_F(Deciding, APredictionEarnsATrialAndOnlyAMeasurementSticks) {
-  EXPECT_THAT(Decided().account, IsGolden("decision/trial on CPUs"));
+  EXPECT_THAT(Decided().explanation, IsGolden("decision/trial on CPUs"));
   EXPECT_TRUE(Decided().starts_trial);
   Add(ExecutionPath::kCpu, 30);
-  EXPECT_THAT(Decided().account, IsGolden("decision/settled on CPUs"));
+  EXPECT_THAT(Decided().explanation, IsGolden("decision/settled on CPUs"));
   EXPECT_FALSE(Decided().starts_trial);
 }
 
@@ -163,7 +163,7 @@ TEST_F(Deciding, TheSitesWeightsDecideWhatIsCheaper) {
   policy.criteria.objective = model::Objective::kCost;
   First().cpu = Taking(100, Basis::kModelled, 16);
   EXPECT_EQ(Decided().change, record::Change::kCpu);
-  cluster.partitions["gpu"].tariff = {slurm::ParseWeights("CPU=1,GRES/gpu=8")};
+  cluster.partitions["gpu"].billing_weights = {slurm::ParseWeights("CPU=1,GRES/gpu=8")};
   ExpectUnchanged("no better path");
 }
 
@@ -180,7 +180,7 @@ TEST_F(Deciding, ALargeArrayMovesOnlyAfterAWholeTrialAndIsSizedByItsWorstTask) {
   AddTasks(ExecutionPath::kCpu, {4}, 2);
   ExpectUnchanged("large array");
   AddTasks(ExecutionPath::kCpu, {4, 4}, 2);
-  EXPECT_THAT(Decided().account, IsGolden("decision/array settled on CPUs"));
+  EXPECT_THAT(Decided().explanation, IsGolden("decision/array settled on CPUs"));
   AddTasks(ExecutionPath::kCpu, {4, 4}, 500);
   now.records.back().outcome = record::Outcome::kFailed;
   ExpectUnchanged("failed");
@@ -198,7 +198,7 @@ TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
   now.records.back().ending.work = 500;
   ExpectUnchanged("no better path");
   now.records.back().ending.work = 5000;
-  EXPECT_THAT(Decided().account, IsGolden("decision/settled by work done"));
+  EXPECT_THAT(Decided().explanation, IsGolden("decision/settled by work done"));
 }
 
 TEST_F(Deciding, APartOfAGpuIsTheSmallestWithHeadroom) {
@@ -245,11 +245,11 @@ TEST_F(Deciding, TheFirstRuleThatTakesAJobSetsItsStageAndDefault) {
   request.options.clear();
   EXPECT_TRUE(Decided().edit.environment.contains(kQuietVariable));
   EXPECT_EQ(Decided().edit.message, "");
-  person.name = "bob";
+  user_info.name = "bob";
   EXPECT_EQ(Decided().edit, Edit{});
   request = GpuJob();
   ExpectUnchanged("a rule advises only");
-  person = {};
+  user_info = {};
   EXPECT_EQ(Job().rule.name, "perhaps pilot");
   EXPECT_EQ(Decided().change, record::Change::kNone);
   request.name = "exam 1";

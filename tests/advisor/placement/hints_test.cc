@@ -82,7 +82,7 @@ TEST_F(NetworkHints, TheUsersOwnOptionsAndTheSitesRulesWin) {
            [](Scene& scene) { scene.now.outage = "broken"; }}) {
     Scene scene = *this;
     change(scene);
-    EXPECT_EQ(scene.Decided().edit.switches, 0) << scene.Decided().account;
+    EXPECT_EQ(scene.Decided().edit.switches, 0) << scene.Decided().explanation;
   }
 }
 

@@ -78,7 +78,7 @@ TEST(CpuMove, ReadsTheFormsOfNewerVersions) {
   request.nodes = 1;
   request.tasks = 2;
   EXPECT_EQ(Planned(request).value().cpus_per_task, 8);
-  EXPECT_EQ(Scene{request}.Job().demand.gpus, 2);
+  EXPECT_EQ(Scene{request}.Job().resources.gpus, 2);
 }
 
 TEST(CpuMove, TakesTheFirstRouteForItsAccountAndQos) {
@@ -153,17 +153,17 @@ TEST(GpuMove, NeedsTheTypeAsTheNodesSpellIt) {
 }
 
 TEST(Billing, IsTheSumOrTheLargestOfTheSitesWeights) {
-  slurm::BillingWeights tariff{slurm::ParseWeights("CPU=1.0,Mem=0.25G,GRES/gpu:a100=8")};
+  slurm::BillingWeights billing_weights{slurm::ParseWeights("CPU=1.0,Mem=0.25G,GRES/gpu:a100=8")};
   slurm::Tres job = slurm::ParseTres("cpu=4,mem=8G");
   slurm::AddGres("gpu:a100:2", job);
-  EXPECT_DOUBLE_EQ(tariff.Billing(job), 4 + 2 + 16);
-  tariff.largest = true;
-  EXPECT_DOUBLE_EQ(tariff.Billing(job), 16);
+  EXPECT_DOUBLE_EQ(billing_weights.Billing(job), 4 + 2 + 16);
+  billing_weights.largest = true;
+  EXPECT_DOUBLE_EQ(billing_weights.Billing(job), 16);
   EXPECT_DOUBLE_EQ(slurm::BillingWeights{}.Billing(job), 4 + 64);
   EXPECT_TRUE(
       slurm::ParseCluster("PriorityFlags = SMALL_RELATIVE_TO_TIME,MAX_TRES", "PartitionName=p", "")
           .partitions.at("p")
-          .tariff.largest);
+          .billing_weights.largest);
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ TEST(Price, WithoutWeightsAShareOfAGpuCostsThatShare) {
 TEST(Admission, DisableRootJobsKeepsOutOnlyRoot) {
   Scene scene = PricedScene("", "DisableRootJobs=YES");
   EXPECT_TRUE(placement::MoveToCpus(scene.Job()));
-  scene.person = {"root", {"root"}};
+  scene.user_info = {"root", {"root"}};
   EXPECT_THAT(ErrorOf(placement::MoveToCpus(scene.Job())), testing::HasSubstr("DisableRootJobs"));
 }
 

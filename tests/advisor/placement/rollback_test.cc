@@ -15,7 +15,7 @@ class GoingBack : public testing::Test, protected Scene {
 
   void ExpectOnlyByName() {
     EXPECT_EQ(Decided().change, record::Change::kNone);
-    EXPECT_THAT(Decided().account, testing::HasSubstr("--offload=cpu"));
+    EXPECT_THAT(Decided().explanation, testing::HasSubstr("--offload=cpu"));
     Scene named = *this;
     named.request.options["offload"] = "cpu";
     EXPECT_EQ(named.Decided().change, record::Change::kCpu);
@@ -144,7 +144,7 @@ TEST_F(GoingBack, AnUnprovenRunSettlesNothingUntilItsOwnerConfirmsIt) {
                                                  .measured = Taking(0.014),
                                                  .ending = {.check = {record::Proof::kUnclear}}});
   EXPECT_EQ(Decided().change, record::Change::kNone);
-  EXPECT_THAT(Decided().account, testing::HasSubstr("sadvise confirm 42"));
+  EXPECT_THAT(Decided().explanation, testing::HasSubstr("sadvise confirm 42"));
   EXPECT_EQ(record::Evidence(now.records).Known().cpu.value().basis, Basis::kModelled);
   trial.outcome = record::Outcome::kCompleted;
   trial.ending.check = {record::Proof::kConfirmed};
