@@ -35,7 +35,8 @@ placement::DecisionInputs RequestHandler::Recall(const placement::JobContext& jo
       !trial.empty() && std::ranges::count(now.records, trial, &record::RunRecord::token) == 0;
   if (job.options.size) {
     const std::int64_t life = std::int64_t{job.site.policy.evidence_days} * 86'400;
-    now.sizes = index_.SizesOf(uid, job.job, now.unix_seconds - life).value_or(now.sizes);
+    now.sizes =
+        index_.SizesOf(uid, job.identification, now.unix_seconds - life).value_or(now.sizes);
   }
   return now;
 }
