@@ -1,6 +1,7 @@
 add_compile_options(-O0)
 
 add_library(faults MODULE faults.cc)
+target_link_options(faults PRIVATE LINKER:--exclude-libs,ALL)  # or it replaces operator delete too
 sadvise_never_sanitize(faults)  # it is also preloaded into the shell
 
 add_library(stand_in_gpus SHARED stand_in_gpus.cc)

@@ -177,8 +177,8 @@ TEST(NetworkReport, SadviseRunRecordsMpirunUnlessItsCommandLineWouldCrashTheMoni
     return Json::parse(ran.err);
   };
   EXPECT_EQ(report("").at("communication").at("bytes"), 2 * 4 * 5 * 1024 + 8);
-  EXPECT_THAT(LinesWith("coll", report("--mca coll self,basic,libnbc").at("notes").dump(0)),
-              IsGolden("traffic/own list of collectives"));
+  EXPECT_THAT(report("--mca coll self,basic,libnbc").at("notes").dump(),
+              HasSubstr(Golden("traffic/monitoring left out")));
   EXPECT_EQ(scratch.Shell("sadvise run --traffic mpich -- true").exit_code, 2);
   EXPECT_THAT(
       LinesWith("mpich", scratch.Shell("SADVISE_TRAFFIC=mpich sadvise run --brief -- true").err),
