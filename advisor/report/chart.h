@@ -72,7 +72,10 @@ struct Chart {
   std::vector<std::string> legend;  // the names of the colours; an empty one is left out
   std::vector<Mark> marks;
 
-  void Add(Mark mark) { marks.push_back(std::move(mark)); }
+  template <typename Shape>
+  void Add(Shape shape) {
+    marks.emplace_back(std::move(shape));
+  }
 };
 
 }  // namespace sadvise::report

@@ -37,8 +37,10 @@ std::string WithPriorityFlags(const std::string& config) {
 
 Result<std::string> RunSlurm(const std::vector<std::string>& command) {
   std::vector<std::string> environment = CurrentEnvironment();
-  std::erase_if(environment, [](const std::string& entry) { return entry.starts_with("SQUEUE_"); });
-  environment.insert(environment.begin(), "SLURM_TIME_FORMAT=%s");
+  std::erase_if(environment, [](const std::string& entry) {
+    return entry.starts_with("SQUEUE_") || entry.starts_with("SLURM_TIME_FORMAT=");
+  });
+  environment.emplace_back("SLURM_TIME_FORMAT=%s");
   return Child::Start(command, environment).and_then([](Child child) {
     return std::move(child).Finish(std::chrono::seconds(20));
   });
