@@ -77,6 +77,10 @@ Ending AwaitCommand(pid_t pid, const sigset_t& awaited, SteadyClock::time_point 
       if (ended) return ending;
       last_look = now;
     } else {
+      // While a command that went on is ending, wait4 tells of nothing, not even of the stop.
+      if (!stopped_since && look - last_look > 2 * kLookPeriod &&
+          (TellsOfStop(sender, pid) || TellsOfStop(TakePendingChildSignal(), pid)))
+        ending.stopped += look - last_look - kLookPeriod;
       last_look = look;
     }
   }
