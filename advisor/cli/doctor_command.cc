@@ -13,7 +13,8 @@ Result<> ShowChecks(const std::vector<service::Check>& checks, OutputFormat form
   std::size_t faults = 0;
   for (const service::Check& check : checks) {
     list.push_back({{"subject", check.subject}, {"state", check.state}, {"text", check.text}});
-    text += Printable(Format("{:<8}{:<12}{}", Name(check.state), check.subject, check.text)) + "\n";
+    text +=
+        Printable(Format("{:<8}{:<11} {}", Name(check.state), check.subject, check.text)) + "\n";
     faults += check.state == service::Health::kFault ? 1 : 0;
   }
   return Show(format, {{"checks", list}}, text).and_then([&]() -> Result<> {
