@@ -1,8 +1,11 @@
 # What is installed, in the four components that become Debian packages. Everything lies below one
 # prefix, which may be moved: the parts find each other by their own paths.
 if(SADVISE_OLD_GLIBC)
-  foreach(program sadvise sadvise-calibrate)
-    target_sources(${program} PRIVATE old_glibc.cc)
+  foreach(part sadvise sadvise-calibrate sadvise-node sadvise_inject sadvise_nccl sadvise_lua
+      spank_sadvise job_submit_sadvise)
+    if(TARGET ${part})
+      target_sources(${part} PRIVATE old_glibc.cc)
+    endif()
   endforeach()
 endif()
 
