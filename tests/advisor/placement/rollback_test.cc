@@ -56,7 +56,7 @@ TEST_F(GoingBack, AScriptThatCannotRunTwiceIsChangedOnlyByNameOrWithRequeue) {
            "#!/bin/bash\nset -euo pipefail\nmkdir run-$SLURM_JOB_ID\n./train",
            "#!/bin/bash -e\nln -s /data data; ./train",
            "#!/bin/bash\r\nset -o errexit\r\ngit clone $REPO code\r\n./train\r\n",
-           "#!/bin/bash\nmkdir \"$OUT\"&&./train",
+           "#!/bin/bash\nmkdir \"$DIR\"&&./train",
            "#!/bin/bash\n/bin/mkdir out 2>/dev/null || exit 1\n./train",
            "#!/bin/bash\nif ! mkdir lock; then exit; fi\n./train",
            "#!/bin/bash\nset -e\ngunzip data.gz\n./train",
