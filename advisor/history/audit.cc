@@ -17,7 +17,7 @@ SADVISE_JSON(Request, uid, options, script, arguments, submit_line, partition, a
              mem_per_tres, nodes, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
              memory_per_cpu_mb, array, ties, client, name, comment, folder, constraint,
              tasks_per_node, tasks_per_gpu, switches, exclusive, no_requeue, layout, deferred,
-             requeue, open_mode, variables, input)
+             requeue, open_mode, variables, input, outputs)
 SADVISE_JSON(Move, partition, tasks, cpus_per_task, time_limit_minutes, memory_per_node_mb,
              memory_per_cpu_mb, gres, constraint, account, qos)
 

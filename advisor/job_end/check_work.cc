@@ -37,8 +37,11 @@ Result<std::string> CheckScript(EndedScript given) {
   for (std::size_t i = 0; i < std::min(given.outputs.size(), given.output_bytes.size()); ++i)
     outputs.push_back({given.outputs[i], given.output_bytes[i]});
   record::RunEnd& ending = ticket->ending;
+  // Other tasks add to a shared file, and each empties it as it starts.
+  const std::vector<OutputFile> own_outputs =
+      ticket->shares_output ? std::vector<OutputFile>{} : outputs;
   ending.work =
-      CountedWork(staging / kProgressFile, outputs, CounterOf(ticket->submission.application));
+      CountedWork(staging / kProgressFile, own_outputs, CounterOf(ticket->submission.application));
   if (ticket->checks_work) {
     given.writes.profile_bytes = BytesOfProfiles(staging);
     record::WorkSigns& signs = ending.signs.emplace(SignsOfStep(script, given.writes, ""));
@@ -51,7 +54,7 @@ Result<std::string> CheckScript(EndedScript given) {
       signs.task = search.task_numbers.front();
     }
     AddSignsOfSteps(staging, signs);
-    AddOutput(outputs, signs);
+    AddOutput(own_outputs, signs);
     AddFiles(search, signs);
     ending.check = assess::CheckWork(*ticket);
   }

@@ -5,6 +5,7 @@
 #include "advisor/placement/change_kind.h"
 #include "advisor/placement/hints.h"
 #include "advisor/placement/rollback_plan.h"
+#include "advisor/slurm/output_files.h"
 #include "common/protocol/comment.h"
 
 namespace sadvise::placement {
@@ -198,6 +199,8 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
     // A job that is only watched is spared the look at its folder, and the controller a question.
     ticket.checks_work =
         job.asked || ticket.may_map || !ticket.gpu_offers.empty() || !ticket.paths.empty();
+    ticket.shares_output =
+        ticket.submission.array_tasks > 1 && slurm::TasksShareAFile(request.outputs);
     const auto rollback_plan = RollbackPlanFor(job, choice, moves, evidence, decision);
     if (rollback_plan && ticket.checks_work)
       variables[kRollbackPlanVariable] = Serialise(*rollback_plan);

@@ -28,7 +28,7 @@ SADVISE_JSON(SizedRun, size, way, seconds, cpu_seconds_predicted, batch_seconds_
 SADVISE_JSON(Ticket, identity, token, offload, paths, way, untraced, partition, obstacle,
              cpu_obstacle, earlier, submission, sizes, billing, cpu, cpu_partition, cpu_cores,
              gpu_offers, gpu_obstacle, too_large_to_try, ending, may_map, requeue_obstacle,
-             checks_work)
+             checks_work, shares_output)
 
 namespace {
 

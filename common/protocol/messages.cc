@@ -55,6 +55,7 @@ void ForEachField(R& request, Visitor&& visit) {
   visit("open_mode", request.open_mode);
   visit("variable", request.variables);
   visit("input", request.input);
+  visit("output", request.outputs);
   visit("pad", request.pad);
 }
 

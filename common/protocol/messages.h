@@ -65,6 +65,7 @@ struct Request {
   std::string open_mode;                         // "append" or "truncate", if it gave one
   std::map<std::string, std::string> variables;  // digests, by name: see job_variables.h
   std::string input;                             // --input
+  std::vector<std::string> outputs;              // --output and --error, where it gave them
   std::string pad;                               // for its comment: see comment.h
 
   bool operator==(const Request&) const = default;

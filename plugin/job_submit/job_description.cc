@@ -184,6 +184,9 @@ Request ReadRequest(const job_desc_msg_t& job, std::uint32_t submit_uid) {
   if (job.open_mode != 0)
     request.open_mode = job.open_mode == OPEN_MODE_APPEND ? "append" : "truncate";
   request.input = Text(job.std_in);
+  for (const char* pattern : {job.std_out, job.std_err}) {
+    if (pattern != nullptr) request.outputs.push_back(Text(pattern));
+  }
   request.pad = spank(kPadVariable).value_or("");
   std::vector<std::string_view> environment;
   for (const char* entry :
