@@ -154,7 +154,7 @@ struct Ticket {
   bool may_map = false;
   std::string requeue_obstacle;  // why it could not start a second time, if so
   bool checks_work = false;      // its node gathers the signs of its work
-  bool shares_output = false;    // with the other tasks of its array, so that is no sign of its work
+  bool shares_output = false;  // with the other tasks of its array, so that is no sign of its work
 };
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{32} << 10;
