@@ -5,12 +5,22 @@ sadvise_folder(traffic USES common_profile EXCEPT nccl_plugin.cc)
 sadvise_guest_library(sadvise_nccl traffic/nccl_plugin.cc profiler_traffic)
 set_target_properties(sadvise_nccl PROPERTIES
   OUTPUT_NAME nccl-profiler LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/nccl)
-target_link_options(sadvise_nccl PRIVATE LINKER:-z,defs)
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # Clang leaves its sanitizers' symbols to the program
+  target_link_options(sadvise_nccl PRIVATE LINKER:-z,defs)
+endif()
 
-sadvise_folder(node USES profiler_nvml profiler_traffic EXCEPT main.cc)
+sadvise_folder(node USES profiler_nvml profiler_traffic ${DW_LIBRARIES} EXCEPT main.cc)
 add_executable(sadvise-node node/main.cc)
 target_link_libraries(sadvise-node PRIVATE profiler_node)
 add_dependencies(sadvise-node sadvise_nccl)
+
+find_program(SADVISE_PY_SPY py-spy PATHS ${PROJECT_SOURCE_DIR}/build/py-spy/bin NO_DEFAULT_PATH
+  DOC "py-spy, which reads Python's stacks; scripts/get-py-spy fetches it")
+if(SADVISE_PY_SPY)
+  configure_file(${SADVISE_PY_SPY} ${PROJECT_BINARY_DIR}/lib/py-spy COPYONLY)
+else()
+  message(NOTICE "Left out, for want of py-spy: the lines of Python jobs. See scripts/get-py-spy.")
+endif()
 
 sadvise_folder(calibrate USES common_profile EXCEPT main.cc no_gpu.cc)
 set_source_files_properties(calibrate/cpu.cc PROPERTIES

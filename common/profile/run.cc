@@ -48,6 +48,9 @@ void RunMerger::Add(const NodeSummary& part) {
   for (const GpuReading& gpu : part.usage.gpus) AddGpu(gpu, part);
   for (const ProcessSummary& process : part.processes) AddProcess(process);
   ranks_.Add(part);
+  hosts_.Add(part);
+  if (part.host_profile)
+    notes_.insert(part.host_profile->notes.begin(), part.host_profile->notes.end());
   if (part.traffic) AddTraffic(*part.traffic);
   if (part.binding && bindings_[part.binding->node].first <= part.start_unix_ns)
     bindings_[part.binding->node] = {part.start_unix_ns, *part.binding};
@@ -91,6 +94,13 @@ void RunMerger::AddProcess(const ProcessSummary& process) {
   }
   if (!process.timeline.events.empty() && run_.timelines.size() < kMaxTimelines)
     run_.timelines.push_back(process.timeline);
+  if (run_.phases.size() < kMostPhasedProcesses && whole.span_ns > 0) {
+    run_.phases.push_back({process.rank,
+                           process.pid,
+                           {process.start_unix_ns, end_ns},
+                           Seconds(whole.split.kernel_ns) / Seconds(whole.span_ns),
+                           process.phases});
+  }
   Accumulate(run_.observed, process.observed);
   Accumulate(run_.work, whole);
 
@@ -124,6 +134,8 @@ Run RunMerger::Finish() && {
   }
   run_.ranks = ranks_.TakeRanks();
   run_.devices = ranks_.TakeDevices();
+  run_.host_profile = hosts_.Sum();
+  run_.node_profiles = hosts_.TakeNodes();
   if (run_.job) {
     run_.resources = run_.job->resources;
   } else {

@@ -5,9 +5,20 @@
 #include <set>
 #include <tuple>
 
+#include "common/profile/host_merger.h"
 #include "common/profile/ranks.h"
 
 namespace sadvise::inline profile {
+
+inline constexpr std::size_t kMostPhasedProcesses = 12;
+
+struct ProcessPhases {
+  std::optional<std::uint32_t> rank;
+  std::uint32_t pid = 0;
+  TracedSpan life;
+  double kernel_share = 0;  // of its life
+  std::vector<Phase> phases;
+};
 
 struct Run {
   std::optional<JobStep> job;  // of the batch step, if it has ended
@@ -35,9 +46,12 @@ struct Run {
   Trace critical;
   std::vector<RankUse> ranks;  // all `processes`, up to kMaxRanksInRun
   std::vector<DeviceUse> devices;
-  std::vector<Timeline> timelines;  // of the first processes that have one
-  std::optional<Traffic> traffic;   // its notes are among `notes`
-  std::vector<Binding> bindings;    // by node: that of the last step that had one
+  std::vector<Timeline> timelines;    // of the first processes that have one
+  std::vector<ProcessPhases> phases;  // of the first processes
+  std::optional<Traffic> traffic;     // its notes are among `notes`
+  std::vector<Binding> bindings;      // by node: that of the last step that had one
+  HostProfile host_profile;           // these two as HostMerger gives them
+  std::vector<NodeProfile> node_profiles;
 
   double WallSeconds() const;  // without the time for which it was suspended
 };
@@ -70,6 +84,7 @@ class RunMerger {
   std::map<std::string, std::uint32_t> cores_of_host_;
   std::map<std::string, GpuUse> gpus_;
   RankCollector ranks_;
+  HostMerger hosts_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
   std::set<std::string> notes_;
   std::map<std::string, std::pair<std::uint64_t, Binding>> bindings_;  // with the start of its step

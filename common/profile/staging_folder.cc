@@ -116,6 +116,8 @@ void CollectStagingFolder(const Path& staging, NodeSummary& summary) {
   } else {
     summary.notes.emplace_back("The node sampler left no readings.");
   }
+  if (auto profile = read(staging / kHostFile, ParseHostProfile))  // a short step has none
+    summary.host_profile = *std::move(profile);
   for (const Path& file : ListFolder(staging, kProcessFilePrefix)) {
     if (auto process = read(file, ParseProcessSummary)) {
       summary.processes.push_back(std::move(*process));

@@ -21,6 +21,7 @@ inline constexpr const char* kCuptiVariable = "SADVISE_CUPTI";
 inline constexpr std::string_view kInjectionLibrary = "libsadvise_inject.so";
 inline constexpr std::string_view kProcessFilePrefix = "process.";
 inline constexpr std::string_view kUsageFile = "usage.json";
+inline constexpr std::string_view kHostFile = "host.json";
 inline constexpr std::string_view kNodeFilePrefix = "node.";
 inline constexpr const char* kNodeNameLink = "slurm-node";  // its target is Slurm's name for it
 
@@ -30,6 +31,7 @@ struct Installation {
 
   Path Program(std::string_view name) const { return prefix / "bin" / name; }
   Path InjectionLibrary() const { return prefix / "lib" / kInjectionLibrary; }
+  Path PythonSampler() const { return prefix / "lib" / "py-spy"; }
 };
 
 // Makes a new staging folder inside `parent`. `owner` is a job id, or any other word.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/profile/host_profile.h"
 #include "common/profile/timeline.h"
 #include "common/profile/trace.h"
 #include "common/profile/traffic.h"
@@ -160,6 +161,7 @@ struct NodeSummary {
   std::optional<Import> imported;
   std::optional<Traffic> traffic;  // none if no port was busy and no rank recorded any
   std::optional<Binding> binding;
+  std::optional<HostProfile> host_profile;
 };
 
 }  // namespace sadvise::inline profile

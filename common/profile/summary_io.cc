@@ -19,7 +19,7 @@ SADVISE_JSON(TimeSplit, kernel_ns, copy_ns, launch_ns, allocation_ns, setup_ns)
 SADVISE_JSON(UnifiedMemory, h2d, d2h, gpu_faults, fault_ns)
 SADVISE_JSON(Trace, span_ns, dropped, streams, threads, kernels, graph_kernels, collectives,
              memsets, reallocations, split, unified, copies, grids, devices, calls, pauses, sites,
-             top_kernels, repeats)
+             top_kernels, repeats, narrow_ns, loading_ns)
 
 namespace {
 struct StoredTimeline {
@@ -68,18 +68,42 @@ SADVISE_JSON(Binding, node, ranks, far_ranks, unbound_ranks, option)
 SADVISE_JSON(NodeUsage, cpu_seconds, peak_memory_bytes, gpus, told_to_stop, seats, programs)
 SADVISE_JSON(Resources, nodes, cores, gpus)
 SADVISE_JSON(JobStep, id, restart, step, node, partition, resources, ticket)
+SADVISE_JSON(StackFrame, function, file, line, module, offset, calls_gpu)
+SADVISE_JSON(StackTime, ns, gpu_idle_ns, gpu_unused_ns, cpu_ns, queued_ns, steps)
+SADVISE_JSON(StackGroup, frames, pid, worker, state, time)
+SADVISE_JSON(HostStep, cores, memory_bytes)
+SADVISE_JSON(HostProfile, start_unix_ns, step_seconds, steps, frames, stacks, samples, notes)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, suspended_ns,
-             exit_code, cores, notes, usage, processes, traffic, binding)
+             exit_code, cores, notes, usage, processes, traffic, binding, host_profile)
 
 namespace {
 constexpr DocumentType kProcess{"sadvise-process", 1};
 constexpr DocumentType kUsage{"sadvise-usage", 1};
 constexpr DocumentType kNode{"sadvise-node", 1};
+constexpr DocumentType kHost{"sadvise-host", 1};
+
+Result<> CheckStacks(const HostProfile& profile, const std::string& place) {
+  for (const StackGroup& stack : profile.stacks) {
+    for (const std::uint32_t frame : stack.frames) {
+      if (frame >= profile.frames.size())
+        return Fail("{}: a stack has a frame that is not listed; profile the job again", place);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string ToJson(const ProcessSummary& summary) { return Encode(summary, kProcess); }
 std::string ToJson(const NodeUsage& usage) { return Encode(usage, kUsage); }
 std::string ToJson(const NodeSummary& summary) { return Encode(summary, kNode); }
+std::string ToJson(const HostProfile& profile) { return Encode(profile, kHost); }
+
+Result<HostProfile> ParseHostProfile(std::string_view text, const std::string& place) {
+  auto profile = Decode<HostProfile>(text, kHost, place);
+  if (!profile) return profile;
+  return CheckStacks(*profile, place).map([&] { return *std::move(profile); });
+}
 
 Result<ProcessSummary> ParseProcessSummary(std::string_view text, const std::string& place) {
   return Decode<ProcessSummary>(text, kProcess, place);
@@ -97,6 +121,10 @@ Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& p
   }
   if (summary && summary->traffic) {
     if (const auto checked = CheckRanks(*summary->traffic, place); !checked) return Pass(checked);
+  }
+  if (summary && summary->host_profile) {
+    if (const auto checked = CheckStacks(*summary->host_profile, place); !checked)
+      return Pass(checked);
   }
   return summary;
 }

@@ -14,10 +14,12 @@ inline constexpr std::size_t kMaxSummaryBytes = std::size_t{64} << 20;
 
 std::string ToJson(const ProcessSummary& summary);
 std::string ToJson(const NodeUsage& usage);
+std::string ToJson(const HostProfile& profile);
 std::string ToJson(const NodeSummary& summary);
 
 // `place` starts each error message.
 Result<ProcessSummary> ParseProcessSummary(std::string_view text, const std::string& place);
+Result<HostProfile> ParseHostProfile(std::string_view text, const std::string& place);
 Result<NodeUsage> ParseNodeUsage(std::string_view text, const std::string& place);
 Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& place);
 

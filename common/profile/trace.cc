@@ -126,6 +126,11 @@ void Accumulate(Trace& sum, const Trace& part, double weight) {
                            &TimeSplit::allocation_ns, &TimeSplit::setup_ns}) {
     sum.split.*share += Scaled(part.split.*share, weight);
   }
+  if (part.narrow_ns) sum.narrow_ns = sum.narrow_ns.value_or(0) + Scaled(*part.narrow_ns, weight);
+  for (const auto amount :
+       {&Trace::loading_ns, &Trace::unseen_ns, &Trace::captured_launches, &Trace::marked_steps}) {
+    sum.*amount += Scaled(part.*amount, weight);
+  }
   sum.unified.h2d += Scaled(part.unified.h2d, weight);
   sum.unified.d2h += Scaled(part.unified.d2h, weight);
   sum.unified.gpu_faults += Scaled(part.unified.gpu_faults, weight);

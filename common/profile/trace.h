@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -167,7 +168,18 @@ struct Trace {
   std::vector<SiteGroup> sites;          // costliest first
   std::vector<KernelGroup> top_kernels;  // longest first
   std::vector<RepeatGroup> repeats;      // most bytes first
+  // Of split.kernel_ns, when only kernels of up to kNarrowBlocks ran. Older summaries lack it.
+  std::optional<std::uint64_t> narrow_ns;
+  std::uint64_t loading_ns = 0;  // of split.setup_ns, in launches that first load their code
+
+  // Only an imported trace can tell these, so they are never stored.
+  std::uint64_t unseen_ns = 0;          // for which work was queued behind some that it lacks
+  std::uint64_t captured_launches = 0;  // into a graph; they ran nothing, and are not in `calls`
+  std::uint64_t marked_steps = 0;
 };
+
+// Under a quarter of an H100's multiprocessors.
+inline constexpr std::uint64_t kNarrowBlocks = 32;
 
 // Whether a kernel is one of NCCL's or NVSHMEM's, whose time is communication.
 bool IsCollective(std::string_view kernel_name);

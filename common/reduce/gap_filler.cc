@@ -38,7 +38,8 @@ Trace TakeKernels(Trace& from) {
           .split = {.kernel_ns = std::exchange(from.split.kernel_ns, 0)},
           .grids = std::exchange(from.grids, {}),
           .devices = std::exchange(from.devices, {}),
-          .top_kernels = std::exchange(from.top_kernels, {})};
+          .top_kernels = std::exchange(from.top_kernels, {}),
+          .narrow_ns = std::exchange(from.narrow_ns, {})};
 }
 
 Trace TakeCopies(Trace& from) {
@@ -55,6 +56,7 @@ void ScaleKernelTimes(Trace& trace, double factor) {
   for (EventTotals* totals : {&trace.kernels, &trace.graph_kernels, &trace.collectives})
     scale(totals->ns);
   scale(trace.split.kernel_ns);
+  if (trace.narrow_ns) scale(*trace.narrow_ns);
   for (GridGroup& group : trace.grids) scale(group.tally.ns);
   for (DeviceGroup& group : trace.devices) scale(group.tally.ns);
   for (KernelGroup& group : trace.top_kernels) scale(group.tally.ns);
@@ -159,6 +161,7 @@ Trace FillFromWindow(const Activity& untraced, const TracedWindow& window,
   // A graph may hold any number of kernels, and copies that have no call of their own.
   const bool graphs = window.trace.graph_kernels.count * 2 > window.trace.kernels.count;
   Trace rest = window.trace;
+  rest.split.setup_ns -= std::exchange(rest.loading_ns, 0);  // code is loaded only once
   Trace filled;
   Accumulate(filled, TakeKernels(rest), weight_of(graphs ? bins::kGraphRow : 0, bins::kGraphRow));
   if (Total(window.kernel_ns) > 0 && filled.kernels.ns > 0) {
@@ -194,8 +197,11 @@ Trace FillWithoutWindow(const Activity& untraced) {
     if (count > 0) filled.grids.push_back({row, blocks, {count, 0, 0}});
     all_blocks += blocks;
   }
-  for (GridGroup& grid : filled.grids)
+  filled.narrow_ns = 0;
+  for (GridGroup& grid : filled.grids) {
     grid.tally.ns = Rounded(kernel_ns * ToDouble(grid.blocks) / ToDouble(all_blocks));
+    if (grid.blocks <= kNarrowBlocks * grid.tally.count) *filled.narrow_ns += grid.tally.ns;
+  }
   return Finished(std::move(filled), untraced);
 }
 

@@ -10,6 +10,9 @@ namespace {
 // is not counted.
 constexpr std::size_t kMaxDistinct = 4096;
 constexpr std::size_t kMaxNameLength = 512;
+// A launch takes microseconds. A longer one loads or compiles its kernel, unless it waits for room
+// in the queue, and then the GPU's own work covers it.
+constexpr std::uint64_t kLoadingLaunchNs = 1'000'000;
 
 constexpr auto kCopyNames =
     Names("copy to the GPU", "copy from the GPU", "copy within a GPU", "copy between GPUs");
@@ -36,7 +39,8 @@ void Reducer::Add(const KernelEvent& event) {
   trace_.kernels += one;
   if (event.in_graph) trace_.graph_kernels += one;
   devices_[event.queue.device] += one;
-  if (IsCollective(event.name)) {
+  const bool collective = IsCollective(event.name);
+  if (collective) {
     trace_.collectives += one;
   } else {
     GridGroup& grid = grids_[SizeClass(event.blocks)];
@@ -56,7 +60,8 @@ void Reducer::Add(const KernelEvent& event) {
   recent_.Add(event.queue, event.time,
               known != kernels_.end() ? std::string_view(known->first) : "kernel");
   NoteQueue(event.queue);
-  splitter_.Add(TimeSplitter::kKernel, event.time);
+  const bool narrow = event.blocks > 0 && event.blocks <= kNarrowBlocks && !collective;
+  splitter_.Add(narrow ? TimeSplitter::kNarrowKernel : TimeSplitter::kKernel, event.time);
 }
 
 void Reducer::Add(const CopyEvent& event) {
@@ -84,6 +89,9 @@ void Reducer::Add(const CallEvent& event) {
   if (threads_.size() < kMaxDistinct) threads_.insert(event.thread);
   switch (event.kind) {
     case CallKind::kLaunch:
+      return splitter_.Add(
+          event.time.Ns() > kLoadingLaunchNs ? TimeSplitter::kLoading : TimeSplitter::kLaunch,
+          event.time);
     case CallKind::kGraphLaunch:
     case CallKind::kMemset:
       return splitter_.Add(TimeSplitter::kLaunch, event.time);
@@ -114,12 +122,15 @@ Trace Reducer::Snapshot(std::uint64_t span_ns) {
   all.streams = streams_.size();
   all.threads = threads_.size();
   const TimeSplitter::Totals ns = splitter_.ExclusiveNs();
-  all.split = {.kernel_ns = ns[TimeSplitter::kKernel],
+  all.split = {.kernel_ns = ns[TimeSplitter::kKernel] + ns[TimeSplitter::kNarrowKernel],
                .copy_ns = ns[TimeSplitter::kDeviceCopy] + ns[TimeSplitter::kCopyCall],
                .launch_ns = ns[TimeSplitter::kLaunch],
                .allocation_ns = ns[TimeSplitter::kAllocation],
-               .setup_ns = ns[TimeSplitter::kSetup]};
+               .setup_ns = ns[TimeSplitter::kSetup] + ns[TimeSplitter::kLoading]};
   FitInto(all.split, span_ns);
+  all.narrow_ns = std::min(ns[TimeSplitter::kNarrowKernel], all.split.kernel_ns);
+  all.loading_ns = std::min(ns[TimeSplitter::kLoading], all.split.setup_ns);
+  all.unseen_ns = ns[TimeSplitter::kUnseenWork];
   for (const auto& [key, totals] : copies_) {
     all.copies.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), totals});
   }

@@ -29,6 +29,8 @@ class Reducer {
   void Add(const MemsetEvent& event);
   void Add(const CallEvent& event);
   void Add(const PagingEvent& event);
+  // The device was at work on something that has no event.
+  void AddUnseenWork(const Interval& time) { splitter_.Add(TimeSplitter::kUnseenWork, time); }
   void CountDropped(std::uint64_t records) { trace_.dropped += records; }
 
   // What has come so far, over a stretch of `span_ns`.

@@ -13,7 +13,17 @@ namespace sadvise::reduce {
 
 class TimeSplitter {
  public:
-  enum Layer : std::uint8_t { kKernel, kDeviceCopy, kCopyCall, kLaunch, kAllocation, kSetup };
+  enum Layer : std::uint8_t {
+    kKernel,
+    kNarrowKernel,
+    kDeviceCopy,
+    kUnseenWork,
+    kCopyCall,
+    kLaunch,
+    kLoading,
+    kAllocation,
+    kSetup
+  };
   static constexpr std::size_t kLayers = kSetup + 1;
   using Totals = std::array<std::uint64_t, kLayers>;
 

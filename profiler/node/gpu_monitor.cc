@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMaxSteps = 128;
 // After a longer pause the sampler was suspended with its job, and a sample says nothing of that.
-constexpr double kLongestSampleSeconds = 3;
+constexpr double kLongestSampleSeconds = 10;
 
 // The steps up to `seconds` get the latest sample. When there are too many, each two become one.
 void Extend(BusySeries& series, double seconds, unsigned percent) {
@@ -38,7 +38,7 @@ const GpuReading& GpuMonitor::Sample() {
   const double seconds =
       std::min(std::chrono::duration<double>(now - std::exchange(last_sample_, now)).count(),
                kLongestSampleSeconds);
-  if (const auto percent = device_.BusyPercent()) {
+  if (const auto percent = busy_percent_ = device_.BusyPercent()) {
     seconds_ += seconds;
     Extend(reading_.busy, seconds_, *percent);
     busy_seconds_ += seconds * *percent / 100;

@@ -12,6 +12,7 @@ class GpuMonitor {
   explicit GpuMonitor(nvml::NvmlDevice device);
 
   const GpuReading& Sample();
+  std::optional<unsigned> busy_percent() const { return busy_percent_; }  // at the last sample
   const nvml::NvmlDevice& device() const { return device_; }
 
  private:
@@ -19,6 +20,7 @@ class GpuMonitor {
   GpuReading reading_;
   std::optional<std::uint64_t> first_millijoules_;
   std::chrono::steady_clock::time_point last_sample_ = std::chrono::steady_clock::now();
+  std::optional<unsigned> busy_percent_;
   double seconds_ = 0;
   double busy_seconds_ = 0;
 };

@@ -36,10 +36,15 @@ void AddProcess(pid_t pid, TreeUsage& usage) {
   usage.pids.insert(pid);
   // A zombie has only a short name left, which is not the one that it was seen by.
   const bool lives = !fields.empty() && fields[0] != "Z" && field(23) > 0;
-  if (std::string name = lives ? Program(pid, stat) : ""; !name.empty())
-    usage.programs.insert(std::move(name));
-  usage.cpu_seconds += static_cast<double>(field(14) + field(15) + field(16) + field(17)) /
-                       static_cast<double>(sysconf(_SC_CLK_TCK));
+  const auto seconds = [](std::uint64_t ticks) {
+    return static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));
+  };
+  if (const std::string name = lives ? Program(pid, stat) : ""; !name.empty()) {
+    usage.programs.insert(name);
+    usage.living.push_back(
+        {pid, static_cast<pid_t>(field(4)), name, seconds(field(14) + field(15))});
+  }
+  usage.cpu_seconds += seconds(field(14) + field(15) + field(16) + field(17));
   usage.resident_bytes += field(24) * static_cast<std::uint64_t>(getpagesize());
 }
 

@@ -1,0 +1,33 @@
+// The host profiles of a run's steps and nodes, in bounded memory.
+#pragma once
+
+#include <optional>
+
+#include "common/profile/stack_table.h"
+#include "common/profile/summary.h"
+
+namespace sadvise::inline profile {
+
+struct NodeProfile {
+  std::string host;
+  HostProfile profile;
+};
+
+class HostMerger {
+ public:
+  void Add(const NodeSummary& part);
+
+  // The stacks of each step's first node, which stands for the others. It has no steps.
+  HostProfile Sum() const;
+  // The longest few, and that of the rank which waited least for the others.
+  std::vector<NodeProfile> TakeNodes();
+
+ private:
+  StackTable table_;
+  std::uint64_t samples_ = 0;
+  std::vector<NodeProfile> longest_;
+  std::optional<NodeProfile> least_waiting_;
+  double least_waiting_share_ = 0;
+};
+
+}  // namespace sadvise::inline profile

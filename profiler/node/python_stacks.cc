@@ -1,0 +1,126 @@
+#include "profiler/node/python_stacks.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <map>
+
+#include "common/base/child.h"
+#include "common/base/json_document.h"
+#include "common/base/text.h"
+
+namespace sadvise::node {
+namespace {
+
+constexpr std::size_t kMostOutputBytes = std::size_t{8} << 20;
+
+struct Place {
+  std::string filename;
+  std::optional<std::uint32_t> line;
+};
+SADVISE_JSON(Place, filename, line)
+
+// A frame begins ("B") or ends ("E").
+struct FrameEvent {
+  Place args;
+  std::string name;
+  std::string ph;
+  std::uint64_t tid = 0;
+  double ts = 0;  // microseconds
+};
+SADVISE_JSON(FrameEvent, args, name, ph, tid, ts)
+
+// py-spy lists the threads newest first, and does not say which is the main one.
+std::uint64_t MainThread(const std::vector<FrameEvent>& events) {
+  std::map<std::uint64_t, const FrameEvent*> outermost;
+  for (const FrameEvent& event : events) outermost.try_emplace(event.tid, &event);
+  const auto rank = [](const FrameEvent* frame) {
+    const bool starts_program = frame->name == "<module>" || frame->name == "_run_module_as_main";
+    return std::tuple(starts_program, !frame->args.filename.ends_with("/threading.py"), frame);
+  };
+  const FrameEvent* main = &events.front();
+  for (const auto& [thread, frame] : outermost) main = rank(frame) > rank(main) ? frame : main;
+  return main->tid;
+}
+
+// A read that races with the interpreter can find any bytes where a name was, even the job's data.
+bool IsName(const std::string& text) { return Printable(text) == text; }
+
+}  // namespace
+
+std::vector<TimedStack> ParsePythonStacks(std::string_view text) {
+  const auto events = Decode<std::vector<FrameEvent>>(text, std::nullopt, "py-spy");
+  if (!events || events->empty()) return {};
+  const std::uint64_t main = MainThread(*events);
+  std::vector<TimedStack> stacks;
+  for (const FrameEvent& event : *events) {
+    if (event.tid != main) continue;
+    const double seconds = 1e-6 * event.ts;
+    if (stacks.empty() || stacks.back().seconds != seconds)
+      stacks.push_back(
+          {seconds, stacks.empty() ? std::vector<StackFrame>{} : stacks.back().frames});
+    std::vector<StackFrame>& frames = stacks.back().frames;
+    if (event.ph == "E" && !frames.empty()) frames.pop_back();
+    if (event.ph != "B") continue;
+    const bool sound = IsName(event.name) && IsName(event.args.filename);
+    frames.push_back(sound
+                         ? StackFrame{event.name, event.args.filename, event.args.line.value_or(0)}
+                         : StackFrame{"?", "<unread>"});
+  }
+  std::erase_if(stacks, [](const TimedStack& stack) { return stack.frames.empty(); });
+  return stacks;
+}
+
+PythonRecording::PythonRecording(const Path& py_spy, pid_t target, int samples_per_second,
+                                 int seconds)
+    : output_(memfd_create("py-spy", MFD_CLOEXEC)) {
+  const std::vector<std::string> words{py_spy,
+                                       "record",
+                                       "--nonblocking",
+                                       "--idle",
+                                       "--full-filenames",
+                                       "--format=chrometrace",
+                                       Format("--output=/proc/self/fd/{}", output_.get()),
+                                       Format("--pid={}", target),
+                                       Format("--rate={}", samples_per_second),
+                                       Format("--duration={}", seconds)};
+  const std::vector<char*> arguments = NullTerminated(words);
+  if (!output_ || (pid_ = fork()) != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // The other signals stay blocked, so that it outlives a cancellation and writes what it has.
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
+  const int nothing = open("/dev/null", O_RDWR);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, stream);
+  fcntl(output_.get(), F_SETFD, 0);
+  execve(arguments.front(), arguments.data(), &arguments.back());
+  _exit(1);
+}
+
+PythonRecording::~PythonRecording() {
+  if (pid_ <= 0) return;
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, WNOHANG);  // it may hang on a file system, and we must not
+}
+
+void PythonRecording::EndSoon() const {
+  if (pid_ > 0) kill(pid_, SIGINT);
+}
+
+bool PythonRecording::HasEnded() {
+  if (pid_ > 0 && waitpid(pid_, nullptr, WNOHANG) != 0) pid_ = 0;
+  return pid_ <= 0;
+}
+
+std::vector<TimedStack> PythonRecording::Stacks() const {
+  return ParsePythonStacks(
+      ReadFile(Format("/proc/self/fd/{}", output_.get()), kMostOutputBytes).value_or(""));
+}
+
+}  // namespace sadvise::node
