@@ -14,10 +14,14 @@ constexpr double kLeastWaitingShare = 0.05;
 constexpr double kLeastPreparingShare = 0.05;
 constexpr double kLeastOneOffShare = 0.5;
 
-Action ActionOn(const Conclusion& conclusion) {
-  if (conclusion.verdict == model::Verdict::kGpu) return Action::kStayOnGpu;
-  if (conclusion.placement != Placement::kUnchanged) return Action::kNone;
+Action ActionOn(const Assessment& assessment) {
+  const Conclusion& conclusion = assessment.conclusion;
+  if (assessment.on_gpu)
+    return conclusion.verdict == model::Verdict::kGpu ? Action::kRunOnGpu : Action::kStayOnCpus;
   const bool fixable = !conclusion.findings.empty() && conclusion.findings[0].saving_seconds > 0;
+  if (conclusion.verdict == model::Verdict::kGpu)
+    return fixable ? Action::kFixOnGpu : Action::kStayOnGpu;
+  if (conclusion.placement != Placement::kUnchanged) return Action::kNone;
   if (conclusion.verdict == model::Verdict::kCpu)
     return fixable ? Action::kRunOnCpusOrFixProgram : Action::kRunOnCpus;
   return conclusion.verdict == model::Verdict::kBatch && fixable ? Action::kFixProgram
@@ -45,7 +49,7 @@ double PreparingCopiesSeconds(const Assessment& assessment) {
 
 Advice AdviceOn(const Assessment& assessment) {
   const Projections& projections = assessment.projections;
-  Advice advice{.action = ActionOn(assessment.conclusion)};
+  Advice advice{.action = ActionOn(assessment)};
   if (advice.action == Action::kStayOnGpu) advice.one_off_seconds = OneOffSeconds(assessment);
   advice.preparing_copies_seconds = PreparingCopiesSeconds(assessment);
   advice.try_gpu_part = projections.gpu_part && advice.action != Action::kNone &&

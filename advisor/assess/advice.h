@@ -10,9 +10,12 @@ struct Assessment;
 enum class Action : std::uint8_t {
   kNone,  // there is no verdict, or sadvise follows it by itself
   kStayOnGpu,
+  kFixOnGpu,  // its findings are no part of batching
   kFixProgram,
   kRunOnCpus,
   kRunOnCpusOrFixProgram,
+  kRunOnGpu,  // these two are for a job that had none
+  kStayOnCpus,
 };
 
 struct Advice {

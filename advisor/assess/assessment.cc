@@ -28,7 +28,9 @@ std::vector<std::string> NotesOn(const Run& run) {
 // Where the table of options seems to speak against the verdict.
 std::string WhyNotCpus(const Conclusion& conclusion, model::Criteria criteria) {
   const model::Options& options = conclusion.options;
-  if (!options.gpu || !options.cpu || conclusion.verdict == model::Verdict::kUnknown) return "";
+  if (!options.gpu || !options.cpu || options.gpu->basis != Basis::kMeasured ||
+      conclusion.verdict == model::Verdict::kUnknown)
+    return "";
   const double limit =
       std::exchange(criteria.max_slowdown, std::numeric_limits<double>::infinity());
   if (conclusion.verdict == model::Verdict::kCpu ||
@@ -57,7 +59,7 @@ void AddSiteWords(const policy::Policy& policy, Assessment& assessment) {
     add(application->advice, application->link);
   }
   const auto words = policy.report.verdicts.find(conclusion.verdict);
-  if (words != policy.report.verdicts.end()) add(words->second, "");
+  if (words != policy.report.verdicts.end() && !assessment.on_gpu) add(words->second, "");
   add(policy.report.text, policy.report.link);
 }
 
@@ -99,7 +101,7 @@ void AddNetwork(const Run& run, const std::vector<fabric::NetworkOption>& option
 Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Machine>& machine,
                   const Questions& questions) {
   Assessment assessment{.objective = policy.criteria.objective, .notes = NotesOn(run)};
-  assessment.framework = model::FrameworkOf(run.work);
+  assessment.framework = model::FrameworkOf(run);
   std::optional<record::Ticket> ticket;
   std::string partition = run.job ? run.job->partition : "";
   if (run.job && !run.job->ticket.empty()) {
@@ -121,11 +123,15 @@ Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Mac
         model::NarrowBySizes(*analysis.cpu, *ticket->submission.size, PointsOf(ticket->sizes));
   }
   assessment.split = analysis.split;
+  assessment.host_causes = model::HostCausesOf(run, analysis.host_seconds);
+  assessment.stack_waits = model::WaitsUnderStacks(run, analysis.host_seconds);
   assessment.communication = model::CommunicationOf(run);
   assessment.conclusion = Conclude(
       run, analysis, ticket, policy,
       ticket ? NetworkUseOf(assessment.communication, run.WallSeconds(), policy.interconnect)
              : std::nullopt);
+  if (const auto& gpu = assessment.conclusion.options.gpu; gpu && gpu->basis != Basis::kMeasured)
+    assessment.on_gpu = analysis.on_gpu;
   assessment.projections =
       Project({run, choice.hardware, assessment.conclusion.options, policy.criteria},
               analysis.split, assessment.conclusion, questions);
@@ -155,8 +161,8 @@ Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Mac
         "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "
         "--offload-trace=sampled traces it.");
   }
-  for (const auto& option :
-       {assessment.conclusion.options.batch, assessment.conclusion.options.cpu}) {
+  for (const auto& option : {assessment.conclusion.options.gpu, assessment.conclusion.options.batch,
+                             assessment.conclusion.options.cpu}) {
     if (option && option->basis != Basis::kMeasured) assessment.borrowed_profile = choice.caveat;
   }
   if (assessment.conclusion.verdict != model::Verdict::kUnknown)

@@ -14,6 +14,9 @@ struct Assessment {
   model::Objective objective = model::Objective::kTime;
   model::WallSplit split;
   model::Framework framework = model::Framework::kCuda;
+  std::vector<model::HostCause> host_causes;
+  std::vector<double> stack_waits;           // of the GPU, for each stack of the run's host profile
+  std::optional<model::GpuEstimate> on_gpu;  // of a job that was submitted without one
   Conclusion conclusion;
   Advice advice;
   Projections projections;
@@ -22,6 +25,8 @@ struct Assessment {
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's
   std::string pricing;             // a sentence on the options' last column
   std::vector<std::string> notes;  // whatever else limits it, the weightiest first
+  // The text of the findings' lines, by place. It is the owner's, so it is never stored.
+  std::map<std::string, std::string> source_lines;
 
   // The notes, with `borrowed_profile` in its place among them.
   std::vector<std::string> Caveats() const;

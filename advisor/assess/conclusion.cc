@@ -1,6 +1,9 @@
 #include "advisor/assess/conclusion.h"
 
+#include <algorithm>
+
 #include "advisor/assess/run_record.h"
+#include "advisor/model/finding_rules.h"
 #include "advisor/placement/change_kind.h"
 #include "advisor/placement/rollback_plan.h"
 
@@ -24,6 +27,36 @@ std::vector<model::Finding> Rescaled(std::vector<model::Finding> findings,
   return findings;
 }
 
+// Assumed: a fix on the host gives from half of its saving to a fifth more.
+std::optional<Estimate> Improved(const Conclusion& conclusion) {
+  const model::Options& options = conclusion.options;
+  if (!options.gpu || options.gpu->basis != Basis::kMeasured) return options.gpu;
+  const Estimate base = options.batch && options.batch->seconds <= options.gpu->seconds
+                            ? *options.batch
+                            : *options.gpu;
+  double saved = 0;
+  for (const model::Finding& finding : conclusion.findings)
+    saved += model::GpuSavingSeconds(finding);
+  if (saved <= 0 || base.seconds <= 0) return base;
+  Estimate improved = record::Scaled(base, std::max(0.0, 1 - saved / base.seconds));
+  improved.low = std::max(base.low - 1.2 * saved, improved.seconds / 2);
+  improved.high = std::max(base.high - saved / 2, improved.seconds);
+  improved.basis = Basis::kModelled;
+  return improved;
+}
+
+void JudgeCpuJob(const model::Analysis& analysis, const model::Criteria& criteria,
+                 Conclusion& result) {
+  result.options = {.cpu = result.record.measured};
+  if (!analysis.on_gpu) return;
+  result.options.gpu = analysis.on_gpu->time;
+  const bool pays = std::ranges::count(result.findings, model::FindingKind(model::kOffload),
+                                       &model::Finding::kind) > 0 &&
+                    model::BestChange(analysis.measured, {analysis.on_gpu->time}, criteria);
+  result.verdict = pays ? model::Verdict::kGpu : model::Verdict::kCpu;
+  result.doubt.clear();
+}
+
 std::string WhyAsSubmitted(const record::Ticket& ticket, const record::Evidence& evidence,
                            const Conclusion& run, const policy::Policy& policy) {
   if (evidence.Baseline() == nullptr) return "no run as submitted has ended well yet";
@@ -39,6 +72,7 @@ std::string WhyAsSubmitted(const record::Ticket& ticket, const record::Evidence&
   }
   if (!ticket.obstacle.empty()) return ticket.obstacle;
   if (std::string why = placement::WhatHinders(evidence, ticket, policy); !why.empty()) return why;
+  if (ticket.submission.on_cpus) return "";
   if (run.verdict == model::Verdict::kCpu && !ticket.cpu_obstacle.empty())
     return ticket.cpu_obstacle;
   const auto way = ParseName<ExecutionPath>(Name(run.verdict));
@@ -121,12 +155,13 @@ Conclusion Conclude(const Run& run, const model::Analysis& analysis,
              record.untraced_runs == 0) {
     result.doubt = analysis.unseen;
     result.findings = analysis.findings;
-    if (run.resources.gpus == 0) result.options = {.cpu = record.measured};
+    if (run.resources.gpus == 0) JudgeCpuJob(analysis, policy.criteria, result);
   } else {
     result.findings = Rescaled(baseline->findings, result.options);
     result.verdict = model::Judge(result.options, policy.criteria);
     if (record.way != ExecutionPath::kGpu) result.evidence_job = baseline->job;
   }
+  result.improved = Improved(result);
   if (!ticket) return result;
 
   record.verdict = result.verdict;

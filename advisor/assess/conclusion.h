@@ -14,7 +14,8 @@ struct Conclusion {
   std::optional<record::RunRecord>
       cleared_trial;  // of a second start: the first one's record, put right
   model::Options options;
-  std::vector<model::Finding> findings;  // they add up to gpu less batch
+  std::vector<model::Finding> findings;  // they add up to gpu less `improved`
+  std::optional<Estimate> improved;      // on a GPU, with every finding mended
   std::uint32_t evidence_job = 0;        // the run as submitted, if that is an earlier one
   model::Verdict verdict = model::Verdict::kUnknown;
   std::string doubt;  // why the verdict is unknown, if it is

@@ -58,21 +58,25 @@ Projections Project(const model::Baseline& baseline, const model::WallSplit& spl
       .efficiency = model::EfficiencyOf(run, split, model::MultiprocessorsOf(run, hardware.gpu)),
       .sizes = PointsOf(conclusion.sizes),
       .gpu = hardware.gpu};
-  if (conclusion.size && options.gpu && options.cpu) {
+  if (conclusion.size && options.gpu && options.gpu->basis == Basis::kMeasured && options.cpu) {
     model::SizePoint& own =
         projections.sizes.emplace_back(model::SizePoint{*conclusion.size, options.gpu->seconds});
     if (options.cpu->basis == Basis::kMeasured) own.cpu = options.cpu->seconds;
     if (const auto& cpu = conclusion.record.cpu) own.cpu_predicted = cpu->seconds / cpu->correction;
   }
   projections.break_even = model::FindBreakEven(projections.sizes);
-  if (conclusion.verdict == model::Verdict::kUnknown ||
-      conclusion.record.way != ExecutionPath::kGpu || !projections.efficiency)
+  const bool unknown = conclusion.verdict == model::Verdict::kUnknown;
+  if ((unknown && !options.batch) || conclusion.record.way != ExecutionPath::kGpu ||
+      !projections.efficiency)
     return projections;
   projections.link_sensitivity = model::LinkSensitivity(run, hardware.gpu);
   for (const model::LinkSpeed& link : questions.links)
     projections.what_ifs.push_back(model::OnLink(baseline, link));
   for (const Machine& machine : questions.machines)
     projections.what_ifs.push_back(model::OnMachine(baseline, machine));
+  for (model::WhatIf& what_if : projections.what_ifs) {
+    if (unknown) what_if.verdict = model::Verdict::kUnknown;
+  }
   return projections;
 }
 

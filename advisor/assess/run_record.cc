@@ -91,6 +91,7 @@ void Inherit(record::RunRecord& record, const record::RunRecord& before) {
   if (before.batch) record.batch = record::Scaled(*before.batch, ratio);
   if (before.cpu) record.cpu = record::Scaled(*before.cpu, ratio);
   record.findings = before.findings;
+  for (model::Finding& finding : record.findings) finding.saving_seconds *= ratio;
   record.batch_size = before.batch_size;
   record.habits = before.habits;
   if (record.ending.signs && before.ending.signs)

@@ -8,6 +8,7 @@
 #include "advisor/report/wrap.h"
 #include "common/base/child.h"
 #include "common/base/sql_file.h"
+#include "common/base/text.h"
 
 namespace sadvise::fleet {
 namespace {

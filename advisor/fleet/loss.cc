@@ -57,7 +57,8 @@ std::vector<Loss> LossesOf(const record::RunRecord& run) {
   losses.reserve(run.findings.size() + 1);
   if (run.way != ExecutionPath::kGpu || held.gpu_hours <= 0) {
     for (const model::Finding& finding : run.findings) {
-      if (model::IsAboutRanks(finding)) losses.push_back({finding.kind.name()});
+      if (model::IsAboutRanks(finding) || finding.kind == model::kOffload)
+        losses.push_back({finding.kind.name()});
     }
     return losses;
   }
@@ -67,7 +68,7 @@ std::vector<Loss> LossesOf(const record::RunRecord& run) {
   const ResourceHours at_stake =
       for_cpus ? held - ResourceHours{0, std::min(run.cpu->cost, held.billing_hours)} : held;
   const double unused = UnusedShare(run);
-  // An untraced run has the findings of an earlier one, in that one's seconds.
+  // Older records of an untraced run have an earlier run's findings, in that one's seconds.
   double found_seconds = 0;
   for (const model::Finding& finding : run.findings)
     found_seconds += model::BatchSavingSeconds(finding);
@@ -75,14 +76,15 @@ std::vector<Loss> LossesOf(const record::RunRecord& run) {
       batching_pays && found_seconds > 0
           ? (1 - unused) * std::max(1 - run.batch->seconds / run.measured.seconds, 0.0)
           : 0;
+  double left = 1 - unused - batched;
   for (const model::Finding& finding : run.findings) {
-    const double share = IsUnusedGpus(finding) ? unused
-                         : batched > 0
-                             ? batched * model::BatchSavingSeconds(finding) / found_seconds
-                             : 0;
+    double share = model::TakeUpTo(
+        left, (1 - unused) * model::GpuSavingSeconds(finding) / run.measured.seconds);
+    if (IsUnusedGpus(finding)) share = unused;
+    if (batched > 0) share += batched * model::BatchSavingSeconds(finding) / found_seconds;
     losses.push_back({finding.kind.name(), at_stake * share});
   }
-  if (for_cpus) losses.push_back({kBetterOnCpus, at_stake * (1 - unused - batched)});
+  if (for_cpus) losses.push_back({kBetterOnCpus, at_stake * left});
   return losses;
 }
 

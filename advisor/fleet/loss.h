@@ -37,8 +37,9 @@ bool IsPlausible(const record::RunRecord& run, std::int64_t now_unix_seconds);
 double GpusOf(const record::RunRecord& run);
 ResourceHours HeldBy(const record::RunRecord& run);
 
-// Modelled: what following the verdict would free, with no hour counted twice. A finding whose
-// remedy has no price, or did not earn the verdict, is listed with nothing.
+// Modelled: what following the advice would free, with no hour counted twice. A finding whose
+// remedy has no price, or is part of a batching that did not earn the verdict, is listed with
+// nothing.
 std::vector<Loss> LossesOf(const record::RunRecord& run);
 
 // In a few plain words. One that this release does not know stays as it is.

@@ -59,6 +59,12 @@ std::optional<CallKind> KindOfCall(std::string_view function) {
   return std::nullopt;
 }
 
+std::optional<bool> BeginsCapture(std::string_view function) {
+  if (function.find("StreamBeginCapture") != function.npos) return true;
+  if (function.find("StreamEndCapture") != function.npos) return false;
+  return std::nullopt;
+}
+
 bool Releases(std::string_view function) {
   return std::ranges::any_of(Names("Free", "MemRelease", "Unregister"), [&](std::string_view word) {
     return function.find(word) != function.npos;

@@ -11,6 +11,9 @@ namespace sadvise::importer {
 // Nothing for those that our own profiler does not time either.
 std::optional<CallKind> KindOfCall(std::string_view function);
 
+// Nothing unless such a function begins or ends the capture of a graph.
+std::optional<bool> BeginsCapture(std::string_view function);
+
 // Whether such a function gives memory back.
 bool Releases(std::string_view function);
 

@@ -71,6 +71,8 @@ ChromeEvent::Field ChromeEvent::ArgumentNamed(std::string_view key) {
   if (key == "bytes") return Field::kBytes;
   if (key == "grid") return Field::kGrid;
   if (key == "block") return Field::kBlock;
+  if (key == "correlation" || key == "Python id") return Field::kId;
+  if (key == "name" || key.ends_with("_details")) return Field::kDetails;
   return key == "graph id" || key == "graph node id" ? Field::kGraph : Field::kNone;
 }
 
@@ -113,6 +115,12 @@ void ChromeEvent::Set(Field field, std::string_view text) {
     case Field::kGraph:
       numbers.in_graph |= text != "0";
       break;
+    case Field::kId:
+      numbers.id = Id(text);
+      break;
+    case Field::kDetails:
+      details = text;
+      break;
     case Field::kNone:
     case Field::kArguments:
       break;
@@ -123,6 +131,7 @@ void ChromeEvent::Clear() {
   phase = 0;
   category.clear();
   name.clear();
+  details.clear();
   numbers = {};
 }
 

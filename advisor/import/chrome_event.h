@@ -1,4 +1,4 @@
-// One event of Chrome's trace format, with the arguments that Kineto gives those of a GPU.
+// One event of Chrome's trace format, with the arguments that Kineto and XLA give those of a GPU.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,7 @@ struct ChromeEvent {
     std::uint64_t blocks = 0;  // 0 if not recorded
     std::uint64_t threads_per_block = 0;
     bool in_graph = false;
+    std::uint32_t id = 0;  // the correlation of a call and its work, or a Python call's number
   };
   enum class Field : std::uint8_t {
     kNone,
@@ -37,6 +38,8 @@ struct ChromeEvent {
     kGrid,
     kBlock,
     kGraph,
+    kId,
+    kDetails,
   };
 
   static Field MemberNamed(std::string_view key);
@@ -50,6 +53,8 @@ struct ChromeEvent {
   std::string category;
   std::string name;
   Numbers numbers;
+  // XLA's arguments in one text, as "grid:4096,1,1 block:256,1,1". Of metadata, the name it gives.
+  std::string details;
 };
 
 // A decimal number of microseconds, rounded to nanoseconds with no digit lost on the way.

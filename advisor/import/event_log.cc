@@ -28,12 +28,22 @@ const reduce::Queue* QueueOf(const GpuEvent& event) {
       event);
 }
 
+// A copy of `name` that stays in `names`. Nothing once that is full.
+std::optional<std::string_view> Keep(std::string_view name,
+                                     std::set<std::string, std::less<>>& names) {
+  name = name.substr(0, kMaxNameLength);
+  if (const auto known = names.find(name); known != names.end()) return *known;
+  if (names.size() == kMaxNames) return std::nullopt;
+  return *names.emplace(name).first;
+}
+
 // What was seen of a file that ends early stands for the rest, as a traced window does.
 void Summarise(Replay& replay, const EventLog::Facts& facts, NodeSummary& node) {
   ProcessSummary& process = node.processes.back();
   if (node.processes.size() <= kMaxTimelines) process.timeline = replay.RecentTimeline();
   const std::uint64_t span_ns = process.end_unix_ns - process.start_unix_ns;
   process.observed = replay.Finish(span_ns - process.blind_ns);
+  if (auto stacks = replay.FinishStacks()) node.host_profile = std::move(stacks);
   if (process.blind_ns > 0 && process.observed.span_ns > 0) {
     Accumulate(process.estimated.emplace(), process.observed,
                static_cast<double>(span_ns) / static_cast<double>(process.observed.span_ns));
@@ -67,12 +77,20 @@ Result<> EventLog::Cover(const When& when) {
   return {};
 }
 
-Result<> EventLog::Add(const When& when, GpuEvent event) {
+Result<> EventLog::Add(const When& when, GpuEvent event, std::uint32_t id) {
+  auto* span = std::get_if<SpanEvent>(&event);
   if (!IsPossible(when)) {
-    ++dropped_;
+    dropped_ += span == nullptr ? 1 : 0;
     return {};
   }
   if (auto covered = Cover(when); !covered) return covered;
+  if (span != nullptr) {
+    const auto name = Keep(span->name, span_names_);
+    if (!name) return {};
+    span->name = *name;
+  } else {
+    processes_[when.process].uses_cuda = true;
+  }
   if (const reduce::Queue* queue = QueueOf(event)) {
     auto& last_work_ns = processes_[when.process].last_work_ns;
     last_work_ns = std::max(last_work_ns.value_or(when.end_ns), when.end_ns);
@@ -82,15 +100,9 @@ Result<> EventLog::Add(const When& when, GpuEvent event) {
     return Fail("{}: more than the limit of {} devices; check that it is the right file",
                 file_.string(), kMaxDevices);
   }
-  if (auto* kernel = std::get_if<reduce::KernelEvent>(&event)) kernel->name = Keep(kernel->name);
-  return sorter_.Add({when.process, when.start_ns, when.end_ns, event});
-}
-
-std::string_view EventLog::Keep(std::string_view name) {
-  name = name.substr(0, kMaxNameLength);
-  if (const auto known = names_.find(name); known != names_.end()) return *known;
-  return names_.size() < kMaxNames ? std::string_view(*names_.emplace(name).first)
-                                   : "other kernels";
+  if (auto* kernel = std::get_if<reduce::KernelEvent>(&event))
+    kernel->name = Keep(kernel->name, kernel_names_).value_or("other kernels");
+  return sorter_.Add({when.process, when.start_ns, when.end_ns, event, id});
 }
 
 Result<NodeSummary> EventLog::Finish(const Facts& facts) && {
@@ -114,13 +126,15 @@ Result<NodeSummary> EventLog::Finish(const Facts& facts) && {
   std::uint64_t key = 0;
   const auto drained = std::move(sorter_).Drain([&](const PlacedEvent& placed) {
     const Extent& extent = processes_.at(placed.process);
+    if (!extent.uses_cuda) return;
     if (placed.start_ns < extent.StartNs()) {
-      ++dropped_;
+      dropped_ += std::holds_alternative<SpanEvent>(placed.event) ? 0 : 1;
       return;
     }
     if (!replay || placed.process != key) {
       if (replay) Summarise(*replay, facts, node);
-      replay = std::make_unique<Replay>();
+      replay = std::make_unique<Replay>(
+          reduce::Interval{unix_ns(extent.StartNs()), unix_ns(extent.last_ns)}, facts.main_thread);
       key = placed.process;
       const std::int64_t seen_ns =
           std::max(extent.last_work_ns.value_or(first_ns), extent.StartNs());
@@ -132,7 +146,7 @@ Result<NodeSummary> EventLog::Finish(const Facts& facts) && {
            .windows = 1,
            .blind_ns = facts.cut ? static_cast<std::uint64_t>(extent.last_ns - seen_ns) : 0});
     }
-    replay->Add(placed.event, {unix_ns(placed.start_ns), unix_ns(placed.end_ns)});
+    replay->Add(placed.event, {unix_ns(placed.start_ns), unix_ns(placed.end_ns)}, placed.id);
   });
   if (!drained) return Pass(drained);
   if (replay) {

@@ -25,6 +25,7 @@ class EventLog {
     std::vector<Device> devices;
     // The file ends early, so nothing is known of the time after its last work on a device.
     bool cut = false;
+    std::uint32_t main_thread = 0;  // whose spans tell what the host did
   };
 
   explicit EventLog(Path file) : file_(std::move(file)) {}
@@ -32,12 +33,13 @@ class EventLog {
   // Widens the process's span, for an event that is otherwise of no interest.
   Result<> Cover(const When& when);
   // `event.time` is not read. An event whose time is impossible is counted as dropped.
-  Result<> Add(const When& when, GpuEvent event);
+  // `id` is PlacedEvent's.
+  Result<> Add(const When& when, GpuEvent event, std::uint32_t id = 0);
   void CountDropped(std::uint64_t events) { dropped_ += events; }
 
   bool empty() const { return processes_.empty(); }
 
-  // Only processes with an event are listed. All count towards the span.
+  // Only processes with a CUDA event are listed. All count towards the span.
   Result<NodeSummary> Finish(const Facts& facts) &&;
 
  private:
@@ -46,17 +48,17 @@ class EventLog {
     std::int64_t last_ns = std::numeric_limits<std::int64_t>::min();
     std::optional<std::int64_t> last_work_ns;  // on a device
     bool has_zero = false;
+    bool uses_cuda = false;
 
     std::int64_t StartNs() const;
   };
-
-  std::string_view Keep(std::string_view name);
 
   Path file_;
   EventSorter sorter_;
   std::map<std::uint64_t, Extent> processes_;
   std::set<std::uint32_t> devices_;
-  std::set<std::string, std::less<>> names_;
+  std::set<std::string, std::less<>> kernel_names_;
+  std::set<std::string, std::less<>> span_names_;
   std::uint64_t dropped_ = 0;
 };
 

@@ -14,7 +14,8 @@ namespace {
 static_assert(std::is_trivially_copyable_v<PlacedEvent>);
 
 constexpr auto kInOrder = [](const PlacedEvent& a, const PlacedEvent& b) {
-  return std::tie(a.process, a.start_ns, b.end_ns) < std::tie(b.process, b.start_ns, a.end_ns);
+  return std::tie(a.process, a.start_ns, b.end_ns, a.id) <
+         std::tie(b.process, b.start_ns, a.end_ns, b.id);
 };
 
 std::string ScratchFolder() {

@@ -85,6 +85,8 @@ NsysEvent Faults(const SqlRow& row, const reduce::Queue& /*queue*/) {
 }
 
 NsysEvent Call(const SqlRow& row, const reduce::Queue& /*queue*/) {
+  if (const auto begins = BeginsCapture(row.Text(kNsysOwn)))
+    return {CaptureEvent{.begins = *begins}};
   const auto kind = KindOfCall(row.Text(kNsysOwn));
   if (!kind) return {};
   return {

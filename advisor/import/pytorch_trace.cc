@@ -1,10 +1,12 @@
-// The traces of torch.profiler, which Kineto writes: one process in a file.
+// The traces of torch.profiler, which Kineto writes: one process in a file. Those of JAX and
+// TensorFlow differ only in how they mark the work of a GPU.
 #include <algorithm>
 #include <array>
 
 #include "advisor/import/call_kinds.h"
 #include "advisor/import/chrome_trace.h"
 #include "advisor/import/event_log.h"
+#include "advisor/import/xla_events.h"
 #include "common/base/text.h"
 
 namespace sadvise::importer {
@@ -35,6 +37,10 @@ constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Direction>>({
     {"HostToDevice", Direction::kH2d},  // as ROCm names them
     {"DeviceToHost", Direction::kD2h},
     {"DeviceToDevice", Direction::kD2d},
+    {"H2D", Direction::kH2d},  // as XLA does
+    {"D2H", Direction::kD2h},
+    {"D2D", Direction::kD2d},
+    {"P2P", Direction::kP2p},
 });
 
 // With fewer, a pause between two steps looks like one of the warm-up.
@@ -42,52 +48,28 @@ constexpr std::uint64_t kFewestSteps = 3;
 
 bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
+// Shorter spans are many, and their time goes to the span around them.
+constexpr std::int64_t kLeastSpanNs = 100'000;
+constexpr std::int64_t kLeastQueryNs = 10'000;
+// Whichever call comes first starts the runtime, and makes the context.
+constexpr std::int64_t kLeastSetupNs = 200'000'000;
+constexpr std::size_t kMostThreads = 4096;
+
+// Older traces list the ranges that PyTorch itself names among its operators.
+bool IsHostSpan(const ChromeEvent& event) {
+  if (event.category == "python_function" || event.category == "user_annotation") return true;
+  return (event.category == "cpu_op" || event.category == "Operator") &&
+         (event.name.starts_with("enumerate(DataLoader)") || event.name.starts_with("Optimizer."));
+}
+
 class PytorchReader : public ChromeTraceSink {
  public:
   explicit PytorchReader(const Path& file) : log_(file) {}
 
   Result<> OnEvent(const ChromeEvent& event) override {
-    // "Trace" is the profiler's whole life, which can be far longer than what it recorded.
-    if (event.phase != 'X' || event.category == "Trace") return {};
-    const Category category = CategoryOf(event.category);
-    const ChromeEvent::Numbers& numbers = event.numbers;
-    When when{.start_ns = numbers.start_ns.value_or(0)};
-    if (!numbers.start_ns || !numbers.duration_ns ||
-        __builtin_add_overflow(when.start_ns, *numbers.duration_ns, &when.end_ns)) {
-      log_.CountDropped(category == Category::kOther ? 0 : 1);
-      return {};
-    }
-    // An event on a GPU has its device for a pid, and its stream for a tid.
-    const reduce::Queue queue{.device = numbers.device.value_or(numbers.pid),
-                              .stream = numbers.stream.value_or(numbers.tid)};
-    switch (category) {
-      case Category::kKernel:
-        grids_recorded_ &= numbers.blocks > 0;
-        return log_.Add(when, reduce::KernelEvent{.queue = queue,
-                                                  .name = event.name,
-                                                  .blocks = numbers.blocks,
-                                                  .in_graph = numbers.in_graph,
-                                                  .block_threads = static_cast<std::uint32_t>(
-                                                      numbers.threads_per_block)});
-      case Category::kCopy:
-        return AddCopy(when, queue, event);
-      case Category::kMemset:
-        return log_.Add(when,
-                        reduce::MemsetEvent{.queue = queue, .bytes = numbers.bytes.value_or(0)});
-      case Category::kCall:
-        pid_ = numbers.pid;
-        if (const auto kind = KindOfCall(event.name)) {
-          return log_.Add(
-              when, reduce::CallEvent{
-                        .kind = *kind, .thread = numbers.tid, .releases = Releases(event.name)});
-        }
-        break;
-      case Category::kOther:
-        if (event.name.starts_with("ProfilerStep#") && event.category != "gpu_user_annotation")
-          ++steps_;
-        break;
-    }
-    return log_.Cover(when);
+    const auto of_xla = event.category.empty() ? xla_.Translate(event) : std::nullopt;
+    from_xla_ |= of_xla.has_value();
+    return Add(of_xla ? *of_xla : event);
   }
 
   void OnMetadata(std::string_view member, std::string_view key, std::string_view text) override {
@@ -107,18 +89,21 @@ class PytorchReader : public ChromeTraceSink {
   Result<ImportedTrace> Finish(ChromeTraceState state) && {
     log_.CountDropped(state.lost);
     facts_.cut = state.cut;
+    facts_.main_thread = MainThread();
     auto node = std::move(log_).Finish(facts_);
     if (!node) return Pass(node);
     node->host = host_;
     node->imported->copy_bytes_recorded = bytes_recorded_;
     for (ProcessSummary& process : node->processes) {
       process.pid = pid_;
+      process.observed.marked_steps = steps_;
       for (PauseGroup& group : process.observed.pauses)
         group.in_every_step = steps_ >= kFewestSteps && group.tally.count + 1 >= steps_;
     }
-    node->notes.emplace_back(
-        "Imported from PyTorch: times are of the recorded steps alone, and include what its "
-        "profiler cost. It does not record the paging of managed memory.");
+    node->notes.push_back(
+        Format("Imported from {}: times are of the recorded steps alone, and include what its "
+               "profiler cost. It does not record the paging of managed memory.",
+               from_xla_ ? "XLA (JAX or TensorFlow)" : "PyTorch"));
     if (!bytes_recorded_) {
       node->notes.emplace_back("The trace has no sizes of copies, so no saving on them is priced.");
     }
@@ -131,6 +116,82 @@ class PytorchReader : public ChromeTraceSink {
   }
 
  private:
+  Result<> Add(const ChromeEvent& event) {
+    // "Trace" is the profiler's whole life, which can be far longer than what it recorded.
+    if (event.phase != 'X' || event.category == "Trace") return {};
+    const Category category = CategoryOf(event.category);
+    const ChromeEvent::Numbers& numbers = event.numbers;
+    When when{.start_ns = numbers.start_ns.value_or(0)};
+    if (!numbers.start_ns || !numbers.duration_ns ||
+        __builtin_add_overflow(when.start_ns, *numbers.duration_ns, &when.end_ns)) {
+      log_.CountDropped(category == Category::kOther ? 0 : 1);
+      return {};
+    }
+    // An event on a GPU has its device for a pid, and its stream for a tid.
+    const reduce::Queue queue{.device = numbers.device.value_or(numbers.pid),
+                              .stream = numbers.stream.value_or(numbers.tid)};
+    switch (category) {
+      case Category::kKernel:
+        grids_recorded_ &= numbers.blocks > 0;
+        return log_.Add(when,
+                        reduce::KernelEvent{
+                            .queue = queue,
+                            .name = event.name,
+                            .blocks = numbers.blocks,
+                            .in_graph = numbers.in_graph,
+                            .block_threads = static_cast<std::uint32_t>(numbers.threads_per_block)},
+                        numbers.id);
+      case Category::kCopy:
+        return AddCopy(when, queue, event);
+      case Category::kMemset:
+        return log_.Add(when,
+                        reduce::MemsetEvent{.queue = queue, .bytes = numbers.bytes.value_or(0)},
+                        numbers.id);
+      case Category::kCall:
+        return AddCall(when, event);
+      case Category::kOther:
+        if (event.name.starts_with("ProfilerStep#")) {
+          steps_ += event.category != "gpu_user_annotation" ? 1 : 0;
+        } else if (*numbers.duration_ns >= kLeastSpanNs && IsHostSpan(event)) {
+          return AddSpan(when, event);
+        }
+        break;
+    }
+    return log_.Cover(when);
+  }
+
+  Result<> AddCall(const When& when, const ChromeEvent& event) {
+    const ChromeEvent::Numbers& numbers = event.numbers;
+    pid_ = numbers.pid;
+    if (const auto kind = KindOfCall(event.name)) {
+      return log_.Add(
+          when,
+          reduce::CallEvent{.kind = *kind, .thread = numbers.tid, .releases = Releases(event.name)},
+          numbers.id);
+    }
+    if (const auto begins = BeginsCapture(event.name))
+      return log_.Add(when, CaptureEvent{.begins = *begins});
+    const std::int64_t ns = when.end_ns - when.start_ns;
+    if (ns >= kLeastSetupNs)
+      return log_.Add(when, reduce::CallEvent{.kind = CallKind::kSetup, .thread = numbers.tid});
+    return ns >= kLeastQueryNs && Has(event.name, "Get") ? AddSpan(when, event) : log_.Cover(when);
+  }
+
+  Result<> AddSpan(const When& when, const ChromeEvent& event) {
+    const std::uint32_t thread = event.numbers.tid;
+    if (spans_of_thread_.size() < kMostThreads) ++spans_of_thread_[thread];
+    // As in "<built-in method to of Tensor object at 0x7f3a>".
+    const std::string_view name = std::string_view(event.name).substr(0, event.name.find(" at 0x"));
+    return log_.Add(when, SpanEvent{.name = name, .thread = thread}, event.numbers.id);
+  }
+
+  std::uint32_t MainThread() const {
+    if (spans_of_thread_.empty() || spans_of_thread_.contains(pid_)) return pid_;
+    return std::ranges::max_element(spans_of_thread_, {},
+                                    [](const auto& one) { return one.second; })
+        ->first;
+  }
+
   Result<> AddCopy(const When& when, const reduce::Queue& queue, const ChromeEvent& event) {
     const auto* route =
         std::ranges::find_if(kRoutes, [&](const auto& one) { return Has(event.name, one.first); });
@@ -144,7 +205,7 @@ class PytorchReader : public ChromeTraceSink {
     if (event.numbers.bytes && Has(event.name, "Pageable"))
       copy.host_memory = HostMemory::kPageable;
     if (Has(event.name, "Pinned")) copy.host_memory = HostMemory::kPinned;
-    return log_.Add(when, copy);
+    return log_.Add(when, copy, event.numbers.id);
   }
 
   // Each device has the same keys, so the next begins when the first key comes again.
@@ -163,10 +224,13 @@ class PytorchReader : public ChromeTraceSink {
   EventLog log_;
   EventLog::Facts facts_;
   ImportedTrace trace_;
+  XlaEvents xla_;
+  std::map<std::uint32_t, std::uint64_t> spans_of_thread_;
   std::string host_;
   std::string first_key_;
   std::uint32_t pid_ = 0;
   std::uint64_t steps_ = 0;
+  bool from_xla_ = false;
   bool bytes_recorded_ = true;
   bool grids_recorded_ = true;
 };

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "common/profile/stack_table.h"
+
 namespace sadvise::importer {
 namespace {
 
@@ -18,6 +20,27 @@ void Append(ProcessSummary& process, const ProcessSummary& next) {
   process.end_unix_ns += next.end_unix_ns - next.start_unix_ns;
   process.blind_ns += next.blind_ns;
   process.windows += next.windows;
+}
+
+void Append(std::optional<HostProfile>& stacks, const std::optional<HostProfile>& next) {
+  if (!next) return;
+  StackTable table;
+  table.Add(*next);
+  if (stacks) table.Add(*stacks);
+  table.CopyTo(stacks ? *stacks : stacks.emplace(*next));
+}
+
+// The rank that waits least for the others sets the pace.
+void KeepOneRanksStacks(std::vector<NodeSummary>& ranks) {
+  const auto kept = std::ranges::min_element(ranks, {}, [](const NodeSummary& rank) {
+    return std::pair(!rank.host_profile,
+                     rank.processes.empty() ? 0 : rank.processes.front().observed.collectives.ns);
+  });
+  std::optional<HostProfile> stacks = kept->host_profile;
+  if (!stacks) return;
+  for (StackGroup& stack : stacks->stacks) stack.pid = kept->processes.front().pid;
+  for (NodeSummary& rank : ranks) rank.host_profile.reset();
+  std::ranges::find(ranks, kept->host, &NodeSummary::host)->host_profile = std::move(stacks);
 }
 
 // A profiler on a schedule writes a file for each of its cycles.
@@ -38,6 +61,7 @@ std::vector<NodeSummary> JoinCycles(std::vector<ImportedTrace>& traces, Notes& n
       if (!is_new && node.start_unix_ns >= last.end_unix_ns) {
         NodeSummary& earlier = ranks[last.index];
         Append(earlier.processes.front(), node.processes.front());
+        Append(earlier.host_profile, node.host_profile);
         earlier.end_unix_ns += node.end_unix_ns - node.start_unix_ns;
         earlier.imported->copy_bytes_recorded &= node.imported->copy_bytes_recorded;
         last.end_unix_ns = node.end_unix_ns;
@@ -104,6 +128,7 @@ std::vector<NodeSummary> JoinRanks(std::vector<ImportedTrace> traces) {
   }
   std::vector<NodeSummary> ranks = JoinCycles(traces, notes);
   AlignClocks(ranks, notes);
+  KeepOneRanksStacks(ranks);
   if (run_size > ranks.size()) {
     notes.insert(
         Format("Only {} of the run's {} ranks {} read; totals and costs leave out the rest.",

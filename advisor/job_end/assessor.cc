@@ -1,6 +1,7 @@
 #include "advisor/job_end/assessor.h"
 
 #include "advisor/history/shared_topology.h"
+#include "advisor/job_end/source_lines.h"
 #include "advisor/policy/policy_file.h"
 #include "common/protocol/site_config.h"
 
@@ -25,7 +26,9 @@ assess::Assessment Assessor::Assess(Run run) const {
   policy::Policy with_topology = policy;
   if (run.job && run.resources.nodes > 1 && !spool.empty())
     history::AdoptSharedTopology(spool, with_topology.interconnect);
-  return assess::Assess(std::move(run), with_topology, machine, questions);
+  assess::Assessment assessment = assess::Assess(std::move(run), with_topology, machine, questions);
+  QuoteSourceLines(assessment);
+  return assessment;
 }
 
 }  // namespace sadvise::job_end

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "advisor/job_end/source_lines.h"
 #include "advisor/model/kernel_names.h"
 #include "common/base/files.h"
 
@@ -44,6 +45,11 @@ class Symboliser {
     return "";
   }
 
+  void AddLine(StackFrame& frame) {
+    if (frame.offset != 0)
+      std::tie(frame.file, frame.line) = SourceOf({frame.module, frame.offset});
+  }
+
  private:
   Dwfl_Module* Open(const std::string& file) {
     const auto [entry, is_new] = modules_.try_emplace(file, nullptr);
@@ -55,13 +61,19 @@ class Symboliser {
     return entry->second;
   }
 
-  std::string LineOf(const Frame& frame) {
+  std::pair<std::string, std::uint32_t> SourceOf(const Frame& frame) {
     Dwfl_Module* module = Open(frame.module);
-    if (module == nullptr) return "";
+    Dwfl_Line* line = module != nullptr ? dwfl_module_getsrc(module, frame.offset) : nullptr;
     int number = 0;
-    const char* file = dwfl_lineinfo(dwfl_module_getsrc(module, frame.offset), nullptr, &number,
-                                     nullptr, nullptr, nullptr);
-    return file != nullptr ? Format("{}:{}", Path(file).filename().string(), number) : "";
+    const char* file = dwfl_lineinfo(line, nullptr, &number, nullptr, nullptr, nullptr);
+    if (file == nullptr) return {};
+    const char* folder = dwfl_line_comp_dir(line);
+    return {Path(folder != nullptr ? folder : "") / file, number};
+  }
+
+  std::string LineOf(const Frame& frame) {
+    const auto [file, line] = SourceOf(frame);
+    return file.empty() ? "" : Format("{}:{}", Path(file).filename().string(), line);
   }
 
   // Remembered, as it searches all of a module's symbols.
@@ -95,6 +107,9 @@ void Symbolise(NodeSummary& summary) {
     fill(process.observed);
     if (process.estimated) fill(*process.estimated);
   }
+  if (!summary.host_profile) return;
+  for (StackFrame& frame : summary.host_profile->frames) symboliser.AddLine(frame);
+  MarkGpuCalls(*summary.host_profile);
 }
 
 }  // namespace sadvise::job_end

@@ -5,7 +5,8 @@
 
 namespace sadvise::job_end {
 
-// Fills in the place of each call site. It reads the job's binaries, so it runs where the job ran.
+// Fills in the place of each call site, and the lines of the stacks. It reads the job's binaries,
+// so it runs where the job ran.
 void Symbolise(NodeSummary& summary);
 
 }  // namespace sadvise::job_end

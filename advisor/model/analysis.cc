@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/model/blind_spots.h"
 #include "advisor/model/cpu_estimate.h"
 #include "advisor/model/finding_rules.h"
 #include "common/base/result.h"
@@ -32,33 +33,30 @@ Estimate Priced(Estimate estimate, std::uint32_t cores, std::uint32_t gpus, doub
   return estimate;
 }
 
-constexpr const char* kMostlyUnseen =
-    "Most of the job's CUDA work was not observed. A run with --offload-trace=full would settle "
-    "it, unless the job runs a profiler of its own.";
-
-bool KeptAGpuBusy(const Run& run) {
-  return std::ranges::any_of(run.usage.gpus,
-                             [](const GpuReading& gpu) { return gpu.busy_share > 0.5; });
+// With no trace, NVML alone tells how long the host had the run to itself.
+WallSplit SplitByNvml(const Run& run) {
+  std::optional<double> busiest;
+  for (const GpuReading& gpu : run.usage.gpus) busiest = std::max(busiest, gpu.busy_share);
+  if (!busiest || run.resources.gpus == 0) return {};
+  return {.kernel = *busiest * run.WallSeconds(), .host = (1 - *busiest) * run.WallSeconds()};
 }
 
-std::string WhatIsUnseen(const Run& run) {
-  if (run.imported && run.observed.kernels.count == 0) {
-    return "The trace holds no kernel. A whole one that records CUDA activity would settle it.";
-  }
-  if (run.trace_mode == TraceMode::kNone)
-    return "CUDA was not observed: tracing was off. A run with it on would settle it.";
-  if (run.processes == 0 && !run.job) {
-    return "CUDA was not observed: the command seems to have used none. If it starts a container "
-           "that does, run sadvise inside that container.";
-  }
-  if (run.processes == 0) {
-    return "CUDA was not observed: the job either used none, or used it out of sight, as in a "
-           "container. A run under `sadvise run` inside the container would settle it.";
-  }
-  if (run.blind_share > 0.5 && !KeptAGpuBusy(run)) return kMostlyUnseen;
-  if (run.observed.kernels.count == 0)
-    return "No kernel was observed. A traced run that reaches its work on the GPU would settle it.";
-  return "";
+void AnalyseUnseen(const Run& run, const Hardware& hardware, Analysis& analysis) {
+  const Trace unseen;
+  const auto on_gpu = run.resources.gpus == 0 && !run.imported
+                          ? EstimateGpu(run, hardware.gpu, hardware.cpu)
+                          : std::nullopt;
+  const FindingContext context{.run = run,
+                               .trace = unseen,
+                               .gpu = hardware.gpu,
+                               .framework = FrameworkOf(run),
+                               .on_gpu = on_gpu ? &*on_gpu : nullptr};
+  const WallSplit split = SplitByNvml(run);
+  analysis.findings = FindAll(context, split, {Signal::kSampler});
+  analysis.host_seconds = run.resources.gpus == 0 ? run.WallSeconds() : split.host;
+  if (!on_gpu) return;
+  analysis.on_gpu = on_gpu;
+  analysis.on_gpu->time = Priced(on_gpu->time, run.resources.cores, 1, kWattsPerGpu);
 }
 
 }  // namespace
@@ -80,14 +78,13 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   Analysis analysis;
   analysis.split = SplitWall(run);
   analysis.measured = as_allocated({wall, wall - analysis.split.overhead, wall, Basis::kMeasured});
-  analysis.unseen = WhatIsUnseen(run);
+  analysis.unseen = WhatIsUnseen(run, analysis.split);
   if (!analysis.unseen.empty()) {
-    const Trace unseen;
-    analysis.findings =
-        FindAll({run, unseen, hardware.gpu, Framework::kCuda}, {}, {Signal::kSampler});
+    AnalyseUnseen(run, hardware, analysis);
     return analysis;
   }
 
+  analysis.host_seconds = SplitHost(run.critical, analysis.split, hardware.gpu).Own();
   BatchEstimate batch = EstimateBatch(run, analysis.split, hardware.gpu);
   analysis.batch = as_allocated(batch.time);
   analysis.findings = std::move(batch.findings);
@@ -99,8 +96,13 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   const bool invites_change = analysis.batch->seconds < wall ||
                               analysis.cpu->cost < analysis.measured.cost ||
                               analysis.cpu->low < wall;
-  if (run.blind_share > 0.5 && invites_change)
-    return {.split = analysis.split, .measured = analysis.measured, .unseen = kMostlyUnseen};
+  if (run.blind_share > 0.5 && invites_change) {
+    analysis = {.split = analysis.split, .measured = analysis.measured, .unseen = kMostlyUnseen};
+    AnalyseUnseen(run, hardware, analysis);
+    return analysis;
+  }
+  analysis.unseen = WhyUnrepresentative(run);
+  if (!analysis.unseen.empty()) analysis.cpu.reset();
   return analysis;
 }
 

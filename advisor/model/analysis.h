@@ -20,7 +20,9 @@ struct Analysis {
   std::optional<Estimate> cpu;
   std::vector<Finding> findings;
   std::uint32_t batch_size = kDefaultBatchSize;
-  std::string unseen;  // why there are no predictions, if so
+  std::string unseen;                 // why the time on CPUs is not predicted, if so
+  std::optional<GpuEstimate> on_gpu;  // of a run that had no GPU
+  double host_seconds = 0;            // for HostCausesOf
 };
 
 // Cost bills a GPU as 32 cores. Energy is NVML's reading, or else 300 W a GPU, plus 10 W a core.

@@ -20,7 +20,7 @@ double Saving(const std::vector<Finding>& findings) {
 
 std::vector<Finding> Apply(const Run& run, const WallSplit& split, const GpuProfile& gpu,
                            Scenario scenario) {
-  return FindAll({run, run.critical, gpu, FrameworkOf(run.critical), scenario}, split,
+  return FindAll({run, run.critical, gpu, FrameworkOf(run), scenario}, split,
                  {Signal::kTrace, Signal::kSampler});
 }
 

@@ -6,6 +6,7 @@
 #include "advisor/model/curves.h"
 #include "advisor/model/host_time.h"
 #include "advisor/model/kernel_work.h"
+#include "advisor/model/slow_ranks.h"
 
 namespace sadvise::model {
 namespace {
@@ -30,8 +31,9 @@ constexpr double kCacheBytesPerCore = 2 << 20;
 constexpr double kCacheSpeedup = 3;
 constexpr double kLeastTraffic = 0.2;  // of the device's bandwidth; its cache hides the rest
 constexpr double kForkSecondsPerDoubling = 1.5e-6;  // of the threads, for each parallel loop
-constexpr double kCountedSpread = 2;
-constexpr double kAssumedSpread = 4;
+// The least with which nine in ten intervals hold on the held-out programs too.
+constexpr double kCountedSpread = 4;
+constexpr double kAssumedSpread = 6;
 constexpr double kHostSpread = 1.5;
 
 constexpr double kProcessSeconds = 0.005;  // to start one
@@ -115,8 +117,11 @@ Estimate EstimateCpu(const Run& run, const WallSplit& split, const GpuProfile& g
       static_cast<double>(allocated - std::min(allocated, run.work.reallocations.bytes)) / nodes;
 
   const HostTime host = SplitHost(run.critical, split, gpu);
-  const double own = std::max(
-      kProcessSeconds, host.once + host.between + DispatchOnCpus(job.framework) * host.dispatch);
+  // The busiest rank waited in a kernel for what a slow one did on the host.
+  const double of_slow_rank = SlowRanksOf(run).value_or(SlowRanks{}).host_seconds;
+  const double own =
+      std::max(kProcessSeconds, host.once + host.between + std::min(of_slow_rank, split.kernel) +
+                                    DispatchOnCpus(job.framework) * host.dispatch);
   const double loopiness = Loopiness(job);
   const auto seconds_on = [&](std::uint32_t cores) {
     return own + KernelSeconds(job, cpu, cores, loopiness);

@@ -19,7 +19,9 @@ std::optional<Efficiency> EfficiencyOf(const Run& run, const WallSplit& split,
       .network = on_device * Seconds(trace.collectives.ns) / Seconds(trace.kernels.ns),
       .launch = split.launch / seconds,
       .host = (split.host + split.setup) / seconds};
-  efficiency.kernels = on_device - efficiency.network;
+  efficiency.kernels = on_device - efficiency.network + split.unseen / seconds;
+  efficiency.at_most =
+      std::min(efficiency.kernels, (FullSeconds(trace, multiprocessors) + split.unseen) / seconds);
   // The counters span a time of their own, so only their ratios are used.
   if (const auto counters = MeanCounters(run.usage)) {
     const double busiest = std::max({counters->fp32, counters->fp64, counters->tensor});

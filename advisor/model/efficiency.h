@@ -15,6 +15,8 @@ struct Efficiency {
   double network = 0;  // kernels that exchange data with other ranks; a report adds MPI's waits
   double launch = 0;
   double host = 0;
+  // The most that can have been delivered, by the share of the device that the grids could fill.
+  double at_most = 0;
 };
 
 // Nothing if no kernel was seen.

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "advisor/model/gpu_estimate.h"
 #include "advisor/model/network_gains.h"
 #include "advisor/model/remaining_time.h"
 
@@ -49,9 +50,13 @@ struct FindingContext {
   // Only for rules that need Signal::kRanks, and only if the run showed any communication.
   const Communication* communication = nullptr;
   std::span<const NetworkGain> network_gains;
+  const GpuEstimate* on_gpu = nullptr;  // of a run that had no GPU
+  std::string gpu_line;  // of the owner's, from which most of the GPU was driven; FindAll sets it
 
   // Where most time in calls of `kind` was spent.
   std::string PlaceOf(CallKind kind) const;
+  // A Python job's call sites lie in its libraries, so `gpu_line` stands in for those.
+  std::string PlaceOf(const CallSite& site) const;
 };
 
 // What a rule reads, which decides the runs that it is asked about.
@@ -62,7 +67,7 @@ enum class Signal : std::uint8_t {
 };
 
 // The option that a finding's saving belongs to. Those of kBatch add up to the gpu option's time
-// less the batch option's.
+// less the batch option's. Those of kGpu come on top, and give the option `improved`.
 enum class SavingOption : std::uint8_t { kNone, kBatch, kGpu, kCpu };
 
 struct FindingRule {
@@ -80,9 +85,11 @@ struct FindingRule {
 
 // Its saving, unless that belongs to another option than batch.
 double BatchSavingSeconds(const Finding& finding);
+// Its saving, if that leaves the run on its GPU and is no part of batching.
+double GpuSavingSeconds(const Finding& finding);
 bool IsAboutRanks(const Finding& finding);
 
-// "step(), heat.cu:88, range solve"
+// "heat.cu:88 in step(), range solve"
 std::string DescribePlace(const CallSite& site);
 
 }  // namespace sadvise::model

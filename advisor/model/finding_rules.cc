@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "advisor/model/stack_frames.h"
+
 namespace sadvise::model {
 namespace {
 
@@ -19,15 +21,25 @@ std::optional<Finding> Find(const FindingRule& rule, const FindingContext& conte
   return finding;
 }
 
+std::string LineThatDrivesTheGpu(const RemainingTime& remaining) {
+  constexpr double kLeastShare = 0.4;
+  const CauseTotal work = remaining.TotalOf(HostActivity::kGpuWork);
+  const bool clear = work.largest.seconds >= kLeastShare * work.seconds;
+  return clear && BeginsWithLine(work.largest.place) ? work.largest.place : "";
+}
+
 }  // namespace
 
-std::vector<Finding> FindAll(const FindingContext& context, const WallSplit& split,
+std::vector<Finding> FindAll(FindingContext context, const WallSplit& split,
                              std::initializer_list<Signal> signals) {
   const auto applies = [&](const FindingRule& rule) {
     return std::ranges::count(signals, rule.needs) > 0;
   };
   const double wall = context.run.WallSeconds();
   RemainingTime remaining(context.trace, split, context.gpu);
+  if (context.run.resources.gpus > 0)
+    remaining.causes = HostCausesOf(context.run, remaining.host.Own());
+  context.gpu_line = LineThatDrivesTheGpu(remaining);
   std::vector<Finding> findings;
   double saved = 0;
   for (const FindingRule* rule : kFindingRules) {

@@ -20,7 +20,7 @@ inline constexpr std::array kFindingRules{
 
 // Applies the rules that need one of `signals`. The findings that save time come first, the largest
 // saving first. Those that only name a loss follow, and look at the time that the others left.
-std::vector<Finding> FindAll(const FindingContext& context, const WallSplit& split,
+std::vector<Finding> FindAll(FindingContext context, const WallSplit& split,
                              std::initializer_list<Signal> signals);
 
 }  // namespace sadvise::model

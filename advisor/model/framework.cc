@@ -22,8 +22,12 @@ constexpr std::array kLibraries = std::to_array<Mark>({{"/libtorch", Framework::
 constexpr std::array kKernels = std::to_array<Mark>({{"2at6native", Framework::kPytorch},
                                                      {"at::native", Framework::kPytorch},
                                                      {"cupy_", Framework::kCupy},
+                                                     {"_fusion", Framework::kJax},
                                                      {"__omp_offloading", Framework::kOpenmp},
                                                      {"nvkernel_", Framework::kOpenmp}});
+
+constexpr std::array kPackages = std::to_array<Mark>(
+    {{"/torch/", Framework::kPytorch}, {"/cupy/", Framework::kCupy}, {"/jax/", Framework::kJax}});
 
 constexpr auto kTunedKernels =
     Names("gemm", "cutlass", "xmma", "nvjet", "cublas", "cudnn", "wgrad", "dgrad", "fmha", "flash",
@@ -46,6 +50,17 @@ Framework FrameworkOf(const Trace& trace) {
         if (library && Holds(frame.module, mark.text)) return mark.framework;
       }
     }
+  }
+  return Framework::kCuda;
+}
+
+Framework FrameworkOf(const Run& run) {
+  if (const Framework traced = FrameworkOf(run.critical); traced != Framework::kCuda) return traced;
+  for (const Mark& mark : kPackages) {
+    const auto marked = [&](const StackFrame& frame) {
+      return Holds(frame.file, mark.text) || Holds(frame.module, mark.text);
+    };
+    if (std::ranges::any_of(run.host_profile.frames, marked)) return mark.framework;
   }
   return Framework::kCuda;
 }

@@ -1,7 +1,7 @@
 // What a job is written in, so that advice can be given in its terms.
 #pragma once
 
-#include "common/profile/trace.h"
+#include "common/profile/run.h"
 
 namespace sadvise::model {
 
@@ -12,6 +12,8 @@ constexpr auto NamesOf(Framework /*tag*/) {
 
 // From the libraries that made its calls, and the marks that compilers leave in kernels' names.
 Framework FrameworkOf(const Trace& trace);
+// Where those tell nothing, from the stacks of its threads.
+Framework FrameworkOf(const Run& run);
 
 constexpr bool IsInterpreted(Framework framework) {
   return framework == Framework::kPytorch || framework == Framework::kCupy ||

@@ -16,6 +16,9 @@ struct HostTime {
   double staging = 0;   // a library copying arrays into pinned buffers
   double between = 0;   // the job's own work, again and again between calls
   double once = 0;      // the rest, such as reading input
+
+  // What samples of the job's own work can account for.
+  double Own() const { return driver + between + once; }
 };
 
 // Too sure of `between` where the host works behind kernels that do not hide all of it.

@@ -4,6 +4,7 @@
 
 #include "advisor/model/curves.h"
 #include "advisor/model/framework.h"
+#include "advisor/model/wall_split.h"
 #include "common/base/units.h"
 
 namespace sadvise::model {
@@ -62,7 +63,8 @@ KernelWork MeasureWork(const Run& run, const GpuProfile& gpu) {
   const Trace& trace = run.work;
   const std::optional<GpuCounters> counters = MeanCounters(run.usage);
   const double tuned = LibraryShare(trace);
-  const double busy_seconds = FullSeconds(trace, MultiprocessorsOf(run, gpu));
+  const double busy_seconds =
+      FullSeconds(trace, MultiprocessorsOf(run, gpu)) + UnseenSeconds(trace);
   KernelWork work{.full_seconds = std::max(0.0, busy_seconds - Seconds(trace.unified.fault_ns)),
                   .kernels = static_cast<double>(trace.kernels.count - trace.collectives.count),
                   .counted = counters.has_value()};

@@ -13,6 +13,7 @@ RemainingTime::RemainingTime(const Trace& trace, const WallSplit& split, const G
       kernel(split.kernel),
       launch(split.launch),
       allocation(std::min(split.setup, Seconds(trace.split.allocation_ns))),
+      loading(std::min(split.setup - allocation, Seconds(trace.loading_ns))),
       host(SplitHost(trace, split, gpu)) {
   const double latency_seconds = LatencySeconds(gpu);
   double total = migration;
@@ -63,6 +64,26 @@ double RemainingTime::SecondsAtFullLinkSpeed(const GpuProfile& gpu) const {
     seconds += load.seconds * std::max(0.0, 1 - LatencySeconds(gpu) / one);
   }
   return seconds;
+}
+
+CauseTotal RemainingTime::TotalOf(HostActivity activity) const {
+  CauseTotal total;
+  double recurring = 0;
+  for (const HostCause& cause : causes) {
+    if (cause.activity != activity) continue;
+    total.seconds += cause.seconds;
+    recurring += cause.recurs ? cause.seconds : 0;
+    if (cause.seconds > total.largest.seconds) total.largest = cause;
+  }
+  total.recurs = 2 * recurring > total.seconds;
+  return total;
+}
+
+double RemainingTime::TakeFromHost(double seconds) {
+  double taken = 0;
+  for (double* part : {&host.between, &host.once, &host.driver, &host.dispatch})
+    taken += TakeUpTo(*part, seconds - taken);
+  return taken;
 }
 
 double Take(double& seconds, double share) { return TakeUpTo(seconds, seconds * share); }

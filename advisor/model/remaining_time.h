@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "advisor/model/host_causes.h"
 #include "advisor/model/host_time.h"
 
 namespace sadvise::model {
@@ -21,6 +22,13 @@ struct CopyLoad {
   }
 };
 
+// The causes of one kind of finding, taken together.
+struct CauseTotal {
+  double seconds = 0;
+  HostCause largest;
+  bool recurs = false;  // most of them do
+};
+
 // Each member in seconds is a part of the wall time of its own.
 struct RemainingTime {
   // Shares the exposed copy time among the copies by their device time plus the link's latency.
@@ -32,12 +40,18 @@ struct RemainingTime {
   // Of the copies that the link's bandwidth limits.
   double SecondsAtFullLinkSpeed(const GpuProfile& gpu) const;
 
+  CauseTotal TotalOf(HostActivity activity) const;
+  // Takes up to `seconds` of the host's own time, and returns what it took.
+  double TakeFromHost(double seconds);
+
   std::vector<CopyLoad> loads;
   double migration = 0;  // of managed memory, with no kernel running
   double kernel = 0;
   double launch = 0;
   double allocation = 0;
+  double loading = 0;  // of code, in first launches
   HostTime host;
+  std::vector<HostCause> causes;   // another view of `host`, if there are stacks
   double merged_upload_bytes = 0;  // merging takes the pieces of work to be independent
 };
 

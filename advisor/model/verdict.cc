@@ -1,6 +1,7 @@
 #include "advisor/model/verdict.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace sadvise::model {
@@ -48,11 +49,17 @@ std::optional<std::size_t> BestChange(const Estimate& now, const std::vector<Est
   return Least(candidates, &Estimate::cost).place;
 }
 
+Estimate NarrowedForTrial(Estimate on_cpus) {
+  if (on_cpus.basis == Basis::kModelled && on_cpus.seconds > 0 && on_cpus.high > on_cpus.seconds)
+    on_cpus.high = std::sqrt(on_cpus.seconds * on_cpus.high);
+  return on_cpus;
+}
+
 Verdict Judge(const Options& options, const Criteria& criteria) {
   if (!options.gpu) return Verdict::kUnknown;
   std::vector<Estimate> changes;
   if (options.batch) changes.push_back(*options.batch);
-  if (options.cpu) changes.push_back(*options.cpu);
+  if (options.cpu) changes.push_back(NarrowedForTrial(*options.cpu));
   const auto best = BestChange(*options.gpu, changes, criteria);
   if (!best) return Verdict::kGpu;
   return options.batch && best == 0U ? Verdict::kBatch : Verdict::kCpu;

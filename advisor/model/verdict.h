@@ -24,7 +24,11 @@ struct Criteria {
 // decides. Unknown where there is no gpu option.
 Verdict Judge(const Options& options, const Criteria& criteria);
 
-// The same for any changes: the place of the best, or nothing if none pays.
+// A predicted time on CPUs has a wide interval, and a trial that runs long is rolled back. So it is
+// judged as if its high end lay halfway there, on a logarithmic scale.
+Estimate NarrowedForTrial(Estimate on_cpus);
+
+// As Judge, for any changes: the place of the best, or nothing if none pays.
 std::optional<std::size_t> BestChange(const Estimate& now, const std::vector<Estimate>& changes,
                                       const Criteria& criteria);
 

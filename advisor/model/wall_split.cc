@@ -20,7 +20,37 @@ double SlowerStartSeconds(const Run& run) {
   return std::clamp(edges / processes - kBareStartSeconds, 0.03, 0.14);
 }
 
+// The most that the calls which make a trace's copies can have taken by themselves.
+double LongestCopySeconds(const Trace& trace) {
+  constexpr double kSlowestBytesPerSecond = 1e9;
+  constexpr double kSlowestCallSeconds = 50e-6;
+  double seconds =
+      Seconds(trace.unified.h2d.ns + trace.unified.d2h.ns) +
+      kSlowestCallSeconds * static_cast<double>(CallTotal(trace, CallKind::kCopy).count);
+  for (const CopyGroup& group : trace.copies) {
+    seconds += std::max(Seconds(group.tally.ns),
+                        static_cast<double>(group.tally.bytes) / kSlowestBytesPerSecond);
+  }
+  return seconds;
+}
+
 }  // namespace
+
+double UnseenSeconds(const Trace& trace) {
+  constexpr double kSlowestWaitSeconds = 50e-6;
+  constexpr double kLeastShare = 0.1;  // less may be the error of sampling
+  const EventTotals waits = CallTotal(trace, CallKind::kWait);
+  // Threads may wait at the same time.
+  const double blocked = Seconds(waits.ns + CallTotal(trace, CallKind::kCopy).ns) /
+                         static_cast<double>(std::max<std::uint64_t>(trace.threads, 1));
+  const double unexplained = blocked - Seconds(trace.split.kernel_ns + trace.split.setup_ns) -
+                             LongestCopySeconds(trace) -
+                             kSlowestWaitSeconds * static_cast<double>(waits.count);
+  if (trace.unseen_ns > 0 && Seconds(trace.unseen_ns) >= unexplained)
+    return Seconds(trace.unseen_ns);
+  return unexplained > kLeastShare * Seconds(trace.span_ns) ? unexplained
+                                                            : Seconds(trace.unseen_ns);
+}
 
 WallSplit SplitWall(const Run& run) {
   TimeSplit ns = run.critical.split;
@@ -32,6 +62,13 @@ WallSplit SplitWall(const Run& run) {
                   .launch = Seconds(ns.launch_ns),
                   .setup = Seconds(ns.setup_ns + ns.allocation_ns),
                   .host = Seconds(wall_ns - ns.TotalNs())};
+  // A blocking copy that waited for it has been counted as copying.
+  const double unseen = UnseenSeconds(run.critical);
+  split.unseen = std::clamp(split.copy - LongestCopySeconds(run.critical), 0.0, unseen);
+  split.copy -= split.unseen;
+  const double as_host = std::min(split.host, unseen - split.unseen);
+  split.host -= as_host;
+  split.unseen += as_host;
   if (run.overhead_ns == 0) return split;
   // What hid behind kernels cost nothing.
   const auto take = [&](double& part, double seconds) {

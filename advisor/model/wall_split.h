@@ -13,10 +13,14 @@ struct WallSplit {
   double setup = 0;  // contexts, modules and allocations
   double host = 0;
   double overhead = 0;  // ours
+  double unseen = 0;    // the GPU at work that the trace does not hold
 
-  double Total() const { return kernel + copy + launch + setup + host + overhead; }
+  double Total() const { return kernel + copy + launch + setup + host + overhead + unseen; }
 };
 
 WallSplit SplitWall(const Run& run);
+
+// For which queued work was seen to wait, or the host waited for longer than the trace explains.
+double UnseenSeconds(const Trace& trace);
 
 }  // namespace sadvise::model

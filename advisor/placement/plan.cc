@@ -55,11 +55,13 @@ Plan ChoosePlan(const record::Evidence& evidence,
     }
     const auto estimate =
         tried != nullptr ? evidence.Measured(candidate.change) : kind.predict(candidate, *baseline);
-    if (!estimate ||
-        (limit_seconds > 0 && !baseline->RanToLimit() && estimate->high > 0.9 * limit_seconds))
-      continue;
-    plans.push_back({candidate, tried == nullptr, Billed(*estimate, candidate.billing)});
-    Estimate& total = with_waits.emplace_back(*plans.back().expected);
+    if (!estimate) continue;
+    const Estimate expected = Billed(*estimate, candidate.billing);
+    const Estimate judged =
+        candidate.change == record::Change::kCpu ? model::NarrowedForTrial(expected) : expected;
+    if (limit_seconds > 0 && !baseline->RanToLimit() && judged.high > 0.9 * limit_seconds) continue;
+    plans.push_back({candidate, tried == nullptr, expected});
+    Estimate& total = with_waits.emplace_back(judged);
     total.seconds += candidate.wait_seconds;
     total.high += candidate.wait_seconds;
   }

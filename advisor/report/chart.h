@@ -1,4 +1,4 @@
-// A chart, as marks between two axes. A colour is one of six, by number. Only HTML draws charts.
+// A chart, as marks between two axes. A colour is one of seven, by number. Only HTML draws charts.
 #pragma once
 
 #include <functional>
@@ -47,6 +47,7 @@ struct Box {
   int colour = 0;
   std::string hint;
   double opacity = 1;
+  bool shows_hint = false;  // inside it, as far as that fits
 };
 
 struct LeftLabel {

@@ -26,7 +26,8 @@ std::string Emphasised(const std::string& text) {
        start = end + 1) {
     const std::string line = text.substr(start, end - start);
     const bool heading =
-        start > 0 && !line.empty() && (line[0] != ' ' || line.starts_with("  Verdict"));
+        start > 0 && !line.empty() &&
+        (line[0] != ' ' || line.starts_with("  Verdict") || line.starts_with("  Save "));
     bold += heading ? Format("\x1b[1m{}\x1b[0m\n", line) : line + '\n';
   }
   return bold;

@@ -5,7 +5,10 @@
 
 namespace sadvise::report {
 
-// For the end of a job's output: at most 15 lines.
+inline constexpr std::size_t kBriefColumns = 100;
+inline constexpr std::size_t kMostBriefLines = 24;
+
+// For the end of a job's output, the largest saving first.
 std::string BriefText(const assess::Assessment& assessment);
 // In 80 columns.
 std::string FullText(const assess::Assessment& assessment);

@@ -15,14 +15,53 @@ constexpr std::array kPatternWords{"",
 
 std::string GpuName(const Run& run) {
   std::string name = run.resources.gpus == 1 ? "GPU" : "GPUs";
-  if (!run.usage.gpus.empty()) name = run.usage.gpus.front().name;
-  if (run.device) name = run.device->name;
+  if (!run.usage.gpus.empty() && !run.usage.gpus.front().name.empty())
+    name = run.usage.gpus.front().name;
+  if (run.device && !run.device->name.empty()) name = run.device->name;
   constexpr std::string_view kMaker = "NVIDIA ";
   return name.starts_with(kMaker) ? name.substr(kMaker.size()) : name;
 }
 
 std::string DescribePrice(const Estimate& option, model::Objective objective) {
   return FormatPrice(objective == model::Objective::kEnergy ? option.joules / 3600 : option.cost);
+}
+
+std::string DescribeAsides(const assess::Advice& advice) {
+  std::string text;
+  if (advice.one_off_seconds > 0) {
+    text = Format(" {} went on one-off work, such as starting up or reading input.",
+                  FormatDuration(advice.one_off_seconds));
+  }
+  if (advice.try_gpu_part) text += " A part of a GPU would hold it: see --offload-paths=shared.";
+  return text;
+}
+
+// "took 9.0 s", or "would take about 9.0 s"
+std::string Takes(const Estimate& option) {
+  return Format("{} {}", option.basis == Basis::kMeasured ? "took" : "would take about",
+                FormatDuration(option.seconds));
+}
+
+std::string DescribeCpuJob(const model::GpuEstimate& on_gpu, const assess::Assessment& assessment) {
+  const double wall = assessment.run.WallSeconds();
+  const std::string time =
+      Format("{} ({} to {})", Takes(on_gpu.time), FormatDuration(on_gpu.time.low),
+             FormatDuration(on_gpu.time.high));
+  if (assessment.advice.action == assess::Action::kRunOnGpu)
+    return Format("Run it on a GPU: it {}.", time);
+  if (2 * on_gpu.waiting_seconds > wall) {
+    return Format(
+        "Keep it on CPUs: it waits for files or other programs {} of the time, and a GPU "
+        "would not help.",
+        FormatShare(on_gpu.waiting_seconds / wall));
+  }
+  if (on_gpu.parallel_seconds <= 0)
+    return "Keep it on CPUs: none of its work is of a kind that a GPU speeds up.";
+  if (2 * on_gpu.parallel_seconds < wall) {
+    return Format("Keep it on CPUs: only {} of its time is in work that a GPU could speed up.",
+                  FormatShare(on_gpu.parallel_seconds / wall));
+  }
+  return Format("Keep it on CPUs: on a GPU it {}, which does not pay.", time);
 }
 
 std::string DescribeAction(const assess::Assessment& assessment) {
@@ -32,6 +71,12 @@ std::string DescribeAction(const assess::Assessment& assessment) {
   switch (assessment.advice.action) {
     case assess::Action::kStayOnGpu:
       return "Leave it on a GPU: no other option is sure to pay.";
+    case assess::Action::kFixOnGpu:
+      return "To do: keep it on a GPU, and make the changes below.";
+    case assess::Action::kRunOnGpu:
+      return "To do: move its work to a GPU, as below.";
+    case assess::Action::kStayOnCpus:
+      return DescribeVerdict(assessment);
     case assess::Action::kFixProgram:
       return "To do: change the program as below, so that the GPU works more and waits less.";
     case assess::Action::kRunOnCpus:
@@ -56,13 +101,39 @@ std::string DescribeRun(const Run& run) {
   }
   // Of srun's and salloc's jobs, only the steps are seen.
   const bool steps_only = run.job && run.job->step != kBatchStep;
-  return Format("{} ran {}{} on {}.", run.job ? Format("job {}", run.job->id) : "the command",
-                steps_only ? "steps for " : "", FormatDuration(run.WallSeconds()),
+  const std::string who = run.job ? Format("job {}", run.job->id) : "the command";
+  const std::string time = FormatDuration(run.WallSeconds());
+  if (had.gpus > 0 && run.job && !steps_only)
+    return Format("{} held {} {} for {}.", who, had.gpus, GpuName(run), time);
+  return Format("{} ran {}{} on {}.", who, steps_only ? "steps for " : "", time,
                 had.gpus > 0 ? Format("{} {}", had.gpus, GpuName(run)) : FormatCores(had.cores));
 }
 
 std::string DescribeChoice(model::Verdict verdict) {
   return kVerdicts.at(static_cast<std::size_t>(verdict));
+}
+
+std::string DescribeVerdict(const assess::Assessment& assessment) {
+  const assess::Conclusion& conclusion = assessment.conclusion;
+  const auto& [gpu, batch, cpu] = conclusion.options;
+  if (assessment.on_gpu) return DescribeCpuJob(*assessment.on_gpu, assessment);
+  if (conclusion.verdict == model::Verdict::kUnknown || !gpu)
+    return "No verdict. " + conclusion.doubt;
+  const std::string on_cpus = cpu ? Format("{} {}", FormatCores(cpu->cores), Takes(*cpu)) : "";
+  const std::string against =
+      conclusion.evidence_job == 0
+          ? ""
+          : Format(", against {} in job {}", FormatDuration(gpu->seconds), conclusion.evidence_job);
+  std::string text = Format("Keep it on a GPU{}{}.", cpu ? ": " : "", on_cpus);
+  if (conclusion.verdict == model::Verdict::kBatch && batch) {
+    text = Format("Batch on the device: with the GPU's work joined up, it {}{}.", Takes(*batch),
+                  against);
+  } else if (conclusion.verdict == model::Verdict::kCpu && cpu && gpu->cost > 0) {
+    text = Format("Run it on CPUs{}: {}{}, at {} of the cost.",
+                  cpu->basis == Basis::kMeasured ? "" : ", if the program can do without a GPU",
+                  on_cpus, against, FormatShare(cpu->cost / gpu->cost));
+  }
+  return text + DescribeAsides(assessment.advice);
 }
 
 VerdictTable OptionsTable(model::Verdict verdict, const model::Options& options,
@@ -76,7 +147,7 @@ VerdictTable OptionsTable(model::Verdict verdict, const model::Options& options,
       table.options.push_back({name, description, *option, DescribePrice(*option, objective)});
   };
   add("gpu", on_gpu, options.gpu);
-  add("batch", "with the code fixed", options.batch);
+  add("batch", "with batching", options.batch);
   add("cpu", FormatCores(options.cpu.value_or(Estimate{}).cores), options.cpu);
   return table;
 }
@@ -90,6 +161,18 @@ VerdictTable VerdictTableOf(const assess::Assessment& assessment) {
                                  : Format("job {}", conclusion.evidence_job);
   VerdictTable table =
       OptionsTable(conclusion.verdict, conclusion.options, on_gpu, assessment.objective);
+  if (assessment.on_gpu) {
+    table.verdict = conclusion.verdict == model::Verdict::kGpu ? "run on a GPU" : "stay on CPUs";
+    table.options.front().description = "ported to 1 GPU";
+  } else if (const auto& improved = conclusion.improved;
+             improved && conclusion.options.gpu &&
+             improved->seconds <
+                 conclusion.options.batch.value_or(*conclusion.options.gpu).seconds &&
+             improved->seconds < conclusion.options.gpu->seconds) {
+    table.options.insert(
+        table.options.end() - (conclusion.options.cpu ? 1 : 0),
+        {"improved", "with every fix", *improved, DescribePrice(*improved, assessment.objective)});
+  }
   if (const auto& part = assessment.projections.gpu_part) {
     table.options.push_back({"shared", part->gres, part->estimate,
                              DescribePrice(part->estimate, assessment.objective)});
@@ -98,14 +181,7 @@ VerdictTable VerdictTableOf(const assess::Assessment& assessment) {
 }
 
 std::string DescribeWhatToDo(const assess::Assessment& assessment) {
-  const assess::Advice& advice = assessment.advice;
-  std::string text = DescribeAction(assessment);
-  if (advice.one_off_seconds > 0) {
-    text += Format(" {} went on one-off work, such as starting up or reading input.",
-                   FormatDuration(advice.one_off_seconds));
-  }
-  if (advice.try_gpu_part) text += " A part of a GPU would hold it: see --offload-paths=shared.";
-  return text;
+  return DescribeAction(assessment) + DescribeAsides(assessment.advice);
 }
 
 std::string DescribeCommunication(const model::Communication& communication) {

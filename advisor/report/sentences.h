@@ -6,10 +6,12 @@
 
 namespace sadvise::report {
 
-// "job 41 ran 23 min on 1 H200."
+// "job 41 held 1 H200 for 23 min."
 std::string DescribeRun(const Run& run);
 
 std::string DescribeChoice(model::Verdict verdict);  // "stay on the GPU"
+// "Keep it on a GPU: 16 cores would take about 4.1 h."
+std::string DescribeVerdict(const assess::Assessment& assessment);
 
 // `on_gpu` describes the gpu option, as in "as it ran".
 VerdictTable OptionsTable(model::Verdict verdict, const model::Options& options,
@@ -17,7 +19,7 @@ VerdictTable OptionsTable(model::Verdict verdict, const model::Options& options,
 // The run's own verdict and options, or why it has none.
 VerdictTable VerdictTableOf(const assess::Assessment& assessment);
 
-// "The GPU idles for 9 s while the host works between its steps (step(), heat.cu:88)."
+// "The GPU idles for 9 s while the host works between its steps (heat.cu:88 in step())."
 std::string DescribeFinding(const model::Finding& finding);
 
 // "9 ranks on 3 nodes sent 180 KiB, in a ring. Waiting for other ranks took ..."

@@ -3,6 +3,7 @@
 #include "advisor/report/wrap.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
+#include "common/base/text.h"
 
 namespace sadvise::report {
 namespace {
@@ -62,7 +63,7 @@ Lines LinesOf(const VerdictTable& table) {
     std::string basis(Name(time.basis));
     if (time.basis != Basis::kMeasured)
       basis += Format(", {}-{}", FormatDuration(time.low), FormatDuration(time.high));
-    lines.push_back(VerdictRow(Format("  {:<7}{:.21}", option.name, option.description),
+    lines.push_back(VerdictRow(Format("  {:<9}{:.19}", option.name, option.description),
                                FormatDuration(time.seconds), basis, option.price));
   }
   return lines;

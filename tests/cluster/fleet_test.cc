@@ -37,5 +37,24 @@ TEST_F(FleetOnSlurm, ShowsWhatAJobLostAndWhatItsMoveSaved) {
               1e-3);
 }
 
+TEST_F(FleetOnSlurm, CountsAGpuThatIsHeldIdleAndTheJobLearnsOnWhichLine) {
+  scratch_.Write("late.py", "import time\ntime.sleep(4.5)  # and the GPU waits\n");
+  const Job job = RunJob("-J late --gres=gpu:1 --offload=advise",
+                         Format("srun replay_profile {}; /usr/bin/python3 late.py",
+                                Quoted(Fixture("suite/mandelbrot.json"))));
+  const Json report = ReportOn(job);
+  EXPECT_EQ(report.at("findings").at(0).at("kind"), "idle_gpu");
+  if (report.at("notes").dump().find("Python lines") == std::string::npos) {
+    EXPECT_THAT(job.output, testing::HasSubstr("late.py:2\n      time.sleep(4.5)  # and the GPU"));
+  }
+  Json fleet;
+  ASSERT_TRUE(Eventually([&] {
+    fleet = Sadvise("fleet");
+    return fleet.at("complete") == true;
+  }));
+  EXPECT_GT(fleet["total"]["lost_gpu_hours"], fleet["total"]["held_gpu_hours"].get<double>() / 2);
+  EXPECT_EQ(scratch_.Shell("grep -r 'GPU waits$' " + Quoted(SiteFile("spool") / "")).out, "");
+}
+
 }  // namespace
 }  // namespace sadvise

@@ -38,7 +38,7 @@ TEST_F(Loop, ProfilesThenTriesCpusThenStaysThereEvenAfterTheIndexIsLost) {
   EXPECT_EQ(report.at("placement"), "cpu");
   EXPECT_THAT(first.output, HasSubstr("array_add_gpu.cu:"));
   EXPECT_THAT(first.output, EndsWith(Format("sadvise report {}\n", first.id)));
-  EXPECT_THAT(WithoutNumbers(LinesWith("sadvise report", first.output)),
+  EXPECT_THAT(WithoutNumbers(LinesWith("next run", Unwrapped(first.output))),
               IsGolden("job/next is a trial on CPUs"));
   EXPECT_LE(Split(first.output, "\n").size(), 15);
 
@@ -113,7 +113,7 @@ TEST_F(Loop, TriesOneJobAtATimeAndDoesNotRepeatAFailedTrial) {
   Service("start");
   EXPECT_THAT(Submit(held, script).Told(), IsGolden("submission/trial under way"));
   InCluster("scontrol release " + trial.id);
-  EXPECT_THAT(WithoutNumbers(LinesWith("sadvise report", Await(trial).output)),
+  EXPECT_THAT(WithoutNumbers(LinesWith("next run", Unwrapped(Await(trial).output))),
               IsGolden("job/a trial fell short"));
   const Job next = Submit(held, script);
   EXPECT_THAT(next.Told(), IsGolden("submission/a trial fell short"));

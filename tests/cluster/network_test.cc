@@ -87,7 +87,7 @@ TEST_F(TreeCluster, AShuffledStencilIsMeasuredAndThenRunsCompactAndMappedToTheSa
   InCluster("scancel " + others.id);
   Await(others);
   ASSERT_EQ(first.Field("ExitCode"), "0:0") << first.output;
-  EXPECT_THAT(WithoutNumbers(LinesWith("sadvise report", first.output)),
+  EXPECT_THAT(WithoutNumbers(LinesWith("next run", Unwrapped(first.output))),
               IsGolden("job/next is mapped"));
   const TrafficMatrix matrix = MatrixOfJob(first);
   const auto words = Split(first.output, " \n");

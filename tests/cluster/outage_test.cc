@@ -36,7 +36,7 @@ TEST_F(Outage, TheSpoolIsUnwritable) {
   std::filesystem::remove(SiteFile("spool"));
   ASSERT_TRUE(WriteFile(SiteFile("spool"), "not a folder"));
   const Job job = ExpectAsSubmitted("unwritable spool");
-  EXPECT_THAT(WithoutNumbers(LinesWith(SiteFile("spool").string(), job.output)),
+  EXPECT_THAT(WithoutNumbers(LinesWith(SiteFile("spool").string(), Unwrapped(job.output))),
               IsGolden("job/unwritable spool"));
 }
 

@@ -86,7 +86,7 @@ TEST_F(SiteTest, WhatNvmlShowsSizesAJobDownToOneGpuOrAPartOfOne) {
   const std::string one = watched + "--gres=gpu:1 -x gpu3 --offload-paths=shared";
   const Job first = Submit(many, script);
   const Job small = Await(Submit(one, script));
-  EXPECT_THAT(LinesWith("sadvise report", Await(first).output), HasSubstr(" gpu:a100:1"));
+  EXPECT_THAT(LinesWith("next run", Unwrapped(Await(first).output)), HasSubstr(" gpu:a100:1"));
   const Job fewer = RunJob(many, script);
   EXPECT_EQ(fewer.choice, "fewer_gpus trial");
   EXPECT_THAT(fewer.output, StartsWith("1\n")) << fewer.message;

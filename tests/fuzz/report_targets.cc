@@ -17,7 +17,7 @@ void ReportOn(const std::vector<NodeSummary>& nodes) {
   RunMerger merger;
   for (const NodeSummary& node : nodes) merger.Add(node);
   const assess::Assessment report = assess::Assess(std::move(merger).Finish(), {}, std::nullopt);
-  Require(std::ranges::count(report::BriefText(report), '\n') <= 15);
+  Require(std::ranges::count(report::BriefText(report), '\n') <= 24);
   Require(report::FullText(report).find('\x1b') == std::string::npos);
   Require(Json::accept(report::ReportJson(report)) && Json::accept(report::ReportPerfetto(report)));
   Require(report::ReportHtml(report).find("<script") == std::string::npos);

@@ -107,6 +107,8 @@ std::string WithoutNumbers(const std::string& text) {
   return Replaced(WithoutScratchFolders(text), R"(\d+([.,]\d+)*( (ns|us|µs|ms|s|min|h)\b)?)", "#");
 }
 
+std::string Unwrapped(const std::string& text) { return Replaced(text, "\n {4,}", " "); }
+
 std::string LinesWith(std::string_view value, const std::string& text) {
   std::string found;
   for (const std::string_view line : Split(text, "\n")) {

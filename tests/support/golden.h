@@ -28,6 +28,9 @@ std::string Golden(const std::string& name);
 // For a message with job ids or measured times: "job 7 took 1.5 s" becomes "job # took #".
 std::string WithoutNumbers(const std::string& text);
 
+// With each line that is indented by 4 or more joined to the one before, as a report wraps prose.
+std::string Unwrapped(const std::string& text);
+
 // The lines of `text` that have `value`, such as a path or the name of an option.
 std::string LinesWith(std::string_view value, const std::string& text);
 

@@ -8,7 +8,8 @@
 namespace sadvise::model {
 namespace {
 
-constexpr std::uint64_t kFewestLaunches = 1000;
+// A trace is a sample of a loop, so their share of the time counts. Fewer are no loop.
+constexpr std::uint64_t kFewestLaunches = 50;
 
 constexpr Wordings kGraphRemedy{
     .cuda = "Capture many steps in a CUDA graph and launch that, or fuse the kernels.",
@@ -28,6 +29,20 @@ constexpr Wordings kLongerGraphRemedy{
     .openmp = kMoreSteps,
     .openacc = kMoreSteps};
 
+// An imported trace counts the launches under each stack. Samples only tell the time.
+void BlameTheOptimizer(const RemainingTime& remaining, std::uint64_t launches, Finding& finding) {
+  const CauseTotal optimizer = remaining.TotalOf(HostActivity::kOptimizer);
+  std::uint64_t own_launches = 0;
+  for (const HostCause& cause : remaining.causes)
+    own_launches += cause.activity == HostActivity::kOptimizer ? cause.time.launches : 0;
+  const double others = remaining.TotalOf(HostActivity::kGpuWork).seconds;
+  if (own_launches > 0 ? 2 * own_launches <= launches : optimizer.seconds <= others) return;
+  finding.place = optimizer.largest.place;
+  finding.remedy =
+      "Most are the optimizer's, one for each parameter. Give the optimizer fused=True, or else "
+      "foreach=True.";
+}
+
 // A graph that is launched very often is a launch like any other: more steps belong in it.
 std::optional<Finding> UseGraphs(const FindingContext& context, RemainingTime& remaining) {
   const Trace& trace = context.trace;
@@ -39,6 +54,7 @@ std::optional<Finding> UseGraphs(const FindingContext& context, RemainingTime& r
                   .remedy = (of_graphs ? kLongerGraphRemedy : kGraphRemedy).For(context.framework)};
   const std::uint64_t launches = std::max(singles, graphs);
   if (launches < kFewestLaunches) return std::nullopt;
+  if (!of_graphs) BlameTheOptimizer(remaining, launches, finding);
   const double busy = Seconds(trace.kernels.ns);
   const double pauses = std::max(
       0.0,

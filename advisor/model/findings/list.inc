@@ -11,7 +11,21 @@ SADVISE_FINDING(kPageableCopies)
 SADVISE_FINDING(kSmallGrids)
 SADVISE_FINDING(kCopyOverlap)
 SADVISE_FINDING(kNeedlessWaits)
+SADVISE_FINDING(kSmallBatch)
 SADVISE_FINDING(kLaunchBound)
+
+// These go on with what batching leaves: the ranks, the kernels, and then the host, from the most
+// specific cause to the least.
+SADVISE_FINDING(kStraggler)
+SADVISE_FINDING(kUnusedTensorCores)
+SADVISE_FINDING(kTooFewCores)
+SADVISE_FINDING(kDataLoading)
+SADVISE_FINDING(kCompiling)
+SADVISE_FINDING(kSlowCalls)
+SADVISE_FINDING(kIoWait)
+SADVISE_FINDING(kIdleGpu)
+SADVISE_FINDING(kHostWork)
+SADVISE_FINDING(kOffload)
 
 // These only name a loss. A report lists those about ranks first, and otherwise keeps this order.
 SADVISE_FINDING(kStagedTransfers)

@@ -18,7 +18,7 @@ std::optional<Finding> FindHardlyChangedRoundTrips(const FindingContext& context
     return Finding{.evidence = Format("{}, and the host has time to change only a little of it. "
                                       "Keeping it saves up to {} more",
                                       DescribeRepeats(group), FormatDuration(seconds)),
-                   .place = DescribePlace(group.site),
+                   .place = context.PlaceOf(group.site),
                    .remedy = "Copy only the part that changes, or make that change on the GPU."};
   }
   return std::nullopt;

@@ -19,7 +19,7 @@ std::optional<Finding> DropRepeatedUploads(const FindingContext& context,
   if (largest == nullptr) return std::nullopt;
   return Finding{.saving_seconds = seconds,
                  .evidence = "The same " + DescribeRepeats(*largest),
-                 .place = DescribePlace(largest->site),
+                 .place = context.PlaceOf(largest->site),
                  .remedy = kRepeatedUploadRemedy.For(context.framework)};
 }
 

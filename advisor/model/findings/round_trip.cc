@@ -23,7 +23,7 @@ std::optional<Finding> DropRoundTrips(const FindingContext& context, RemainingTi
   if (largest == nullptr) return std::nullopt;
   return Finding{.saving_seconds = seconds,
                  .evidence = "The same " + DescribeRepeats(*largest),
-                 .place = DescribePlace(largest->site),
+                 .place = context.PlaceOf(largest->site),
                  .remedy = kRoundTripRemedy.For(context.framework)};
 }
 

@@ -27,6 +27,23 @@ constexpr double kSmallOnDeviceBytes = 256 << 10;
 constexpr const char* kOnDeviceRemedy =
     "They stay on the GPU: let one kernel make them all, or capture them in a CUDA graph.";
 
+constexpr const char* kPerStepRemedy =
+    "Kernels run between these downloads. If the values are only logged, gather them on the GPU "
+    "and "
+    "fetch them at the end. If the host decides by them, test only every 100 steps, or decide on "
+    "the GPU.";
+
+// A value that a kernel has yet to compute cannot be packed with the one before it.
+bool AreOneForEachStep(const Trace& trace, const CopyLoad& load) {
+  constexpr double kMostInAStep = 10;
+  const EventTotals after_work = PauseTotal(trace, [](const PauseGroup& group) {
+    return group.after == CallKind::kCopy &&
+           (Launches(group.before) || group.before == CallKind::kWait);
+  });
+  const auto steps = static_cast<double>(std::min(after_work.count, trace.kernels.count));
+  return load.direction == Direction::kD2h && steps * kMostInAStep >= load.count;
+}
+
 // The smallest copy that spends little of its time on the link's latency.
 double BytesThatPay(const GpuProfile& gpu, const CopyLoad& load) {
   double bytes = std::max(load.mean_bytes, 1.0);
@@ -57,6 +74,7 @@ std::optional<Finding> MergeSmallCopies(const FindingContext& context, Remaining
       return CopySeconds(context.gpu, load.direction, load.host_memory, bytes);
     };
     if (seconds(load.mean_bytes) > 2 * LatencySeconds(context.gpu)) continue;
+    const bool per_step = AreOneForEachStep(context.trace, load);
     const double together = std::min(load.count, BytesThatPay(context.gpu, load) / load.mean_bytes);
     const double saved = Take(load.seconds, 1 - seconds(together * load.mean_bytes) / together /
                                                     seconds(load.mean_bytes));
@@ -70,8 +88,10 @@ std::optional<Finding> MergeSmallCopies(const FindingContext& context, Remaining
     if (saved <= most_seconds) continue;
     most_seconds = saved;
     finding.remedy =
-        Format("{}: {} at a time ({}) pays.", kMergingRemedy.For(context.framework),
-               FormatCount(static_cast<std::uint64_t>(together)), FormatBytes(load.mean_bytes));
+        per_step ? kPerStepRemedy
+                 : Format("{}: {} at a time ({}) pays.", kMergingRemedy.For(context.framework),
+                          FormatCount(static_cast<std::uint64_t>(together)),
+                          FormatBytes(load.mean_bytes));
   }
   if (all_count == 0) return std::nullopt;
   finding.evidence = Format("{} copies of about {} spend their time starting, not moving data",

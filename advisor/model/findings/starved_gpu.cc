@@ -12,8 +12,8 @@ constexpr Wordings kStarvedRemedy{
     .cuda =
         "Prepare the next piece on more threads while the GPU works, or move that work to the GPU.",
     .pytorch =
-        "Give DataLoader more num_workers, and the job as many --cpus-per-task; or transform the "
-        "data on the GPU.",
+        "If it loads data there, give the DataLoader more num_workers. A trace with_stack=True, or "
+        "a run under sadvise, names the line.",
     .cupy = "Move the NumPy and Python work between the steps to CuPy.",
     .jax = "Prepare the next batch in other processes while the GPU works.",
     .openmp = "Run the host's loops between the target regions in parallel, or offload them too.",

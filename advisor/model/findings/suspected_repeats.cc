@@ -25,7 +25,7 @@ std::optional<Finding> FindSuspectedRepeats(const FindingContext& context,
       .evidence = Format(
           "{}. Whether it is the same data was not seen, so keeping it saves from nothing to {}",
           DescribeRepeats(*largest), FormatDuration(seconds)),
-      .place = DescribePlace(largest->site),
+      .place = context.PlaceOf(largest->site),
       .remedy = Format("If it is the same: {}", remedy.For(context.framework))};
 }
 

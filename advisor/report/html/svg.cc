@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/result.h"
+#include "common/base/text.h"
 
 namespace sadvise::report {
 namespace {
@@ -12,6 +13,7 @@ constexpr int kWidth = 760;
 constexpr int kRight = 30;
 constexpr int kTop = 10;
 constexpr int kBottom = 24;
+constexpr double kLetterWidth = 7.3;
 
 Point Pixel(const Chart& chart, Point at) {
   const int width = chart.width > 0 ? chart.width : kWidth - chart.left_margin - kRight;
@@ -48,10 +50,15 @@ Html DrawMark(const Chart& chart, const Dot& dot) {
 Html DrawMark(const Chart& chart, const Box& box) {
   const Point a = Pixel(chart, box.from);
   const Point b = Pixel(chart, box.to);
-  return Tag(Format(R"(rect class="c{}" fill="currentColor" opacity="{:.2f}" )"
-                    R"(x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}")",
-                    box.colour, box.opacity, a.x, b.y, std::max(b.x - a.x, 0.7), a.y - b.y),
-             Tag("title", box.hint));
+  Html html = Tag(Format(R"(rect class="c{}" fill="currentColor" opacity="{:.2f}" )"
+                         R"(x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}")",
+                         box.colour, box.opacity, a.x, b.y, std::max(b.x - a.x, 0.7), a.y - b.y),
+                  Tag("title", box.hint));
+  const auto letters = static_cast<std::size_t>(std::max(0.0, b.x - a.x - 6) / kLetterWidth);
+  if (!box.shows_hint || letters < 4) return html;
+  return html +=
+         Tag(Format(R"(text class="on" x="{:.0f}" y="{:.0f}")", a.x + 3, (a.y + b.y) / 2 + 4),
+             CutText(box.hint, letters));
 }
 
 Html DrawMark(const Chart& chart, const LeftLabel& label) {

@@ -10,8 +10,10 @@ Content EfficiencyContent(const assess::Assessment& assessment) {
   const std::string text = Format(
       "{} of the GPU's peak arithmetic was delivered. Lost: {}link {}, network {}, launches {}, "
       "host {}.",
-      shares.delivered ? FormatShare(*shares.delivered) : "At most " + FormatShare(shares.kernels),
-      shares.delivered ? Format("kernels below peak {}, ", FormatShare(shares.kernels)) : "",
+      shares.delivered ? FormatShare(*shares.delivered) : "At most " + FormatShare(shares.at_most),
+      shares.delivered
+          ? Format("kernels below peak {}, ", FormatShare(shares.kernels))
+          : Format("narrow or short kernels {}, ", FormatShare(shares.kernels - shares.at_most)),
       FormatShare(shares.link), FormatShare(shares.network), FormatShare(shares.launch),
       FormatShare(shares.host));
   return {"Efficiency", {Paragraph{text}}};
@@ -20,7 +22,8 @@ Content EfficiencyContent(const assess::Assessment& assessment) {
 Json EfficiencyJson(const std::optional<model::Efficiency>& shares) {
   if (!shares) return nullptr;
   return {{"delivered", shares->delivered}, {"kernels", shares->kernels}, {"link", shares->link},
-          {"network", shares->network},     {"launch", shares->launch},   {"host", shares->host}};
+          {"network", shares->network},     {"launch", shares->launch},   {"host", shares->host},
+          {"at_most", shares->at_most}};
 }
 
 void AddEfficiencyJson(const assess::Assessment& assessment, Json& document) {

@@ -12,8 +12,20 @@ Content FindingsContent(const assess::Assessment& assessment) {
   return {"What would save time", {list}};
 }
 
+// A loss with no price belongs to the option that the run took.
+const char* OptionOf(const model::Finding& finding, const Run& run) {
+  if (model::BatchSavingSeconds(finding) > 0) return "batch";
+  return run.resources.gpus > 0 || model::GpuSavingSeconds(finding) > 0 ? "gpu" : "cpu";
+}
+
 void AddFindingsJson(const assess::Assessment& assessment, Json& document) {
-  document["findings"] = assessment.conclusion.findings;
+  Json findings = Json::array();
+  for (const model::Finding& finding : assessment.conclusion.findings) {
+    Json one = finding;
+    one["option"] = OptionOf(finding, assessment.run);
+    findings.push_back(std::move(one));
+  }
+  document["findings"] = std::move(findings);
   document["framework"] = assessment.framework;
 }
 

@@ -13,6 +13,8 @@ Content TimeSplitContent(const assess::Assessment& assessment) {
                                                     {"launching kernels", split.launch},
                                                     {"contexts and allocations", split.setup},
                                                     {"host (the CPU alone)", split.host}};
+  const std::ptrdiff_t own_parts = std::ssize(parts);
+  if (split.unseen > 0) parts.emplace_back("GPU work that was not seen", split.unseen);
   if (!assessment.run.imported) parts.emplace_back("sadvise itself", split.overhead);
   Chart chart{.title = "The parts of the wall time",
               .x = {0, split.Total()},
@@ -31,7 +33,7 @@ Content TimeSplitContent(const assess::Assessment& assessment) {
     const Table::Row row{.cells = {"of that, preparing copies", FormatDuration(preparing),
                                    FormatShare(preparing / wall)},
                          .is_part = true};
-    table.rows.insert(table.rows.end() - (assessment.run.imported ? 0 : 1), row);  // under the host
+    table.rows.insert(table.rows.begin() + own_parts, row);  // under the host
   }
   return {"Where the time went", {chart, table}};
 }
@@ -41,7 +43,8 @@ void AddTimeSplitJson(const assess::Assessment& assessment, Json& document) {
   document["wall_seconds"] = assessment.run.WallSeconds();
   document["split_seconds"] = {{"kernel", split.kernel}, {"copy", split.copy},
                                {"launch", split.launch}, {"setup", split.setup},
-                               {"host", split.host},     {"overhead", split.overhead}};
+                               {"host", split.host},     {"overhead", split.overhead},
+                               {"unseen", split.unseen}};
 }
 
 }  // namespace

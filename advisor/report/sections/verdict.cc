@@ -31,6 +31,7 @@ void AddVerdictJson(const assess::Assessment& assessment, Json& document) {
   document["placement"] = conclusion.placement;
   document["next"] = OrNull(conclusion.next);
   document["options"] = OptionsJson(conclusion.options);
+  document["options"]["improved"] = conclusion.improved;
   document["shared_gpu"] = GpuPartJson(assessment.projections.gpu_part);
 }
 

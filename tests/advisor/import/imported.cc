@@ -8,7 +8,8 @@ std::string Event(std::string_view category, std::string_view name, std::int64_t
                   std::int64_t duration, std::string_view arguments) {
   return Format(
       R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": 7, "ts": {}, "dur": {}, "args": {{{}}}}})",
-      category, name, category.starts_with('c') ? 9 : 0, start, duration, arguments);
+      category, name, category == "kernel" || category.starts_with("gpu_") ? 0 : 9, start, duration,
+      arguments);
 }
 
 std::string Kernel(std::int64_t start, std::int64_t duration, std::string_view name) {

@@ -59,7 +59,7 @@ TEST(ReportOnTrace, AWhatIfStartsFromTheLinkThatTheTraceShows) {
 
 TEST(ReportOnTrace, SaysWhatItsPricesRestOnInTextAndHtml) {
   const Scratch scratch;
-  scratch.Write("t", RoundTrips(10));
+  scratch.Write("t", RoundTrips(400));
   for (const auto& [objective, figure] : {std::pair{"time", " 32 "}, {"energy", " 300 W"}}) {
     const std::string command = Format("sadvise report t --objective {}", objective);
     const std::string item = LinesWith(figure, scratch.Shell(command).out);

@@ -60,7 +60,7 @@ TEST_F(Deciding, OnlyDeclaredPathsAreTaken) {
 }
 
 TEST_F(Deciding, APathThatMightBeTooSlowIsRefusedByTheLimitsName) {
-  First().cpu->high = 115;
+  First().cpu->high = 660;  // halfway there from 20 s, on a logarithmic scale, is 115 s
   EXPECT_EQ(Decided().change, record::Change::kCpu);
   policy.criteria.max_slowdown = 1.1;
   ExpectUnchanged("might be too slow");

@@ -106,7 +106,7 @@ TEST(Page, AsTextKeepsToItsColumnsAndLinesWhateverItHolds) {
   }
   EXPECT_NO_THROW(Json(full).dump()) << "a character was cut in two";
   const std::string brief = report::BriefText(report);
-  EXPECT_LE(std::ranges::count(brief, '\n'), 15);
+  EXPECT_LE(std::ranges::count(brief, '\n'), 24);
   EXPECT_THAT(brief, IsGolden("report/fullest brief report"));
 }
 

@@ -40,11 +40,16 @@ TEST_P(AnyReport, AddsUp) {
   double split = 0;
   double saved = 0;
   for (const Json& part : report.at("split_seconds")) split += part.get<double>();
-  for (const Json& finding : report.at("findings"))
-    saved += finding.at("saving_seconds").get<double>();
+  double all_saved = 0;
+  for (const Json& finding : report.at("findings")) {
+    all_saved += finding.at("saving_seconds").get<double>();
+    if (finding.at("option") == "batch") saved += finding.at("saving_seconds").get<double>();
+  }
   const Json& options = report.at("options");
   EXPECT_NEAR(split, report.at("wall_seconds"), 1e-6);
   EXPECT_NEAR(saved + options.at("batch").at("seconds").get<double>(),
+              options.at("gpu").at("seconds"), 1e-6);
+  EXPECT_NEAR(all_saved + options.at("improved").at("seconds").get<double>(),
               options.at("gpu").at("seconds"), 1e-6);
   for (const Json& option : options) {
     EXPECT_LE(option.at("low"), option.at("seconds"));
@@ -55,7 +60,9 @@ TEST_P(AnyReport, AddsUp) {
 TEST_P(AnyReport, FitsItsPage) {
   const std::string full = Reported("", GetParam());
   for (const std::string_view line : Split(full, "\n")) EXPECT_LE(line.size(), 80) << line;
-  EXPECT_LE(std::ranges::count(Reported("--brief", GetParam()), '\n'), 15);
+  const std::string brief = Reported("--brief", GetParam());
+  for (const std::string_view line : Split(brief, "\n")) EXPECT_LE(line.size(), 100) << line;
+  EXPECT_LE(std::ranges::count(brief, '\n'), 24);
 }
 
 INSTANTIATE_TEST_SUITE_P(Recorded, AnyReport,
@@ -66,7 +73,7 @@ TEST(Reports, ACopyBoundJobHearsWhereItsTimeGoes) {
   const Json report = JsonOn("array_add");
   EXPECT_THAT(report.at("verdict"), testing::AnyOf("batch", "cpu"));
   EXPECT_EQ(report.at("findings").at(0).at("kind"), "round_trip");
-  EXPECT_THAT(report.at("findings").at(0).at("place"), HasSubstr("AddOnGpu(), array_add_gpu.cu:"));
+  EXPECT_THAT(report.at("findings").at(0).at("place"), testing::StartsWith("array_add_gpu.cu:18 "));
 }
 
 TEST(Reports, FindHalosThatGoThroughTheHost) {
@@ -87,7 +94,7 @@ TEST(Reports, OnTheSuiteAreThoseThatTheDocsShow) {
 }
 
 TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {
-  EXPECT_THAT(LinesWith("max_slowdown", Reported("--brief", "train")),
+  EXPECT_THAT(LinesWith("max_slowdown", Unwrapped(Reported("--brief", "suite/electrodes"))),
               IsGolden("report/CPUs might be too slow"));
 }
 
@@ -128,7 +135,7 @@ TEST(Reports, RunsAtOtherSizesCorrectTheCpuTimeAndGiveABreakEven) {
 TEST(Reports, SayWhoseProfileTheyRestOn) {
   const std::string caveat = JsonOn("array_add").at("borrowed_profile");
   EXPECT_THAT(caveat, IsGolden("report/another machine's profile"));
-  EXPECT_THAT(Reported("--brief", "array_add"), HasSubstr(caveat));
+  EXPECT_THAT(Unwrapped(Reported("", "array_add")), HasSubstr(caveat));
 }
 
 TEST(Reports, NamesFromTheJobCannotDriveTheTerminalOrThePage) {
@@ -165,7 +172,8 @@ TEST(Reports, ADamagedPartIsLeftOutWithANote) {
   scratch.Write("run/node.0.0.b.json", TextOf(Fixture("array_add.json")).substr(0, 500));
   const Ran ran = scratch.Shell("sadvise report --brief run");
   EXPECT_THAT(ran.out, HasSubstr("array_add_gpu.cu:18"));
-  EXPECT_THAT(LinesWith("run/node.0.0.b.json", ran.out), IsGolden("report/damaged part"));
+  EXPECT_THAT(LinesWith("run/node.0.0.b.json", Unwrapped(ran.out)),
+              IsGolden("report/damaged part"));
 }
 
 }  // namespace

@@ -1,0 +1,39 @@
+// A CPU job's time on one GPU, predicted from the samples of its stacks.
+#pragma once
+
+#include "advisor/model/framework.h"
+#include "common/profile/estimate.h"
+#include "common/profile/machine.h"
+#include "common/profile/run.h"
+
+namespace sadvise::model {
+
+// The kinds of work that a GPU does faster.
+enum class ParallelWork : std::uint8_t {
+  kTensors,
+  kFactorisations,
+  kFfts,
+  kProducts,
+  kArrays,
+  kLoops
+};
+
+struct GpuEstimate {
+  Estimate time;
+  double parallel_seconds = 0;  // of the run as it was
+  double waiting_seconds = 0;   // for files, sockets, children and timers
+  ParallelWork main_work = ParallelWork::kProducts;
+  std::string place;                       // where most of that was asked for
+  Framework framework = Framework::kCuda;  // that would take it there
+};
+
+// seconds = the rest + the sum of each kind's time x CPU rate / GPU rate + the link + starting CUDA
+//
+// The job's peak memory is taken to cross the link once each way. Too hopeful for many small
+// operations, and for data that does not fit on the GPU.
+//
+// Nothing for a run that is too short, or whose threads were mostly not seen.
+std::optional<GpuEstimate> EstimateGpu(const Run& run, const GpuProfile& gpu,
+                                       const CpuProfile& cpu);
+
+}  // namespace sadvise::model

@@ -1,0 +1,162 @@
+#include "advisor/model/host_activity.h"
+
+#include <algorithm>
+
+#include "advisor/model/stack_frames.h"
+
+namespace sadvise::model {
+namespace {
+
+using enum HostActivity;
+
+constexpr auto kLoaders = std::to_array<FrameMark>({{"torch/utils/data/", ""},
+                                                    {"", "enumerate(DataLoader)"},
+                                                    {"tensorflow/python/data/", ""},
+                                                    {"grain/_src/", ""},
+                                                    {"nvidia/dali/", ""}});
+constexpr auto kCompilers =
+    std::to_array<FrameMark>({{"torch/_dynamo/convert_frame", ""},
+                              {"torch/_inductor/compile_fx", ""},
+                              {"torch/_inductor/async_compile", ""},
+                              {"torch/_inductor/", "autotune"},
+                              {"torch/utils/cpp_extension", ""},
+                              {"", "(dynamo_timed)"},
+                              {"triton/compiler/", "compile"},
+                              {"triton/runtime/autotuner", "_bench"},
+                              {"jax/_src/compiler", ""},
+                              {"jax/_src/interpreters/partial_eval", "trace_to"},
+                              {"jax/_src/interpreters/mlir", ""},
+                              {"numba/core/compiler", ""},
+                              {"numba/", "_compile_for_args"},
+                              {"cupy/cuda/compiler", ""},
+                              {"/libnvrtc", ""},
+                              {"/libnvJitLink", ""},
+                              {"/libnvidia-ptxjitcompiler", ""},
+                              {"/libnvidia-nvvm", ""},
+                              {"/bin/ptxas", ""},
+                              {"/bin/cicc", ""}});
+constexpr auto kStarters = std::to_array<FrameMark>({{"<frozen importlib", ""},
+                                                     {"torch/cuda/", "_lazy_init"},
+                                                     {"torch/distributed/", "init_process_group"},
+                                                     {"jax/_src/xla_bridge", ""},
+                                                     {"/ld-linux", ""},
+                                                     {"", "MPI_Init"}});
+constexpr auto kQueriers = std::to_array<FrameMark>({{"", "mem_get_info"},
+                                                     {"torch/cuda/", "memory_stats"},
+                                                     {"torch/cuda/", "get_device_properties"},
+                                                     {"pynvml", ""},
+                                                     {"GPUtil/", ""},
+                                                     {"/libnvidia-ml", ""},
+                                                     {"", "MemGetInfo"},
+                                                     {"", "GetDevice"},
+                                                     {"", "DeviceGet"},
+                                                     {"", "GetAttribute"}});
+constexpr auto kFileLibraries = std::to_array<FrameMark>({{"torch/serialization", ""},
+                                                          {"torch/distributed/checkpoint/", ""},
+                                                          {"safetensors/", ""},
+                                                          {"orbax/", ""},
+                                                          {"npyio", ""},
+                                                          {"pandas/io/", ""},
+                                                          {"h5py/", ""},
+                                                          {"/shutil.py", ""},
+                                                          {"/libhdf5", ""},
+                                                          {"/libnetcdf", ""}});
+constexpr auto kMessengers = std::to_array<FrameMark>({{"torch/distributed/distributed_c10d", ""},
+                                                       {"mpi4py/", ""},
+                                                       {"/libmpi", ""},
+                                                       {"/libopen-pal", ""},
+                                                       {"/libucp", ""}});
+constexpr auto kOptimizers =
+    std::to_array<FrameMark>({{"torch/optim/", ""}, {"", "Optimizer.step"}});
+// Arithmetic on CPUs, even where a library for GPUs called it.
+constexpr auto kCpuLibraries = std::to_array<FrameMark>(
+    {{"/libgomp", ""}, {"/libiomp", ""}, {"/libomp.", ""}, {"/libmkl", ""}, {"openblas", ""}});
+constexpr auto kGpuLibraries = std::to_array<FrameMark>({{"torch/", ""},
+                                                         {"cupy", ""},
+                                                         {"jax/", ""},
+                                                         {"jaxlib/", ""},
+                                                         {"xla_cuda", ""},
+                                                         {"numba/cuda/", ""},
+                                                         {"triton/", ""},
+                                                         {"openmm/", "step"},
+                                                         {"/libcu", ""},
+                                                         {"/libnccl", ""},
+                                                         {"", "Synchronize"}});
+
+struct Family {
+  HostActivity activity;
+  std::span<const FrameMark> marks;
+};
+constexpr auto kFamilies = std::to_array<Family>({{kLoadingData, kLoaders},
+                                                  {kCompiling, kCompilers},
+                                                  {kStartingUp, kStarters},
+                                                  {kQueries, kQueriers},
+                                                  {kFiles, kFileLibraries},
+                                                  {kRanks, kMessengers},
+                                                  {kOptimizer, kOptimizers},
+                                                  {kOwnWork, kCpuLibraries},
+                                                  {kGpuWork, kGpuLibraries}});
+
+bool CallsBack(HostActivity activity) { return activity <= kCompiling; }
+
+}  // namespace
+
+StackReader::StackReader(const HostProfile& profile, bool had_gpu)
+    : profile_(profile), had_gpu_(had_gpu) {
+  for (const StackFrame& frame : profile.frames) {
+    FrameFacts& facts = facts_.emplace_back(FrameFacts{.own = IsOwnLine(frame)});
+    const auto* family = std::ranges::find_if(
+        kFamilies, [&](const Family& one) { return MatchesAny(one.marks, frame); });
+    if (family == kFamilies.end()) continue;
+    // A copy of PyTorch may lie anywhere, and so may a project with "torch" in its name.
+    if (facts.own && family->activity >= kOwnWork) continue;
+    if (!had_gpu && (family->activity == kGpuWork || family->activity == kOptimizer)) continue;
+    facts = {.own = false, .activity = family->activity};
+  }
+}
+
+// A function of the program itself, or a range that its author named.
+const StackFrame* StackReader::BestName(const StackGroup& stack) const {
+  for (auto at = stack.frames.rbegin(); at != stack.frames.rend(); ++at) {
+    const StackFrame& frame = profile_.frames[*at];
+    const bool is_range = frame.module.empty() && frame.file.empty();
+    const bool of_cuda = facts_[*at].activity == kQueries || frame.function.starts_with("cuda");
+    if ((frame.offset != 0 || is_range) && !of_cuda && !frame.function.empty() &&
+        !frame.function.starts_with('<') && !frame.function.starts_with("__") &&
+        frame.function != "_start" && frame.function.find("Py") > 1)
+      return &frame;
+  }
+  return nullptr;
+}
+
+StackMeaning StackReader::Read(const StackGroup& stack) const {
+  StackMeaning meaning;
+  std::optional<HostActivity> shown;  // inside the innermost line of the owner's
+  for (const std::uint32_t index : stack.frames) {
+    const FrameFacts& facts = facts_[index];
+    if (facts.own) {
+      meaning = {.blamed = &profile_.frames[index]};
+      shown.reset();
+    }
+    // Importing a compiler is no compiling.
+    if (!facts.activity || shown == kStartingUp || (shown && *shown <= *facts.activity)) continue;
+    shown = facts.activity;
+    meaning.called = &profile_.frames[index];
+    if (CallsBack(*shown)) break;
+  }
+  if (meaning.blamed == nullptr) meaning.blamed = BestName(stack);
+  const bool drives_gpu = had_gpu_ && (stack.time.launches > 0 ||
+                                       (meaning.blamed != nullptr && meaning.blamed->calls_gpu));
+  if (stack.state == ThreadState::kFile && shown.value_or(kOwnWork) > kFiles) {
+    meaning.activity = kFiles;
+  } else if (shown) {
+    meaning.activity = *shown;
+  } else if (drives_gpu) {
+    meaning.activity = kGpuWork;
+  } else if (stack.state != ThreadState::kRunning) {
+    meaning.activity = kWaiting;
+  }
+  return meaning;
+}
+
+}  // namespace sadvise::model

@@ -1,0 +1,82 @@
+// Real programs under the real sampler.
+#include <gmock/gmock.h>
+
+#include "common/profile/summary_io.h"
+#include "tests/support/profiled.h"
+
+namespace sadvise {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class HostSampler : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(BuildFolder() / "lib/py-spy"))
+      GTEST_SKIP() << "this build has no py-spy";
+  }
+
+  // Line 4 of the program repeats for some seconds.
+  Profiled Python(const std::string& set_up, const std::string& line) {
+    const Path program =
+        scratch_.Write("job.py", Format("import os, subprocess, time; {}\nend = time.time() + "
+                                        "3.5\nwhile time.time() < end:\n    {}\n",
+                                        set_up, line));
+    return Profile("/usr/bin/python3 " + Quoted(program));
+  }
+
+  // Nothing where the kernel forbids it, which the report must then say.
+  static std::optional<Json> LargestCause(const Profiled& run) {
+    EXPECT_EQ(run.ran.exit_code, 0) << run.ran;
+    if (run.notes().find("kernel.") != std::string::npos) return std::nullopt;
+    return run.report.at("host").at("causes").at(0);
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(HostSampler, BlamesTheOwnersLineAndKeepsNoneOfItsText) {
+  const Profiled run = Python("import numpy; secret_matrix = numpy.ones((700, 700))",
+                              "product = secret_matrix @ secret_matrix");
+  const auto cause = LargestCause(run);
+  if (!cause) GTEST_SKIP() << "this kernel forbids sampling";
+  EXPECT_EQ(cause->at("place"), "job.py:4");
+  EXPECT_GT(run.report.at("host").at("samples"), 10);
+  EXPECT_LT(run.report.at("options").at("gpu").at("seconds"), run.report.at("wall_seconds"));
+  EXPECT_THAT(ToJson(run.summary) + run.report.dump() + run.ran.err,
+              Not(HasSubstr("secret_matrix")));
+}
+
+TEST_F(HostSampler, TellsSerialPythonThatAGpuWouldNotHelp) {
+  const Profiled run =
+      Python("import fractions", "sum(fractions.Fraction(1, n) for n in range(1, 300))");
+  const auto cause = LargestCause(run);
+  if (!cause) GTEST_SKIP() << "this kernel forbids sampling";
+  EXPECT_EQ(cause->at("place"), "job.py:4") << "and not a line of fractions.py";
+  EXPECT_EQ(run.report.at("verdict"), "cpu");
+}
+
+TEST_F(HostSampler, NamesTheLineOfANativeProgram) {
+  scratch_.Write("spin.c",
+                 "#include <time.h>\nint main(void) {\n  volatile double x = 0;\n"
+                 "  for (time_t end = time(0) + 3; time(0) < end;) for (int i = 0; i < 999999; "
+                 "++i) x += i;\n}\n");
+  ASSERT_EQ(scratch_.Shell("cc -g spin.c -o spin").exit_code, 0);
+  const auto cause = LargestCause(Profile(Quoted(scratch_.path() / "spin")));
+  if (!cause) GTEST_SKIP() << "this kernel forbids sampling";
+  EXPECT_EQ(cause->at("place"), "spin.c:4 in main()");
+}
+
+TEST_F(HostSampler, KeepsItsSamplesOfAJobThatIsKilled) {
+  const Profiled run = Python("import signal; signal.alarm(5)", "time.sleep(9)");
+  EXPECT_EQ(run.summary.exit_code, 128 + 14);
+  if (run.notes().find("kernel.") != std::string::npos)
+    GTEST_SKIP() << "this kernel forbids sampling";
+  const Json& cause = run.report.at("host").at("causes").at(0);
+  EXPECT_EQ(cause.at("activity"), "waiting");
+  EXPECT_EQ(cause.at("place"), "job.py:4");
+}
+
+}  // namespace
+}  // namespace sadvise
