@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/assess/comparison.h"
 #include "advisor/assess/network_use.h"
 #include "advisor/model/finding_rules.h"
 #include "advisor/policy/hardware.h"
@@ -14,7 +15,9 @@ std::vector<std::string> NotesOn(const Run& run) {
   std::vector<std::string> notes;
   if (run.replayed)
     notes.emplace_back("The GPU's part is replayed from a recording; no GPU ran it.");
-  if (run.usage.told_to_stop) {
+  if (run.running) {
+    notes.emplace_back("It had not ended when these figures were taken.");
+  } else if (run.usage.told_to_stop) {
     notes.emplace_back(
         "It was cancelled or ran out of time; the figures go only as far as it got.");
   } else if (run.exit_code != 0) {
@@ -38,6 +41,32 @@ std::string WhyNotCpus(const Conclusion& conclusion, model::Criteria criteria) {
     return "";
   return Format("CPUs are ruled out: they might take {}, over {} times as long (max_slowdown).",
                 FormatDuration(options.cpu->high), limit);
+}
+
+// After a fix: against the last run as submitted, if that had something to fix.
+std::string DescribeGain(const Conclusion& conclusion, const record::Ticket& ticket) {
+  constexpr double kLeastSpeedup = 1.25;
+  const record::Evidence earlier(ticket.earlier);
+  const record::RunRecord* before = earlier.Baseline();
+  const record::RunRecord& now = conclusion.record;
+  if (before == nullptr || now.Applied() != record::Change::kNone ||
+      now.outcome != record::Outcome::kCompleted || now.ending.array_job != 0 ||
+      now.submission.second_start || now.measured.seconds <= 0 ||
+      before->measured.seconds < kLeastSpeedup * now.measured.seconds)
+    return "";
+  std::string gone;
+  for (const model::Finding& finding : FindingsOnlyIn(before->findings, conclusion.findings)) {
+    const model::FindingRule* rule = finding.kind.Rule();
+    if (rule != nullptr && finding.saving_seconds > 0)
+      gone += Format("{}{}", gone.empty() ? "" : "; ", rule->short_name);
+  }
+  if (gone.empty()) return "";
+  const std::string gain = Format("This run was {:.1f} times as fast as job {}, which took {}.",
+                                  before->measured.seconds / now.measured.seconds, before->job,
+                                  FormatDuration(before->measured.seconds));
+  return conclusion.verdict == model::Verdict::kUnknown
+             ? gain
+             : Format("{} No longer found: {}.", gain, gone);
 }
 
 std::string DescribePricing(const Run& run, const std::optional<record::Ticket>& ticket,
@@ -156,6 +185,9 @@ Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Mac
       !doubt.empty()) {
     assessment.notes.insert(assessment.notes.begin() + (run.replayed ? 1 : 0), doubt);
   }
+  if (const std::string gain = ticket ? DescribeGain(assessment.conclusion, *ticket) : "";
+      !gain.empty())
+    assessment.notes.insert(assessment.notes.begin(), gain);
   if (assessment.conclusion.record.untraced_runs > 0) {
     assessment.notes.emplace_back(
         "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "
@@ -168,6 +200,7 @@ Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Mac
   if (assessment.conclusion.verdict != model::Verdict::kUnknown)
     assessment.pricing = DescribePricing(run, ticket, assessment.objective);
   AddSiteWords(policy, assessment);
+  assessment.next_request = NextRequestOf(run, assessment.conclusion);
   assessment.run = std::move(run);
   assessment.advice = AdviceOn(assessment);
   return assessment;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "advisor/assess/advice.h"
+#include "advisor/assess/array_summary.h"
 #include "advisor/assess/conclusion.h"
+#include "advisor/assess/next_request.h"
 #include "advisor/assess/projections.h"
 #include "advisor/model/communication.h"
 #include "advisor/policy/policy.h"
@@ -19,7 +21,9 @@ struct Assessment {
   std::optional<model::GpuEstimate> on_gpu;  // of a job that was submitted without one
   Conclusion conclusion;
   Advice advice;
+  NextRequest next_request;
   Projections projections;
+  std::optional<ArraySummary> array;  // for a report on a whole array; its caller sets it
   std::optional<model::Communication> communication;
   std::vector<model::NetworkGain> network_gains;
   std::string borrowed_profile;    // a sentence, if the estimates rest on another machine's

@@ -64,6 +64,9 @@ void RequireProof(const Run& run, record::RunRecord& record, const record::RunRe
 
 record::GpuUse GpuUseOf(const Run& run, const model::Analysis& analysis) {
   record::GpuUse use{.held = run.resources.gpus};
+  if (run.device) use.model = run.device->name;
+  if (!run.usage.gpus.empty() && !run.usage.gpus.front().name.empty())
+    use.model = run.usage.gpus.front().name;
   if (analysis.unseen.empty() && run.WallSeconds() > 0) {
     use.copy_share = analysis.split.copy / run.WallSeconds();
   }
@@ -88,14 +91,16 @@ record::GpuUse GpuUseOf(const Run& run, const model::Analysis& analysis) {
 void Inherit(record::RunRecord& record, const record::RunRecord& before) {
   const double ratio =
       before.measured.seconds > 0 ? record.measured.seconds / before.measured.seconds : 1;
+  record.habits = before.habits;
+  if (record.ending.signs && before.ending.signs)
+    record.ending.signs->gpu_programs = before.ending.signs->gpu_programs;
+  // It may have been fixed, and the advice from before would then be wrong.
+  if (record.Applied() == record::Change::kNone && ratio * kDrift < 1) return;
   if (before.batch) record.batch = record::Scaled(*before.batch, ratio);
   if (before.cpu) record.cpu = record::Scaled(*before.cpu, ratio);
   record.findings = before.findings;
   for (model::Finding& finding : record.findings) finding.saving_seconds *= ratio;
   record.batch_size = before.batch_size;
-  record.habits = before.habits;
-  if (record.ending.signs && before.ending.signs)
-    record.ending.signs->gpu_programs = before.ending.signs->gpu_programs;
   record.gpus.copy_share = before.gpus.copy_share;
   record.untraced_runs = before.untraced_runs + 1;
   record.agreeing_runs = std::max(ratio, 1 / ratio) < kDrift ? before.agreeing_runs : 0;

@@ -1,4 +1,6 @@
 // `sadvise fleet` and `digest`.
+#include <algorithm>
+
 #include "advisor/cli/commands.h"
 #include "advisor/cli/show.h"
 #include "advisor/fleet/digest.h"
@@ -12,7 +14,11 @@ constexpr std::size_t kTopForPeople = 10;
 constexpr std::size_t kTopForPrograms = 1000;
 
 struct FleetArguments {
-  std::uint32_t days = 30;
+  std::optional<std::uint32_t> days;
+  std::optional<std::int64_t> since;  // the start of a day
+  std::optional<std::int64_t> until;  // likewise; that day counts
+  fleet::Filter filter;
+  bool mine = false;
   std::optional<std::uint32_t> top;
   fleet::FleetFormat format = fleet::FleetFormat::kText;
   std::string output;
@@ -24,17 +30,43 @@ struct DigestArguments {
   OutputFormat format = OutputFormat::kText;
 };
 
+constexpr std::int64_t kDaySeconds = 86'400;
+
+Result<> ReadDate(const std::string& text, std::optional<std::int64_t>& unix_seconds) {
+  std::tm day{};
+  const char* end = strptime(text.c_str(), "%Y-%m-%d", &day);
+  unix_seconds = timegm(&day);
+  // timegm takes the 30th of February for a day in March.
+  if (end != nullptr && *end == '\0' && unix_seconds >= 0 &&
+      fleet::FormatUtc(*unix_seconds, "%F") == text)
+    return {};
+  return Fail("'{}' is not a date; write it as 2026-03-31", text);
+}
+
+fleet::Period PeriodOf(const FleetArguments& given) {
+  const std::int64_t now = std::time(nullptr);
+  if (!given.since && !given.until) return {now, given.days.value_or(30)};
+  const std::int64_t last_day = given.until.value_or(now / kDaySeconds * kDaySeconds);
+  const std::int64_t days =
+      given.since ? (last_day - *given.since) / kDaySeconds + 1 : given.days.value_or(30);
+  return {last_day + kDaySeconds - 1, static_cast<std::uint32_t>(std::max<std::int64_t>(days, 0)),
+          true};
+}
+
 Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
   constexpr std::array kWriters{fleet::FleetText, fleet::FleetJson, fleet::FleetCsv,
                                 fleet::FleetHtml, fleet::FleetPrometheus};
   const bool for_people =
       given.format == fleet::FleetFormat::kText || given.format == fleet::FleetFormat::kHtml;
-  const fleet::Period period{std::time(nullptr), given.days};
+  const fleet::Period period = PeriodOf(given);
   fleet::FleetAggregator aggregator(
-      period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms));
-  const auto read = fleet::GatherRuns(
-      site, period, [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); });
-  if (!read) return Pass(read);
+      period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms), given.filter);
+  const auto add = [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); };
+  if (given.mine) {
+    fleet::GatherOwnRuns(site, period, add);
+  } else if (const auto read = fleet::GatherRuns(site, period, add); !read) {
+    return Fail("{}. For your own runs, give --mine", read.error().message);
+  }
   const fleet::Fleet fleet = std::move(aggregator).Finish();
   const std::string text = kWriters.at(static_cast<std::size_t>(given.format))(fleet);
   if (given.format == fleet::FleetFormat::kCsv) {
@@ -108,17 +140,40 @@ void AddDigestCommand(Command& root) {
 
 void AddFleetCommands(Command& root) {
   const auto given = std::make_shared<FleetArguments>();
-  root.Add("fleet", "Show the GPU-hours that the site lost and saved",
-           [=] {
-             return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
-               return ShowFleet(site, *given);
-             });
-           })
-      .Option({"--days", "N", "How far to look back; 30 by default"}, given->days)
-      .Option({"--top", "N", "The rows of each list; 10 in text and HTML, else 1000"}, given->top)
-      .Option({"-o,--output", "FILE", "Replace this file in one step"}, given->output)
-      .FormatOption(given->format)
-      .Check([=] { return CheckFleetDays(given->days); });
+  Command command =
+      root.Add("fleet", "Show the GPU-hours that the site lost and saved",
+               [=] {
+                 return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+                   return ShowFleet(site, *given);
+                 });
+               })
+          .Option({"--days", "N", "How far to look back; 30 by default"}, given->days)
+          .Option({"--top", "N", "The rows of each list; 10 in text and HTML, else 1000"},
+                  given->top)
+          .Option({"-o,--output", "FILE", "Replace this file in one step"}, given->output)
+          .FormatOption(given->format)
+          .Read({"--since", "DATE", "The first day to count, in UTC, as 2026-03-01"},
+                [=](const std::string& text) { return ReadDate(text, given->since); })
+          .Read({"--until", "DATE", "The last day to count"},
+                [=](const std::string& text) { return ReadDate(text, given->until); })
+          .Flag("--mine", "Only your own runs; any user can do this, on a login node too",
+                given->mine)
+          .Check([=]() -> Result<> {
+            if (given->since && given->days) return Fail("give --since or --days, not both");
+            if (given->since && PeriodOf(*given).days == 0)
+              return Fail("--since is after the last day; give an earlier one");
+            return CheckFleetDays(PeriodOf(*given).days);
+          });
+  for (const fleet::Dimension dimension : Enumerators<fleet::Dimension>()) {
+    std::string name(Name(dimension));
+    std::ranges::replace(name, '_', '-');
+    const bool is_gpu = dimension == fleet::Dimension::kGpuType;
+    command.Read(
+        {"--" + name, "NAME",
+         is_gpu ? "Only runs on GPUs with this in their name, such as h100"
+                : "Only runs with this " + name},
+        [=](const std::string& text) { return ReadValue(text, given->filter[dimension]); });
+  }
   AddDigestCommand(root);
 }
 

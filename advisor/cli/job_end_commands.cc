@@ -11,23 +11,27 @@ namespace sadvise::cli {
 void AddFinishCommand(Command& root) {
   const auto step = std::make_shared<job_end::EndedStep>();
   step->job.restart = ParseNumber<std::uint32_t>(Variable(kRestartsVariable)).value_or(0);
-  root.Add("finish", "", [=] { return job_end::FinishStep(*step).and_then(Print); })
-      .Option({.names = "--stage", .required = true}, step->staging)
-      .Option({.names = "--job", .required = true}, step->job.id)
-      .Option({.names = "--step", .required = true}, step->job.step)
-      .Option({"--node"}, step->job.node)
-      .Option({"--note"}, step->note)
-      .Option({.names = "--start-ns", .required = true}, step->summary.start_unix_ns)
+  const auto add = [&](const char* name, const Action& action) {
+    return root.Add(name, "", action)
+        .Option({.names = "--stage", .required = true}, step->staging)
+        .Option({.names = "--job", .required = true}, step->job.id)
+        .Option({.names = "--step", .required = true}, step->job.step)
+        .Option({"--node"}, step->job.node)
+        .Option({"--note"}, step->note)
+        .Option({"--program"}, step->program)
+        .Option({"--trace"}, step->summary.trace_mode)
+        .Option({.names = "--start-ns", .required = true}, step->summary.start_unix_ns);
+  };
+  add("snapshot", [=] { return job_end::PublishSnapshot(*step); });
+  add("finish", [=] { return job_end::FinishStep(*step).and_then(Print); })
       .Option({.names = "--end-ns", .required = true}, step->summary.end_unix_ns)
       .Option({"--exit-code"}, step->summary.exit_code)
       .Option({"--cpu-seconds"}, step->summary.usage.cpu_seconds)
       .Option({"--written-bytes"}, step->writes.written_bytes)
       .Option({"--dirtied-bytes"}, step->writes.dirtied_bytes)
       .Option({"--suspended-seconds"}, step->suspended_seconds)
-      .Option({"--program"}, step->program)
       .Option({"--restarts"}, step->job.restart)
       .Option({"--rehearsal"}, step->rehearsal)
-      .Option({"--trace"}, step->summary.trace_mode)
       .Flag("--stopped", "", step->stopped)
       .Flag("--overran", "", step->overran)
       .Flag("--goes-back", "", step->goes_back)

@@ -18,6 +18,7 @@ int Main(int argc, char** argv) {
   return RunCommandLine(argc, argv, [&](Command& root) {
     AddRunCommand(root, words);
     AddReportCommand(root);
+    AddStatusCommand(root);
     AddCalibrateCommand(root);
     AddFabricCommands(root);
     AddMapStepCommand(root);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "advisor/fleet/wording.h"
+
 namespace sadvise::fleet {
 namespace {
 
@@ -40,6 +42,33 @@ void SortByJob(std::vector<const record::RunRecord*>& runs) {
   });
 }
 
+const std::string& ValueOf(Dimension dimension, const record::RunRecord& run,
+                           const std::string& user) {
+  const record::Submission& given = run.submission;
+  const std::array values{&user,      &given.account, &given.application, &given.partition,
+                          &given.qos, &run.gpus.model};
+  return *values.at(static_cast<std::size_t>(dimension));
+}
+
+bool Passes(const Filter& filter, const record::RunRecord& run, const std::string& user) {
+  return std::ranges::all_of(filter, [&](const auto& condition) {
+    const auto& [dimension, wanted] = condition;
+    const std::string& value = ValueOf(dimension, run, user);
+    return dimension == Dimension::kGpuType ? Contains(Lowercase(value), Lowercase(wanted))
+                                            : value == wanted;
+  });
+}
+
+FleetTotals TotalsOf(const record::RunRecord& run) {
+  FleetTotals totals{.runs = 1, .held = HeldBy(run)};
+  // A record has 1 where NVML read nothing, and a GPU that is shared shows other jobs' work too.
+  if (run.gpus.busy_share >= 0 && run.gpus.busy_share < 1 && run.way != ExecutionPath::kShared) {
+    totals.read_gpu_hours = totals.held.gpu_hours;
+    totals.busy_gpu_hours = totals.held.gpu_hours * run.gpus.busy_share * (1 - UnusedShare(run));
+  }
+  return totals;
+}
+
 void AddGaps(Gaps& gaps, const Gaps& more) {
   for (const auto count : {&Gaps::unindexed, &Gaps::withdrawn, &Gaps::implausible,
                            &Gaps::unlisted_users, &Gaps::thinned_users})
@@ -71,11 +100,14 @@ void FleetAggregator::AddJob(const std::string& user, Runs begin, Runs end) {
     const record::RunRecord& run = **place;
     if (place != begin && run.identity.shape != place[-1]->identity.shape) meter = {};
     const std::optional<Gains> gains = meter.Measure(run);
-    if (run.end_unix_seconds <= fleet_.period.SinceUnixSeconds()) continue;
+    if (run.end_unix_seconds <= fleet_.period.SinceUnixSeconds() ||
+        !Passes(fleet_.filter, run, user))
+      continue;
 
-    FleetTotals totals{.runs = 1, .held = HeldBy(run)};
+    FleetTotals totals = TotalsOf(run);
     for (const Loss& loss : LossesOf(run)) {
-      causes_[std::string(loss.cause)] += {1, totals.held, loss.amount};
+      causes_[std::string(loss.cause)] +=
+          {1, totals.held, loss.amount, {}, totals.read_gpu_hours, totals.busy_gpu_hours};
       by_cause[loss.cause] += loss.amount;
       totals.lost += loss.amount;
     }
@@ -91,12 +123,12 @@ void FleetAggregator::AddJob(const std::string& user, Runs begin, Runs end) {
          (run.way != ExecutionPath::kGpu && totals.saved.gpu_hours > 0)))
       losers.pop_back();
     if (totals.lost.gpu_hours > 0) losers.push_back(&run);
-    accounts_[run.submission.account] += totals;
-    applications_[run.submission.application] += totals;
+    for (std::size_t i = 0; i < groups_.size(); ++i)
+      groups_.at(i)[ValueOf(static_cast<Dimension>(i), run, user)] += totals;
+    days_[run.end_unix_seconds / 86'400] += totals;
     job += totals;
   }
   if (job.runs == 0) return;
-  users_[user] += job;
   fleet_.total += job;
   if (losers.empty()) return;
   const record::RunRecord* last_loser =
@@ -116,9 +148,12 @@ void FleetAggregator::KeepTopJobs() {
 
 Fleet FleetAggregator::Finish() && {
   KeepTopJobs();
-  fleet_.breakdowns = {Ranked("cause", causes_, kMostCauses), Ranked("user", users_, top_),
-                       Ranked("account", accounts_, top_),
-                       Ranked("application", applications_, top_)};
+  fleet_.breakdowns = {Ranked("cause", causes_, kMostCauses)};
+  for (const Dimension dimension : Enumerators<Dimension>())
+    fleet_.breakdowns.push_back(
+        Ranked(Name(dimension), groups_.at(static_cast<std::size_t>(dimension)), top_));
+  for (const auto& [day, totals] : days_)
+    fleet_.days.push_back({FormatUtc(day * 86'400, "%F"), totals});
   for (const auto& [change, gains] : fleet_.changes) fleet_.gains += gains;
   return std::move(fleet_);
 }

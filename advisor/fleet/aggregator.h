@@ -18,7 +18,8 @@ struct UserRuns {
 class FleetAggregator {
  public:
   // `top` bounds the lists of the result, all but the causes.
-  FleetAggregator(Period period, std::size_t top) : fleet_{.period = period}, top_(top) {}
+  FleetAggregator(Period period, std::size_t top, Filter filter = {})
+      : fleet_{.period = period, .filter = std::move(filter)}, top_(top) {}
 
   void Add(UserRuns user);
   Fleet Finish() &&;
@@ -33,9 +34,8 @@ class FleetAggregator {
   Fleet fleet_;
   std::size_t top_;
   Groups causes_;
-  Groups users_;
-  Groups accounts_;
-  Groups applications_;
+  std::array<Groups, NamesOf(Dimension{}).size()> groups_;
+  std::map<std::int64_t, FleetTotals> days_;
 };
 
 }  // namespace sadvise::fleet

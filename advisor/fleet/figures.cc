@@ -16,7 +16,9 @@ FleetFigures FiguresOf(const FleetTotals& totals) {
           {"lost_gpu_hours", totals.lost.gpu_hours, "GPU time lost, modelled"},
           {"lost_billing_hours", totals.lost.billing_hours, "Billing lost, modelled"},
           {"saved_gpu_hours", totals.saved.gpu_hours, "GPU time saved by auto, measured"},
-          {"saved_billing_hours", totals.saved.billing_hours, "Billing saved by auto, measured"}};
+          {"saved_billing_hours", totals.saved.billing_hours, "Billing saved by auto, measured"},
+          {"read_gpu_hours", totals.read_gpu_hours, "GPU time whose utilisation was read"},
+          {"busy_gpu_hours", totals.busy_gpu_hours, "Of that, GPU time at work, measured"}};
 }
 
 FleetFigures FiguresOf(const Gains& gains) {

@@ -9,15 +9,19 @@ namespace sadvise::fleet {
 
 struct FleetTotals {
   std::uint64_t runs = 0;
-  ResourceHours held;   // measured
-  ResourceHours lost;   // modelled
-  ResourceHours saved;  // measured
+  ResourceHours held;         // measured
+  ResourceHours lost;         // modelled
+  ResourceHours saved;        // measured
+  double read_gpu_hours = 0;  // of those held, the ones whose utilisation NVML read
+  double busy_gpu_hours = 0;  // of those
 
   FleetTotals& operator+=(const FleetTotals& more) {
     runs += more.runs;
     held += more.held;
     lost += more.lost;
     saved += more.saved;
+    read_gpu_hours += more.read_gpu_hours;
+    busy_gpu_hours += more.busy_gpu_hours;
     return *this;
   }
 };
@@ -28,7 +32,7 @@ struct FleetGroup {
 };
 
 struct Breakdown {
-  std::string_view by;             // "cause", "user", "account" or "application"
+  std::string_view by;             // "cause", or the name of a Dimension
   std::vector<FleetGroup> groups;  // the greatest loss first
   std::uint64_t other_groups = 0;  // that were left out
   FleetTotals others;
@@ -62,16 +66,28 @@ struct Gaps {
 struct Period {
   std::int64_t until_unix_seconds = 0;
   std::uint32_t days = 0;
+  bool is_past = false;  // so later runs are left out, where else they would be implausible
 
   std::int64_t SinceUnixSeconds() const { return until_unix_seconds - std::int64_t{days} * 86'400; }
 };
 
+// What runs are grouped and chosen by.
+enum class Dimension : std::uint8_t { kUser, kAccount, kApplication, kPartition, kQos, kGpuType };
+constexpr auto NamesOf(Dimension /*tag*/) {
+  return Names("user", "account", "application", "partition", "qos", "gpu_type");
+}
+
+// A run must have each of these values. Of a GPU type, a part of the name in any case will do.
+using Filter = std::map<Dimension, std::string>;
+
 struct Fleet {
   Period period;
+  Filter filter;
   FleetTotals total;
-  FleetTotals unjudged;  // runs on GPUs that were seen too little for a verdict
-  std::array<Breakdown, 4> breakdowns;
-  std::vector<CostlyJob> jobs;  // the greatest loss first
+  FleetTotals unjudged;               // runs on GPUs that were seen too little for a verdict
+  std::vector<Breakdown> breakdowns;  // by cause, and then by each Dimension
+  std::vector<FleetGroup> days;       // on which the runs ended, in UTC, oldest first
+  std::vector<CostlyJob> jobs;        // the greatest loss first
   std::map<record::Change, Gains> changes;
   Gains gains;  // of all changes
   Gaps gaps;

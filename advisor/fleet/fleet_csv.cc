@@ -24,6 +24,10 @@ class CsvTable {
         if (std::ranges::count(columns_, figure.name) == 0) columns_.push_back(figure.name);
       }
     }
+    // So that the released columns keep their places.
+    std::ranges::stable_partition(columns_, [](std::string_view column) {
+      return column != "read_gpu_hours" && column != "busy_gpu_hours";
+    });
     CsvRow heading;
     for (const std::string_view column : columns_) heading[column] = column;
     Write(std::move(heading));
@@ -61,6 +65,7 @@ std::string FleetCsv(const Fleet& fleet) {
     if (breakdown.other_groups > 0)
       table.Add(breakdown.by, kOtherGroups, FiguresOf(breakdown.others));
   }
+  for (const auto& [day, totals] : fleet.days) table.Add("day", day, FiguresOf(totals));
   for (const CostlyJob& job : fleet.jobs) {
     table.Add("job", job.name, FiguresOf(job.totals),
               {{"user", TextCell(job.user)},

@@ -27,13 +27,17 @@ std::string FleetJson(const Fleet& fleet) {
                 {"changes", Json::array()},
                 {"jobs", Json::array()}};
   for (const Breakdown& breakdown : fleet.breakdowns) {
-    Json& list = document[Format("{}s", breakdown.by)] = Json::array();
+    Json& list = document[breakdown.by == "qos" ? "qos" : Format("{}s", breakdown.by)] =
+        Json::array();
     for (const auto& [name, totals] : breakdown.groups)
       list.push_back(ObjectOf(FiguresOf(totals), {{"name", name}}));
     if (breakdown.other_groups == 0) continue;
     list.push_back(ObjectOf(FiguresOf(breakdown.others),
                             {{"name", kOtherGroups}, {"stands_for", breakdown.other_groups}}));
   }
+  document["days"] = Json::array();
+  for (const auto& [day, totals] : fleet.days)
+    document["days"].push_back(ObjectOf(FiguresOf(totals), {{"name", day}}));
   for (const auto& [change, gains] : fleet.changes)
     document["changes"].push_back(ObjectOf(FiguresOf(gains), {{"name", change}}));
   for (const CostlyJob& job : fleet.jobs) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <ctime>
 #include <memory_resource>
 #include <unordered_map>
 
@@ -51,6 +52,7 @@ UserRuns RunsOf(uid_t uid, std::span<const history::RunRow> run_rows, const Site
   for (const history::RunRow& row : run_rows) {
     const bool earlier = row.run.end_unix_seconds <= period.SinceUnixSeconds();
     reaches_back |= earlier;
+    if (period.is_past && row.run.end_unix_seconds > period.until_unix_seconds) continue;
     if (IsPlausible(row.run, period.until_unix_seconds)) {
       user.runs.push_back(&row.run);
     } else if (!earlier) {
@@ -58,7 +60,10 @@ UserRuns RunsOf(uid_t uid, std::span<const history::RunRow> run_rows, const Site
     }
   }
   user.gaps.thinned_users = run_rows.size() >= site.keep_jobs && !reaches_back ? 1 : 0;
-  user.gaps.past_retention = period.days > site.keep.count();
+  user.gaps.past_retention =
+      period.days > site.keep.count() ||
+      (period.is_past &&
+       period.SinceUnixSeconds() < std::time(nullptr) - std::chrono::seconds(site.keep).count());
   return user;
 }
 
@@ -80,6 +85,14 @@ Result<> GatherRuns(const SiteConfig& site, Period period,
       .map([&] {
         for (const uid_t uid : spool_only) take(RunsOf(uid, {}, site, period));
       });
+}
+
+void GatherOwnRuns(const SiteConfig& site, Period period,
+                   const std::function<void(UserRuns user)>& take) {
+  std::vector<history::RunRow> run_rows;
+  for (auto& [file, run] : history::Spool(site.spool).Records(getuid()))
+    run_rows.push_back({file.filename(), std::move(run)});
+  take(RunsOf(getuid(), run_rows, site, period));
 }
 
 }  // namespace sadvise::fleet

@@ -12,4 +12,8 @@ namespace sadvise::fleet {
 Result<> GatherRuns(const SiteConfig& site, Period period,
                     const std::function<void(UserRuns user)>& take);
 
+// The caller's own, from the spool, which any user can read for themselves.
+void GatherOwnRuns(const SiteConfig& site, Period period,
+                   const std::function<void(UserRuns user)>& take);
+
 }  // namespace sadvise::fleet

@@ -15,15 +15,6 @@ constexpr std::int64_t kMostClockSkewSeconds = 86'400;
 
 bool IsUnusedGpus(const model::Finding& finding) { return finding.kind == model::kUnusedGpus; }
 
-// The record does not say how many were idle, so this is the least that it proves.
-double UnusedShare(const record::RunRecord& run) {
-  const record::GpuUse& gpus = run.gpus;
-  if (gpus.held == 0 || std::ranges::none_of(run.findings, IsUnusedGpus)) return 0;
-  if (gpus.needed == 0 && gpus.busy_share == 0) return 1;
-  const bool counted = gpus.needed > 0 && gpus.needed < gpus.held;
-  return (counted ? gpus.held - gpus.needed : 1.0) / gpus.held;
-}
-
 }  // namespace
 
 bool IsPlausible(const record::RunRecord& run, std::int64_t now_unix_seconds) {
@@ -41,6 +32,15 @@ bool IsPlausible(const record::RunRecord& run, std::int64_t now_unix_seconds) {
          std::ranges::all_of(run.findings, [&](const model::Finding& finding) {
            return within(finding.saving_seconds, kMostRunSeconds);
          });
+}
+
+// The record does not say how many were idle, so this is the least that it proves.
+double UnusedShare(const record::RunRecord& run) {
+  const record::GpuUse& gpus = run.gpus;
+  if (gpus.held == 0 || std::ranges::none_of(run.findings, IsUnusedGpus)) return 0;
+  if (gpus.needed == 0 && gpus.busy_share == 0) return 1;
+  const bool counted = gpus.needed > 0 && gpus.needed < gpus.held;
+  return (counted ? gpus.held - gpus.needed : 1.0) / gpus.held;
 }
 
 double GpusOf(const record::RunRecord& run) {

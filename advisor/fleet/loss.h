@@ -33,6 +33,9 @@ inline constexpr std::string_view kBetterOnCpus = "better_on_cpus";
 // A record is its owner's word. One that no real run could leave would spoil every sum.
 bool IsPlausible(const record::RunRecord& run, std::int64_t now_unix_seconds);
 
+// Of its GPUs.
+double UnusedShare(const record::RunRecord& run);
+
 // A part of a GPU counts as its share.
 double GpusOf(const record::RunRecord& run);
 ResourceHours HeldBy(const record::RunRecord& run);

@@ -1,7 +1,9 @@
 #include "advisor/fleet/wording.h"
 
+#include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <span>
 
 #include "common/base/quantities.h"
 
@@ -17,10 +19,28 @@ std::string DescribeAmount(const ResourceHours& amount) {
                 FormatHours(amount.billing_hours));
 }
 
+std::string DescribeGrouping(std::string_view by) {
+  if (by == "qos") return "QOS";
+  return std::string(by == "gpu_type" ? "GPU type" : by);
+}
+
+FleetTable DaysTable(const Fleet& fleet) {
+  constexpr std::size_t kMostDays = 31;
+  FleetTable table{"By the day on which runs ended (UTC)",
+                   {{"day", ">runs", ">GPU-h held", ">utilisation", ">GPU-h lost"}}};
+  for (const auto& [day, totals] :
+       std::span(fleet.days).last(std::min(fleet.days.size(), kMostDays))) {
+    table.rows.push_back({day, FormatCount(totals.runs), FormatHours(totals.held.gpu_hours),
+                          DescribePart(totals.busy_gpu_hours, totals.read_gpu_hours),
+                          FormatHours(totals.lost.gpu_hours)});
+  }
+  return table;
+}
+
 FleetTable BreakdownTable(const Breakdown& breakdown) {
   const bool by_cause = breakdown.by == "cause";
-  FleetTable table{Format("By {}", breakdown.by)};
-  const std::string by(breakdown.by);
+  const std::string by = DescribeGrouping(breakdown.by);
+  FleetTable table{"By " + by};
   table.rows.push_back({by, ">runs", ">GPU-h held", ">GPU-h lost", ">billing lost"});
   if (!by_cause) table.rows.back().emplace_back(">GPU-h saved");
   const auto add = [&](const std::string& name, const FleetTotals& totals) {
@@ -83,24 +103,41 @@ std::string FormatHours(double hours) {
   return hours < 1e15 ? FormatCount(std::llround(hours)) : Format("{:.1e}", hours);
 }
 
-std::string DescribePeriod(Period period) {
-  const std::time_t until = period.until_unix_seconds;
+std::string FormatUtc(std::int64_t unix_seconds, const char* format) {
+  const std::time_t time = unix_seconds;
   std::tm utc{};
-  std::array<char, 32> time{};
-  std::strftime(time.data(), time.size(), "%F %R UTC", gmtime_r(&until, &utc));
+  std::array<char, 32> text{};
+  gmtime_r(&time, &utc);
+  return {text.data(), std::strftime(text.data(), text.size(), format, &utc)};
+}
+
+std::string DescribePeriod(Period period) {
   return Format("the {} to {}", period.days == 1 ? "day" : Format("{} days", period.days),
-                time.data());
+                FormatUtc(period.until_unix_seconds, "%F %R UTC"));
 }
 
 std::vector<std::string> DescribeTotals(const Fleet& fleet) {
   const FleetTotals& total = fleet.total;
+  std::string chosen;
+  for (const auto& [dimension, value] : fleet.filter)
+    chosen += Format("{}{} {}", chosen.empty() ? "" : ", ", DescribeGrouping(Name(dimension)),
+                     Printable(value));
+  if (total.runs == 0 && !chosen.empty()) return {Format("No run on record has {}.", chosen)};
   if (total.runs == 0) return {"No run is on record. A job leaves one if it has --offload."};
   std::vector<std::string> sentences{
       Format("Held, measured: {}, in {} run{}.", DescribeAmount(total.held),
              FormatCount(total.runs), total.runs == 1 ? "" : "s"),
-      Format("Lost, modelled: {}, which following the verdicts would free.",
+      Format("Lost, modelled: {}, which following the advice would free.",
              DescribeAmount(total.lost)),
       Format("Saved by auto, measured: {}.", DescribeAmount(total.saved))};
+  if (total.read_gpu_hours > 0) {
+    sentences.insert(
+        sentences.begin(),
+        Format("GPU utilisation, measured: {}, over the {} of the GPU-hours for which it was read.",
+               DescribePart(total.busy_gpu_hours, total.read_gpu_hours),
+               DescribePart(total.read_gpu_hours, total.held.gpu_hours)));
+  }
+  if (!chosen.empty()) sentences.insert(sentences.begin(), Format("Only runs with {}.", chosen));
   if (fleet.unjudged.runs > 0) {
     sentences.push_back(Format("Seen too little for a verdict: {} of the GPU-hours.",
                                DescribePart(fleet.unjudged.held.gpu_hours, total.held.gpu_hours)));
@@ -129,8 +166,13 @@ std::vector<std::string> DescribeGaps(const Gaps& gaps) {
 
 std::vector<FleetTable> FleetTables(const Fleet& fleet) {
   std::vector<FleetTable> tables;
-  for (const Breakdown& breakdown : fleet.breakdowns) tables.push_back(BreakdownTable(breakdown));
-  tables.insert(tables.begin() + 1, JobsTable(fleet));  // after the causes
+  tables.push_back(DaysTable(fleet));
+  for (const Breakdown& breakdown : fleet.breakdowns) {
+    const auto is_named = [](const FleetGroup& group) { return !group.name.empty(); };
+    if (std::ranges::any_of(breakdown.groups, is_named))
+      tables.push_back(BreakdownTable(breakdown));
+    if (&breakdown == &fleet.breakdowns.front()) tables.push_back(JobsTable(fleet));
+  }
   tables.insert(tables.end(), {SavingsTable(fleet), PredictionsTable(fleet)});
   std::erase_if(tables, [](const FleetTable& table) { return table.rows.size() < 2; });
   return tables;

@@ -93,7 +93,7 @@ AuditEntry AuditAllowance::Fit(AuditEntry entry) {
   return entry;
 }
 
-Result<> AppendToAudit(const Path& folder, const AuditEntry& entry) {
+Result<> AppendToAudit(const Path& folder, const AuditEntry& entry, std::uint64_t most_bytes) {
   const std::string line = Encode(entry, kEntry) + "\n";
   const Path path = FileOf(folder, entry.unix_seconds);
   constexpr int kFlags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK;
@@ -102,6 +102,8 @@ Result<> AppendToAudit(const Path& folder, const AuditEntry& entry) {
     mkdir(folder.c_str(), 0700);
     file = Descriptor(open(path.c_str(), kFlags | O_CREAT, 0600));
   }
+  if (file && std::cmp_greater(lseek(file.get(), 0, SEEK_END), most_bytes))
+    return Fail("{}: full for today; raise audit_limit_mb in sadvise.conf", path.string());
   if (file && write(file.get(), line.data(), line.size()) == static_cast<ssize_t>(line.size())) {
     return {};
   }
@@ -129,9 +131,16 @@ Result<std::size_t> ReadAudit(const Path& folder, std::int64_t since_unix_second
   return unread;
 }
 
-void PruneAudit(const Path& folder, std::int64_t before_unix_seconds) {
-  for (const Path& file : ListFolder(folder, kFilePrefix)) {
-    if (file < FileOf(folder, before_unix_seconds)) unlink(file.c_str());
+void PruneAudit(const Path& folder, std::int64_t before_unix_seconds, std::uint64_t most_bytes) {
+  const std::vector<Path> files = ListFolder(folder, kFilePrefix);
+  std::uint64_t bytes = 0;
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    std::error_code error;
+    const std::uint64_t own = std::filesystem::file_size(*file, error);
+    bytes += error ? 0 : own;
+    if (*file < FileOf(folder, before_unix_seconds) ||
+        (bytes > most_bytes && file != files.rbegin()))
+      unlink(file->c_str());
   }
 }
 

@@ -38,6 +38,9 @@ inline constexpr std::size_t kMaxAuditedScriptBytes = std::size_t{64} << 10;
 // Assumed: some thousands of ordinary submissions.
 inline constexpr std::size_t kDailyAuditedTextBytes = std::size_t{16} << 20;
 
+// That the log holds within its limit: no day takes more than its part.
+inline constexpr std::uint64_t kLeastAuditedDays = 10;
+
 // Counts the free text that each user has put into today's log. Not thread-safe.
 class AuditAllowance {
  public:
@@ -54,12 +57,15 @@ AuditedDecision AuditedDecisionOf(const placement::JobContext& job,
 std::string ToJson(const AuditedDecision& decision, unsigned indent = 0);
 Result<AuditedDecision> ParseAuditedDecision(std::string_view text);
 
-Result<> AppendToAudit(const Path& folder, const AuditEntry& entry);
+// Refuses once the day's file has `most_bytes`.
+Result<> AppendToAudit(const Path& folder, const AuditEntry& entry,
+                       std::uint64_t most_bytes = UINT64_MAX);
 
 // Oldest first. Returns how many lines could not be read.
 Result<std::size_t> ReadAudit(const Path& folder, std::int64_t since_unix_seconds,
                               const std::function<void(AuditEntry)>& take);
 
-void PruneAudit(const Path& folder, std::int64_t before_unix_seconds);
+// Deletes the days before that time, and then the oldest until the rest fit into `most_bytes`.
+void PruneAudit(const Path& folder, std::int64_t before_unix_seconds, std::uint64_t most_bytes);
 
 }  // namespace sadvise::history

@@ -1,5 +1,6 @@
 #include "advisor/history/parts.h"
 
+#include <algorithm>
 #include <map>
 
 #include "common/profile/staging_folder.h"
@@ -8,10 +9,16 @@
 namespace sadvise::history {
 namespace {
 
+constexpr std::string_view kSnapshotPrefix = "running.";
+
+Result<NodeSummary> ReadPart(const Path& file) {
+  return ReadFile(file, kMaxSummaryBytes).and_then([&](const std::string& text) {
+    return ParseNodeSummary(text, file.string());
+  });
+}
+
 Result<> MergeFile(const Path& file, RunMerger& merger) {
-  return ReadFile(file, kMaxSummaryBytes)
-      .and_then([&](const std::string& text) { return ParseNodeSummary(text, file.string()); })
-      .map([&](const NodeSummary& part) { merger.Add(part); });
+  return ReadPart(file).map([&](const NodeSummary& part) { merger.Add(part); });
 }
 
 }  // namespace
@@ -42,6 +49,43 @@ Result<> MergeParts(const Path& path, RunMerger& merger) {
     if (!outcome) outcome = merged;
   }
   return outcome;
+}
+
+std::string SnapshotName(std::string_view step) {
+  return Format("{}{}.json", kSnapshotPrefix, step);
+}
+
+std::vector<Path> SnapshotsIn(const Path& folder) {
+  std::vector<Path> files = ListFolder(folder, kSnapshotPrefix);
+  std::erase_if(files, [](const Path& file) { return file.extension() != ".json"; });
+  return files;
+}
+
+Result<> MergeSoFar(const Path& path, RunMerger& merger) {
+  std::vector<NodeSummary> snapshots;
+  std::uint64_t job_start_ns = 0;  // what began earlier is of a start before a requeue
+  for (const Path& file : SnapshotsIn(path)) {
+    auto part = ReadPart(file);  // its step may have ended meanwhile
+    if (!part || !part->job) continue;
+    if (part->job->step == kBatchStep) job_start_ns = part->start_unix_ns;
+    snapshots.push_back(*std::move(part));
+  }
+  if (snapshots.empty()) return MergeParts(path, merger);
+  for (const Path& file : PartsIn(path)) {
+    const auto part = ReadPart(file);
+    if (!part || !part->job || part->end_unix_ns < job_start_ns) continue;
+    merger.Add(*part);
+    std::erase_if(snapshots, [&](const NodeSummary& snapshot) {
+      return part->job->step == kBatchStep ? snapshot.start_unix_ns <= part->end_unix_ns
+                                           : snapshot.job.value().step == part->job->step;
+    });
+  }
+  for (const NodeSummary& snapshot : snapshots) {
+    if (snapshot.end_unix_ns < job_start_ns) continue;
+    merger.Add(snapshot);
+    merger.MarkRunning();
+  }
+  return {};
 }
 
 }  // namespace sadvise::history

@@ -16,4 +16,11 @@ std::vector<Path> PartsIn(const Path& folder);
 // read becomes a note, as long as another can.
 Result<> MergeParts(const Path& path, RunMerger& merger);
 
+// A step's figures so far, in its job's folder. Its end removes the file.
+std::string SnapshotName(std::string_view step);
+std::vector<Path> SnapshotsIn(const Path& folder);
+
+// As MergeParts, but a job that is running, or whose node died, has its snapshots merged too.
+Result<> MergeSoFar(const Path& path, RunMerger& merger);
+
 }  // namespace sadvise::history

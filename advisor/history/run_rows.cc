@@ -26,6 +26,9 @@ constexpr std::array kRunRowSchema{
     "DELETE FROM runs WHERE (uid, file) IN untallied AND (key NOT NULL OR file LIKE '%.json')",
     "DROP TABLE untallied"};
 
+// The table of the first release lacks these. Its rows keep them empty.
+constexpr std::array kLaterColumns{"partition_name", "qos", "gpu_model"};
+
 // Those after uid and file. `visit` takes a member, or an optional estimate and a member of that.
 template <typename Record, typename Visit>
 void ForEachColumn(Record& run, Visit&& visit) {
@@ -41,6 +44,7 @@ void ForEachColumn(Record& run, Visit&& visit) {
   for (const auto member : {&Estimate::seconds, &Estimate::low, &Estimate::high, &Estimate::cost})
     visit(given.expected, member);
   visit(run.findings);
+  each(given.partition, given.qos, run.gpus.model);
 }
 
 // An estimate that is absent is stored as an empty text.
@@ -108,6 +112,10 @@ struct ColumnReader {
 Result<> PrepareRunRows(SqlFile& index) {
   Result<> done;
   for (const char* sql : kRunRowSchema) done = done.and_then([&] { return index.Run(sql); });
+  for (const char* column : kLaterColumns) {
+    if (done && !index.Column(Format("SELECT {} FROM tallies LIMIT 0", column).c_str()))
+      done = index.Run(Format("ALTER TABLE tallies ADD COLUMN {} TEXT", column).c_str());
+  }
   return done;
 }
 
@@ -117,7 +125,7 @@ Result<> AddRunRow(SqlFile& index, uid_t uid, const std::string& file,
   ForEachColumn(record, writer);
   return index.Run(
       "REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-      " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       writer.row);
 }
 

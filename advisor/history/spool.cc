@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "advisor/history/array_tasks.h"
 #include "advisor/history/parts.h"
 #include "common/base/clock.h"
 #include "common/profile/summary_io.h"
@@ -73,12 +74,16 @@ Result<> Spool::Amend(const Path& file, const record::RunRecord& record) {
 
 Result<Path> Spool::FindJob(std::uint32_t job) const {
   const auto folder_of = [&](uid_t uid) { return JobFolder(uid, job); };
-  if (CheckOwner(UserFolder(getuid()), getuid()) && !PartsIn(folder_of(getuid())).empty()) {
+  const auto has_it = [&](uid_t uid) {
+    return !PartsIn(folder_of(uid)).empty() || !SnapshotsIn(folder_of(uid)).empty() ||
+           !EndedTasks(folder_of(uid)).empty();
+  };
+  if (CheckOwner(UserFolder(getuid()), getuid()) && has_it(getuid())) {
     return folder_of(getuid());
   }
   std::vector<Path> found;
   for (const uid_t uid : Users()) {
-    if (!PartsIn(folder_of(uid)).empty()) found.push_back(folder_of(uid));
+    if (has_it(uid)) found.push_back(folder_of(uid));
   }
   if (found.size() == 1) return found.front();
   // Any user can make a folder with the number of another's job.
@@ -86,8 +91,9 @@ Result<Path> Spool::FindJob(std::uint32_t job) const {
     return Fail("job {}: both {} and {} claim it; name the folder of its owner", job,
                 found[0].string(), found[1].string());
   }
-  return Fail("job {}: no profile in {}; a job leaves one when it ends, if it was given --offload",
-              job, root_.string());
+  return Fail(
+      "job {}: no profile in {}; a job leaves one once it has run, if it was given --offload", job,
+      root_.string());
 }
 
 Result<> Spool::Usable(uid_t uid) const {

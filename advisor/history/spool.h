@@ -21,7 +21,8 @@ class Spool {
   // Replaces the record in `file`. The service reads each name once, so it gets a new one.
   static Result<> Amend(const Path& file, const record::RunRecord& record);
 
-  // Among the caller's jobs, and then among those of others, as far as it may read them.
+  // Among the caller's jobs, and then among those of others, as far as it may read them. The folder
+  // of a running job may hold only snapshots, and that of an array only the list of its tasks.
   Result<Path> FindJob(std::uint32_t job) const;
 
   // Whether a job of `uid` could publish, as far as another user can tell.

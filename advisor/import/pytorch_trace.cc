@@ -46,8 +46,6 @@ constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Direction>>({
 // With fewer, a pause between two steps looks like one of the warm-up.
 constexpr std::uint64_t kFewestSteps = 3;
 
-bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
-
 // Shorter spans are many, and their time goes to the span around them.
 constexpr std::int64_t kLeastSpanNs = 100'000;
 constexpr std::int64_t kLeastQueryNs = 10'000;
@@ -172,9 +170,10 @@ class PytorchReader : public ChromeTraceSink {
     if (const auto begins = BeginsCapture(event.name))
       return log_.Add(when, CaptureEvent{.begins = *begins});
     const std::int64_t ns = when.end_ns - when.start_ns;
-    if (ns >= kLeastSetupNs)
+    if (ns >= kLeastSetupNs && !std::exchange(started_, true))
       return log_.Add(when, reduce::CallEvent{.kind = CallKind::kSetup, .thread = numbers.tid});
-    return ns >= kLeastQueryNs && Has(event.name, "Get") ? AddSpan(when, event) : log_.Cover(when);
+    return ns >= kLeastQueryNs && Contains(event.name, "Get") ? AddSpan(when, event)
+                                                              : log_.Cover(when);
   }
 
   Result<> AddSpan(const When& when, const ChromeEvent& event) {
@@ -193,18 +192,18 @@ class PytorchReader : public ChromeTraceSink {
   }
 
   Result<> AddCopy(const When& when, const reduce::Queue& queue, const ChromeEvent& event) {
-    const auto* route =
-        std::ranges::find_if(kRoutes, [&](const auto& one) { return Has(event.name, one.first); });
+    const auto* route = std::ranges::find_if(
+        kRoutes, [&](const auto& one) { return Contains(event.name, one.first); });
     if (route == kRoutes.end()) {
-      log_.CountDropped(Has(event.name, "HtoH") ? 0 : 1);
+      log_.CountDropped(Contains(event.name, "HtoH") ? 0 : 1);
       return log_.Cover(when);
     }
     reduce::CopyEvent copy{
         .queue = queue, .direction = route->second, .bytes = event.numbers.bytes.value_or(0)};
     bytes_recorded_ &= event.numbers.bytes.has_value();
-    if (event.numbers.bytes && Has(event.name, "Pageable"))
+    if (event.numbers.bytes && Contains(event.name, "Pageable"))
       copy.host_memory = HostMemory::kPageable;
-    if (Has(event.name, "Pinned")) copy.host_memory = HostMemory::kPinned;
+    if (Contains(event.name, "Pinned")) copy.host_memory = HostMemory::kPinned;
     return log_.Add(when, copy, event.numbers.id);
   }
 
@@ -230,6 +229,7 @@ class PytorchReader : public ChromeTraceSink {
   std::string first_key_;
   std::uint32_t pid_ = 0;
   std::uint64_t steps_ = 0;
+  bool started_ = false;
   bool from_xla_ = false;
   bool bytes_recorded_ = true;
   bool grids_recorded_ = true;

@@ -4,12 +4,12 @@
 namespace sadvise::importer {
 namespace {
 
-bool Recognises(std::string_view head) {
+bool IsRocprofResults(std::string_view head) {
   const std::size_t first_key = head.find('"');
   return first_key != head.npos && head.substr(first_key).starts_with(R"("rocprofiler-sdk-tool")");
 }
 
-Result<ImportedTrace> Refuse(const Path& file, const Progress& /*progress*/) {
+Result<ImportedTrace> RefuseRocprofResults(const Path& file, const Progress& /*progress*/) {
   return Fail(
       "{}: this is the output of rocprofv3, which sadvise does not read; on ROCm, record a trace "
       "with torch.profiler",
@@ -18,6 +18,6 @@ Result<ImportedTrace> Refuse(const Path& file, const Progress& /*progress*/) {
 
 }  // namespace
 
-const Importer kRocprofResults{"", Recognises, Refuse};
+const Importer kRocprofResults{"", IsRocprofResults, RefuseRocprofResults};
 
 }  // namespace sadvise::importer

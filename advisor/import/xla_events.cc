@@ -10,7 +10,6 @@ constexpr std::size_t kMostStreams = 4096;
 }  // namespace
 
 std::optional<ChromeEvent> XlaEvents::Translate(const ChromeEvent& event) {
-  using Field = ChromeEvent::Field;
   const std::pair row(event.numbers.pid, event.numbers.tid);
   // Other rows of a device repeat its kernels, grouped by operation or by step.
   if (event.phase == 'M' && event.details.starts_with("Stream #") && streams_.size() < kMostStreams)
@@ -23,12 +22,12 @@ std::optional<ChromeEvent> XlaEvents::Translate(const ChromeEvent& event) {
   for (const std::string_view detail : Split(event.details, " ")) {
     const std::string_view key = detail.substr(0, detail.find(':'));
     const std::string_view value = detail.substr(detail.find(':') + 1);
-    if (key == "size" || key == "num_bytes") work.Set(Field::kBytes, value);
+    if (key == "size" || key == "num_bytes") work.Set(ChromeEvent::Field::kBytes, value);
     if (value == "pageable") work.name += " Pageable";
     if (value == "pinned") work.name += " Pinned";
     if (key != "grid" && key != "block") continue;
     for (const std::string_view extent : Split(value, ","))
-      work.Set(key == "grid" ? Field::kGrid : Field::kBlock, extent);
+      work.Set(key == "grid" ? ChromeEvent::Field::kGrid : ChromeEvent::Field::kBlock, extent);
   }
   return work;
 }

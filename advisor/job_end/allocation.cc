@@ -8,7 +8,8 @@ Resources JobResources(const EnvironmentLookup& variable) {
   const auto number = [](std::string_view text, std::uint32_t otherwise = 0) {
     return ParseNumber<std::uint32_t>(text).value_or(otherwise);
   };
-  Resources resources{.nodes = number(variable("SLURM_JOB_NUM_NODES"), 1)};
+  Resources resources{.nodes = number(variable("SLURM_JOB_NUM_NODES"), 1),
+                      .tasks = number(variable("SLURM_NTASKS"))};
   const std::string cores = variable("SLURM_JOB_CPUS_PER_NODE");  // such as "16(x3),8"
   for (const std::string_view run : Split(cores, ",")) {
     const auto figures = Split(run, "(x)");

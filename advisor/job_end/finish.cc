@@ -2,13 +2,17 @@
 
 #include <unistd.h>
 
+#include "advisor/history/parts.h"
 #include "advisor/job_end/allocation.h"
 #include "advisor/job_end/hung_spool.h"
 #include "advisor/job_end/node.h"
 #include "advisor/job_end/publish.h"
+#include "advisor/job_end/symbols.h"
 #include "advisor/job_end/work_signs.h"
 #include "advisor/placement/rollback_plan.h"
 #include "common/base/child.h"
+#include "common/base/clock.h"
+#include "common/profile/summary_io.h"
 #include "common/protocol/batch_staging.h"
 
 namespace sadvise::job_end {
@@ -57,16 +61,21 @@ void RecallFirstStart(const history::Spool& spool, bool spool_answers, NodeSumma
       placement::AsSecondStart(*std::move(ticket), first ? std::optional(*first) : std::nullopt));
 }
 
-NodeSummary Gather(EndedStep& step) {
+NodeSummary Described(EndedStep& step) {
   step.job.partition = Variable("SLURM_JOB_PARTITION");
   step.job.resources = JobResources(Variable);
-  step.job.ticket = CompletedTicket(step);
   NodeSummary summary = std::move(step.summary);
   summary.job = step.job;
   summary.host = HostName();  // SLURMD_NODENAME is still that of the node that ran srun
   summary.cores = Number(Variable("SLURM_CPUS_ON_NODE"));
   summary.suspended_ns = step.suspended_seconds * 1'000'000'000;
   if (!step.note.empty()) summary.notes.push_back(step.note);
+  return summary;
+}
+
+NodeSummary Gather(EndedStep& step) {
+  step.job.ticket = CompletedTicket(step);
+  NodeSummary summary = Described(step);
   if (step.taken_back && step.job.restart == 0) {
     summary.notes.emplace_back("The change that sadvise had made to this job was taken back.");
   }
@@ -98,6 +107,21 @@ void RemoveStagingFolder(const Path& staging, std::uint32_t job) {
 
 }  // namespace
 
+Result<> PublishSnapshot(EndedStep step) {
+  step.summary.end_unix_ns = std::max(step.summary.start_unix_ns, UnixNs());
+  NodeSummary part = Described(step);
+  CollectStagingFolder(step.staging, part);
+  for (ProcessSummary& process : part.processes) {
+    process.complete = true;  // as far as it can be
+    process.timeline = {};
+  }
+  SymboliseStacks(part);
+  return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
+    return history::Spool(site.spool)
+        .Publish(step.job, history::SnapshotName(step.job.step), ToJson(part));
+  });
+}
+
 Result<std::string> FinishStep(EndedStep step) {
   NodeSummary part = Gather(step);
   const Path staging = step.staging;
@@ -116,7 +140,11 @@ Result<std::string> FinishStep(EndedStep step) {
       const bool answers = health != SpoolHealth::kHungJustNow;
       if (step.taken_back && step.job.restart > 0) RecallFirstStart(spool, answers, part);
       if (!answers) return Fail("{}: it does not answer; check its server", config.spool.string());
-      return spool.Publish(part);
+      Result<> written = spool.Publish(part);
+      if (step.job.node == 0)
+        unlink((spool.JobFolder(getuid(), step.job.id) / history::SnapshotName(step.job.step))
+                   .c_str());
+      return written;
     });
   });
   if (!is_batch) RemoveStagingFolder(staging, step.job.id);

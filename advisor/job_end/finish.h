@@ -22,6 +22,10 @@ struct EndedStep {
   bool taken_back = false;
 };
 
+// Publishes what a step that is still running has left in its staging folder so far. Only what the
+// plugin knew at the step's start is set.
+Result<> PublishSnapshot(EndedStep step);
+
 // For the batch step it also publishes the job's record and reports, and returns the text for the
 // job's output.
 Result<std::string> FinishStep(EndedStep step);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "advisor/history/array_tasks.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/retention.h"
-#include "advisor/job_end/array_tasks.h"
 #include "advisor/job_end/assessor.h"
 #include "advisor/policy/policy_file.h"
 #include "advisor/report/report.h"
@@ -40,23 +40,22 @@ Result<> PutOnRecord(const history::Spool& spool, const JobStep& job,
 Result<std::string> ReportOnArray(const history::Spool& spool, const Assessor& assessor,
                                   const record::RunRecord& own) {
   const record::RunEnd& ending = own.ending;
-  const auto tasks = RecordTaskEnd(
-      spool, ending.array_job,
-      {ending.array_task, own.job, own.measured.seconds, own.outcome == record::Outcome::kFailed},
-      own.submission.array_tasks);
-  if (!tasks || tasks->empty())
-    return tasks.map([](const auto& /*none*/) { return std::string(); });
+  const Path folder = spool.JobFolder(getuid(), ending.array_job);
+  const std::vector<record::ArrayTask> tasks = history::EndedTasks(folder);
+  if (tasks.size() < own.submission.array_tasks || tasks.empty() ||
+      !history::ClaimArrayReport(folder))
+    return "";
   RunMerger merger;
-  if (const auto merged = MergeJob(spool, tasks->back().job, merger); !merged) return Pass(merged);
+  if (const auto merged = MergeJob(spool, tasks.back().job, merger); !merged) return Pass(merged);
   assess::Assessment report = assessor.Assess(std::move(merger).Finish());
-  const auto [least, most] = std::ranges::minmax(*tasks, {}, &ArrayTask::seconds);
+  const auto [least, most] = std::ranges::minmax(tasks, {}, &record::ArrayTask::seconds);
   report.notes.insert(
       report.notes.begin(),
       Format("Array {}: {} tasks took {} to {}, and {} failed. This is the worst, "
              "task {}.",
-             ending.array_job, FormatCount(tasks->size()), FormatDuration(least.seconds),
-             FormatDuration(most.seconds), std::ranges::count(*tasks, true, &ArrayTask::failed),
-             tasks->back().task));
+             ending.array_job, FormatCount(tasks.size()), FormatDuration(least.seconds),
+             FormatDuration(most.seconds),
+             std::ranges::count(tasks, true, &record::ArrayTask::failed), tasks.back().task));
   return report::BriefText(report);
 }
 
@@ -104,8 +103,13 @@ Result<std::string> EndBatchJob(const SiteConfig& site, const BatchEnd& end) {
     return silent ? "" : report::BriefText(report);
   }
   if (!end.goes_back) history::PruneNowAndThen(site);
+  const bool is_listed =
+      record.ending.array_job != 0 && !end.goes_back &&
+      history::NoteTaskEnd(spool, record.ending.array_job,
+                           {record.ending.array_task, record.job, record.measured.seconds,
+                            record.outcome == record::Outcome::kFailed});
   if (silent) return "";
-  if (record.ending.array_job == 0) return report::BriefText(report);
+  if (!is_listed) return report::BriefText(report);
   return ReportOnArray(spool, assessor, record).value_or(report::BriefText(report));
 }
 
@@ -113,11 +117,14 @@ Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
   const history::Spool spool(site.spool);
   const auto folder = spool.FindJob(job);
   if (!folder) return Pass(folder);
+  const std::vector<Path> parts = history::PartsIn(*folder);
+  if (parts.empty())
+    return Fail("job {}: no step of it has ended yet; try sadvise report later", job);
   const Assessor assessor = Assessor::OfSite();
   const std::uint32_t days =
       policy::LoadPolicy(site.policy).value_or(policy::Policy{}).evidence_days;
   // A merge takes its ticket from the first part.
-  Result<> published = CompleteTicket(spool, history::PartsIn(*folder).at(0), days);
+  Result<> published = CompleteTicket(spool, parts.front(), days);
   RunMerger merger;
   if (const auto merged = history::MergeParts(*folder, merger); !merged) return Pass(merged);
   assess::Assessment report = assessor.Assess(std::move(merger).Finish());

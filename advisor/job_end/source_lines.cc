@@ -20,9 +20,9 @@ constexpr std::int64_t kGraceSeconds = 60;  // a job script may write its progra
 // names.
 constexpr auto kSourceExtensions =
     Names(".py", ".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".f", ".f90");
-constexpr auto kGpuCalls =
-    Names(".item()", ".cpu()", ".cuda(", ".to(", ".tolist()", ".get()", "asnumpy(", "synchronize(",
-          "block_until_ready(", "copy_to_host(", "cupy.", "cp.");
+constexpr auto kGpuCalls = Names(".item()", ".cpu()", ".cuda(", ".to(", ".tolist()", "asnumpy(",
+                                 "synchronize(", "block_until_ready(", "copy_to_host(");
+constexpr auto kCupyCalls = Names(".get()", "cupy.", "cp.");
 
 class SourceFiles {
  public:
@@ -62,11 +62,15 @@ class SourceFiles {
 
 void MarkGpuCalls(HostProfile& profile) {
   SourceFiles files(profile.start_unix_ns);
+  const bool uses_cupy = std::ranges::any_of(profile.frames, [](const StackFrame& frame) {
+    return model::FrameMark{"cupy/"}.Matches(frame);
+  });
   for (StackFrame& frame : profile.frames) {
     if (!frame.module.empty()) continue;
     const std::string_view line = files.LineOf(frame);
-    frame.calls_gpu =
-        std::ranges::any_of(kGpuCalls, [&](auto call) { return line.find(call) != line.npos; });
+    const auto is_called = [&](std::string_view call) { return Contains(line, call); };
+    frame.calls_gpu = std::ranges::any_of(kGpuCalls, is_called) ||
+                      (uses_cupy && std::ranges::any_of(kCupyCalls, is_called));
   }
 }
 

@@ -107,7 +107,12 @@ void Symbolise(NodeSummary& summary) {
     fill(process.observed);
     if (process.estimated) fill(*process.estimated);
   }
+  SymboliseStacks(summary);
+}
+
+void SymboliseStacks(NodeSummary& summary) {
   if (!summary.host_profile) return;
+  Symboliser symboliser;
   for (StackFrame& frame : summary.host_profile->frames) symboliser.AddLine(frame);
   MarkGpuCalls(*summary.host_profile);
 }

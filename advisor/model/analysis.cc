@@ -84,7 +84,9 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
     return analysis;
   }
 
-  analysis.host_seconds = SplitHost(run.critical, analysis.split, hardware.gpu).Own();
+  HostTime host = SplitHost(run.critical, analysis.split, hardware.gpu);
+  CorrectDispatch(run, host);
+  analysis.host_seconds = host.Own();
   BatchEstimate batch = EstimateBatch(run, analysis.split, hardware.gpu);
   analysis.batch = as_allocated(batch.time);
   analysis.findings = std::move(batch.findings);

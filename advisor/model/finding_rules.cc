@@ -22,9 +22,9 @@ std::optional<Finding> Find(const FindingRule& rule, const FindingContext& conte
 }
 
 std::string LineThatDrivesTheGpu(const RemainingTime& remaining) {
-  constexpr double kLeastShare = 0.4;
+  constexpr double kClearShare = 0.4;
   const CauseTotal work = remaining.TotalOf(HostActivity::kGpuWork);
-  const bool clear = work.largest.seconds >= kLeastShare * work.seconds;
+  const bool clear = work.largest.seconds >= kClearShare * work.seconds;
   return clear && BeginsWithLine(work.largest.place) ? work.largest.place : "";
 }
 
@@ -37,6 +37,7 @@ std::vector<Finding> FindAll(FindingContext context, const WallSplit& split,
   };
   const double wall = context.run.WallSeconds();
   RemainingTime remaining(context.trace, split, context.gpu);
+  CorrectDispatch(context.run, remaining.host);
   if (context.run.resources.gpus > 0)
     remaining.causes = HostCausesOf(context.run, remaining.host.Own());
   context.gpu_line = LineThatDrivesTheGpu(remaining);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "advisor/model/stack_frames.h"
+#include "common/base/text.h"
+
 namespace sadvise::model {
 namespace {
 
@@ -27,27 +30,25 @@ constexpr std::array kKernels = std::to_array<Mark>({{"2at6native", Framework::k
                                                      {"nvkernel_", Framework::kOpenmp}});
 
 constexpr std::array kPackages = std::to_array<Mark>(
-    {{"/torch/", Framework::kPytorch}, {"/cupy/", Framework::kCupy}, {"/jax/", Framework::kJax}});
+    {{"torch/", Framework::kPytorch}, {"cupy/", Framework::kCupy}, {"jax/", Framework::kJax}});
 
 constexpr auto kTunedKernels =
     Names("gemm", "cutlass", "xmma", "nvjet", "cublas", "cudnn", "wgrad", "dgrad", "fmha", "flash",
           "syrk", "trsm", "potrf", "getrf", "geqr");
-
-bool Holds(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
 }  // namespace
 
 Framework FrameworkOf(const Trace& trace) {
   for (const KernelGroup& kernel : trace.top_kernels) {
     for (const Mark& mark : kKernels) {
-      if (Holds(kernel.name, mark.text)) return mark.framework;
+      if (Contains(kernel.name, mark.text)) return mark.framework;
     }
   }
   for (const SiteGroup& group : trace.sites) {
     for (const Frame& frame : group.site.frames) {
-      const bool library = Holds(frame.module, ".so");
+      const bool library = Contains(frame.module, ".so");
       for (const Mark& mark : kLibraries) {
-        if (library && Holds(frame.module, mark.text)) return mark.framework;
+        if (library && Contains(frame.module, mark.text)) return mark.framework;
       }
     }
   }
@@ -58,7 +59,7 @@ Framework FrameworkOf(const Run& run) {
   if (const Framework traced = FrameworkOf(run.critical); traced != Framework::kCuda) return traced;
   for (const Mark& mark : kPackages) {
     const auto marked = [&](const StackFrame& frame) {
-      return Holds(frame.file, mark.text) || Holds(frame.module, mark.text);
+      return FrameMark{mark.text}.Matches(frame);
     };
     if (std::ranges::any_of(run.host_profile.frames, marked)) return mark.framework;
   }
@@ -70,7 +71,7 @@ double LibraryShare(const Trace& trace) {
   double all_ns = 0;
   for (const KernelGroup& kernel : trace.top_kernels) {
     if (IsCollective(kernel.name)) continue;
-    const auto marks = [&](std::string_view mark) { return Holds(kernel.name, mark); };
+    const auto marks = [&](std::string_view mark) { return Contains(kernel.name, mark); };
     all_ns += static_cast<double>(kernel.tally.ns);
     if (std::ranges::any_of(kTunedKernels, marks)) tuned_ns += static_cast<double>(kernel.tally.ns);
   }

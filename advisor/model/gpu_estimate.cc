@@ -12,7 +12,7 @@
 namespace sadvise::model {
 namespace {
 
-constexpr double kLeastSeconds = 3;
+constexpr double kLeastRunSeconds = 3;
 constexpr std::uint64_t kFewestSamples = 10;
 constexpr double kThreadedCores = 1.5;
 constexpr double kLibraryStartSeconds = 0.5;  // assumed: loading cuBLAS and its like
@@ -52,12 +52,38 @@ constexpr auto kLoopMarks = std::to_array<FrameMark>(
 constexpr std::array<std::span<const FrameMark>, 6> kMarks{
     kTensorMarks, kFactorisationMarks, kFftMarks, kProductMarks, kArrayMarks, kLoopMarks};
 
+// Where these libraries compute. The rest of their time goes on calls, which a GPU makes no faster.
+constexpr auto kKernelMarks = std::to_array<FrameMark>({{"[generated code]", ""},
+                                                        {"/libdnnl", ""},
+                                                        {"/liblapack", ""},
+                                                        {"jaxlib/", ""},
+                                                        {"/libtensorflow", ""},
+                                                        {"pocketfft", ""},
+                                                        {"/libfftw3", ""},
+                                                        {"", "dnnl"},
+                                                        {"", "mkl_"},
+                                                        {"", "AVX"},
+                                                        {"", "vectorized"},
+                                                        {"", "Sleef"},
+                                                        {"", "_kernel"}});
+
+bool EndsInOverhead(const StackGroup& stack, const HostProfile& profile) {
+  const StackFrame& last = profile.frames[stack.frames.back()];
+  const bool from_python = profile.frames[stack.frames.front()].module.empty();
+  return from_python && !last.module.empty() && !MatchesAny(kKernelMarks, last) &&
+         !MatchesAny(kProductMarks, last) && !MatchesAny(kArrayMarks, last) &&
+         !MatchesAny(kLoopMarks, last);
+}
+
 std::optional<ParallelWork> WorkIn(const StackGroup& stack, const HostProfile& profile) {
   for (std::size_t kind = 0; kind < kMarks.size(); ++kind) {
     const auto marked = [&](std::uint32_t index) {
       return MatchesAny(kMarks.at(kind), profile.frames[index]);
     };
-    if (std::ranges::any_of(stack.frames, marked)) return static_cast<ParallelWork>(kind);
+    if (std::ranges::none_of(stack.frames, marked)) continue;
+    const auto work = static_cast<ParallelWork>(kind);
+    if (work < ParallelWork::kProducts && EndsInOverhead(stack, profile)) return std::nullopt;
+    return work;
   }
   return std::nullopt;
 }
@@ -86,7 +112,7 @@ std::optional<GpuEstimate> EstimateGpu(const Run& run, const GpuProfile& gpu,
     if (frame.module.find("/libcuda.") != std::string::npos) return std::nullopt;  // out of sight
     has_native |= !frame.module.empty();
   }
-  if (wall < kLeastSeconds || profile.samples < kFewestSamples || watched < wall / 2)
+  if (wall < kLeastRunSeconds || profile.samples < kFewestSamples || watched < wall / 2)
     return std::nullopt;
 
   const StackReader reader(profile);
@@ -98,18 +124,18 @@ std::optional<GpuEstimate> EstimateGpu(const Run& run, const GpuProfile& gpu,
     if (stack.worker || stack.time.ns == 0) continue;
     const double seconds = Seconds(stack.time.ns) * std::min(1.0, wall / watched);
     const double cores = Seconds(stack.time.cpu_ns) / Seconds(stack.time.ns);
+    const bool threaded = Seconds(stack.time.own_cpu_ns) > kThreadedCores * Seconds(stack.time.ns);
     const StackMeaning meaning = reader.Read(stack);
     // What a loader, a compiler or an import does stays on the host.
     if (meaning.activity < HostActivity::kFiles) continue;
-    const bool busy = stack.state == ThreadState::kRunning || cores > kThreadedCores;
+    const bool busy = stack.state == ThreadState::kRunning || threaded;
     if (meaning.activity == HostActivity::kFiles || !busy) {
       estimate.waiting_seconds += seconds;
       continue;
     }
     std::optional<ParallelWork> work = WorkIn(stack, profile);
     // Without native stacks, threads are the only sign of a library's work.
-    if (!work && !has_native && cores > kThreadedCores && !stack.frames.empty())
-      work = ParallelWork::kProducts;
+    if (!work && !has_native && threaded && !stack.frames.empty()) work = ParallelWork::kProducts;
     if (!work && !has_native && (run.resources.cores < 2 || cores > kThreadedCores))
       unseen += seconds;
     if (!work) continue;

@@ -16,7 +16,8 @@ constexpr auto kLoaders = std::to_array<FrameMark>({{"torch/utils/data/", ""},
                                                     {"nvidia/dali/", ""}});
 constexpr auto kCompilers =
     std::to_array<FrameMark>({{"torch/_dynamo/convert_frame", ""},
-                              {"torch/_inductor/compile_fx", ""},
+                              {"torch/_inductor/", "compile_fx"},
+                              {"torch/_inductor/", "codegen_and_compile"},
                               {"torch/_inductor/async_compile", ""},
                               {"torch/_inductor/", "autotune"},
                               {"torch/utils/cpp_extension", ""},
@@ -33,8 +34,8 @@ constexpr auto kCompilers =
                               {"/libnvJitLink", ""},
                               {"/libnvidia-ptxjitcompiler", ""},
                               {"/libnvidia-nvvm", ""},
-                              {"/bin/ptxas", ""},
-                              {"/bin/cicc", ""}});
+                              {"/ptxas", ""},
+                              {"/cicc", ""}});
 constexpr auto kStarters = std::to_array<FrameMark>({{"<frozen importlib", ""},
                                                      {"torch/cuda/", "_lazy_init"},
                                                      {"torch/distributed/", "init_process_group"},
@@ -48,9 +49,13 @@ constexpr auto kQueriers = std::to_array<FrameMark>({{"", "mem_get_info"},
                                                      {"GPUtil/", ""},
                                                      {"/libnvidia-ml", ""},
                                                      {"", "MemGetInfo"},
-                                                     {"", "GetDevice"},
-                                                     {"", "DeviceGet"},
-                                                     {"", "GetAttribute"}});
+                                                     {"", "cudaGetDevice"},
+                                                     {"", "cudaDeviceGet"},
+                                                     {"", "cuDeviceGet"},
+                                                     {"", "hipGetDevice"},
+                                                     {"", "hipDeviceGet"},
+                                                     {"", "PointerGetAttribute"},
+                                                     {"", "FuncGetAttribute"}});
 constexpr auto kFileLibraries = std::to_array<FrameMark>({{"torch/serialization", ""},
                                                           {"torch/distributed/checkpoint/", ""},
                                                           {"safetensors/", ""},
@@ -68,6 +73,9 @@ constexpr auto kMessengers = std::to_array<FrameMark>({{"torch/distributed/distr
                                                        {"/libucp", ""}});
 constexpr auto kOptimizers =
     std::to_array<FrameMark>({{"torch/optim/", ""}, {"", "Optimizer.step"}});
+// Lightning and LBFGS run the whole step inside the optimizer's.
+constexpr auto kClosures =
+    std::to_array<FrameMark>({{"", "closure"}, {"torch/nn/", ""}, {"torch/autograd/", ""}});
 // Arithmetic on CPUs, even where a library for GPUs called it.
 constexpr auto kCpuLibraries = std::to_array<FrameMark>(
     {{"/libgomp", ""}, {"/libiomp", ""}, {"/libomp.", ""}, {"/libmkl", ""}, {"openblas", ""}});
@@ -79,7 +87,14 @@ constexpr auto kGpuLibraries = std::to_array<FrameMark>({{"torch/", ""},
                                                          {"numba/cuda/", ""},
                                                          {"triton/", ""},
                                                          {"openmm/", "step"},
-                                                         {"/libcu", ""},
+                                                         {"/libtorch", ""},
+                                                         {"/libc10", ""},
+                                                         {"/libcuda", ""},
+                                                         {"/libcublas", ""},
+                                                         {"/libcudnn", ""},
+                                                         {"/libcufft", ""},
+                                                         {"/libcusolver", ""},
+                                                         {"/libcusparse", ""},
                                                          {"/libnccl", ""},
                                                          {"", "Synchronize"}});
 
@@ -96,6 +111,13 @@ constexpr auto kFamilies = std::to_array<Family>({{kLoadingData, kLoaders},
                                                   {kOptimizer, kOptimizers},
                                                   {kOwnWork, kCpuLibraries},
                                                   {kGpuWork, kGpuLibraries}});
+
+// Far more than an interpreter takes to prepare one.
+constexpr std::uint64_t kMostNsForALaunch = 1'000'000;
+
+bool IsRange(const StackFrame& frame) {
+  return frame.module.empty() && frame.file.empty() && !frame.function.starts_with('<');
+}
 
 bool CallsBack(HostActivity activity) { return activity <= kCompiling; }
 
@@ -119,11 +141,10 @@ StackReader::StackReader(const HostProfile& profile, bool had_gpu)
 const StackFrame* StackReader::BestName(const StackGroup& stack) const {
   for (auto at = stack.frames.rbegin(); at != stack.frames.rend(); ++at) {
     const StackFrame& frame = profile_.frames[*at];
-    const bool is_range = frame.module.empty() && frame.file.empty();
     const bool of_cuda = facts_[*at].activity == kQueries || frame.function.starts_with("cuda");
-    if ((frame.offset != 0 || is_range) && !of_cuda && !frame.function.empty() &&
-        !frame.function.starts_with('<') && !frame.function.starts_with("__") &&
-        frame.function != "_start" && frame.function.find("Py") > 1)
+    if ((frame.offset != 0 || IsRange(frame)) && !of_cuda && !frame.function.empty() &&
+        !frame.function.starts_with("__") && frame.function != "_start" &&
+        frame.function.find("Py") > 1)
       return &frame;
   }
   return nullptr;
@@ -131,29 +152,33 @@ const StackFrame* StackReader::BestName(const StackGroup& stack) const {
 
 StackMeaning StackReader::Read(const StackGroup& stack) const {
   StackMeaning meaning;
-  std::optional<HostActivity> shown;  // inside the innermost line of the owner's
+  const StackFrame* innermost_of_python = nullptr;
   for (const std::uint32_t index : stack.frames) {
     const FrameFacts& facts = facts_[index];
-    if (facts.own) {
-      meaning = {.blamed = &profile_.frames[index]};
-      shown.reset();
-    }
+    const StackFrame& frame = profile_.frames[index];
+    if (frame.module.empty()) innermost_of_python = &frame;
+    if (meaning.activity == kOptimizer && facts.activity != kOptimizer &&
+        (IsRange(frame) || MatchesAny(kClosures, frame)))
+      meaning = {.blamed = meaning.blamed};
+    if (facts.own) meaning = {.blamed = &frame};
+    if (!facts.activity) continue;
     // Importing a compiler is no compiling.
-    if (!facts.activity || shown == kStartingUp || (shown && *shown <= *facts.activity)) continue;
-    shown = facts.activity;
-    meaning.called = &profile_.frames[index];
-    if (CallsBack(*shown)) break;
+    if (meaning.called != nullptr &&
+        (meaning.activity == kStartingUp || meaning.activity <= *facts.activity))
+      continue;
+    meaning.activity = *facts.activity;
+    meaning.called = &frame;
+    if (CallsBack(meaning.activity)) break;
   }
   if (meaning.blamed == nullptr) meaning.blamed = BestName(stack);
-  const bool drives_gpu = had_gpu_ && (stack.time.launches > 0 ||
-                                       (meaning.blamed != nullptr && meaning.blamed->calls_gpu));
-  if (stack.state == ThreadState::kFile && shown.value_or(kOwnWork) > kFiles) {
+  const bool drives_gpu =
+      had_gpu_ && (stack.time.gpu_idle_ns < stack.time.launches * kMostNsForALaunch ||
+                   (innermost_of_python != nullptr && innermost_of_python->calls_gpu));
+  if (stack.state == ThreadState::kFile && meaning.activity > kFiles) {
     meaning.activity = kFiles;
-  } else if (shown) {
-    meaning.activity = *shown;
-  } else if (drives_gpu) {
+  } else if (meaning.called == nullptr && drives_gpu) {
     meaning.activity = kGpuWork;
-  } else if (stack.state != ThreadState::kRunning) {
+  } else if (meaning.called == nullptr && stack.state != ThreadState::kRunning) {
     meaning.activity = kWaiting;
   }
   return meaning;

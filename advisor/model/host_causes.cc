@@ -95,6 +95,21 @@ std::vector<HostCause> HostCausesOf(const Run& run, double host_seconds) {
   return causes;
 }
 
+void CorrectDispatch(const Run& run, HostTime& host) {
+  double shown = 0;
+  for (const HostCause& cause : HostCausesOf(run, 0)) {
+    // A sample on the owner's own line may well be of dispatch.
+    const bool evident =
+        cause.activity <= HostActivity::kFiles && cause.activity != HostActivity::kStartingUp;
+    if (run.imported ? !KeepsGpuFed(cause.activity) : evident && cause.recurs)
+      shown += Seconds(cause.time.gpu_idle_ns);
+  }
+  const double moved =
+      std::clamp(shown - (run.imported ? host.Own() : host.between), 0.0, host.dispatch);
+  host.dispatch -= moved;
+  host.between += moved;
+}
+
 std::string BusiestLine(const HostProfile& profile,
                         const std::function<bool(const StackGroup&)>& pick) {
   const StackReader reader(profile);

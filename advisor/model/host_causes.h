@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "advisor/model/host_activity.h"
+#include "advisor/model/host_time.h"
 #include "common/profile/run.h"
 
 namespace sadvise::model {
@@ -32,6 +33,10 @@ std::vector<double> WaitsUnderStacks(const Run& run, double host_seconds);
 
 // Those waits, grouped, longest first. Workers' stacks are left out.
 std::vector<HostCause> HostCausesOf(const Run& run, double host_seconds);
+
+// A trace takes short pauses between launches for dispatch. Where stacks show that they were
+// something else, such as a loader, this moves them to `between`.
+void CorrectDispatch(const Run& run, HostTime& host);
 
 // The line on which the processes that `pick` accepts spent most time on something other than the
 // GPU and other ranks. A loader's own callbacks count as lines. Empty if there is none.

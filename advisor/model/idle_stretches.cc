@@ -8,8 +8,8 @@ namespace sadvise::model {
 namespace {
 
 constexpr std::size_t kPoints = 512;
-constexpr double kLeastShare = 0.1;
-constexpr double kLeastSeconds = 2;  // NVML's reading lags by up to a second
+constexpr double kLeastStretchShare = 0.1;
+constexpr double kLeastStretchSeconds = 2;  // NVML's reading lags by up to a second
 constexpr std::size_t kMostBetween = 3;
 // A series that is shorter is of a step that started at an unknown time.
 constexpr double kWholeRun = 0.8;
@@ -64,7 +64,7 @@ void MarkByProcesses(const Run& run, std::vector<bool>& in_use) {
 
 IdleStretches IdleStretchesOf(const Run& run) {
   const double wall = run.WallSeconds();
-  if (run.imported || run.resources.gpus == 0 || wall < kLeastSeconds) return {};
+  if (run.imported || run.resources.gpus == 0 || wall < kLeastStretchSeconds) return {};
   std::vector<bool> in_use(kPoints);
   const auto is_empty = [&] { return std::ranges::count(in_use, true) == 0; };
   IdleStretches idle{.read_by_nvml = MarkByNvml(run, in_use)};
@@ -85,7 +85,7 @@ IdleStretches IdleStretchesOf(const Run& run) {
   for (auto start = in_use.begin(); start != in_use.end();) {
     const auto end = std::find(start, in_use.end(), true);
     const double seconds = wall * static_cast<double>(end - start) / kPoints;
-    if (seconds >= std::max(kLeastShare * wall, kLeastSeconds)) {
+    if (seconds >= std::max(kLeastStretchShare * wall, kLeastStretchSeconds)) {
       (start == in_use.begin() ? idle.before
        : end == in_use.end()   ? idle.after
                                : idle.between) += seconds;

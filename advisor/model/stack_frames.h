@@ -17,7 +17,7 @@ std::string DescribeFrame(const StackFrame& frame);
 bool BeginsWithLine(std::string_view place);
 
 // Tells a library's frames by a part of their file's or module's path, a part of their function's
-// name, or both.
+// name, or both. A part with a slash must begin where the name of a folder or file does.
 struct FrameMark {
   std::string_view path;
   std::string_view function;

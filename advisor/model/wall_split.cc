@@ -38,7 +38,7 @@ double LongestCopySeconds(const Trace& trace) {
 
 double UnseenSeconds(const Trace& trace) {
   constexpr double kSlowestWaitSeconds = 50e-6;
-  constexpr double kLeastShare = 0.1;  // less may be the error of sampling
+  constexpr double kLeastUnseenShare = 0.1;  // less may be the error of sampling
   const EventTotals waits = CallTotal(trace, CallKind::kWait);
   // Threads may wait at the same time.
   const double blocked = Seconds(waits.ns + CallTotal(trace, CallKind::kCopy).ns) /
@@ -48,8 +48,8 @@ double UnseenSeconds(const Trace& trace) {
                              kSlowestWaitSeconds * static_cast<double>(waits.count);
   if (trace.unseen_ns > 0 && Seconds(trace.unseen_ns) >= unexplained)
     return Seconds(trace.unseen_ns);
-  return unexplained > kLeastShare * Seconds(trace.span_ns) ? unexplained
-                                                            : Seconds(trace.unseen_ns);
+  return unexplained > kLeastUnseenShare * Seconds(trace.span_ns) ? unexplained
+                                                                  : Seconds(trace.unseen_ns);
 }
 
 WallSplit SplitWall(const Run& run) {

@@ -41,6 +41,7 @@ record::Ticket TicketFor(const JobContext& job, const DecisionInputs& now) {
                          .name = job.request.name.substr(0, kMostNameBytes),
                          .account = job.association.account.substr(0, kMostNameBytes),
                          .partition = job.association.partition,
+                         .qos = job.association.qos.substr(0, kMostNameBytes),
                          .application = job.application != nullptr ? job.application->name : "",
                          .family = job.identification.family,
                          .size = job.options.size,

@@ -7,7 +7,7 @@ namespace sadvise::record {
 
 SADVISE_JSON(JobIdentity, key, shape)
 SADVISE_JSON(CandidateChange, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share)
-SADVISE_JSON(Submission, unix_seconds, name, account, partition, application, family, size,
+SADVISE_JSON(Submission, unix_seconds, name, account, partition, qos, application, family, size,
              time_limit_minutes, memory_mb, gpus, on_cpus, array_tasks, applied, trial, settled,
              reason, expected, baseline, max_slowdown, second_start)
 SADVISE_JSON(OutputWords, numbers, decimals, classes)
@@ -19,7 +19,7 @@ SADVISE_JSON(GpuCallCounts, launches, copies, copy_bytes, pageable_bytes, waits,
              managed_bytes, streams)
 SADVISE_JSON(RunEnd, work, array_job, array_task, signs, task_signs, check, rehearsal, stopped,
              overran)
-SADVISE_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share)
+SADVISE_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share, model)
 SADVISE_JSON(NetworkUse, nodes, mappable_ranks, share, compact_saving, offer, offer_saving)
 SADVISE_JSON(RunRecord, identity, token, job, end_unix_seconds, way, outcome, failed_steps,
              measured, batch, cpu, findings, batch_size, verdict, agreeing_runs, untraced_runs,

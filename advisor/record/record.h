@@ -36,7 +36,8 @@ struct Submission {
   std::int64_t unix_seconds = 0;
   std::string name;
   std::string account;
-  std::string partition;    // as submitted
+  std::string partition;  // as submitted
+  std::string qos;
   std::string application;  // the policy's entry
   std::string family;       // see Identification
   std::optional<double> size;
@@ -74,6 +75,7 @@ struct GpuUse {
   std::uint64_t peak_memory_mb = 0;  // of the fullest; 0: not observed
   double busy_share = 1;             // of the busiest
   double copy_share = 1;             // of the wall time
+  std::string model;                 // as NVML names it
 };
 
 // Of a run on several nodes that was seen to communicate.

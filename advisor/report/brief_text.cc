@@ -80,8 +80,12 @@ std::string BriefText(const assess::Assessment& assessment) {
   AddSentence(lines, 0, "sadvise: " + Headline(assessment));
   Lines last;
   AddSentence(last, 2, conclusion.next);
-  if (assessment.run.job)
+  if (const record::RunEnd& ending = conclusion.record.ending; ending.array_job != 0) {
+    last.push_back(Format("  More: sadvise report {0}_{1}, or for all tasks sadvise report {0}",
+                          ending.array_job, ending.array_task));
+  } else if (assessment.run.job) {
     last.push_back(Format("  More: sadvise report {}", assessment.run.job->id));
+  }
   const auto add = [&](const Lines& more, std::size_t reserved = 0) {
     if (lines.size() + more.size() + last.size() + reserved <= kMostBriefLines)
       lines.insert(lines.end(), more.begin(), more.end());

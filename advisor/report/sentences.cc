@@ -61,7 +61,8 @@ std::string DescribeCpuJob(const model::GpuEstimate& on_gpu, const assess::Asses
     return Format("Keep it on CPUs: only {} of its time is in work that a GPU could speed up.",
                   FormatShare(on_gpu.parallel_seconds / wall));
   }
-  return Format("Keep it on CPUs: on a GPU it {}, which does not pay.", time);
+  return Format("Keep it on CPUs: on a GPU it {}, too small a gain for a port and a GPU's price.",
+                time);
 }
 
 std::string DescribeAction(const assess::Assessment& assessment) {
@@ -103,6 +104,11 @@ std::string DescribeRun(const Run& run) {
   const bool steps_only = run.job && run.job->step != kBatchStep;
   const std::string who = run.job ? Format("job {}", run.job->id) : "the command";
   const std::string time = FormatDuration(run.WallSeconds());
+  if (run.running) {
+    return Format("{} has held {} for {} so far.", who,
+                  had.gpus > 0 ? Format("{} {}", had.gpus, GpuName(run)) : FormatCores(had.cores),
+                  time);
+  }
   if (had.gpus > 0 && run.job && !steps_only)
     return Format("{} held {} {} for {}.", who, had.gpus, GpuName(run), time);
   return Format("{} ran {}{} on {}.", who, steps_only ? "steps for " : "", time,

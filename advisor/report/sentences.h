@@ -6,6 +6,16 @@
 
 namespace sadvise::report {
 
+inline constexpr auto kWallParts =
+    std::to_array<std::pair<const char*, double model::WallSplit::*>>(
+        {{"kernels (the GPU at work)", &model::WallSplit::kernel},
+         {"copies, with no kernel running", &model::WallSplit::copy},
+         {"launching kernels", &model::WallSplit::launch},
+         {"contexts and allocations", &model::WallSplit::setup},
+         {"host (the CPU alone)", &model::WallSplit::host},
+         {"sadvise itself", &model::WallSplit::overhead},
+         {"GPU work that was not seen", &model::WallSplit::unseen}});
+
 // "job 41 held 1 H200 for 23 min."
 std::string DescribeRun(const Run& run);
 

@@ -42,6 +42,7 @@ void Add(Lines& lines, const Table& table) {
       line += column.is_figure ? Format("{:>{}}", cell, column.width)
                                : Format("{:<{}.{}}", cell, column.width, column.width - 1);
     }
+    line.erase(line.find_last_not_of(' ') + 1);
   }
 }
 

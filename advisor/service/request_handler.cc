@@ -88,9 +88,11 @@ Result<> RequestHandler::Handle(const Descriptor& client) {
     return answer({.message = ToJson(history::AuditedDecisionOf(*job, decision))});
   if (!job->watched || IsTestOnly(request->submit_line)) return answer(decision.edit);
 
-  const auto audited = history::AppendToAudit(
-      config_.AuditFolder(), allowance_.Fit({now.unix_seconds, now.token, *request, false,
-                                             history::AuditedDecisionOf(*job, decision)}));
+  const auto audited =
+      history::AppendToAudit(config_.AuditFolder(),
+                             allowance_.Fit({now.unix_seconds, now.token, *request, false,
+                                             history::AuditedDecisionOf(*job, decision)}),
+                             (config_.audit_limit_mb << 20) / history::kLeastAuditedDays);
   audit_condition_.Note(audited);
   if (!audited) {
     now.outage = "the service cannot write its audit log";

@@ -163,7 +163,8 @@ void StateRefresher::Work(const std::stop_token& stop) {
   for (bool announced = false; !stop.stop_requested();) {
     ReloadPolicy(true);  // the files that it names may have changed
     history::PruneAudit(config_.AuditFolder(),
-                        std::time(nullptr) - std::chrono::seconds(config_.keep).count());
+                        std::time(nullptr) - std::chrono::seconds(config_.keep).count(),
+                        config_.audit_limit_mb << 20);
     if (const auto cluster = slurm_.cluster(); !cluster->partitions.empty()) {
       topology_condition_.Note(history::ShareTopology(config_.spool, cluster->topology));
     }

@@ -78,6 +78,14 @@ Result<std::vector<QueuedJob>> AskForQueue() {
       .map(ParseQueue);
 }
 
+Result<std::vector<RunningJob>> AskForRunningJobs(std::optional<std::uint32_t> uid) {
+  std::vector<std::string> command{"squeue",     "--all",
+                                   "--noheader", "--states=RUNNING",
+                                   "--sort=i",   Format("--format={}", kRunningFormat)};
+  if (uid) command.push_back(Format("--user={}", *uid));
+  return RunSlurm(command).map(ParseRunningJobs);
+}
+
 UserInfo LookUp(std::uint32_t uid) {
   // A group's entry lists its members. Kept, since clearing it takes longer than most look-ups.
   thread_local std::vector<char> buffer(std::size_t{1} << 20);

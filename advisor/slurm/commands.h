@@ -14,6 +14,8 @@ Result<std::string> RunSlurm(const std::vector<std::string>& command);
 Result<Cluster> AskForCluster();
 Result<std::shared_ptr<const Accounts>> AskForAccounts(const Cluster& cluster);
 Result<std::vector<QueuedJob>> AskForQueue();
+// Of one user, or of all that Slurm shows to the caller.
+Result<std::vector<RunningJob>> AskForRunningJobs(std::optional<std::uint32_t> uid);
 
 // From the system's user database, which may be slow.
 UserInfo LookUp(std::uint32_t uid);

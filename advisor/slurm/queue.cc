@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/slurm/slurm_text.h"
+#include "common/base/text.h"
 
 namespace sadvise::slurm {
 
@@ -15,6 +16,23 @@ std::vector<QueuedJob> ParseQueue(std::string_view text) {
                      row.Number("start"), row.Number("end")});
   }
   return queue;
+}
+
+// A name may hold bars, so it comes last.
+std::vector<RunningJob> ParseRunningJobs(std::string_view text) {
+  std::vector<RunningJob> jobs;
+  for (std::string_view line : Split(text, "\n")) {
+    const auto next = [&] {
+      const std::string cell(line.substr(0, line.find('|')));
+      line.remove_prefix(std::min(cell.size() + 1, line.size()));
+      return cell;
+    };
+    const RunningJob job{ParseNumber<std::uint32_t>(next()).value_or(0), next(),
+                         ParseNumber<std::uint32_t>(next()).value_or(0), next(),
+                         ParseNumber<std::int64_t>(next()).value_or(0),  std::string(line)};
+    if (job.id != 0 && job.start != 0) jobs.push_back(job);
+  }
+  return jobs;
 }
 
 void EstimateWaits(const std::vector<QueuedJob>& queue, std::int64_t now, Cluster& cluster) {

@@ -21,6 +21,18 @@ struct QueuedJob {
 inline constexpr std::string_view kQueueFormat = "%A|%U|%P|%T|%r|%V|%S|%e";
 std::vector<QueuedJob> ParseQueue(std::string_view text);
 
+struct RunningJob {
+  std::uint32_t id = 0;
+  std::string shown_id;  // "123_4" for a task of an array
+  std::uint32_t uid = 0;
+  std::string user;
+  std::int64_t start = 0;
+  std::string name;
+};
+
+inline constexpr std::string_view kRunningFormat = "%A|%i|%U|%u|%S|%j";
+std::vector<RunningJob> ParseRunningJobs(std::string_view text);
+
 // A partition's wait is the median over the jobs that wait for room in it: until the start that
 // Slurm expects, or else as long again as they have waited. With no such job, a full partition has
 // room when its first job reaches its limit. Fair share is not modelled.

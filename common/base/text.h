@@ -12,6 +12,10 @@ namespace sadvise::inline base {
 std::string_view Trim(std::string_view text);
 std::string Lowercase(std::string_view text);
 
+inline bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != text.npos;
+}
+
 // The trimmed, non-empty pieces between any of `separators`.
 std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
 

@@ -37,7 +37,8 @@ struct StackTime {
   std::uint64_t gpu_idle_ns = 0;    // by the GPU's busy share; exact in an imported trace
   std::uint64_t gpu_unused_ns = 0;  // with a busy share of 0
   std::uint64_t cpu_ns = 0;         // of all the step's threads on the node
-  std::uint64_t queued_ns = 0;      // for which those waited for a core
+  std::uint64_t own_cpu_ns = 0;     // of those in the sampled process
+  std::uint64_t queued_ns = 0;      // for which the step's threads waited for a core
   std::uint64_t launches = 0;       // only an imported trace can tell
   std::uint64_t steps = 0;          // a bit for each step of the run in which it was seen
 
@@ -46,6 +47,7 @@ struct StackTime {
     gpu_idle_ns += other.gpu_idle_ns;
     gpu_unused_ns += other.gpu_unused_ns;
     cpu_ns += other.cpu_ns;
+    own_cpu_ns += other.own_cpu_ns;
     queued_ns += other.queued_ns;
     launches += other.launches;
     steps |= other.steps;

@@ -28,6 +28,7 @@ struct Run {
   std::uint64_t end_unix_ns = 0;
   std::uint64_t suspended_ns = 0;
   int exit_code = 0;
+  bool running = false;       // it had not ended at `end_unix_ns`
   bool failed_steps = false;  // whatever the batch script made of that
   Resources resources;
   NodeUsage usage;  // CPU time of all nodes, memory of the fullest, each GPU once
@@ -61,6 +62,7 @@ class RunMerger {
  public:
   void Add(const NodeSummary& part);
   void Note(const std::string& note) { notes_.insert(note); }
+  void MarkRunning() { run_.running = true; }
   Run Finish() &&;
 
  private:

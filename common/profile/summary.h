@@ -96,6 +96,8 @@ struct GpuReading {
   std::optional<PcieLink> link;  // the best seen while the device was busy: idle links slow down
   PcieLink link_limit;
   BusySeries busy;
+  std::optional<double> recent_busy_share;  // of about the last minute
+  double idle_seconds = 0;                  // for which it has read 0 % at the end
 };
 
 // Where a process that worked on one GPU was allowed to run.
@@ -129,6 +131,7 @@ struct Resources {
   std::uint32_t nodes = 1;
   std::uint32_t cores = 0;  // over all nodes
   std::uint32_t gpus = 0;   // over all nodes
+  std::uint32_t tasks = 0;  // 0 if the job did not say
 };
 
 struct JobStep {

@@ -36,6 +36,9 @@ Result<> SetKey(const std::string& key, std::string_view value, const Path& fold
        {600'000, [](SiteConfig& to, int n) { to.scan_period = time::milliseconds(n); }}},
       {"refresh_wait_us",
        {250'000, [](SiteConfig& to, int n) { to.refresh_wait = time::microseconds(n); }}},
+      {"status_period_s",
+       {86'400, [](SiteConfig& to, int n) { to.status_period = time::seconds(n); }}},
+      {"audit_limit_mb", {10'000'000, [](SiteConfig& to, int n) { to.audit_limit_mb = n; }}},
       {"keep_days", {36'500, [](SiteConfig& to, int n) { to.keep = time::days(n); }}},
       {"keep_jobs", {100'000, [](SiteConfig& to, int n) { to.keep_jobs = n; }}}};
   if (value.size() >= 2 && value.front() == '"' && value.back() == '"') {

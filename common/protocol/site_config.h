@@ -16,6 +16,8 @@ struct SiteConfig {
   std::chrono::milliseconds deadline{20};
   std::chrono::milliseconds scan_period{2000};
   std::chrono::microseconds refresh_wait{500};
+  std::chrono::seconds status_period{45};
+  std::uint64_t audit_limit_mb = 10'240;
   Path audit;  // empty: `audit`, beside the index
   Path kill_switch = "/etc/slurm/sadvise.off";
   std::chrono::days keep{180};

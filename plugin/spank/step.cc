@@ -23,6 +23,7 @@ struct Step {
   std::optional<ProfiledStep> profiled;
   std::vector<Path> made;  // in the folder of staging folders
   std::string gpus;
+  std::chrono::seconds status_period{0};  // 0: another step or node speaks for the job
   std::uint32_t tasks_left = 0;
   int exit_code = 0;
   bool taken_back = false;
@@ -153,6 +154,10 @@ Result<> StartStep(const SpankJob& job) {
   SetUpProfiler(job, *staging,
                 ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace),
                 inherited);
+  // One node speaks for the job, however many it has.
+  if (step->profiled.value().asks_controller ||
+      (job.Item(S_JOB_NODEID) == 0 && FindBatchStagingFolder(config->staging, step->daemon.job())))
+    step->status_period = config->status_period;
   return {};
 }
 
@@ -167,10 +172,19 @@ Result<> StartSampler(const SpankJob& job) {
   StepDaemon& daemon = step->daemon;
   daemon.AwaitFirstTask();
   if (!step->profiled) return {};
-  return daemon
-      .StartHelper(
-          {"sadvise-node", step->profiled->staging, std::to_string(daemon.pid()), step->gpus})
-      .map([&](Child sampler) { daemon.KeepSampler(std::move(sampler)); });
+  const ProfiledStep& profiled = *step->profiled;
+  std::vector<std::string> command{"sadvise-node",
+                                   profiled.staging,
+                                   std::to_string(daemon.pid()),
+                                   step->gpus,
+                                   std::to_string(step->status_period.count()),
+                                   "--stage",
+                                   profiled.staging,
+                                   Format("--start-ns={}", profiled.start_unix_ns)};
+  command.insert(command.end(), profiled.finish_arguments.begin(), profiled.finish_arguments.end());
+  return daemon.StartHelper(std::move(command)).map([&](Child sampler) {
+    daemon.KeepSampler(std::move(sampler));
+  });
 }
 
 Result<> StartTask(const SpankJob& job) {

@@ -16,6 +16,8 @@ class GpuMonitor {
   const nvml::NvmlDevice& device() const { return device_; }
 
  private:
+  void AddBusyTime(double seconds, unsigned percent);
+
   nvml::NvmlDevice device_;
   GpuReading reading_;
   std::optional<std::uint64_t> first_millijoules_;
@@ -23,6 +25,8 @@ class GpuMonitor {
   std::optional<unsigned> busy_percent_;
   double seconds_ = 0;
   double busy_seconds_ = 0;
+  double step_seconds_ = 0;  // these two of the step of the series that is not yet over
+  double step_busy_seconds_ = 0;
 };
 
 }  // namespace sadvise::node

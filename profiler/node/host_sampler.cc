@@ -29,6 +29,12 @@ double BudgetSeconds(double seconds) {
   return 0.1 + 0.01 * std::min(seconds, 30.0) + 0.0004 * seconds;
 }
 
+// A process that ends in a window may take py-spy's samples with it, so a phase starts with a short
+// one.
+int WindowSeconds(double seconds, bool is_first) {
+  return is_first ? 1 : static_cast<int>(std::clamp(seconds / 4, 3.0, 10.0));
+}
+
 std::uint64_t Ns(double seconds) {
   return static_cast<std::uint64_t>(1e9 * std::max(seconds, 0.0));
 }
@@ -125,12 +131,12 @@ void HostSampler::OpenWindow(double seconds) {
   const pid_t pid = watched.process.pid;
   if (worker == nullptr) leading_pid_ = pid;
   // The kernel logs each refusal, so we do not ask again.
-  may_look_ = may_look_ && (MayLookInto(pid) || !IsPython(watched.process));
+  may_look_ = may_look_ && (!has_yama_ || MayLookInto(pid));
   HostWindow::Plan plan{
       .watched = watched,
       .worker = worker != nullptr,
       .start_seconds = seconds,
-      .seconds = worker != nullptr ? 1 : static_cast<int>(std::clamp(seconds / 4, 3.0, 10.0)),
+      .seconds = worker != nullptr ? 1 : WindowSeconds(seconds, last_.all.empty()),
       .samples_per_second = seconds < 30 ? 10 : 4,
       .may_look = may_look_};
   if (IsPython(watched.process)) {
@@ -155,11 +161,12 @@ void HostSampler::CloseWindow(double seconds) {
   const HostWindow::Plan plan = window_->plan();
   const pid_t pid = plan.watched.process.pid;
   const bool forbidden = window_->native_stacks_forbidden();
-  std::vector<HostSample> samples = std::move(*window_).Finish();
+  auto [samples, lacks_python] = std::move(*window_).Finish();
   window_.reset();
   if (python_failures_.size() > 64) python_failures_.clear();
-  if (samples.empty()) ++python_failures_[pid];
-  if (samples.empty()) return;
+  python_failures_[pid] = lacks_python ? python_failures_[pid] + 1 : 0;
+  // An earlier window with lines stands for this time better than one without.
+  if (samples.empty() || (lacks_python && !last_.all.empty())) return;
   profile_.samples += samples.size();
   if (forbidden && plan.watched.cores > 0) {
     Note(
@@ -194,6 +201,7 @@ void HostSampler::Record(const Samples& samples, double start, double end) {
                    .gpu_idle_ns = Ns(each * (1 - load.gpu_busy_share.value_or(0))),
                    .gpu_unused_ns = load.gpu_busy_share == 0.0 ? Ns(each) : 0,
                    .cpu_ns = Ns(each * load.cores),
+                   .own_cpu_ns = Ns(each * load.own_cores),
                    .queued_ns = Ns(each * load.queued_cores)};
     for (std::size_t i = step(start); i <= step(start + each); ++i)
       time.steps |= std::uint64_t{1} << i;
@@ -214,6 +222,7 @@ double HostSampler::Advance(double seconds) {
     const auto now = std::ranges::find(processes_, native_->pid(),
                                        [](const BusyProcess& one) { return one.process.pid; });
     if (now == processes_.end()) window_->EndEarly();
+    load_.own_cores = now != processes_.end() ? now->cores : 0;
     window_->Sample(seconds, load_, now != processes_.end() ? now->busiest_helper : 0);
     // At uneven times, or the samples could keep step with the job's loop.
     next_sample_at_ = seconds + std::uniform_real_distribution(0.5, 1.5)(random_) /

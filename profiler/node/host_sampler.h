@@ -64,6 +64,7 @@ class HostSampler {
   double covered_until_ = 0;
   double next_sample_at_ = 0;
   double spent_seconds_ = 0;  // of CPU time
+  bool has_yama_ = YamaRestricts();
   bool may_look_ = true;
   std::map<pid_t, int> python_failures_;
   std::minstd_rand random_;

@@ -71,18 +71,18 @@ bool HostWindow::HasEnded(double seconds) {
   return python_ ? python_->HasEnded() || late > kOverrunSeconds : ending_ || late >= 0;
 }
 
-std::vector<HostSample> HostWindow::Finish() && {
+HostWindow::Taken HostWindow::Finish() && {
   CollectNativeStack();
-  if (!python_) return std::move(samples_);
+  if (!python_) return {std::move(samples_)};
   const std::vector<TimedStack> stacks = python_->Stacks();
-  if (stacks.empty()) return {};
+  if (stacks.empty()) return {std::move(samples_), true};
   for (HostSample& sample : samples_) {
     const std::vector<StackFrame>& outer =
         StackAt(sample.seconds - plan_.start_seconds, 1.0 / plan_.samples_per_second, stacks)
             .frames;
     sample.frames.insert(sample.frames.begin(), outer.begin(), outer.end());
   }
-  return std::move(samples_);
+  return {std::move(samples_)};
 }
 
 }  // namespace sadvise::node

@@ -13,6 +13,7 @@ struct Load {
   std::optional<double> gpu_busy_share;  // of the busiest
   double cores = 0;
   double queued_cores = 0;
+  double own_cores = 0;  // of the watched process
 };
 
 struct HostSample {
@@ -43,8 +44,11 @@ class HostWindow {
   void EndEarly();
   bool HasEnded(double seconds);
 
-  // Nothing if py-spy read nothing.
-  std::vector<HostSample> Finish() &&;
+  struct Taken {
+    std::vector<HostSample> samples;
+    bool lacks_python = false;  // py-spy read nothing, or had not ended
+  };
+  Taken Finish() &&;
 
  private:
   void CollectNativeStack();

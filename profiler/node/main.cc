@@ -1,6 +1,7 @@
 // sadvise-node FOLDER PID GPUS: samples the descendants of PID, and the GPUs in the comma-separated
 // list GPUS (or `all`), until standard input ends. It may be killed at any moment, so it rewrites
-// its files in the staging folder FOLDER as it goes.
+// its files in the staging folder FOLDER as it goes. If SECONDS ARGUMENT... follow, it runs
+// `sadvise snapshot ARGUMENT...` that often.
 //
 // sadvise-node arm FOLDER COMMAND...: prints the variables that record the job's traffic, as
 // NAME=value and a NUL each. sadvise-node collect FOLDER STEP NODE: prints that traffic.
@@ -61,11 +62,17 @@ int main(int argc, char** argv) {
     return sadvise::node::Put(
         ToJson(sadvise::traffic::CollectTraffic(words[1], words[2], words[3])));
   if (words.size() == 1 && words[0] == "layout") return sadvise::node::PrintLayout();
-  const auto root = argc == 4 ? sadvise::ParseNumber<pid_t>(argv[2]) : std::nullopt;
+  const auto root = argc >= 4 ? sadvise::ParseNumber<pid_t>(argv[2]) : std::nullopt;
   if (!root) {
     std::fputs("sadvise-node is started by sadvise; try `sadvise run -- COMMAND`\n", stderr);
     return 2;
   }
-  sadvise::node::SampleStep(sadvise::node::OwnInstallation(), argv[1], *root, argv[3]);
+  const sadvise::Installation installation = sadvise::node::OwnInstallation();
+  sadvise::node::SnapshotPlan snapshots{.command = {installation.Program("sadvise"), "snapshot"}};
+  if (argc > 4) {
+    snapshots.period_seconds = sadvise::ParseNumber<double>(argv[4]).value_or(0);
+    snapshots.command.insert(snapshots.command.end(), argv + 5, argv + argc);
+  }
+  sadvise::node::SampleStep(installation, argv[1], *root, argv[3], std::move(snapshots));
   _exit(0);  // the job's end waits for us, and need not wait for NVML's
 }

@@ -1,15 +1,9 @@
 #include "profiler/node/python_stacks.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <map>
 
-#include "common/base/child.h"
 #include "common/base/json_document.h"
 #include "common/base/text.h"
 
@@ -77,46 +71,12 @@ std::vector<TimedStack> ParsePythonStacks(std::string_view text) {
 
 PythonRecording::PythonRecording(const Path& py_spy, pid_t target, int samples_per_second,
                                  int seconds)
-    : output_(memfd_create("py-spy", MFD_CLOEXEC)) {
-  const std::vector<std::string> words{py_spy,
-                                       "record",
-                                       "--nonblocking",
-                                       "--idle",
-                                       "--full-filenames",
-                                       "--format=chrometrace",
-                                       Format("--output=/proc/self/fd/{}", output_.get()),
-                                       Format("--pid={}", target),
-                                       Format("--rate={}", samples_per_second),
-                                       Format("--duration={}", seconds)};
-  const std::vector<char*> arguments = NullTerminated(words);
-  if (!output_ || (pid_ = fork()) != 0) return;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // The other signals stay blocked, so that it outlives a cancellation and writes what it has.
-  sigset_t interrupt;
-  sigemptyset(&interrupt);
-  sigaddset(&interrupt, SIGINT);
-  sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
-  const int nothing = open("/dev/null", O_RDWR);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, stream);
-  fcntl(output_.get(), F_SETFD, 0);
-  execve(arguments.front(), arguments.data(), &arguments.back());
-  _exit(1);
-}
-
-PythonRecording::~PythonRecording() {
-  if (pid_ <= 0) return;
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, WNOHANG);  // it may hang on a file system, and we must not
-}
-
-void PythonRecording::EndSoon() const {
-  if (pid_ > 0) kill(pid_, SIGINT);
-}
-
-bool PythonRecording::HasEnded() {
-  if (pid_ > 0 && waitpid(pid_, nullptr, WNOHANG) != 0) pid_ = 0;
-  return pid_ <= 0;
-}
+    : output_(memfd_create("py-spy", MFD_CLOEXEC)),
+      py_spy_(
+          {py_spy, "record", "--nonblocking", "--idle", "--full-filenames", "--format=chrometrace",
+           Format("--output=/proc/self/fd/{}", output_.get()), Format("--pid={}", target),
+           Format("--rate={}", samples_per_second), Format("--duration={}", seconds)},
+          {}, output_.get()) {}
 
 std::vector<TimedStack> PythonRecording::Stacks() const {
   return ParsePythonStacks(

@@ -6,6 +6,7 @@
 
 #include "common/base/files.h"
 #include "common/profile/host_profile.h"
+#include "profiler/node/helper.h"
 
 namespace sadvise::node {
 
@@ -23,18 +24,15 @@ class PythonRecording {
  public:
   // It ends by itself after `seconds`, or with `target`, or with this process.
   PythonRecording(const Path& py_spy, pid_t target, int samples_per_second, int seconds);
-  PythonRecording(const PythonRecording&) = delete;
-  PythonRecording& operator=(const PythonRecording&) = delete;
-  ~PythonRecording();
 
-  void EndSoon() const;  // at its next sample
-  bool HasEnded();
+  void EndSoon() const { py_spy_.Interrupt(); }  // at its next sample
+  bool HasEnded() { return py_spy_.HasEnded(); }
   // Once it has ended. Empty if it could read nothing.
   std::vector<TimedStack> Stacks() const;
 
  private:
   Descriptor output_;
-  pid_t pid_ = 0;
+  Helper py_spy_;
 };
 
 }  // namespace sadvise::node

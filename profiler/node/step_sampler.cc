@@ -63,13 +63,14 @@ class StepSampler {
   StepSampler(const Installation& installation, const Path& staging, pid_t root)
       : staging_(staging), root_(root), host_(installation, staging) {}
 
-  void Run(std::string_view gpu_list) {
+  void Run(std::string_view gpu_list, Snapshots snapshots) {
     Read();  // NVML can take seconds to start
     gpus_ = OpenGpus(gpu_list);
     double due = Read();
     while (!InputEndsWithin(std::min(due, host_.Advance(Now())) - Now())) {
       if (Now() < due) continue;
       due = Read();
+      snapshots.Advance(Now());
       if (due - Now() > 0.9) ReadPorts();  // an RDMA port asks its firmware
     }
     AwaitAnnouncedStop();
@@ -138,8 +139,8 @@ void LeaveTraffic(const Path& staging, const char* name, const Traffic& traffic)
 }
 
 void SampleStep(const Installation& installation, const Path& staging, pid_t root,
-                std::string_view gpu_list) {
-  StepSampler(installation, staging, root).Run(gpu_list);
+                std::string_view gpu_list, SnapshotPlan snapshots) {
+  StepSampler(installation, staging, root).Run(gpu_list, Snapshots(std::move(snapshots)));
 }
 
 }  // namespace sadvise::node

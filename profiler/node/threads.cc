@@ -63,6 +63,10 @@ ThreadState StateOfThread(pid_t pid, pid_t thread, bool may_look) {
   return on_disk || among(kFileCalls) ? ThreadState::kFile : ThreadState::kAsleep;
 }
 
+bool YamaRestricts() {
+  return Trim(ReadFile("/proc/sys/kernel/yama/ptrace_scope", 4096).value_or("0")) != "0";
+}
+
 bool MayLookInto(pid_t pid) {
   const Descriptor memory(open(Format("/proc/{}/mem", pid).c_str(), O_RDONLY | O_CLOEXEC));
   return memory || (errno != EACCES && errno != EPERM);

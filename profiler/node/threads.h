@@ -14,6 +14,7 @@ ThreadState StateOfThread(pid_t pid, pid_t thread, bool may_look);
 
 // Whether we may read its memory, which Yama can forbid.
 bool MayLookInto(pid_t pid);
+bool YamaRestricts();
 
 // The scheduler's accounts, from one reading to the next.
 class ThreadAccounts {

@@ -16,23 +16,36 @@ end = time.time() + {0}
 while time.time() < end: numpy.sin(numpy.ones(99999))"""
 
 
+def children_of(process: int) -> list[int]:
+    return [int(pid) for pid in Path(f"/proc/{process}/task/{process}/children").read_text().split()]
+
+
 def sampler_seconds(run: int) -> float:
-    """Of the child of `sadvise run` that is the sampler, and of the helpers that it waited for."""
-    for child in Path(f"/proc/{run}/task/{run}/children").read_text().split():
-        name, _, rest = Path(f"/proc/{child}/stat").read_text().rpartition(") ")
-        if name.endswith("(sadvise-node"):
-            return sum(map(int, rest.split()[11:15])) / os.sysconf("SC_CLK_TCK")
+    """Of the sampler under `sadvise run`, and of the helpers that it waited for."""
+    for supervisor in children_of(run):
+        for child in children_of(supervisor):
+            name, _, rest = Path(f"/proc/{child}/stat").read_text().rpartition(") ")
+            if name.endswith("(sadvise-node"):
+                return sum(map(int, rest.split()[11:15])) / os.sysconf("SC_CLK_TCK")
     raise SystemExit("the sampler is not running")
 
 
 def measure(name: str, command: list[str], seconds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        with subprocess.Popen([SADVISE, "run", "-o", folder, "--", *command], stderr=subprocess.DEVNULL) as run:
+        with subprocess.Popen(
+            [SADVISE, "run", "-o", folder, "--", *command], stderr=subprocess.DEVNULL
+        ) as run:
             time.sleep(seconds - 1)
             cost = sampler_seconds(run.pid)
         summary = next(Path(folder).iterdir()).read_text()
     samples = json.loads(summary)["host_profile"]["samples"]
-    row(name, f"{cost:.2f} s", f"{100 * cost / (seconds - 1):.2f} %", str(samples), f"{len(summary) / 1000:.0f} kB")
+    row(
+        name,
+        f"{cost:.2f} s",
+        f"{100 * cost / (seconds - 1):.2f} %",
+        str(samples),
+        f"{len(summary) / 1000:.0f} kB",
+    )
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 # two cores, with three parts at a time.
 sadvise_test(cluster LABEL cluster SECONDS 70
   NEEDS array_add broken_spank mpi_stencil product replay_cupti replay_profile sadvise_lua stand_in_gpus
+    stand_in_unused_gpus
   PARTS
     rollback 165 RollbackTest.*
     site 65 SiteTest.*

@@ -7,6 +7,12 @@ sadvise_never_sanitize(faults)  # it is also preloaded into the shell
 add_library(stand_in_gpus SHARED stand_in_gpus.cc)
 set_target_properties(stand_in_gpus PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/idle-gpus)
+target_compile_definitions(stand_in_gpus PRIVATE BUSY_PERCENT=5)
+
+add_library(stand_in_unused_gpus SHARED stand_in_gpus.cc)
+set_target_properties(stand_in_unused_gpus PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/unused-gpus)
+target_compile_definitions(stand_in_unused_gpus PRIVATE BUSY_PERCENT=0)
 
 add_library(stand_in_node SHARED stand_in_node.cc)
 set_target_properties(stand_in_node PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1

@@ -1,4 +1,4 @@
-// NVML for a node whose first GPU is lightly used, and whose others are idle.
+// NVML for a node whose first GPU is busy for BUSY_PERCENT of the time, and whose others are idle.
 #include <array>
 #include <cstdint>
 #include <cstdio>
@@ -27,7 +27,7 @@ int nvmlDeviceGetUUID(char* device, char* text, unsigned size) {
   return 0;
 }
 int nvmlDeviceGetUtilizationRates(char* device, unsigned* percent) {
-  *percent = device == devices.data() ? 5 : 0;
+  *percent = device == devices.data() ? BUSY_PERCENT : 0;
   return 0;
 }
 int nvmlDeviceGetMemoryInfo_v2(char* device, Memory* memory) {

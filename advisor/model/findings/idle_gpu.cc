@@ -12,12 +12,12 @@ namespace {
 // Without stacks to tell, this much before the last phase of work is taken for starting up.
 constexpr double kStartSeconds = 15;
 // A second job is worth its trouble for this much, or for this share of the run.
-constexpr double kLeastSeconds = 60;
-constexpr double kLeastShare = 0.25;
+constexpr double kSplittableSeconds = 60;
+constexpr double kSplittableShare = 0.25;
 
 constexpr const char* kSplitRemedy =
-    "Make that part a job of its own with no GPU, and chain the jobs with sbatch "
-    "--dependency=afterok:JOBID.";
+    "To free the GPU for that time, make this part a job of its own without one, and chain the "
+    "jobs with sbatch --dependency=afterok:JOBID.";
 constexpr const char* kNeverRemedy =
     "Submit it without a GPU, or check that the program finds the one that it was given.";
 
@@ -47,7 +47,7 @@ std::optional<Finding> FindIdlePhases(const FindingContext& context, RemainingTi
   // Starting up belongs with the GPU's work, and the other activities have findings of their own.
   for (const HostCause& cause : remaining.causes)
     seconds -= IsOwn(cause) || idle.never_used ? 0 : SecondsInStretches(cause, idle);
-  if (seconds < std::min(kLeastSeconds, kLeastShare * context.run.WallSeconds()))
+  if (seconds < std::min(kSplittableSeconds, kSplittableShare * context.run.WallSeconds()))
     return std::nullopt;
   Finding finding{.remedy = idle.never_used ? kNeverRemedy : kSplitRemedy};
   finding.saving_seconds = TakeUpTo(remaining.host.once, seconds);
@@ -68,8 +68,10 @@ std::optional<Finding> FindIdlePhases(const FindingContext& context, RemainingTi
     most_seconds = std::max(most_seconds, own);
     to_explain -= TakeUpTo(cause.seconds, own);
   }
-  finding.evidence = idle.never_used ? "The GPU is held, but does no work at all"
-                                     : Format("The GPU is held idle {}", When(idle));
+  finding.evidence = idle.never_used
+                         ? "The GPU is held, but does no work at all"
+                         : Format("The GPU is held idle {}{}", When(idle),
+                                  finding.place.empty() ? "" : ", while the host goes on");
   return finding;
 }
 

@@ -16,9 +16,9 @@ constexpr std::array kWorkNames{
     "operations on whole arrays", "OpenMP loops"};
 
 const char* Remedy(const GpuEstimate& estimate, const HostProfile& profile) {
-  if (estimate.framework == Framework::kPytorch)
+  if (estimate.main_work == ParallelWork::kTensors && estimate.framework == Framework::kPytorch)
     return R"(Move the model and its data with .to("cuda"), and submit with --gpus=1.)";
-  if (estimate.framework == Framework::kJax)
+  if (estimate.main_work == ParallelWork::kTensors && estimate.framework == Framework::kJax)
     return R"(Install "jax[cuda]", and submit with --gpus=1: JAX then uses the GPU by itself.)";
   if (std::ranges::any_of(profile.frames,
                           [](const StackFrame& frame) { return frame.module.empty(); }) &&

@@ -3,6 +3,7 @@
 #include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
+#include "common/base/text.h"
 #include "common/base/units.h"
 
 namespace sadvise::model {
@@ -15,16 +16,14 @@ constexpr double kSavedOfTf32 = 0.4;
 constexpr double kSavedOfOthers = 0.2;
 constexpr double kLeastFp32Share = 0.2;  // of the kernels' time
 // A shorter product is mostly latency.
-constexpr double kLongKernelSeconds = 30e-6;
+constexpr double kLongProductSeconds = 30e-6;
 // Once kernels are shorter than this, the interpreter sets the pace.
 constexpr double kDispatchSeconds = 10e-6;
 
-bool Has(std::string_view name, std::string_view part) { return name.find(part) != name.npos; }
-
 // As cuBLAS, cuDNN and CUTLASS name their kernels.
 bool IsPlainFp32(std::string_view name) {
-  if (Has(name, "tf32") || Has(name, "tensorop") || Has(name, "f16")) return false;
-  return Has(name, "sgemm") || Has(name, "scudnn") || Has(name, "f32f32_f32f32_f32");
+  if (Contains(name, "tf32") || Contains(name, "tensorop") || Contains(name, "f16")) return false;
+  return Contains(name, "sgemm") || Contains(name, "scudnn") || Contains(name, "f32f32_f32f32_f32");
 }
 
 std::optional<Finding> FindPlainProducts(const FindingContext& context, RemainingTime& remaining) {
@@ -37,10 +36,10 @@ std::optional<Finding> FindPlainProducts(const FindingContext& context, Remainin
   double narrow = 0;
   for (const KernelGroup& kernel : trace.top_kernels) {
     const double seconds = Seconds(kernel.tally.ns);
-    if (Has(kernel.name, "f16")) narrow += seconds;
-    if (seconds < kLongKernelSeconds * static_cast<double>(kernel.tally.count)) continue;
+    if (Contains(kernel.name, "f16")) narrow += seconds;
+    if (seconds < kLongProductSeconds * static_cast<double>(kernel.tally.count)) continue;
     if (IsPlainFp32(kernel.name)) fp32 += seconds;
-    if (Has(kernel.name, "tf32")) tf32 += seconds;
+    if (Contains(kernel.name, "tf32")) tf32 += seconds;
   }
   const double all = Seconds(trace.kernels.ns) - Seconds(trace.collectives.ns);
   if (fp32 <= kLeastFp32Share * all || all <= 0) return std::nullopt;

@@ -8,13 +8,13 @@ namespace sadvise::report {
 namespace {
 
 constexpr std::size_t kMostCauses = 8;
-constexpr double kLeastShare = 0.01;
+constexpr double kLeastCauseShare = 0.01;
 
 std::span<const model::HostCause> LargestCauses(const assess::Assessment& assessment) {
   const std::vector<model::HostCause>& causes = assessment.host_causes;
   std::size_t count = 0;
   while (count < std::min(causes.size(), kMostCauses) &&
-         causes[count].seconds > kLeastShare * assessment.run.WallSeconds())
+         causes[count].seconds > kLeastCauseShare * assessment.run.WallSeconds())
     ++count;
   return std::span(causes).first(count);
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostLanes = 12;
 constexpr std::size_t kMostEvents = 400;
 
-int ColourOf(const std::string& name) {
+int ColourOfEvent(const std::string& name) {
   const auto call = ParseName<CallKind>(name);
   if (name.starts_with("copy")) return 1;
   if (!call || call == CallKind::kMemset) return 0;
@@ -51,7 +51,7 @@ std::optional<Chart> EventsChart(const Run& run) {
     const std::string& name = timeline.names[event.name];
     chart.Add(Box{{at(event.start_ns), lane->second - 0.35},
                   {at(event.start_ns + event.ns), lane->second + 0.35},
-                  ColourOf(name),
+                  ColourOfEvent(name),
                   Format("{}, {}", model::FunctionName(name), FormatDuration(Seconds(event.ns)))});
   }
   return chart;

@@ -1,5 +1,6 @@
 // The sections of the full report, in their order. Each is defined in the file of its name.
 SADVISE_SECTION(kVerdictSection)
+SADVISE_SECTION(kArraySection)
 SADVISE_SECTION(kFindingsSection)
 SADVISE_SECTION(kWhatIfSection)
 SADVISE_SECTION(kTimeSplitSection)

@@ -18,6 +18,7 @@ void AddNotesJson(const assess::Assessment& assessment, Json& document) {
   document["coverage"] = run.coverage;
   document["dropped"] = run.observed.dropped;
   document["replayed"] = run.replayed;
+  document["running"] = run.running;
   document["imported"] = run.imported;
   document["borrowed_profile"] = OrNull(assessment.borrowed_profile);
   document["notes"] = assessment.notes;

@@ -1,29 +1,26 @@
 #include "advisor/report/section.h"
+#include "advisor/report/sentences.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::report {
 namespace {
 
+constexpr std::size_t kPartsOfAnyRun = 5;  // up to the host
+
 Content TimeSplitContent(const assess::Assessment& assessment) {
   const double wall = assessment.run.WallSeconds();
   if (assessment.run.observed.span_ns == 0 || wall <= 0) return {};
   const model::WallSplit& split = assessment.split;
-  std::vector<std::pair<const char*, double>> parts{{"kernels (the GPU at work)", split.kernel},
-                                                    {"copies, with no kernel running", split.copy},
-                                                    {"launching kernels", split.launch},
-                                                    {"contexts and allocations", split.setup},
-                                                    {"host (the CPU alone)", split.host}};
-  const std::ptrdiff_t own_parts = std::ssize(parts);
-  if (split.unseen > 0) parts.emplace_back("GPU work that was not seen", split.unseen);
-  if (!assessment.run.imported) parts.emplace_back("sadvise itself", split.overhead);
   Chart chart{.title = "The parts of the wall time",
               .x = {0, split.Total()},
               .height = 28,
               .left_margin = 0};
   Table table{{{"part", 32}, {"time", 8, true}, {"share", 8, true}}};
   double start = 0;
-  for (const auto& [what, seconds] : parts) {
-    table.rows.push_back({{what, FormatDuration(seconds), FormatShare(seconds / wall)}});
+  for (const auto& [what, part] : kWallParts) {
+    const double seconds = split.*part;
+    if (seconds > 0 || chart.legend.size() < kPartsOfAnyRun)
+      table.rows.push_back({{what, FormatDuration(seconds), FormatShare(seconds / wall)}});
     const auto colour = static_cast<int>(chart.legend.size());
     if (seconds > 0) chart.Add(Box{{start, 0}, {start + seconds, 1}, colour, what});
     chart.legend.emplace_back(seconds > 0 ? what : "");
@@ -33,7 +30,7 @@ Content TimeSplitContent(const assess::Assessment& assessment) {
     const Table::Row row{.cells = {"of that, preparing copies", FormatDuration(preparing),
                                    FormatShare(preparing / wall)},
                          .is_part = true};
-    table.rows.insert(table.rows.begin() + own_parts, row);  // under the host
+    table.rows.insert(table.rows.begin() + kPartsOfAnyRun, row);  // under the host
   }
   return {"Where the time went", {chart, table}};
 }

@@ -148,7 +148,8 @@ TEST(Surveying, TakesABaselineFromBeforeThePeriodButDoesNotCountIt) {
   record::RunRecord old = WastefulRun(1);
   old.end_unix_seconds -= std::int64_t{31} * 86'400;
   const fleet::FleetTotals total = Surveyed({{old, TrialOnCpus(2, 5)}}).total;
-  EXPECT_THAT(total, testing::FieldsAre(1, IsAmount(0, 80), IsAmount(0, 0), IsAmount(10, 320)));
+  EXPECT_THAT(total,
+              testing::FieldsAre(1, IsAmount(0, 80), IsAmount(0, 0), IsAmount(10, 320), 0, 0));
 }
 
 TEST(Surveying, ListsNoJobThatAutoHasMendedUnlessItLostAgain) {

@@ -122,6 +122,37 @@ TEST_F(FleetCommand, NoViewPassesOnBrokenUtf8OrAChangeOfDirection) {
   }
 }
 
+TEST_F(FleetCommand, SplitsAndFiltersByWhereAndWhenRunsRan) {
+  std::vector runs{RunOn(1, 1, 10), RunOn(2, 1, 30), RunOn(3, 1, 5)};
+  runs[0].submission.partition = "small";
+  runs[0].gpus = {.held = 1, .busy_share = 0.2, .model = "NVIDIA A100-SXM4-40GB"};
+  runs[0].end_unix_seconds -= std::int64_t{3} * 86'400;
+  runs[1].submission.qos = "long";
+  runs[1].gpus = {.held = 1, .busy_share = 0.6, .model = "NVIDIA H100"};
+  Record(runs);
+  const Json all = Figures();
+  EXPECT_DOUBLE_EQ(all["total"]["read_gpu_hours"], 40);
+  EXPECT_DOUBLE_EQ(all["total"]["busy_gpu_hours"], 20);
+  EXPECT_EQ(all["gpu_types"].size(), 3);
+  const std::string first_day = all["days"][0]["name"];
+  for (const auto& [options, hours] :
+       std::vector<std::pair<std::string, double>>{{"--partition small", 10},
+                                                   {"--qos long", 30},
+                                                   {"--gpu-type a100", 10},
+                                                   {"--account physics --qos x", 0},
+                                                   {"--user nobody-of-this-name", 0},
+                                                   {"--until " + first_day, 10},
+                                                   {"--since " + first_day, 45}}) {
+    EXPECT_DOUBLE_EQ(Figures(options)["total"]["held_gpu_hours"], hours) << options;
+    EXPECT_EQ(Figures(options)["complete"], true) << options;
+  }
+  for (const char* wrong :
+       {"--since 2026-02-30", "--since yesterday", "--since 2026-03-02 --until 2026-03-01"})
+    EXPECT_EQ(Sadvise(Format("fleet {}", wrong)).exit_code, 2) << wrong;
+  Configure("index = not-for-users\n");
+  EXPECT_EQ(Figures("--mine")["total"], all["total"]);
+}
+
 TEST_F(FleetCommand, CountsTheNetworksFindingsOnAnyPathAndGivesThemNoLoss) {
   const auto report_on = [](const record::Ticket& ticket) {
     sadvise::Run run = MergedRun(StagedStencil(3));

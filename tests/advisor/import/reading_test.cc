@@ -266,6 +266,41 @@ TEST_F(Reading, TheOptimizersLaunchesAreItsOwn) {
   EXPECT_THAT(Found(model::kLaunchBound).remedy, HasSubstr("fused=True"));
 }
 
+TEST_F(Reading, AStepThatRunsInsideTheOptimizersIsNotTheOptimizers) {
+  Steps(10, [&] {
+    Span("user_annotation", "Optimizer.step#Adam.step", 2500);
+    Span("user_annotation", "training_step", 2400);
+    Steps(40, [&] {
+      now_ += 55;
+      Launched(4);
+    });
+    now_ += 100;
+  });
+  EXPECT_GT(Found(model::kLaunchBound).saving_seconds, 0.02);
+  EXPECT_THAT(Found(model::kLaunchBound).remedy, Not(HasSubstr("fused")));
+}
+
+TEST_F(Reading, ALoaderBetweenShortStepsIsNoDispatch) {
+  Steps(500, [&] {
+    Span("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 400);
+    now_ += 400;
+    Launched(400);
+    Wait();
+  });
+  EXPECT_NEAR(Found(model::kDataLoading).saving_seconds, 0.2, 0.005);
+  EXPECT_EQ(Judged(), Verdict::kGpu);
+}
+
+TEST_F(Reading, OneLaunchDoesNotHideAFunctionsOwnWork) {
+  Steps(12, [&] {
+    Span("python_function", "run.py(4): step", 60'005);
+    now_ += 60'000;
+    Launched(90'000);
+    Wait();
+  });
+  EXPECT_NEAR(Found(model::kHostWork).saving_seconds, 0.72, 0.005);
+}
+
 TEST_F(Reading, AQueryAtEachStepIsASlowCall) {
   Steps(50, [&] {
     Call("cudaMemGetInfo", 4000);

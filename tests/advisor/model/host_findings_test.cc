@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr std::uint64_t kSecond = 1'000'000'000;
+constexpr std::uint64_t kSecondNs = 1'000'000'000;
 constexpr std::uint64_t kAllAlong = ~std::uint64_t{0};
 
 StackFrame Own(std::uint32_t line) { return {"main", "/home/u/train.py", line}; }
@@ -29,20 +29,20 @@ class HostFindings : public testing::Test {
  protected:
   // The rest of the run is the host's, between the steps.
   void Kernels(std::uint64_t seconds, const std::string& name = "at::native::gemm_bf16") {
-    trace_.kernels = {1000, 0, seconds * kSecond};
+    trace_.kernels = {1000, 0, seconds * kSecondNs};
     trace_.grids = {{0, 1'000'000, trace_.kernels}};
     trace_.top_kernels = {{name, trace_.kernels, 1'000'000}, {"at::native::fill", {1, 0, 1}, 1000}};
     trace_.split.kernel_ns = trace_.kernels.ns;
     trace_.pauses = {{CallKind::kWait,
                       CallKind::kCopy,
                       PauseLength::kVeryLong,
-                      {1000, 0, (100 - seconds) * kSecond}}};
+                      {1000, 0, (100 - seconds) * kSecondNs}}};
     Sampled({Own(50), Library("torch/cuda/__init__.py", "synchronize")}, seconds);
   }
   void Sampled(const std::vector<StackFrame>& frames, std::uint64_t seconds,
                StackGroup group = {}) {
     StackTime& time = group.time;
-    time.ns = seconds * kSecond;
+    time.ns = seconds * kSecondNs;
     time.cpu_ns = time.cpu_ns > 0 ? time.cpu_ns : time.ns;
     time.steps = time.steps > 0 ? time.steps : kAllAlong;
     table_.Add(frames, group);
@@ -75,9 +75,9 @@ class HostFindings : public testing::Test {
   }
 
   StackTable table_;
-  Trace trace_{.span_ns = 100 * kSecond};
-  sadvise::Run run_{.start_unix_ns = kSecond,
-                    .end_unix_ns = 101 * kSecond,
+  Trace trace_{.span_ns = 100 * kSecondNs};
+  sadvise::Run run_{.start_unix_ns = kSecondNs,
+                    .end_unix_ns = 101 * kSecondNs,
                     .resources = {1, 4, 1},
                     .processes = 1,
                     .device = Device{0, "GPU", 132, std::uint64_t{80} << 30}};
@@ -103,6 +103,32 @@ TEST_F(HostFindings, ALoaderIsBlamedOnTheLineThatIteratesIt) {
   EXPECT_THAT(First().remedy, HasSubstr("num_workers=5"));
   EXPECT_NEAR(Concluded().improved.value().seconds, 20, 0.1);
   EXPECT_EQ(Concluded().options.batch.value().seconds, 100);
+}
+
+TEST_F(HostFindings, AnEnvironmentsNameMakesNoLibraryPytorchs) {
+  Kernels(40);
+  Sampled({Own(5),
+           {"fit", "/envs/torch/lib/python3.12/site-packages/sklearn/base.py", 1},
+           Native("/envs/torch/lib/libcurl.so")},
+          60);
+  EXPECT_THAT(Kinds(), ElementsAre("host_work"));
+}
+
+TEST_F(HostFindings, ReplayingACompiledGraphIsNoCompiling) {
+  Kernels(40);
+  Sampled({Own(5), Library("torch/_inductor/compile_fx.py", "run")}, 60);
+  EXPECT_THAT(Kinds(), testing::Not(testing::Contains("compiling")));
+}
+
+TEST_F(HostFindings, TinyTensorsAndPoolsOfPlainPythonAreNotForAGpu) {
+  WithoutGpu();
+  Sampled({Own(9), Library("torch/nn/functional.py"),
+           Native("/e/libtorch_cpu.so", "c10::Dispatcher::call")},
+          100);
+  EXPECT_EQ(Concluded().verdict, model::Verdict::kCpu);
+  table_ = {};
+  Sampled({Own(9)}, 100, {.time = {.cpu_ns = 400 * kSecondNs, .own_cpu_ns = 100 * kSecondNs}});
+  EXPECT_NE(Concluded().verdict, model::Verdict::kGpu);
 }
 
 TEST_F(HostFindings, WhatQueuedKernelsHideCostsNothing) {
@@ -155,7 +181,7 @@ TEST_F(HostFindings, ANativeProgramOnOneCoreIsToldOfThreads) {
 TEST_F(HostFindings, ThreadsThatQueueNeedCores) {
   Kernels(40);
   Sampled({Own(88), Library("torch/utils/data/dataloader.py", "_get_data")}, 60,
-          {.time = {.cpu_ns = 240 * kSecond, .queued_ns = 480 * kSecond}});
+          {.time = {.cpu_ns = 240 * kSecondNs, .queued_ns = 480 * kSecondNs}});
   EXPECT_THAT(Kinds(), ElementsAre("too_few_cores", "data_loading"));
   EXPECT_NEAR(First().saving_seconds, 40, 0.1);
   EXPECT_THAT(First().remedy, HasSubstr("--cpus-per-task=12"));
@@ -165,7 +191,7 @@ TEST_F(HostFindings, APhaseOnCpusHoldsTheGpuIdle) {
   Kernels(35);
   Busy({{35, 100}, {65, 0}});
   Sampled({Own(70), Library("sklearn/svm/_base.py")}, 65,
-          {.time = {.gpu_unused_ns = 65 * kSecond, .steps = kAllAlong << 22}});
+          {.time = {.gpu_unused_ns = 65 * kSecondNs, .steps = kAllAlong << 22}});
   EXPECT_THAT(Kinds(), ElementsAre("idle_gpu"));
   EXPECT_EQ(First().place, "train.py:70");
   EXPECT_NEAR(First().saving_seconds, 65, 0.5);
@@ -175,14 +201,14 @@ TEST_F(HostFindings, ImportsBeforeTheFirstKernelAreNoIdlePhase) {
   Kernels(75);
   Busy({{25, 0}, {75, 100}});
   Sampled({Own(1), {"_find_and_load", "<frozen importlib._bootstrap>", 1}}, 25,
-          {.time = {.gpu_unused_ns = 25 * kSecond, .steps = 0xffff}});
+          {.time = {.gpu_unused_ns = 25 * kSecondNs, .steps = 0xffff}});
   EXPECT_THAT(Kinds(), IsEmpty());
 }
 
 TEST_F(HostFindings, ALoadTooLightForNvmlIsNoIdleGpu) {
   Kernels(1);
   Busy({{100, 0}});
-  run_.ranks = {{.start_unix_ns = kSecond, .life_ns = 100 * kSecond, .kernels = 1000}};
+  run_.ranks = {{.start_unix_ns = kSecondNs, .life_ns = 100 * kSecondNs, .kernels = 1000}};
   EXPECT_THAT(Kinds(), testing::Not(testing::Contains("idle_gpu")));
 }
 
@@ -200,15 +226,15 @@ TEST_F(HostFindings, AGpuThatNeverWorksIsLostToTheFleetWithoutAVerdict) {
 
 TEST_F(HostFindings, ASlowRankIsNamedAndSendsNobodyToCpus) {
   Kernels(99);
-  trace_.collectives = {100, 0, 60 * kSecond};
-  trace_.grids[0].tally.ns = 39 * kSecond;
+  trace_.collectives = {100, 0, 60 * kSecondNs};
+  trace_.grids[0].tally.ns = 39 * kSecondNs;
   for (std::uint32_t rank = 0; rank < 4; ++rank) {
-    const std::uint64_t waited = (rank == 2 ? 2 : 60) * kSecond;
+    const std::uint64_t waited = (rank == 2 ? 2 : 60) * kSecondNs;
     run_.ranks.push_back({.host = "n7",
                           .rank = rank,
                           .pid = 10 + rank,
-                          .life_ns = 100 * kSecond,
-                          .split = {39 * kSecond + waited},
+                          .life_ns = 100 * kSecondNs,
+                          .split = {39 * kSecondNs + waited},
                           .collective_ns = waited});
   }
   Sampled({Own(64)}, 15, {.pid = 12});
@@ -231,10 +257,10 @@ TEST_F(HostFindings, ASmallBatchNeedsMemoryToSpare) {
   Kernels(5);
   trace_.kernels.count = trace_.grids[0].tally.count = 2'000'000;
   trace_.grids[0].blocks *= 2000;
-  trace_.calls = {{CallKind::kLaunch, {2'000'000, 0, 10 * kSecond}}};
-  trace_.split.launch_ns = 10 * kSecond;
+  trace_.calls = {{CallKind::kLaunch, {2'000'000, 0, 10 * kSecondNs}}};
+  trace_.split.launch_ns = 10 * kSecondNs;
   trace_.pauses = {
-      {CallKind::kLaunch, CallKind::kLaunch, PauseLength::kBrief, {2'000'000, 0, 80 * kSecond}}};
+      {CallKind::kLaunch, CallKind::kLaunch, PauseLength::kBrief, {2'000'000, 0, 80 * kSecondNs}}};
   Sampled({Own(88), Library("torch/utils/data/dataloader.py")}, 2);
   Busy({{100, 5}});
   EXPECT_EQ(First().kind, model::kSmallBatch);
@@ -245,7 +271,7 @@ TEST_F(HostFindings, ASmallBatchNeedsMemoryToSpare) {
 TEST_F(HostFindings, AGpuPaysForLinearAlgebra) {
   WithoutGpu();
   Sampled({Own(9), Native("/env/libscipy_openblas64_.so", "dgemm_kernel")}, 95,
-          {.time = {.cpu_ns = 380 * kSecond}});
+          {.time = {.cpu_ns = 380 * kSecondNs}});
   Sampled({Own(3)}, 5);
   const assess::Conclusion conclusion = Concluded();
   EXPECT_EQ(conclusion.verdict, model::Verdict::kGpu);
@@ -266,7 +292,7 @@ TEST_F(HostFindings, AGpuDoesNotPayWhereMostIsSerial) {
 
 TEST_F(HostFindings, ThreadsThatWereNotSeenGetNoVerdict) {
   WithoutGpu();
-  Sampled({}, 100, {.time = {.cpu_ns = 400 * kSecond}});
+  Sampled({}, 100, {.time = {.cpu_ns = 400 * kSecondNs}});
   EXPECT_EQ(Concluded().verdict, model::Verdict::kUnknown);
 }
 

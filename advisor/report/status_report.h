@@ -1,0 +1,13 @@
+// The table of `sadvise status`.
+#pragma once
+
+#include "advisor/assess/job_status.h"
+#include "common/base/json.h"
+
+namespace sadvise::report {
+
+// In 100 columns.
+std::string StatusText(const std::vector<assess::JobStatus>& jobs, bool with_users);
+Json StatusJson(const std::vector<assess::JobStatus>& jobs);
+
+}  // namespace sadvise::report
