@@ -1,4 +1,4 @@
-# What is installed, in the four components that become Debian packages. Everything lies below one
+# What is installed, in the four components that become packages. Everything lies below one
 # prefix, which may be moved: the parts find each other by their own paths.
 if(SADVISE_OLD_GLIBC)
   foreach(part sadvise sadvise-calibrate sadvise-node sadvise_inject sadvise_nccl sadvise_lua
@@ -25,6 +25,7 @@ endif()
 # Side by side, as the links between them expect. The schemas are among the docs.
 install(DIRECTORY ../docs ../policies DESTINATION share/sadvise)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE sadvise.conf DESTINATION share/sadvise)
+install(DIRECTORY monitoring DESTINATION share/sadvise)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME sadvise)
 # The notices of the libraries that are compiled in, as Debian gives them.
 foreach(library libbz2-dev libcli11-dev libdw-dev libexpected-dev libfmt-dev liblzma-dev

@@ -1,4 +1,4 @@
-# What `cpack` makes: one tarball, and a Debian package of each component.
+# What `cpack` makes: one tarball, and a Debian package and an RPM of each component.
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "/\\.git" "^${PROJECT_SOURCE_DIR}/build")
@@ -26,7 +26,7 @@ set(CPACK_PACKAGE_FILE_NAME sadvise-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROC
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/debian/prefix.cmake)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/prefix.cmake)
 
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -67,4 +67,5 @@ slurmctld (>= ${release}.${patch}), slurmctld (<< ${release}.${next_patch})")
   set(CPACK_DEBIAN_JOB-SUBMIT_PACKAGE_CONTROL_EXTRA ${debian}/job-submit/prerm)
 endif()
 
+include(rpm/rpms.cmake)
 include(CPack)

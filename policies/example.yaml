@@ -52,6 +52,8 @@ requeue_failed_trials: true
 traffic: []
 network_hints: true
 map_ranks: false
+also_apply: []   # such as more_cores, for jobs that did not ask
+never_apply: []  # the same, for no job at all
 
 # A job takes the first rule that fits it.
 rules:
@@ -79,8 +81,21 @@ applications:
     commands: [heat]
     batch_variables: {HEAT_RESIDENT: 1}
     progress: '^step ([0-9]+)'
+    rate: {seconds: '^took ([0-9.]+) s', value: '^([0-9.]+) cells/s', unit: cells/s, logs: heat.log}
+    only_with: [--grid]
+    needs_gpu: [--device cuda]
+    without_gpu: give --device auto in its place
     advice: Version 3 of heat keeps its grid on the GPU.
     link: https://hpc.example.org/heat
+
+# What `sadvise idle` does about a running job whose GPUs are all idle. Without cancel_after_minutes
+# it only warns.
+idle_gpus:
+  warn_after_minutes: 60
+  cancel_after_minutes: 180
+  mail_program: /usr/bin/mail
+  domain: example.org
+  except: {qos: interactive}
 
 # Your own words, added to every report or to those with one verdict.
 report:

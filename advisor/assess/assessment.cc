@@ -1,6 +1,7 @@
 #include "advisor/assess/assessment.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "advisor/assess/comparison.h"
 #include "advisor/assess/network_use.h"
@@ -67,6 +68,22 @@ std::string DescribeGain(const Conclusion& conclusion, const record::Ticket& tic
   return conclusion.verdict == model::Verdict::kUnknown
              ? gain
              : Format("{} No longer found: {}.", gain, gone);
+}
+
+// Beside that of the last run as submitted.
+std::string DescribeOwnRate(const record::RunRecord& run, const record::Ticket& ticket) {
+  const record::OwnRate& rate = run.ending.rate;
+  if (rate.value <= 0) return "";
+  const auto figure = [](double value) {
+    return value < 1000 ? Format("{:.3g}", value) : FormatCount(std::llround(value));
+  };
+  const record::Evidence earlier(ticket.earlier);
+  const record::RunRecord* before = earlier.Baseline();
+  const bool compares = before != nullptr && before->ending.rate.unit == rate.unit;
+  return Format(
+      "By its own account it ran at {} {}{}.", figure(rate.value), rate.unit,
+      compares ? Format(", against {} in job {}", figure(before->ending.rate.value), before->job)
+               : "");
 }
 
 std::string DescribePricing(const Run& run, const std::optional<record::Ticket>& ticket,
@@ -185,9 +202,12 @@ Assessment Assess(Run run, const policy::Policy& policy, const std::optional<Mac
       !doubt.empty()) {
     assessment.notes.insert(assessment.notes.begin() + (run.replayed ? 1 : 0), doubt);
   }
-  if (const std::string gain = ticket ? DescribeGain(assessment.conclusion, *ticket) : "";
-      !gain.empty())
-    assessment.notes.insert(assessment.notes.begin(), gain);
+  if (ticket) {
+    for (const std::string& note : {DescribeOwnRate(assessment.conclusion.record, *ticket),
+                                    DescribeGain(assessment.conclusion, *ticket)}) {
+      if (!note.empty()) assessment.notes.insert(assessment.notes.begin(), note);
+    }
+  }
   if (assessment.conclusion.record.untraced_runs > 0) {
     assessment.notes.emplace_back(
         "Its verdict is settled, so this run was not traced: the predictions are an earlier run's. "

@@ -146,7 +146,8 @@ Conclusion Conclude(const Run& run, const model::Analysis& analysis,
   result.options = advised.Known();
   if (change == record::Change::kToGpu && earlier.Baseline() != nullptr) {
     result.options.cpu = earlier.Baseline()->measured;
-  } else if (change != record::Change::kToGpu && change != record::Change::kFewerGpus) {
+  } else if (change != record::Change::kToGpu && change != record::Change::kFewerGpus &&
+             change != record::Change::kMoreCores) {
     result.options = placement::Billed(result.options, told);
   }
   if (baseline == nullptr) {

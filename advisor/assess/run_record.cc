@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/placement/change_kind.h"
+#include "common/base/quantities.h"
 
 namespace sadvise::assess {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 // settled.
 constexpr double kDrift = 1.25;
 constexpr double kWholeRun = 0.8;
+constexpr double kWholeWork = 0.9;
 // Assumed: well under what a CUDA context takes.
 constexpr std::uint64_t kIdleMemoryBytes = std::uint64_t{64} << 20;
 
@@ -123,7 +125,13 @@ record::WorkCheck CheckWork(const record::Ticket& ticket) {
   const bool has_own = ticket.submission.array_tasks > 0 && same_task != tasks.end();
   record::WorkSigns expected = has_own ? *same_task : *bar->ending.signs;
   if (ticket.submission.array_tasks == 0) expected.task_bytes = 0;
-  const record::WorkCheck check = record::CompareWork(expected, signs);
+  record::WorkCheck check = record::CompareWork(expected, signs);
+  // An application's own account speaks only for its part of the job, so it cannot clear a run.
+  if (const double work = ticket.ending.rate.Work(), had = bar->ending.rate.Work();
+      ticket.submission.array_tasks == 0 && work > 0 && work < kWholeWork * had) {
+    check = {record::Proof::kLess,
+             Format("by its own account it did {} of the work", FormatShare(work / had))};
+  }
   return bar == before && check.result != record::Proof::kLess
              ? record::WorkCheck{record::Proof::kConfirmed}
              : check;
@@ -164,6 +172,7 @@ record::RunRecord RecordOf(const Run& run, const model::Analysis& analysis,
     if (analysis.cpu) record.cpu = placement::Billed(*analysis.cpu, ticket.cpu.billing);
     record.findings = analysis.findings;
     record.batch_size = analysis.batch_size;
+    record.cores = model::CoreUseOf(run, analysis.host_seconds);
   }
   if (run.work.kernels.count > 0) record.habits = record::CallCountsOf(run.work);
   const record::RunRecord* before = earlier.Last(record.Applied());

@@ -17,6 +17,7 @@ void AddMapStepCommand(Command& root);
 void AddDoctorCommand(Command& root);
 void AddSiteCommands(Command& root);
 void AddFleetCommands(Command& root);
+void AddIdleCommand(Command& root);
 // Hidden: the SPANK plugin calls it to publish a step that has ended on this node. For the batch
 // step it also publishes the job's report, and prints the advice. The sampler calls `snapshot`
 // meanwhile.

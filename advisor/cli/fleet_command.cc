@@ -1,11 +1,15 @@
 // `sadvise fleet` and `digest`.
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "advisor/cli/commands.h"
 #include "advisor/cli/show.h"
+#include "advisor/fleet/accounting.h"
 #include "advisor/fleet/digest.h"
 #include "advisor/fleet/gather.h"
 #include "advisor/fleet/wording.h"
+#include "common/base/quantities.h"
 
 namespace sadvise::cli {
 namespace {
@@ -19,6 +23,7 @@ struct FleetArguments {
   std::optional<std::int64_t> until;  // likewise; that day counts
   fleet::Filter filter;
   bool mine = false;
+  std::uint32_t accounting_seconds = 20;
   std::optional<std::uint32_t> top;
   fleet::FleetFormat format = fleet::FleetFormat::kText;
   std::string output;
@@ -37,8 +42,7 @@ Result<> ReadDate(const std::string& text, std::optional<std::int64_t>& unix_sec
   const char* end = strptime(text.c_str(), "%Y-%m-%d", &day);
   unix_seconds = timegm(&day);
   // timegm takes the 30th of February for a day in March.
-  if (end != nullptr && *end == '\0' && unix_seconds >= 0 &&
-      fleet::FormatUtc(*unix_seconds, "%F") == text)
+  if (end != nullptr && *end == '\0' && unix_seconds >= 0 && FormatUtc(*unix_seconds, "%F") == text)
     return {};
   return Fail("'{}' is not a date; write it as 2026-03-31", text);
 }
@@ -53,21 +57,34 @@ fleet::Period PeriodOf(const FleetArguments& given) {
           true};
 }
 
-Result<> ShowFleet(const SiteConfig& site, const FleetArguments& given) {
+Result<> ShowFleet(const FleetArguments& given) {
+  const auto site = LoadSiteConfig(SiteConfigPath());
   constexpr std::array kWriters{fleet::FleetText, fleet::FleetJson, fleet::FleetCsv,
                                 fleet::FleetHtml, fleet::FleetPrometheus};
   const bool for_people =
       given.format == fleet::FleetFormat::kText || given.format == fleet::FleetFormat::kHtml;
   const fleet::Period period = PeriodOf(given);
-  fleet::FleetAggregator aggregator(
-      period, given.top.value_or(for_people ? kTopForPeople : kTopForPrograms), given.filter);
+  const std::size_t top = given.top.value_or(for_people ? kTopForPeople : kTopForPrograms);
+  fleet::FleetAggregator aggregator(period, top, given.filter);
   const auto add = [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); };
-  if (given.mine) {
-    fleet::GatherOwnRuns(site, period, add);
-  } else if (const auto read = fleet::GatherRuns(site, period, add); !read) {
-    return Fail("{}. For your own runs, give --mine", read.error().message);
-  }
-  const fleet::Fleet fleet = std::move(aggregator).Finish();
+  const Result<> read = site.and_then([&](const SiteConfig& config) -> Result<> {
+    if (given.mine) fleet::GatherOwnRuns(config, period, add);
+    return given.mine ? Result<>{}
+                      : fleet::GatherRuns(config, period, add).map_error([](const Error& error) {
+                          return Error{error.message + ". For your own runs, give --mine"};
+                        });
+  });
+  // On a site's first day there is only Slurm's accounting.
+  std::error_code unknown;
+  const bool no_index = site ? !std::filesystem::exists(site->index, unknown) && !unknown
+                             : !HasSiteConfig(SiteConfigPath());
+  if (!read && !no_index) return read;
+  fleet::Fleet fleet = std::move(aggregator).Finish();
+  fleet.gaps.no_index = !read;
+  fleet.accounting =
+      fleet::ReadAccounting(fleet, given.mine ? std::optional(getuid()) : std::nullopt,
+                            std::chrono::seconds(given.accounting_seconds), top);
+  if (!read && !fleet.accounting) return read;
   const std::string text = kWriters.at(static_cast<std::size_t>(given.format))(fleet);
   if (given.format == fleet::FleetFormat::kCsv) {
     for (const std::string& gap : fleet::DescribeGaps(fleet.gaps)) Complain({gap});
@@ -142,11 +159,7 @@ void AddFleetCommands(Command& root) {
   const auto given = std::make_shared<FleetArguments>();
   Command command =
       root.Add("fleet", "Show the GPU-hours that the site lost and saved",
-               [=] {
-                 return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
-                   return ShowFleet(site, *given);
-                 });
-               })
+               [=] { return ShowFleet(*given); })
           .Option({"--days", "N", "How far to look back; 30 by default"}, given->days)
           .Option({"--top", "N", "The rows of each list; 10 in text and HTML, else 1000"},
                   given->top)
@@ -158,6 +171,9 @@ void AddFleetCommands(Command& root) {
                 [=](const std::string& text) { return ReadDate(text, given->until); })
           .Flag("--mine", "Only your own runs; any user can do this, on a login node too",
                 given->mine)
+          .Option({"--accounting-seconds", "N",
+                   "The most time for reading sacct; 20 by default, 0 for none"},
+                  given->accounting_seconds)
           .Check([=]() -> Result<> {
             if (given->since && given->days) return Fail("give --since or --days, not both");
             if (given->since && PeriodOf(*given).days == 0)

@@ -24,6 +24,7 @@ int Main(int argc, char** argv) {
     AddMapStepCommand(root);
     AddSiteCommands(root);
     AddFleetCommands(root);
+    AddIdleCommand(root);
     AddFinishCommand(root);
     AddCheckWorkCommand(root);
   });

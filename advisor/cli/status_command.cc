@@ -19,14 +19,17 @@ namespace {
 // Each refresh asks the controller, and the figures change no faster than the site has them
 // written.
 constexpr std::chrono::seconds kLongestRefresh{15};
-constexpr double kStalePeriods = 3;
+
+enum class StatusFormat : std::uint8_t { kText, kJson, kPrometheus };
+constexpr auto NamesOf(StatusFormat /*tag*/) { return Names("text", "json", "prometheus"); }
 
 struct StatusArguments {
   std::string job;
   bool all = false;
   bool watch = false;
   std::optional<double> idle_minutes;
-  OutputFormat format = OutputFormat::kText;
+  StatusFormat format = StatusFormat::kText;
+  std::string output;
 };
 
 bool IsNamed(const slurm::RunningJob& job, const std::string& name) {
@@ -48,7 +51,7 @@ assess::JobStatus ReadStatus(const slurm::RunningJob& job, const SiteConfig& sit
 // Old figures do not show that a GPU is still idle.
 bool IsIdle(const assess::JobStatus& status, double minutes, const SiteConfig& site) {
   return status.idle_seconds > 0.0 && status.idle_seconds >= 60 * minutes &&
-         status.age_seconds <= kStalePeriods * static_cast<double>(site.status_period.count()) + 10;
+         status.age_seconds <= static_cast<double>(site.StaleAge().count());
 }
 
 // Returns whether any job was listed.
@@ -74,9 +77,12 @@ Result<bool> ShowStatus(const SiteConfig& site, const StatusArguments& given,
                : Format("Job {0} is not running. If it has ended, try: sadvise report {0}\n",
                         Printable(given.job));
   }
-  return Show(given.format, report::StatusJson(jobs), std::string(lead) + text).map([&] {
-    return !jobs.empty();
-  });
+  text.insert(0, lead);
+  if (given.format == StatusFormat::kJson) text = Dump(report::StatusJson(jobs), 2) + "\n";
+  const bool as_metrics = given.format == StatusFormat::kPrometheus;
+  if (as_metrics) text = report::StatusPrometheus(jobs, site.StaleAge(), std::time(nullptr));
+  // The node exporter has a user of its own.
+  return PrintTo(given.output, text, as_metrics ? 0644 : 0640).map([&] { return !jobs.empty(); });
 }
 
 Result<> StatusCommand(const StatusArguments& given) {
@@ -84,8 +90,9 @@ Result<> StatusCommand(const StatusArguments& given) {
   if (!site) return Pass(site);
   constexpr std::string_view kClearScreen = "\x1b[H\x1b[2J";
   for (;;) {
-    const auto listed =
-        ShowStatus(*site, given, given.watch && isatty(STDOUT_FILENO) != 0 ? kClearScreen : "");
+    const auto listed = ShowStatus(
+        *site, given,
+        given.watch && given.output.empty() && isatty(STDOUT_FILENO) != 0 ? kClearScreen : "");
     if (!listed) return Pass(listed);
     if (!given.watch || (!*listed && !given.job.empty())) return {};
     std::fflush(stdout);
@@ -105,6 +112,7 @@ void AddStatusCommand(Command& root) {
             given->all)
       .Option({"--idle", "MINUTES", "Only jobs whose GPUs have all been idle this long"},
               given->idle_minutes)
+      .Option({"-o,--output", "FILE", "Replace this file in one step"}, given->output)
       .FormatOption(given->format)
       .Check([=]() -> Result<> {
         if (given->job.find_first_not_of("0123456789_+") != std::string::npos)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "advisor/fleet/wording.h"
+#include "common/base/quantities.h"
 
 namespace sadvise::fleet {
 namespace {
@@ -53,9 +53,7 @@ const std::string& ValueOf(Dimension dimension, const record::RunRecord& run,
 bool Passes(const Filter& filter, const record::RunRecord& run, const std::string& user) {
   return std::ranges::all_of(filter, [&](const auto& condition) {
     const auto& [dimension, wanted] = condition;
-    const std::string& value = ValueOf(dimension, run, user);
-    return dimension == Dimension::kGpuType ? Contains(Lowercase(value), Lowercase(wanted))
-                                            : value == wanted;
+    return Meets(dimension, ValueOf(dimension, run, user), wanted);
   });
 }
 
@@ -77,6 +75,11 @@ void AddGaps(Gaps& gaps, const Gaps& more) {
 }
 
 }  // namespace
+
+bool Meets(Dimension dimension, const std::string& value, const std::string& wanted) {
+  return dimension == Dimension::kGpuType ? Contains(Lowercase(value), Lowercase(wanted))
+                                          : value == wanted;
+}
 
 void FleetAggregator::Add(UserRuns user) {
   AddGaps(fleet_.gaps, user.gaps);

@@ -1,12 +1,11 @@
 #include "advisor/fleet/digest.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "advisor/fleet/gather.h"
+#include "advisor/fleet/mail.h"
 #include "advisor/fleet/wording.h"
 #include "advisor/report/wrap.h"
-#include "common/base/child.h"
 #include "common/base/sql_file.h"
 #include "common/base/text.h"
 
@@ -16,18 +15,7 @@ namespace {
 constexpr std::size_t kJobsInADigest = 3;
 // So that a weekly cron job, which never starts on the second, is not a week late.
 constexpr std::int64_t kCronSlackSeconds = 7200;
-constexpr std::chrono::minutes kMailPatience{1};
 
-// A mail program takes other words for options, files or commands.
-bool IsPlainAddress(std::string_view address) {
-  return !address.empty() && address[0] != '-' && address[0] != '+' && address[0] != '.' &&
-         std::ranges::all_of(address, [](unsigned char letter) {
-           return std::isalnum(letter) != 0 ||
-                  std::string_view("._-+@").find(letter) != std::string_view::npos;
-         });
-}
-
-// Users' text is indented: mailx may obey a line that starts with '~'.
 std::string DigestBody(const Fleet& fleet) {
   std::vector<std::string> lines;
   report::Wrap(
@@ -55,13 +43,6 @@ std::string DigestBody(const Fleet& fleet) {
   return body;
 }
 
-Result<> Mail(const DigestRules& rules, const Digest& digest) {
-  return Child::Start({rules.mail_program, "-s", digest.subject, digest.address},
-                      CurrentEnvironment())
-      .and_then([&](Child child) { return std::move(child).Finish(kMailPatience, digest.body); })
-      .map([](const auto& /*output*/) {});
-}
-
 // The note comes first, so that a crash costs a mail and never repeats one.
 Result<> Deliver(SqlFile& notes, Period period, const DigestRules& rules, Digest& digest) {
   const std::string uid = std::to_string(digest.uid);
@@ -78,7 +59,7 @@ Result<> Deliver(SqlFile& notes, Period period, const DigestRules& rules, Digest
   if (!claimed) return Pass(claimed);
   if (claimed->empty()) digest.delivery = Delivery::kMailedLately;
   if (claimed->empty() || rules.dry_run) return {};
-  const Result<> mailed = Mail(rules, digest);
+  const Result<> mailed = Mail(rules.mail_program, digest.address, digest.subject, digest.body);
   digest.delivery = mailed ? Delivery::kSent : Delivery::kFailed;
   if (mailed) return {};
   digest.why = mailed.error().message + "; check --mail-program";
@@ -112,8 +93,7 @@ Result<std::vector<Digest>> WriteDigests(const SiteConfig& site, Period period,
   std::vector<Digest> digests;
   const auto gathered = GatherRuns(site, period, [&](UserRuns user) {
     Digest digest{user.uid, user.name + (rules.domain.empty() ? "" : "@") + rules.domain};
-    if (user.name.empty() || !IsPlainAddress(digest.address))
-      digest.delivery = Delivery::kNoAddress;
+    if (AddressOf(user.name, rules.domain).empty()) digest.delivery = Delivery::kNoAddress;
     FleetAggregator aggregator(period, kJobsInADigest);
     aggregator.Add(std::move(user));
     const Fleet fleet = std::move(aggregator).Finish();

@@ -52,4 +52,12 @@ FleetFigures FiguresOf(const Gaps& gaps) {
           Counted("past_retention", gaps.past_retention ? 1 : 0, "1 if longer than keep_days")};
 }
 
+FleetFigures FiguresOf(const AccountedTotals& totals) {
+  return {
+      Counted("runs", totals.jobs, "Runs on GPUs in Slurm's accounting"),
+      {"held_gpu_hours", totals.gpu_hours, "GPU time held, by Slurm's accounting"},
+      {"read_gpu_hours", totals.read_gpu_hours, "Of that, GPU time for which Slurm read the use"},
+      {"unused_gpu_hours", totals.unused_gpu_hours, "Of that, in jobs that never used a GPU"}};
+}
+
 }  // namespace sadvise::fleet

@@ -18,6 +18,7 @@ using FleetFigures = std::vector<FleetFigure>;
 FleetFigures FiguresOf(const FleetTotals& totals);
 FleetFigures FiguresOf(const Gains& gains);
 FleetFigures FiguresOf(const Gaps& gaps);
+FleetFigures FiguresOf(const AccountedTotals& totals);
 
 // The name of the group that stands for those left out.
 inline constexpr const char* kOtherGroups = "(others)";

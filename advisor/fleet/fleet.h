@@ -58,6 +58,7 @@ struct Gaps {
   std::uint64_t unlisted_users = 0;
   std::uint64_t thinned_users = 0;  // keep_jobs has cut into the period
   bool past_retention = false;      // the period is longer than keep_days
+  bool no_index = false;            // on this host, so only Slurm's accounting was read
 
   bool operator==(const Gaps&) const = default;
   bool None() const { return *this == Gaps{}; }
@@ -80,6 +81,25 @@ constexpr auto NamesOf(Dimension /*tag*/) {
 // A run must have each of these values. Of a GPU type, a part of the name in any case will do.
 using Filter = std::map<Dimension, std::string>;
 
+// Whether a run's `value` is the `wanted` one of a Filter.
+bool Meets(Dimension dimension, const std::string& value, const std::string& wanted);
+
+struct AccountedTotals {
+  std::uint64_t jobs = 0;
+  double gpu_hours = 0;
+  double read_gpu_hours = 0;    // of those, in jobs for which Slurm read the GPUs' use
+  double unused_gpu_hours = 0;  // of those, in jobs that it never saw a GPU work for
+  double peak_gpu_memory_bytes = 0;
+};
+
+// What Slurm's own accounting has of all GPU jobs, whether sadvise watched them or not.
+struct Accounting {
+  std::int64_t since_unix_seconds = 0;  // after the period's start, if time ran out
+  AccountedTotals total;
+  std::vector<std::pair<std::string, AccountedTotals>> users;  // the most unused, then held, first
+  std::optional<double> seen_share;  // of its GPU-hours, those in sadvise's runs
+};
+
 struct Fleet {
   Period period;
   Filter filter;
@@ -91,6 +111,7 @@ struct Fleet {
   std::map<record::Change, Gains> changes;
   Gains gains;  // of all changes
   Gaps gaps;
+  std::optional<Accounting> accounting;
 };
 
 enum class FleetFormat : std::uint8_t { kText, kJson, kCsv, kHtml, kPrometheus };

@@ -28,6 +28,7 @@ class CsvTable {
     std::ranges::stable_partition(columns_, [](std::string_view column) {
       return column != "read_gpu_hours" && column != "busy_gpu_hours";
     });
+    columns_.emplace_back("unused_gpu_hours");
     CsvRow heading;
     for (const std::string_view column : columns_) heading[column] = column;
     Write(std::move(heading));
@@ -75,6 +76,11 @@ std::string FleetCsv(const Fleet& fleet) {
   }
   for (const auto& [change, gains] : fleet.changes)
     table.Add("change", Name(change), FiguresOf(gains));
+  if (const std::optional<Accounting>& slurm = fleet.accounting) {
+    table.Add("slurm", "", FiguresOf(slurm->total));
+    for (const auto& [name, totals] : slurm->users)
+      table.Add("slurm_user", name, FiguresOf(totals));
+  }
   return table.text();
 }
 

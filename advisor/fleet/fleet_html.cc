@@ -45,9 +45,10 @@ report::Content TableContent(const FleetTable& given) {
 std::string FleetHtml(const Fleet& fleet) {
   const std::string title = "sadvise fleet: " + DescribePeriod(fleet.period);
   report::Html body = report::Tag("p class=soft", title);
-  body +=
-      report::Tag("h1", Format("{} of {} GPU-hours lost", FormatHours(fleet.total.lost.gpu_hours),
-                               FormatHours(fleet.total.held.gpu_hours)));
+  if (!fleet.gaps.no_index)
+    body +=
+        report::Tag("h1", Format("{} of {} GPU-hours lost", FormatHours(fleet.total.lost.gpu_hours),
+                                 FormatHours(fleet.total.held.gpu_hours)));
   report::Html items;
   for (const std::string& sentence : DescribeTotals(fleet)) items += report::Tag("li", sentence);
   for (const std::string& gap : DescribeGaps(fleet.gaps))

@@ -38,6 +38,18 @@ std::string FleetJson(const Fleet& fleet) {
   document["days"] = Json::array();
   for (const auto& [day, totals] : fleet.days)
     document["days"].push_back(ObjectOf(FiguresOf(totals), {{"name", day}}));
+  if (const std::optional<Accounting>& slurm = fleet.accounting) {
+    Json users = Json::array();
+    for (const auto& [name, totals] : slurm->users) {
+      users.push_back(
+          ObjectOf(FiguresOf(totals),
+                   {{"name", name}, {"peak_gpu_memory_bytes", totals.peak_gpu_memory_bytes}}));
+    }
+    document["slurm"] =
+        ObjectOf(FiguresOf(slurm->total), {{"since_unix_seconds", slurm->since_unix_seconds},
+                                           {"seen_share", slurm->seen_share},
+                                           {"users", users}});
+  }
   for (const auto& [change, gains] : fleet.changes)
     document["changes"].push_back(ObjectOf(FiguresOf(gains), {{"name", change}}));
   for (const CostlyJob& job : fleet.jobs) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <span>
 
 #include "common/base/quantities.h"
@@ -95,20 +94,46 @@ FleetTable PredictionsTable(const Fleet& fleet) {
   return table;
 }
 
+FleetTable AccountingTable(const Accounting& accounting) {
+  FleetTable table{"By user, from Slurm's accounting: all GPU jobs, watched or not",
+                   {{"user", ">runs", ">GPU-h held", ">GPU-h never used", ">peak GPU memory"}}};
+  for (const auto& [name, totals] : accounting.users) {
+    table.rows.push_back(
+        {name, FormatCount(totals.jobs), FormatHours(totals.gpu_hours),
+         totals.read_gpu_hours > 0 ? FormatHours(totals.unused_gpu_hours) : "",
+         totals.peak_gpu_memory_bytes > 0 ? FormatBytes(totals.peak_gpu_memory_bytes) : ""});
+  }
+  return table;
+}
+
+std::vector<std::string> DescribeAccounting(const Fleet& fleet) {
+  if (!fleet.accounting) return {};
+  const Accounting& slurm = *fleet.accounting;
+  const bool whole =
+      slurm.since_unix_seconds <= std::max<std::int64_t>(fleet.period.SinceUnixSeconds(), 0);
+  std::vector<std::string> sentences{Format(
+      "Slurm's accounting has {} GPU-hours in {} run{}{}{}.", FormatHours(slurm.total.gpu_hours),
+      FormatCount(slurm.total.jobs), slurm.total.jobs == 1 ? "" : "s",
+      whole ? ""
+            : Format(" since {} (for more, raise --accounting-seconds)",
+                     FormatUtc(slurm.since_unix_seconds + 1, "%F")),
+      slurm.seen_share && !fleet.gaps.no_index
+          ? Format(", of which sadvise saw {}", FormatShare(*slurm.seen_share))
+          : "")};
+  if (slurm.total.read_gpu_hours > 0) {
+    sentences.push_back(
+        Format("By its gres/gpuutil, {} of those GPU-hours went to jobs that never used a GPU.",
+               FormatHours(slurm.total.unused_gpu_hours)));
+  }
+  return sentences;
+}
+
 }  // namespace
 
 std::string FormatHours(double hours) {
   if (hours < 0) return hours > -0.0001 ? "0" : "-" + FormatHours(-hours);
   if (hours < 99) return hours > 0 && hours < 0.0001 ? "0" : FormatPrice(hours + 0.0);
   return hours < 1e15 ? FormatCount(std::llround(hours)) : Format("{:.1e}", hours);
-}
-
-std::string FormatUtc(std::int64_t unix_seconds, const char* format) {
-  const std::time_t time = unix_seconds;
-  std::tm utc{};
-  std::array<char, 32> text{};
-  gmtime_r(&time, &utc);
-  return {text.data(), std::strftime(text.data(), text.size(), format, &utc)};
 }
 
 std::string DescribePeriod(Period period) {
@@ -122,14 +147,20 @@ std::vector<std::string> DescribeTotals(const Fleet& fleet) {
   for (const auto& [dimension, value] : fleet.filter)
     chosen += Format("{}{} {}", chosen.empty() ? "" : ", ", DescribeGrouping(Name(dimension)),
                      Printable(value));
-  if (total.runs == 0 && !chosen.empty()) return {Format("No run on record has {}.", chosen)};
-  if (total.runs == 0) return {"No run is on record. A job leaves one if it has --offload."};
-  std::vector<std::string> sentences{
-      Format("Held, measured: {}, in {} run{}.", DescribeAmount(total.held),
-             FormatCount(total.runs), total.runs == 1 ? "" : "s"),
-      Format("Lost, modelled: {}, which following the advice would free.",
-             DescribeAmount(total.lost)),
-      Format("Saved by auto, measured: {}.", DescribeAmount(total.saved))};
+  std::vector<std::string> sentences = DescribeAccounting(fleet);
+  if (fleet.gaps.no_index) return sentences;
+  if (total.runs == 0) {
+    sentences.push_back(chosen.empty()
+                            ? "No run is on record. A job leaves one if it has --offload."
+                            : Format("No run on record has {}.", chosen));
+    return sentences;
+  }
+  sentences.insert(sentences.end(),
+                   {Format("Held, measured: {}, in {} run{}.", DescribeAmount(total.held),
+                           FormatCount(total.runs), total.runs == 1 ? "" : "s"),
+                    Format("Lost, modelled: {}, which following the advice would free.",
+                           DescribeAmount(total.lost)),
+                    Format("Saved by auto, measured: {}.", DescribeAmount(total.saved))});
   if (total.read_gpu_hours > 0) {
     sentences.insert(
         sentences.begin(),
@@ -159,6 +190,11 @@ std::vector<std::string> DescribeGaps(const Gaps& gaps) {
          "Raise that, or give fewer --days."}}) {
     if (count > 0) sentences.push_back(Format("{}: {}. {}", what, FormatCount(count), remedy));
   }
+  if (gaps.no_index) {
+    sentences.emplace_back(
+        "This host has no index of sadvise's own records. For causes and savings, run this on the "
+        "controller once the service has started, or give --mine.");
+  }
   if (gaps.past_retention)
     sentences.emplace_back("The period is longer than keep_days. Give fewer --days.");
   return sentences;
@@ -174,6 +210,7 @@ std::vector<FleetTable> FleetTables(const Fleet& fleet) {
     if (&breakdown == &fleet.breakdowns.front()) tables.push_back(JobsTable(fleet));
   }
   tables.insert(tables.end(), {SavingsTable(fleet), PredictionsTable(fleet)});
+  if (fleet.accounting) tables.push_back(AccountingTable(*fleet.accounting));
   std::erase_if(tables, [](const FleetTable& table) { return table.rows.size() < 2; });
   return tables;
 }

@@ -11,8 +11,7 @@ struct FleetTable {
   std::vector<std::vector<std::string>> rows;
 };
 
-std::string FormatHours(double hours);                                 // "0.061", "12", "24,000"
-std::string FormatUtc(std::int64_t unix_seconds, const char* format);  // as strftime takes it
+std::string FormatHours(double hours);  // "0.061", "12", "24,000"
 std::string DescribePeriod(Period period);
 std::vector<std::string> DescribeTotals(const Fleet& fleet);
 // One sentence for each kind of gap, with its remedy.

@@ -1,6 +1,8 @@
 // The service's SQLite index of run records, which derive from the spool, and of open trials.
 #pragma once
 
+#include <stop_token>
+
 #include "advisor/record/record.h"
 #include "common/base/sql_file.h"
 
@@ -18,7 +20,13 @@ class Index {
  public:
   // An index of version 1 keeps its trials. One that is damaged, or of an unknown version, is
   // started afresh. Another program's database is refused.
-  static Result<std::unique_ptr<Index>> Open(const Path& file);
+  // A file of over `most_checked_bytes` is not read through for damage.
+  static Result<std::unique_ptr<Index>> Open(const Path& file,
+                                             std::uintmax_t most_checked_bytes = 64 << 20);
+  bool checked() const { return checked_; }
+  // Reads it through, while others may use it. False if it is stopped first.
+  static bool IsDamaged(const Path& file, const std::stop_token& stop);
+  static void Delete(const Path& file);
 
   // By file name. Without a record, a file is remembered as unreadable.
   using NewFiles = std::map<std::string, std::optional<record::RunRecord>>;
@@ -51,6 +59,7 @@ class Index {
   std::optional<SqlFile> scan_reader_;  // for the long reads of a scan
   std::optional<SqlFile> submit_reader_;
   bool disposable_ = false;
+  bool checked_ = false;
 };
 
 }  // namespace sadvise::history

@@ -25,14 +25,15 @@ constexpr std::array kSchema{
 
 }  // namespace
 
-Result<std::unique_ptr<Index>> Index::Open(const Path& file) {
+Result<std::unique_ptr<Index>> Index::Open(const Path& file, std::uintmax_t most_checked_bytes) {
   auto index = std::make_unique<Index>();
+  std::error_code absent;
+  const std::uintmax_t bytes = std::filesystem::file_size(file, absent);
+  index->checked_ = absent || bytes <= most_checked_bytes;
   Result<> prepared = index->Prepare(file);
   if (!prepared && index->disposable_) {
     index->writer_.reset();
-    std::error_code ignored;
-    for (const char* suffix : {"", "-wal", "-shm"})
-      std::filesystem::remove(file.string() + suffix, ignored);
+    Delete(file);
     prepared = index->Prepare(file);
   }
   if (!prepared)
@@ -41,6 +42,19 @@ Result<std::unique_ptr<Index>> Index::Open(const Path& file) {
   index->scan_reader_.emplace(file);
   index->submit_reader_.emplace(file);
   return index;
+}
+
+bool Index::IsDamaged(const Path& file, const std::stop_token& stop) {
+  SqlFile database(file, SqlFile::Access::kRead);
+  database.GiveUpWhen([&] { return stop.stop_requested(); });
+  const auto findings = database.Column("PRAGMA quick_check");
+  return !stop.stop_requested() && (findings ? *findings != Cells{"ok"} : database.IsCorrupt());
+}
+
+void Index::Delete(const Path& file) {
+  std::error_code ignored;
+  for (const char* suffix : {"", "-wal", "-shm"})
+    std::filesystem::remove(file.string() + suffix, ignored);
 }
 
 Result<> Index::Prepare(const Path& file) {
@@ -53,7 +67,7 @@ Result<> Index::Prepare(const Path& file) {
     return Fail("{}: another program's database", file.string());
   const auto version = database.Column("PRAGMA user_version");
   if (!tables->empty() && ((version != Cells{"1"} && version != Cells{"2"}) ||
-                           database.Column("PRAGMA quick_check") != Cells{"ok"})) {
+                           (checked_ && database.Column("PRAGMA quick_check") != Cells{"ok"}))) {
     return Fail("{}: damaged, or of another version", file.string());
   }
   // It names users' jobs. SQLite gives its other files the same mode.

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::string_view kSnapshotPrefix = "running.";
 
-Result<NodeSummary> ReadPart(const Path& file) {
-  return ReadFile(file, kMaxSummaryBytes).and_then([&](const std::string& text) {
+Result<NodeSummary> ReadPart(const Path& file, std::optional<uid_t> owner = std::nullopt) {
+  return ReadFile(file, kMaxSummaryBytes, owner).and_then([&](const std::string& text) {
     return ParseNodeSummary(text, file.string());
   });
 }
@@ -59,6 +59,10 @@ std::vector<Path> SnapshotsIn(const Path& folder) {
   std::vector<Path> files = ListFolder(folder, kSnapshotPrefix);
   std::erase_if(files, [](const Path& file) { return file.extension() != ".json"; });
   return files;
+}
+
+Result<NodeSummary> ReadSnapshot(const Path& folder, std::string_view step, uid_t owner) {
+  return ReadPart(folder / SnapshotName(step), owner);
 }
 
 Result<> MergeSoFar(const Path& path, RunMerger& merger) {

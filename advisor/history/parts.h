@@ -20,6 +20,9 @@ Result<> MergeParts(const Path& path, RunMerger& merger);
 std::string SnapshotName(std::string_view step);
 std::vector<Path> SnapshotsIn(const Path& folder);
 
+// Anyone may make a folder in the spool, so a snapshot is believed only if `owner` wrote it.
+Result<NodeSummary> ReadSnapshot(const Path& folder, std::string_view step, uid_t owner);
+
 // As MergeParts, but a job that is running, or whose node died, has its snapshots merged too.
 Result<> MergeSoFar(const Path& path, RunMerger& merger);
 

@@ -42,8 +42,10 @@ std::size_t PruneAmong(const std::vector<Path>& paths, const SiteConfig& site, D
 
 std::size_t Prune(const SiteConfig& site, Deadline deadline) {
   const Spool spool(site.spool);
-  return PruneAmong(spool.JobFolders(getuid()), site, deadline) +
-         PruneAmong(spool.RecordFiles(getuid()), site, deadline);
+  const std::size_t removed = PruneAmong(spool.JobFolders(getuid()), site, deadline) +
+                              PruneAmong(spool.RecordFiles(getuid()), site, deadline);
+  PruneAmong(spool.RunLists(getuid()), site, deadline);
+  return removed;
 }
 
 void PruneNowAndThen(const SiteConfig& site) {

@@ -9,8 +9,10 @@
 
 #include "advisor/history/array_tasks.h"
 #include "advisor/history/parts.h"
+#include "advisor/record/evidence.h"
 #include "common/base/clock.h"
 #include "common/profile/summary_io.h"
+#include "common/protocol/digest.h"
 
 namespace sadvise::history {
 namespace {
@@ -20,6 +22,17 @@ constexpr std::size_t kMostRecords = 200'000;
 constexpr std::uint64_t kLeastFreeBytes = std::uint64_t{1} << 20;
 constexpr std::uint64_t kLeastFreeFiles = 16;
 constexpr uid_t kNobody = 65534;
+// More records than this take too long to read at the end of an srun.
+constexpr std::size_t kShortHistory = 100;
+constexpr std::size_t kMostListedRuns = 16;
+
+std::string ListName(const record::JobIdentity& job) { return Digest({job.key, job.shape}); }
+
+void SortByEnd(std::vector<record::RunRecord>& records) {
+  std::ranges::sort(records, {}, [](const record::RunRecord& run) {
+    return std::pair(run.end_unix_seconds, run.job);
+  });
+}
 
 // Anyone may make a folder in the spool, so its name proves nothing.
 Result<> CheckOwner(const Path& folder, uid_t uid) {
@@ -164,6 +177,39 @@ std::vector<std::pair<Path, record::RunRecord>> Spool::Records(uid_t uid) const 
     return std::pair(entry.second.end_unix_seconds, entry.second.job);
   });
   return records;
+}
+
+std::vector<record::RunRecord> Spool::LastRunsOf(const record::JobIdentity& job) const {
+  const uid_t uid = getuid();
+  std::vector<Path> files = ListFolder(RecordFolder(uid), "", kShortHistory);
+  if (files.size() == kShortHistory) {
+    files.clear();
+    const std::string list =
+        ReadFile(UserFolder(uid) / "last" / ListName(job), 4096, uid).value_or("");
+    for (const std::string_view line : Split(list, "\n")) {
+      const Path file = RecordFile(uid, ParseNumber<std::uint32_t>(line).value_or(0), 0);
+      files.insert(files.end(), {file, Path(file).replace_extension("amended.json")});
+    }
+  }
+  std::vector<record::RunRecord> records;
+  for (const Path& file : files) {
+    auto record = file.extension() == ".json" ? ReadRecord(file, uid) : Fail("not a record");
+    if (record && record->identity == job) records.push_back(*std::move(record));
+  }
+  SortByEnd(records);
+  return records;
+}
+
+// The runs that are evidence stay on the list, however many come after them.
+Result<> Spool::NoteRun(const record::RunRecord& run) const {
+  const std::vector<record::RunRecord> runs = LastRunsOf(run.identity);
+  std::set<std::uint32_t> jobs{run.job};
+  for (const record::RunRecord& kept : record::Evidence(runs).Records()) jobs.insert(kept.job);
+  for (auto last = runs.rbegin(); last != runs.rend() && jobs.size() < kMostListedRuns; ++last)
+    jobs.insert(last->job);
+  std::string list;
+  for (const std::uint32_t job : jobs) list += Format("{}\n", job);
+  return Write(UserFolder(getuid()) / "last", ListName(run.identity), list);
 }
 
 }  // namespace sadvise::history

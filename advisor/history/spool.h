@@ -50,6 +50,12 @@ class Spool {
   // Those that can be read, each with its file, oldest first.
   std::vector<std::pair<Path, record::RunRecord>> Records(uid_t uid) const;
 
+  // The last runs of one of the caller's jobs, oldest first, in a time that does not grow with
+  // their history. If that is long, they are only those that NoteRun has listed.
+  std::vector<record::RunRecord> LastRunsOf(const record::JobIdentity& job) const;
+  Result<> NoteRun(const record::RunRecord& run) const;
+  std::vector<Path> RunLists(uid_t uid) const { return ListFolder(UserFolder(uid) / "last"); }
+
  private:
   Result<> Write(const Path& folder, std::string_view name, std::string_view content) const;
 

@@ -1,7 +1,7 @@
 #include "advisor/job_end/check_work.h"
 
 #include "advisor/assess/run_record.h"
-#include "advisor/job_end/work_signs.h"
+#include "advisor/job_end/own_rate.h"
 #include "advisor/policy/policy_file.h"
 #include "common/base/child.h"
 #include "common/profile/staging_folder.h"
@@ -11,14 +11,18 @@
 namespace sadvise::job_end {
 namespace {
 
-std::optional<policy::Regex> CounterOf(const std::string& application) {
-  if (application.empty()) return std::nullopt;
+// The script may not have named it, as when it calls another script.
+std::optional<policy::Application> ApplicationThatRan(const std::string& named,
+                                                      const record::WorkSigns& signs) {
   const policy::Policy policy =
       LoadSiteConfig(SiteConfigPath())
           .and_then([](const SiteConfig& site) { return policy::LoadPolicy(site.policy); })
           .value_or(policy::Policy{});
-  const policy::Application* found = policy.ApplicationNamed(application);
-  return found != nullptr ? found->progress : std::nullopt;
+  const policy::Application* found = policy.ApplicationNamed(named);
+  for (const auto* programs : {&signs.gpu_programs, &signs.programs}) {
+    if (found == nullptr) found = slurm::ApplicationOf(policy, *programs, {});
+  }
+  return found != nullptr ? std::optional(*found) : std::nullopt;
 }
 
 }  // namespace
@@ -40,22 +44,32 @@ Result<std::string> CheckScript(EndedScript given) {
   // Other tasks add to a shared file, and each empties it as it starts.
   const std::vector<OutputFile> own_outputs =
       ticket->shares_output ? std::vector<OutputFile>{} : outputs;
-  ending.work =
-      CountedWork(staging / kProgressFile, own_outputs, CounterOf(ticket->submission.application));
+  given.writes.profile_bytes = BytesOfProfiles(staging);
+  record::WorkSigns signs = SignsOfStep(script, given.writes, "");
+  signs.failed_steps = given.failed_steps;
+  AddSignsOfSteps(staging, signs);
+  FileSearch search{given.folder, given.since_unix_ns, outputs};
+  const auto application = ApplicationThatRan(ticket->submission.application, signs);
+  if (application) ticket->submission.application = application->name;
+  ending.work = CountedWork(staging / kProgressFile, own_outputs,
+                            application ? application->progress : std::nullopt);
+  signs.counted = ending.work;
+  if (application && application->rate) {
+    policy::RatePattern pattern = *application->rate;
+    // The tasks of an array share a folder, and that of a job that is only watched is left alone.
+    if (ticket->submission.array_tasks > 0 || !ticket->checks_work) pattern.logs.clear();
+    ending.rate = ReadOwnRate(pattern, own_outputs, search);
+    if (ending.work == 0) ending.work = ending.rate.Work();
+  }
   if (ticket->checks_work) {
-    given.writes.profile_bytes = BytesOfProfiles(staging);
-    record::WorkSigns& signs = ending.signs.emplace(SignsOfStep(script, given.writes, ""));
-    signs.counted = ending.work;
-    signs.failed_steps = given.failed_steps;
-    FileSearch search{given.folder, given.since_unix_ns, outputs};
     if (ticket->submission.array_tasks > 0) {
       for (const char* name : {"SLURM_ARRAY_TASK_ID", "SLURM_JOB_ID"})
         search.task_numbers.push_back(ParseNumber<std::uint32_t>(Variable(name)).value_or(0));
       signs.task = search.task_numbers.front();
     }
-    AddSignsOfSteps(staging, signs);
     AddOutput(own_outputs, signs);
     AddFiles(search, signs);
+    ending.signs = std::move(signs);
     ending.check = assess::CheckWork(*ticket);
   }
   const bool less = stop_line.empty() && ending.check.result == record::Proof::kLess;

@@ -68,12 +68,8 @@ Result<> CompleteTicket(const history::Spool& spool, const Path& file,
   if (!part || !part->job || part->job->step == kBatchStep) return {};
   auto ticket = record::ParseTicket(part->job->ticket, "");
   if (!ticket) return {};
-  std::vector<record::RunRecord> records;
-  for (auto& [path, record] : spool.Records(getuid())) {
-    if (record.identity == ticket->identity && record.token != ticket->token) {
-      records.push_back(std::move(record));
-    }
-  }
+  std::vector<record::RunRecord> records = spool.LastRunsOf(ticket->identity);
+  std::erase_if(records, [&](const record::RunRecord& run) { return run.token == ticket->token; });
   ticket->earlier =
       record::StillValid(record::Evidence(records).Records(), ticket->submission, evidence_days);
   if (!ticket->submission.applied.gres.empty()) ticket->gpu_offers = {ticket->submission.applied};
@@ -132,6 +128,8 @@ Result<std::string> EndAllocation(const SiteConfig& site, std::uint32_t job) {
   // An srun with the option, in a batch job without it, reports on a job that is not its own.
   if (step.step != kBatchStep && !report.conclusion.record.token.empty()) {
     published = published.and_then([&] { return PutOnRecord(spool, step, report); });
+    if (published)
+      static_cast<void>(spool.NoteRun(report.conclusion.record));  // only reports read it
     // The ticket does not tell which GPUs there are to try.
     const record::Ticket ticket = record::ParseTicket(step.ticket, "").value_or(record::Ticket{});
     const bool unsure =

@@ -70,7 +70,9 @@ bool HasNumber(std::string name, const std::vector<std::uint32_t>& numbers) {
   });
 }
 
-// Sizes, by the path below the folder. Links are followed: `results` often leads to scratch.
+}  // namespace
+
+// Links are followed: `results` often leads to scratch.
 std::map<std::string, std::uint64_t> ChangedFiles(const FileSearch& search) {
   std::vector<std::string> output_kinds;
   output_kinds.reserve(search.outputs.size());
@@ -103,8 +105,6 @@ std::map<std::string, std::uint64_t> ChangedFiles(const FileSearch& search) {
   }
   return files;
 }
-
-}  // namespace
 
 std::uint64_t BytesOfProfiles(const Path& staging) {
   std::uint64_t bytes = 0;

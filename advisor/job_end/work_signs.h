@@ -1,6 +1,8 @@
 // Gathers the signs of a job's work on its first node, as its owner and without the spool.
 #pragma once
 
+#include <map>
+
 #include "advisor/job_end/work_done.h"
 #include "advisor/record/same_work.h"
 #include "common/profile/summary.h"
@@ -35,6 +37,8 @@ struct FileSearch {
   std::vector<OutputFile> outputs;
   std::vector<std::uint32_t> task_numbers;  // by which a task of an array would name its files
 };
+// Their sizes, by the path below the folder.
+std::map<std::string, std::uint64_t> ChangedFiles(const FileSearch& search);
 void AddFiles(const FileSearch& search, record::WorkSigns& signs);
 
 }  // namespace sadvise::job_end

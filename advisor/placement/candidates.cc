@@ -21,7 +21,7 @@ record::CandidateChange& AddCandidate(record::Change change, const Move& move,
                                       const JobContext& job, record::Ticket& ticket, Moves& moves) {
   record::CandidateChange& candidate =
       ticket.gpu_offers.emplace_back(CandidateOf(change, move, job));
-  moves[{change, candidate.gres}] = move;
+  moves[{change, candidate.Variant()}] = move;
   return candidate;
 }
 

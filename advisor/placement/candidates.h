@@ -6,7 +6,7 @@
 
 namespace sadvise::placement {
 
-// By the change and the `gres` of its candidate.
+// By the change and the Variant() of its candidate.
 using Moves = std::map<std::pair<record::Change, std::string>, Move>;
 
 // Writes the candidates of every kind, or the obstacles to them, and the job's own billing into

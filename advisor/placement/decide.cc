@@ -67,7 +67,7 @@ void ApplyChoice(const Choice& choice, const Moves& moves, record::Ticket& ticke
   ticket.submission.expected = decision.expected;
   ticket.submission.baseline = decision.baseline;
   if (KindOf(change).moves) {
-    edit.move = moves.at({change, choice.plan.candidate.gres});
+    edit.move = moves.at({change, choice.plan.candidate.Variant()});
     edit.environment[kMovedToVariable] = edit.move.partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
   }
@@ -163,7 +163,7 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
   if (open) choice = way ? chooser.ByName(*way) : chooser.ByEvidence();
   if (open && choice.plan.change() == record::Change::kNone)
     choice = chooser.LastResort().value_or(choice);
-  const bool moves_away = moves.contains({choice.plan.change(), choice.plan.candidate.gres});
+  const bool moves_away = moves.contains({choice.plan.change(), choice.plan.candidate.Variant()});
   const fabric::PlacementHint hint =
       open && !moves_away ? HintFor(job, evidence) : fabric::PlacementHint{};
   choice.explanation += DescribeHint(hint);

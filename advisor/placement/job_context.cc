@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/policy/rule_matching.h"
 #include "advisor/slurm/rerun.h"
 
 namespace sadvise::placement {
@@ -26,34 +27,6 @@ std::optional<slurm::Words> ValuesOf(policy::Trait trait, const JobContext& job)
   return trait == policy::Trait::kUser ? slurm::Words{user_info.name} : user_info.groups;
 }
 
-std::optional<bool> Takes(const policy::Rule& rule, const JobContext& job) {
-  bool unsure = false;
-  for (const policy::Selector* selector : {&rule.match, &rule.except}) {
-    for (const auto& entry : *selector) {
-      const auto values = ValuesOf(entry.first, job);
-      unsure |= !values;
-      if (!values) continue;
-      const bool listed = std::ranges::any_of(*values, [&](const std::string& value) {
-        return policy::MatchesAny(entry.second, value);
-      });
-      if (listed == (selector == &rule.except)) return false;
-    }
-  }
-  return unsure ? std::nullopt : std::optional(true);
-}
-
-policy::Rule RuleFor(const JobContext& job) {
-  for (const policy::Rule& rule : job.site.policy.rules) {
-    const std::optional<bool> takes = Takes(rule, job);
-    if (!takes) {
-      return {.name = Format("perhaps {}", rule.name),
-              .stage = std::min(rule.stage, policy::RolloutStage::kAdvise)};
-    }
-    if (*takes) return rule;
-  }
-  return job.site.policy.otherwise;
-}
-
 std::string RequeueObstacle(const JobContext& job) {
   const Request& request = job.request;
   if (request.script.empty()) return "only a job of sbatch can start again";
@@ -76,7 +49,8 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   job.resources = slurm::ReadRequestedResources(request, slurm::SourceOf(request, site.cluster));
   job.options = *options;
   job.asked = request.options.contains("offload");
-  job.rule = RuleFor(job);
+  job.rule =
+      policy::RuleFor(site.policy, [&](policy::Trait trait) { return ValuesOf(trait, job); });
   if (!job.asked && !job.rule.stage_given)
     job.rule.stage = std::min(job.rule.stage, policy::RolloutStage::kAdvise);
   if (!job.asked && !request.script.empty() &&
@@ -91,12 +65,13 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   job.words = slurm::WordsOf(request);
   job.requeue_obstacle = RequeueObstacle(job);
   job.identification = record::Identify(request, job.options, job.words, site.policy.identities);
-  for (const policy::Application& application : site.policy.applications) {
-    if (job.application == nullptr && slurm::NamesCommand(job.words, application.commands)) {
-      job.application = &application;
-    }
-  }
+  job.application = slurm::ApplicationOf(site.policy, job.words, job.words);
   return job;
+}
+
+bool JobContext::Allows(Speedup speedup) const {
+  if (options.skipped.contains(speedup) || rule.never_apply.contains(speedup)) return false;
+  return asked ? options.offload <= Offload::kAuto : rule.also_apply.contains(speedup);
 }
 
 bool HasDefault(const policy::Policy& policy) {

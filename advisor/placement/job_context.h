@@ -28,6 +28,10 @@ struct JobContext {
   record::Identification identification;
   const policy::Application* application = nullptr;
   bool segments_spoken_for = false;  // by another job, since the nodes were counted
+
+  // Whether its owner or the site has agreed to this, and neither has switched it off. A job that
+  // asks for advice is told what `auto` would try.
+  bool Allows(Speedup speedup) const;
 };
 
 // Where a rule turns on something that is not known of the job, it gets advice at most, and no

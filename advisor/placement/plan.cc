@@ -45,7 +45,8 @@ Plan ChoosePlan(const record::Evidence& evidence,
   for (const record::CandidateChange& candidate : candidates) {
     // Once one size has been tried, trying others would never end.
     const record::RunRecord* tried = evidence.Last(candidate.change);
-    if (tried != nullptr ? tried->submission.applied.gres != candidate.gres : !may_try) continue;
+    if (tried != nullptr ? tried->submission.applied.Variant() != candidate.Variant() : !may_try)
+      continue;
     const ChangeKind& kind = KindOf(candidate.change);
     if (kind.suffices != nullptr && !kind.suffices(candidate, baseline->gpus)) continue;
     if (kind.predict == nullptr && tried == nullptr) {

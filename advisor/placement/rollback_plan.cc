@@ -89,6 +89,7 @@ RollbackPlan RollbackPlanFrom(const Plan& plan, const Move* move, const JobConte
                               const record::RunRecord& baseline) {
   RollbackPlan rollback_plan = RollbackPlanOf(move, job);
   rollback_plan.changed = true;
+  rollback_plan.changed_cores = plan.candidate.cores;
   const double seconds = baseline.measured.seconds;
   const double longest = std::max(seconds, plan.expected.value_or(Estimate{}).seconds);
   const double patience =

@@ -30,8 +30,17 @@ bool IsVariableName(const std::string& name) {
          std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
 }
 
+RatePattern ReadRate(const YamlValue& section) {
+  section.AllowOnly({"seconds", "value", "unit", "logs"});
+  RatePattern rate{ReadPattern(section.Get("seconds"), true),
+                   ReadPattern(section.Get("value"), true), section.Get("unit").Line()};
+  if (const auto value = section.Find("logs")) rate.logs = value->Lines();
+  return rate;
+}
+
 Application ReadApplication(const YamlValue& item) {
-  item.AllowOnly({"name", "commands", "batch_variables", "progress", "advice", "link"});
+  item.AllowOnly({"name", "commands", "batch_variables", "progress", "advice", "link", "only_with",
+                  "needs_gpu", "without_gpu", "rate"});
   Application application{item.Get("name").Line(), item.Get("commands").Lines()};
   if (const auto variables = item.Find("batch_variables")) {
     for (const YamlValue& entry : variables->Entries()) {
@@ -45,6 +54,10 @@ Application ReadApplication(const YamlValue& item) {
   if (const auto value = item.Find("progress")) application.progress = ReadPattern(*value, true);
   if (const auto value = item.Find("advice")) application.advice = value->Line();
   if (const auto value = item.Find("link")) application.link = value->Line();
+  if (const auto value = item.Find("only_with")) application.only_with = value->Lines();
+  if (const auto value = item.Find("needs_gpu")) application.needs_gpu = value->Lines();
+  if (const auto value = item.Find("without_gpu")) application.without_gpu = value->Line();
+  if (const auto value = item.Find("rate")) application.rate = ReadRate(*value);
   return application;
 }
 

@@ -60,6 +60,8 @@ struct Rule {
   std::string traffic;                // the sources to record, as a job's own variable lists them
   bool network_hints = true;
   bool map_ranks = false;
+  std::set<Speedup> also_apply;  // to jobs that did not ask
+  std::set<Speedup> never_apply;
 };
 
 enum class IdentityField : std::uint8_t { kName, kComment };
@@ -75,6 +77,14 @@ struct IdentityPattern {
   bool anonymous = false;  // such jobs cannot be told apart
 };
 
+// How an application reports its speed: a line with the seconds, and after it one with the rate.
+struct RatePattern {
+  Regex seconds;
+  Regex value;
+  std::string unit;
+  Globs logs;  // the files in which it does, if not in the job's output
+};
+
 struct Application {
   std::string name;
   Globs commands;
@@ -82,6 +92,20 @@ struct Application {
   std::optional<Regex> progress;  // its group counts the work done, in a line of output
   std::string advice;             // where the verdict is to batch
   std::string link;
+  // Each of these phrases is one or more words in a row, such as "-sf gpu".
+  std::vector<std::string> only_with;  // if any, the script must have one
+  std::vector<std::string> needs_gpu;  // with one of these, it fails without a GPU
+  std::string without_gpu;             // what to change then
+  std::optional<RatePattern> rate;
+};
+
+// What is done about a running job whose GPUs are all idle.
+struct IdleGpuRules {
+  double warn_after_minutes = 0;
+  std::optional<double> cancel_after_minutes;
+  std::string mail_program;
+  std::string domain;
+  Selector except;
 };
 
 // The site's own words for reports.
@@ -114,6 +138,7 @@ struct Policy {
   std::uint32_t evidence_days = 30;
   std::uint32_t trial_tasks = 4;  // the largest array that may be a trial
   Interconnect interconnect;
+  std::optional<IdleGpuRules> idle_gpus;
 
   // The first route to CPUs, whichever accounts it is for.
   const Route* RouteFrom(std::string_view partition) const {

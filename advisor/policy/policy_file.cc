@@ -57,7 +57,10 @@ void ReadPolicy(const YamlValue& root, const Path& path, Policy& policy) {
                   "report",
                   "traffic",
                   "network_hints",
-                  "map_ranks"});
+                  "map_ranks",
+                  "also_apply",
+                  "never_apply",
+                  "idle_gpus"});
   model::Criteria& criteria = policy.criteria;
   if (const auto value = root.Find("objective"))
     criteria.objective = value->Word<model::Objective>();
@@ -78,6 +81,7 @@ void ReadPolicy(const YamlValue& root, const Path& path, Policy& policy) {
   ReadRules(root, policy);
   ReadCatalogue(root, policy);
   if (const auto value = root.Find("include")) Include(*value, folder, policy);
+  if (const auto value = root.Find("idle_gpus")) policy.idle_gpus = ReadIdleGpus(*value);
   if (const auto value = root.Find("report")) policy.report = ReadSiteText(*value);
 }
 

@@ -24,6 +24,17 @@ std::string ReadSources(const YamlValue& value) {
   return list;
 }
 
+std::set<Speedup> ReadSpeedups(const YamlValue& value) {
+  std::set<Speedup> speedups;
+  for (const std::string& word : value.Lines(0)) {
+    const auto speedup = ParseName<Speedup>(word);
+    if (!speedup)
+      value.Refuse(Format("{} has '{}'; use {}", value.key(), word, ListNames<Speedup>()));
+    speedups.insert(*speedup);
+  }
+  return speedups;
+}
+
 void ReadSettings(const YamlValue& item, Rule& rule) {
   if (const auto value = item.Find("stage")) {
     rule.stage = value->Word<RolloutStage>();
@@ -55,15 +66,37 @@ void ReadSettings(const YamlValue& item, Rule& rule) {
   if (const auto value = item.Find("traffic")) rule.traffic = ReadSources(*value);
   if (const auto value = item.Find("network_hints")) rule.network_hints = value->Flag();
   if (const auto value = item.Find("map_ranks")) rule.map_ranks = value->Flag();
+  if (const auto value = item.Find("also_apply")) rule.also_apply = ReadSpeedups(*value);
+  if (const auto value = item.Find("never_apply")) rule.never_apply = ReadSpeedups(*value);
 }
 
 }  // namespace
+
+IdleGpuRules ReadIdleGpus(const YamlValue& section) {
+  constexpr double kLeastMinutes = 0.01;
+  constexpr double kMostMinutes = 525'600;
+  section.AllowOnly(
+      {"warn_after_minutes", "cancel_after_minutes", "mail_program", "domain", "except"});
+  IdleGpuRules rules{
+      .warn_after_minutes = section.Get("warn_after_minutes").Number(kLeastMinutes, kMostMinutes),
+      .mail_program = section.Get("mail_program").Line()};
+  if (const auto value = section.Find("cancel_after_minutes")) {
+    rules.cancel_after_minutes = value->Number(kLeastMinutes, kMostMinutes);
+    if (rules.cancel_after_minutes <= rules.warn_after_minutes)
+      value->Refuse(
+          "cancel_after_minutes leaves the owner no time; use more than warn_after_minutes");
+  }
+  if (const auto value = section.Find("domain")) rules.domain = value->Line();
+  if (const auto value = section.Find("except")) rules.except = ReadSelector(*value);
+  return rules;
+}
 
 void ReadRules(const YamlValue& root, Policy& policy) {
   ReadSettings(root, policy.otherwise);
   for (const YamlValue& item : root.ItemsAt("rules")) {
     item.AllowOnly({"name", "match", "except", "stage", "default", "paths", "drop_unused_gpus",
-                    "requeue_failed_trials", "traffic", "network_hints", "map_ranks"});
+                    "requeue_failed_trials", "traffic", "network_hints", "map_ranks", "also_apply",
+                    "never_apply"});
     Rule rule = policy.otherwise;
     rule.name = item.Get("name").Line();
     if (const auto value = item.Find("match")) rule.match = ReadSelector(*value);

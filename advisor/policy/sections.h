@@ -13,6 +13,9 @@ void ReadTargets(const YamlValue& root, Policy& policy);
 // `rules`, and the settings at the top that rules start from.
 void ReadRules(const YamlValue& root, Policy& policy);
 
+// `idle_gpus`.
+IdleGpuRules ReadIdleGpus(const YamlValue& section);
+
 // `interconnect`. `path` is the policy's, beside which other files lie.
 void ReadInterconnect(const YamlValue& section, const Path& path, Interconnect& interconnect);
 

@@ -3,10 +3,17 @@
 #include "advisor/record/record_json.h"
 #include "common/base/json_document.h"
 
+namespace sadvise::model {
+
+SADVISE_JSON(CoreUse, held, wanted, full_seconds, has_thread_pool)
+
+}  // namespace sadvise::model
+
 namespace sadvise::record {
 
 SADVISE_JSON(JobIdentity, key, shape)
-SADVISE_JSON(CandidateChange, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share)
+SADVISE_JSON(CandidateChange, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share,
+             cores, threads)
 SADVISE_JSON(Submission, unix_seconds, name, account, partition, qos, application, family, size,
              time_limit_minutes, memory_mb, gpus, on_cpus, array_tasks, applied, trial, settled,
              reason, expected, baseline, max_slowdown, second_start)
@@ -17,13 +24,14 @@ SADVISE_JSON(WorkSigns, counted, output_bytes, words, file_bytes, kind_bytes, ta
 SADVISE_JSON(WorkCheck, result, reason)
 SADVISE_JSON(GpuCallCounts, launches, copies, copy_bytes, pageable_bytes, waits, allocations,
              managed_bytes, streams)
+SADVISE_JSON(OwnRate, value, unit, seconds)
 SADVISE_JSON(RunEnd, work, array_job, array_task, signs, task_signs, check, rehearsal, stopped,
-             overran)
+             overran, rate)
 SADVISE_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share, model)
 SADVISE_JSON(NetworkUse, nodes, mappable_ranks, share, compact_saving, offer, offer_saving)
 SADVISE_JSON(RunRecord, identity, token, job, end_unix_seconds, way, outcome, failed_steps,
              measured, batch, cpu, findings, batch_size, verdict, agreeing_runs, untraced_runs,
-             submission, ending, gpus, requeued, network, habits, cancelled_changes)
+             submission, ending, gpus, requeued, network, habits, cancelled_changes, cores)
 SADVISE_JSON(SizedRun, size, way, seconds, cpu_seconds_predicted, batch_seconds_predicted)
 SADVISE_JSON(Ticket, identity, token, offload, paths, way, untraced, partition, obstacle,
              cpu_obstacle, earlier, submission, sizes, billing, cpu, cpu_partition, cpu_cores,

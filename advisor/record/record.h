@@ -4,6 +4,7 @@
 #include <set>
 
 #include "advisor/model/batch_estimate.h"
+#include "advisor/model/core_use.h"
 #include "advisor/model/verdict.h"
 #include "advisor/record/change.h"
 #include "advisor/record/gpu_call_counts.h"
@@ -20,6 +21,10 @@ constexpr auto NamesOf(Outcome /*tag*/) {
   return Names("completed", "failed", "stopped", "unproven");
 }
 
+// What a script says of its number of threads: nothing, as many as it has cores, or a number.
+enum class ScriptThreads : std::uint8_t { kUnsaid, kAsCores, kFixed };
+constexpr auto NamesOf(ScriptThreads /*tag*/) { return Names("unsaid", "as_cores", "fixed"); }
+
 // A change that Slurm would accept.
 struct CandidateChange {
   Change change = Change::kNone;
@@ -29,6 +34,11 @@ struct CandidateChange {
   std::uint32_t gpus = 0;
   std::uint64_t gpu_memory_mb = 0;  // of a part
   double share = 0;                 // of a part
+  std::uint32_t cores = 0;          // if more of them are all that the job would get
+  ScriptThreads threads = ScriptThreads::kUnsaid;
+
+  // Tells it from the other candidates of its kind.
+  std::string Variant() const { return cores > 0 ? std::to_string(cores) : gres; }
 };
 
 // What was known of a run before it started.
@@ -56,6 +66,15 @@ struct Submission {
   bool second_start = false;                             // after a change went wrong
 };
 
+// An application's own account of its speed.
+struct OwnRate {
+  double value = 0;    // 0: it gave none
+  std::string unit;    // such as "ns/day"
+  double seconds = 0;  // for which it ran at that rate
+
+  double Work() const { return value * seconds; }
+};
+
 // What only the node knows of a run, beside its profile.
 struct RunEnd {
   double work = 0;  // in the job's own units; 0: unknown
@@ -67,6 +86,7 @@ struct RunEnd {
   DryRun rehearsal = DryRun::kNone;
   bool stopped = false;  // Slurm cancelled, preempted or timed out the job
   bool overran = false;  // a changed run that we ended, as it took far too long
+  OwnRate rate;
 };
 
 struct GpuUse {
@@ -113,6 +133,7 @@ struct RunRecord {
   std::optional<GpuCallCounts> habits;  // if it was traced
   // Of a run as submitted: the changed runs since then that were cancelled, one after the other.
   std::uint32_t cancelled_changes = 0;
+  std::optional<model::CoreUse> cores;  // if its GPU waited while they were all at work
 
   Change Applied() const;
   // It used nine tenths of its time limit, as a program does that stops itself in time.

@@ -5,6 +5,7 @@
 #include "advisor/report/sentences.h"
 #include "advisor/report/text_lines.h"
 #include "advisor/report/wrap.h"
+#include "common/base/prometheus.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::report {
@@ -66,6 +67,46 @@ Json StatusJson(const std::vector<assess::JobStatus>& jobs) {
                     {"finding", status.finding}});
   }
   return {{"schema_version", 1}, {"jobs", list}};
+}
+
+std::string StatusPrometheus(const std::vector<assess::JobStatus>& jobs,
+                             std::chrono::seconds stale_age, std::int64_t now_unix_seconds) {
+  Metrics metrics;
+  metrics.Add("sadvise_status_timestamp_seconds", "When these figures were gathered",
+              now_unix_seconds);
+  const auto count = [&](const char* figures, double number) {
+    metrics.Add("sadvise_running_jobs", "Running jobs, by the state of their figures", number,
+                {{"figures", figures}});
+  };
+  for (const char* figures : {"fresh", "stale", "none"}) count(figures, 0);
+  for (const assess::JobStatus& status : jobs) {
+    const bool fresh = status.age_seconds && *status.age_seconds <= stale_age.count();
+    count(fresh ? "fresh" : status.age_seconds ? "stale" : "none", 1);
+    if (!fresh) continue;
+    // Prometheus gives `job` a meaning of its own.
+    const Metrics::Labels labels{{"jobid", status.job.shown_id},
+                                 {"user", status.job.user},
+                                 {"account", status.job.account},
+                                 {"partition", status.job.partition}};
+    const auto add = [&](const char* name, const char* meaning, std::optional<double> value) {
+      if (value) metrics.Add(Format("sadvise_job_{}", name), meaning, *value, labels);
+    };
+    add("gpus", "GPUs that the job holds", status.gpus);
+    add("elapsed_seconds", "How long it has run", status.elapsed_seconds);
+    add("gpu_busy_ratio", "Utilisation of its GPUs so far", status.busy_share);
+    add("gpu_recent_busy_ratio", "Their utilisation in about the last minute",
+        status.recent_busy_share);
+    add("gpu_idle_seconds", "For how long none of them has worked", status.idle_seconds);
+    add("gpu_memory_bytes", "Peak memory of its fullest GPU", status.gpu_memory_bytes);
+    add("memory_bytes", "Peak memory on the host", status.memory_bytes);
+    if (!status.finding) continue;
+    Metrics::Labels of_finding = labels;
+    of_finding["finding"] = status.finding->kind.name();
+    metrics.Add("sadvise_job_saving_seconds",
+                "What its largest finding would have saved so far, modelled",
+                status.finding->saving_seconds, of_finding);
+  }
+  return metrics.Text();
 }
 
 }  // namespace sadvise::report

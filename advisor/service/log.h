@@ -1,6 +1,7 @@
 // The service's log, on standard error. $SPDLOG_LEVEL sets its level.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "common/base/result.h"
@@ -25,6 +26,10 @@ class LoggedCondition {
 
   std::string subject_;
   std::string fault_;
+  bool noted_ = false;
 };
+
+// How many conditions are at fault now. Those of several users have one subject, such as "spool".
+std::map<std::string, int> FaultsBySubject();
 
 }  // namespace sadvise::service

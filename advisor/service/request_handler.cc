@@ -83,6 +83,7 @@ Result<> RequestHandler::Handle(const Descriptor& client) {
     decided = decide();
   }
   if (!decided || !job) return decided;
+  progress_condition_.Note(view.outage == kSilentSpool ? Fail("it does not answer") : Result<>{});
   no_default = !placement::HasDefault(*view.policy);
   if (request->explain)
     return answer({.message = ToJson(history::AuditedDecisionOf(*job, decision))});
@@ -101,11 +102,11 @@ Result<> RequestHandler::Handle(const Descriptor& client) {
   if (decision.edit.segment > 0) spoken_for_ = cluster;
   // Before the answer, so that no trial runs unnoted. The queue shows if the answer was lost.
   if (decision.starts_trial) NoteTrial(*job, decision, now.unix_seconds);
-  const Result<> sent = answer(decision.edit);
+  Result<> sent = answer(decision.edit);
   LogInfo(Format("uid {}, key {}, token {}: {}{}", request->uid, job->identification.identity.key,
                  now.token, decision.explanation,
                  sent ? "" : " (too late: the job went in unchanged)"));
-  return {};
+  return sent;
 }
 
 }  // namespace sadvise::service

@@ -30,6 +30,7 @@ class RequestHandler {
   history::Index& index_;
   LoggedCondition index_condition_{"index"};
   LoggedCondition audit_condition_{"audit log"};
+  LoggedCondition progress_condition_{"spool"};
   history::AuditAllowance allowance_;
   std::random_device random_;
   // Once a job has been given segments, the idle nodes are spoken for until Slurm is asked again.

@@ -5,8 +5,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 
+#include "advisor/service/health.h"
 #include "advisor/service/request_handler.h"
 #include "common/protocol/channel.h"
 
@@ -25,6 +27,13 @@ Descriptor StopSignals() {
   return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
+// Reading a large index through takes half a minute, so that is done while the service answers.
+void CheckMeanwhile(const Path& file, std::atomic<bool>& damaged, const std::stop_token& stop) {
+  if (!history::Index::IsDamaged(file, stop)) return;
+  damaged = true;
+  kill(getpid(), SIGTERM);
+}
+
 }  // namespace
 
 Result<> Serve(const SiteConfig& config) {
@@ -33,6 +42,11 @@ Result<> Serve(const SiteConfig& config) {
   if (const auto probe = Listen(config.socket); !probe) return Pass(probe);
   const auto index = history::Index::Open(config.index);
   if (!index) return Pass(index);
+  std::atomic<bool> damaged = false;
+  const std::jthread checker([&](const std::stop_token& stopped) {
+    if (!(*index)->checked()) CheckMeanwhile(config.index, damaged, stopped);
+  });
+  Health health(config);
   RequestHandler handler(config, **index);
   auto listener = Listen(config.socket);
   if (!listener) return Pass(listener);
@@ -42,14 +56,18 @@ Result<> Serve(const SiteConfig& config) {
     const Descriptor client(
         accept4(listener->get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (!client) continue;
-    if (const auto attended = handler.Handle(client); !attended) {
-      LogWarning("a request went unanswered: " + attended.error().message);
-    }
+    const auto start = std::chrono::steady_clock::now();
+    const Result<> attended = handler.Handle(client);
+    health.CountRequest(attended.has_value(), std::chrono::steady_clock::now() - start);
+    if (!attended) LogWarning("a request went unanswered: " + attended.error().message);
   }
   unlink(config.socket.c_str());
   *listener = Descriptor();  // submissions must not wait while the threads end
   LogInfo("stopping");
-  return {};
+  if (!damaged) return {};
+  history::Index::Delete(config.index);
+  return Fail("{}: damaged, and now deleted; start the service again to rebuild it",
+              config.index.string());
 }
 
 }  // namespace sadvise::service

@@ -59,7 +59,7 @@ StateRefresher::View StateRefresher::ViewFor(uid_t uid) const {
     if (view.outage.empty()) view.outage = user->second.outage;
   }
   if (Clock::now() - last_progress_ > config_.scan_period + kLongestSilence) {
-    view.outage = "the spool does not answer";
+    view.outage = kSilentSpool;
   }
   return view;
 }

@@ -14,6 +14,8 @@
 
 namespace sadvise::service {
 
+inline constexpr const char* kSilentSpool = "the spool does not answer";
+
 class StateRefresher {
  public:
   StateRefresher(const SiteConfig& config, history::Index& index, const SlurmWatch& slurm);

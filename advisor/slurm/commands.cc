@@ -3,8 +3,11 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include <ctime>
+
 #include "advisor/slurm/slurm_text.h"
 #include "common/base/child.h"
+#include "common/base/quantities.h"
 
 namespace sadvise::slurm {
 namespace {
@@ -35,14 +38,17 @@ std::string WithPriorityFlags(const std::string& config) {
 
 }  // namespace
 
-Result<std::string> RunSlurm(const std::vector<std::string>& command) {
+Result<std::string> RunSlurm(const std::vector<std::string>& command,
+                             std::chrono::milliseconds patience) {
   std::vector<std::string> environment = CurrentEnvironment();
   std::erase_if(environment, [](const std::string& entry) {
-    return entry.starts_with("SQUEUE_") || entry.starts_with("SLURM_TIME_FORMAT=");
+    return entry.starts_with("SQUEUE_") || entry.starts_with("SCANCEL_") ||
+           entry.starts_with("SACCT_") || entry.starts_with("TZ=") ||
+           entry.starts_with("SLURM_TIME_FORMAT=");
   });
-  environment.emplace_back("SLURM_TIME_FORMAT=%s");
-  return Child::Start(command, environment).and_then([](Child child) {
-    return std::move(child).Finish(std::chrono::seconds(20));
+  environment.insert(environment.end(), {"SLURM_TIME_FORMAT=%s", "TZ=UTC"});
+  return Child::Start(command, environment).and_then([&](Child child) {
+    return std::move(child).Finish(patience);
   });
 }
 
@@ -84,6 +90,26 @@ Result<std::vector<RunningJob>> AskForRunningJobs(std::optional<std::uint32_t> u
                                    "--sort=i",   Format("--format={}", kRunningFormat)};
   if (uid) command.push_back(Format("--user={}", *uid));
   return RunSlurm(command).map(ParseRunningJobs);
+}
+
+Result<std::vector<AccountedJob>> AskForEndedJobs(std::int64_t since, std::int64_t until,
+                                                  std::optional<std::uint32_t> uid,
+                                                  std::chrono::milliseconds patience) {
+  constexpr const char* kTime = "%FT%T";
+  // sacct takes a time in the future for a mistake.
+  const std::int64_t end = std::min<std::int64_t>(until + 1, std::time(nullptr));
+  return RunSlurm({"sacct", "--noheader", "--parsable2", "--duplicates", "--local",
+                   uid ? Format("--user={}", *uid) : "--allusers",
+                   "--starttime=" + FormatUtc(std::min(since, end), kTime),
+                   "--endtime=" + FormatUtc(end, kTime), Format("--format={}", kAccountingColumns)},
+                  patience)
+      .map([&](const std::string& text) {
+        std::vector<AccountedJob> jobs = ParseAccountedJobs(text);
+        std::erase_if(jobs, [&](const AccountedJob& job) {
+          return job.end_unix_seconds <= since || job.end_unix_seconds > until;
+        });
+        return jobs;
+      });
 }
 
 UserInfo LookUp(std::uint32_t uid) {

@@ -25,11 +25,17 @@ std::vector<RunningJob> ParseRunningJobs(std::string_view text) {
     const auto next = [&] {
       const std::string cell(line.substr(0, line.find('|')));
       line.remove_prefix(std::min(cell.size() + 1, line.size()));
-      return cell;
+      return cell == "(null)" ? "" : cell;
     };
-    const RunningJob job{ParseNumber<std::uint32_t>(next()).value_or(0), next(),
-                         ParseNumber<std::uint32_t>(next()).value_or(0), next(),
-                         ParseNumber<std::int64_t>(next()).value_or(0),  std::string(line)};
+    const RunningJob job{ParseNumber<std::uint32_t>(next()).value_or(0),
+                         next(),
+                         ParseNumber<std::uint32_t>(next()).value_or(0),
+                         next(),
+                         ParseNumber<std::int64_t>(next()).value_or(0),
+                         next(),
+                         next(),
+                         next(),
+                         std::string(line)};
     if (job.id != 0 && job.start != 0) jobs.push_back(job);
   }
   return jobs;

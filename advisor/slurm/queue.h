@@ -27,10 +27,13 @@ struct RunningJob {
   std::uint32_t uid = 0;
   std::string user;
   std::int64_t start = 0;
+  std::string account;
+  std::string partition;
+  std::string qos;
   std::string name;
 };
 
-inline constexpr std::string_view kRunningFormat = "%A|%i|%U|%u|%S|%j";
+inline constexpr std::string_view kRunningFormat = "%A|%i|%U|%u|%S|%a|%P|%q|%j";
 std::vector<RunningJob> ParseRunningJobs(std::string_view text);
 
 // A partition's wait is the median over the jobs that wait for room in it: until the start that

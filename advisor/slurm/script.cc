@@ -127,6 +127,33 @@ bool NamesCommand(const Words& words, const policy::Globs& commands) {
                      });
 }
 
+std::string FindPhrase(const Words& words, const std::vector<std::string>& phrases) {
+  const auto end = words.begin() + std::min(words.size(), kWordsSearched);
+  for (const std::string& phrase : phrases) {
+    const auto parts = Split(phrase, " ");
+    const auto matches = [](const std::string& word, std::string_view part) {
+      return policy::MatchesAny({std::string(part)}, word.substr(word.rfind('/') + 1));
+    };
+    const auto found = std::search(words.begin(), end, parts.begin(), parts.end(), matches);
+    if (found == end) continue;
+    std::string text;
+    for (auto word = found; word != found + std::ssize(parts); ++word)
+      text += (text.empty() ? "" : " ") + *word;
+    return text;
+  }
+  return "";
+}
+
+const policy::Application* ApplicationOf(const policy::Policy& policy, const Words& programs,
+                                         const Words& words) {
+  for (const policy::Application& application : policy.applications) {
+    if (NamesCommand(programs, application.commands) &&
+        (application.only_with.empty() || !FindPhrase(words, application.only_with).empty()))
+      return &application;
+  }
+  return nullptr;
+}
+
 std::string WhatWouldBreak(const Request& request, const Words& words, bool cores_change) {
   if (request.script.empty() && !words.empty() && words.front().ends_with("salloc")) {
     // Its own options are the request.

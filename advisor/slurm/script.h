@@ -2,7 +2,7 @@
 // calls.
 #pragma once
 
-#include "advisor/policy/pattern.h"
+#include "advisor/policy/policy.h"
 #include "common/protocol/messages.h"
 
 namespace sadvise::slurm {
@@ -17,6 +17,15 @@ Words WordsOf(const Request& request);
 
 // Whether one of the first 2,000 words, less its folder, matches.
 bool NamesCommand(const Words& words, const policy::Globs& commands);
+
+// Those among the first 2,000 words that match one of `phrases`; empty if none do. Each word of a
+// phrase is a pattern as for NamesCommand.
+std::string FindPhrase(const Words& words, const std::vector<std::string>& phrases);
+
+// The policy's first entry whose command is among `programs`, and whose `only_with` is among
+// `words`.
+const policy::Application* ApplicationOf(const policy::Policy& policy, const Words& programs,
+                                         const Words& words);
 
 // Why the commands might fail once the job's GPU request is replaced; empty if nothing shows.
 // `cores_change` without a task count also changes how many tasks some sruns start.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <ctime>
 
 #include "common/base/result.h"
 
@@ -48,6 +49,14 @@ std::string FormatPrice(double hours) {
 
 std::string FormatCores(std::uint32_t cores) {
   return Format("{} core{}", cores, cores == 1 ? "" : "s");
+}
+
+std::string FormatUtc(std::int64_t unix_seconds, const char* format) {
+  const std::time_t time = unix_seconds;
+  std::tm utc{};
+  std::array<char, 32> text{};
+  gmtime_r(&time, &utc);
+  return {text.data(), std::strftime(text.data(), text.size(), format, &utc)};
 }
 
 }  // namespace sadvise::inline base

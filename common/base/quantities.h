@@ -13,5 +13,6 @@ std::string FormatRoughly(double number);      // "0.37", "3,700"
 std::string FormatShare(double share);         // "0.4 %", "95 %"
 std::string FormatPrice(double hours);         // "0.061", "120"
 std::string FormatCores(std::uint32_t cores);  // "1 core"
+std::string FormatUtc(std::int64_t unix_seconds, const char* format);  // as strftime takes it
 
 }  // namespace sadvise::inline base

@@ -109,6 +109,13 @@ Result<> SqlFile::Transact(const std::function<Result<>()>& work) {
   return done;
 }
 
+void SqlFile::GiveUpWhen(std::function<bool()> stop) {
+  const std::lock_guard lock(mutex_);
+  stop_ = std::move(stop);
+  const auto ask = [](void* self) { return static_cast<SqlFile*>(self)->stop_() ? 1 : 0; };
+  sqlite3_progress_handler(connection_.get(), 1000, ask, this);
+}
+
 bool SqlFile::Has(const char* table, const char* column) {
   const std::lock_guard lock(mutex_);
   return sqlite3_table_column_metadata(connection_.get(), nullptr, table, column, nullptr, nullptr,

@@ -60,6 +60,9 @@ class SqlFile {
   // All or nothing, even if the process is killed.
   Result<> Transact(const std::function<Result<>()>& work);
 
+  // A query then fails as soon as `stop` returns true.
+  void GiveUpWhen(std::function<bool()> stop);
+
   // Whether it has that table, with that column if one is given. A view is no table.
   bool Has(const char* table, const char* column = nullptr);
 
@@ -71,6 +74,7 @@ class SqlFile {
  private:
   std::recursive_mutex mutex_;
   Path file_;
+  std::function<bool()> stop_;
   std::shared_ptr<sqlite3> connection_;
   std::map<std::string, std::shared_ptr<sqlite3_stmt>, std::less<>> statements_;  // end before it
 };

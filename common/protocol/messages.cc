@@ -85,6 +85,7 @@ void ForEachField(W& rollback_plan, Visitor&& visit) {
   visit("truncates_output", rollback_plan.truncates_output);
   visit("own_tasks", rollback_plan.own_tasks);
   visit("own_cpus_per_task", rollback_plan.own_cpus_per_task);
+  visit("changed_cores", rollback_plan.changed_cores);
 }
 
 template <Is<Edit> E, typename Visitor>

@@ -101,6 +101,7 @@ struct RollbackPlan {
   // A move names both, and Slurm cannot forget them again. 0: the job named none.
   std::uint32_t own_tasks = 0;
   std::uint32_t own_cpus_per_task = 0;
+  std::uint32_t changed_cores = 0;  // how many it has, if that is all that the change does
 
   bool operator==(const RollbackPlan&) const = default;
 };

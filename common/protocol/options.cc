@@ -17,16 +17,22 @@ Result<> ParseWord(std::string_view option, std::string_view text, Enum& value) 
   return {};
 }
 
+template <NamedEnum Enum>
+Result<> ParseWords(std::string_view option, std::string_view text, std::set<Enum>& values) {
+  for (const std::string_view word : Split(text, ",")) {
+    Enum value{};
+    if (auto parsed = ParseWord(option, word, value); !parsed) return parsed;
+    values.insert(value);
+  }
+  return {};
+}
+
 Result<> ParseOption(const std::string& name, std::string_view text, JobOptions& options) {
   if (name == "offload") return ParseWord(name, text, options.offload);
   if (name == "offload-trace") return ParseWord(name, text, options.trace);
-  if (name == "offload-paths") {
-    for (const std::string_view word : Split(text, ",")) {
-      ExecutionPath path{};
-      if (auto parsed = ParseWord(name, word, path); !parsed) return parsed;
-      options.paths.insert(path);
-    }
-  } else if (name == "offload-tag") {
+  if (name == "offload-paths") return ParseWords(name, text, options.paths);
+  if (name == "offload-skip") return ParseWords(name, text, options.skipped);
+  if (name == "offload-tag") {
     options.tag = Trim(text);
     if (options.tag.empty() || options.tag.size() > kMaxTagBytes) {
       return Fail("--{}: {} bytes long; use 1 to {}", name, options.tag.size(), kMaxTagBytes);

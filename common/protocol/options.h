@@ -20,6 +20,10 @@ constexpr auto NamesOf(Offload /*tag*/) {
 enum class ExecutionPath : std::uint8_t { kGpu, kBatch, kCpu, kShared };
 constexpr auto NamesOf(ExecutionPath /*tag*/) { return Names("gpu", "batch", "cpu", "shared"); }
 
+// A change that leaves the same program on the same GPUs, so that no path need be declared for it.
+enum class Speedup : std::uint8_t { kMoreCores };
+constexpr auto NamesOf(Speedup /*tag*/) { return Names("more_cores"); }
+
 // What a job found when it tested whether it could be rolled back to the request as submitted.
 enum class DryRun : std::uint8_t { kNone, kPassed, kNoUpdate, kNoRequeue };
 constexpr auto NamesOf(DryRun /*tag*/) {
@@ -32,6 +36,7 @@ struct JobOptions {
   std::string tag;
   std::optional<double> size;
   TraceMode trace = TraceMode::kSampled;
+  std::set<Speedup> skipped;
 };
 
 struct OptionSpec {
@@ -40,7 +45,7 @@ struct OptionSpec {
   const char* help;
 };
 
-inline constexpr std::array<OptionSpec, 5> kOptionSpecs{{
+inline constexpr std::array<OptionSpec, 6> kOptionSpecs{{
     {"offload", "MODE",
      "advise: profile and report. auto: also apply what earlier runs showed. gpu, batch, cpu or "
      "shared: apply that choice now. off: do nothing."},
@@ -49,6 +54,7 @@ inline constexpr std::array<OptionSpec, 5> kOptionSpecs{{
     {"offload-size", "N", "The problem size. Runs of different sizes are judged apart."},
     {"offload-trace", "MODE",
      "How much of the GPU work to trace: sampled (the default), full or none."},
+    {"offload-skip", "LIST", "Changes that auto must not try: more_cores."},
 }};
 
 // Values as typed, by option name.

@@ -21,13 +21,10 @@ struct NumberKey {
 
 Result<> SetKey(const std::string& key, std::string_view value, const Path& folder,
                 SiteConfig& config) {
-  const std::map<std::string, Path*> paths{{"spool", &config.spool},
-                                           {"stage", &config.staging},
-                                           {"socket", &config.socket},
-                                           {"index", &config.index},
-                                           {"policy", &config.policy},
-                                           {"audit", &config.audit},
-                                           {"kill_switch", &config.kill_switch}};
+  const std::map<std::string, Path*> paths{
+      {"spool", &config.spool},     {"stage", &config.staging},          {"socket", &config.socket},
+      {"index", &config.index},     {"policy", &config.policy},          {"audit", &config.audit},
+      {"metrics", &config.metrics}, {"kill_switch", &config.kill_switch}};
   namespace time = std::chrono;
   // The deadline holds up the whole controller.
   const std::map<std::string, NumberKey> numbers{

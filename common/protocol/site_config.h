@@ -18,12 +18,15 @@ struct SiteConfig {
   std::chrono::microseconds refresh_wait{500};
   std::chrono::seconds status_period{45};
   std::uint64_t audit_limit_mb = 10'240;
-  Path audit;  // empty: `audit`, beside the index
+  Path audit;    // empty: `audit`, beside the index
+  Path metrics;  // empty: the service writes none
   Path kill_switch = "/etc/slurm/sadvise.off";
   std::chrono::days keep{180};
   std::size_t keep_jobs = 50'000;  // of each user
 
   Path AuditFolder() const { return audit.empty() ? index.parent_path() / "audit" : audit; }
+  // Older figures of a running job do not show how it is now.
+  std::chrono::seconds StaleAge() const { return 3 * status_period + std::chrono::seconds(10); }
   bool SwitchedOff() const;
 };
 

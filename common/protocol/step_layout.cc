@@ -14,7 +14,7 @@ struct SrunOption {
   const char* as_in = nullptr;  // the job's variable, whose value it may only repeat
 };
 
-constexpr std::array<SrunOption, 20> kHarmless{{
+constexpr std::array<SrunOption, 21> kHarmless{{
     {"mpi"},
     {"export"},
     {"cpu-bind"},
@@ -22,6 +22,7 @@ constexpr std::array<SrunOption, 20> kHarmless{{
     {"gpu-bind"},
     {"open-mode"},
     {"offload-trace"},
+    {"offload-skip"},
     {"output", 'o'},
     {"error", 'e'},
     {"job-name", 'J'},

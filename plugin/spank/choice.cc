@@ -69,6 +69,9 @@ bool TakeBackChoice(const Variables& job) {
     back = elsewhere && (HasGpus(job) || second_start);
   } else if (mode == Name(ExecutionPath::kGpu) && !target.empty()) {
     back = elsewhere && !HasGpus(job);
+  } else if (rollback_plan.changed_cores > 0) {
+    if (const auto cores = ParseNumber<std::uint32_t>(job.Get("SLURM_JOB_CPUS_PER_NODE")))
+      back = *cores < rollback_plan.changed_cores;
   } else if (!target.empty()) {
     back = rollback_plan.changed &&
            ParseNumber<std::uint32_t>(job.Get("SLURM_GPUS_ON_NODE")) > rollback_plan.changed_gpus;

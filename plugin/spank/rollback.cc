@@ -32,10 +32,16 @@ auto Persist(seconds patience, Attempt attempt) {
 
 std::string DescribeChange(const RollbackPlan& rollback_plan) {
   if (rollback_plan.request.partition.empty()) return "changed";
+  if (rollback_plan.changed_cores > 0) return "given more cores";
   return rollback_plan.changed_gpus == 0 ? "moved to CPUs" : "given fewer GPUs";
 }
 
-std::string AsSettings(const Move& request) {
+std::string AsSettings(const RollbackPlan& rollback_plan) {
+  const Move& request = rollback_plan.request;
+  if (rollback_plan.changed_cores > 0) {
+    return Format("CPUsPerTask={0} NumCPUs={1} MinCPUsNode={1}", request.cpus_per_task,
+                  request.tasks * request.cpus_per_task);
+  }
   std::string settings = Format("Partition={} Gres=", request.partition);
   for (const std::string& gres : request.gres)
     settings += Format("{}{}", settings.ends_with('=') ? "" : ",", gres);
@@ -160,7 +166,7 @@ void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
       "{}\nsadvise: Slurm would not restore its request ({}){}. To run it as submitted:\n"
       "  scontrol update JobId={} {}; scontrol release {}",
       lead, restored.error().message, held ? ", so the job is held" : "", job_.id,
-      AsSettings(request), job_.id);
+      AsSettings(plan_), job_.id);
 }
 
 std::string Rollback::Conclude(const std::string& fault) {

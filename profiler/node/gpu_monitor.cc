@@ -66,6 +66,8 @@ const GpuReading& GpuMonitor::Sample() {
       reading_.link = {std::max(best.generation, now_link.generation),
                        std::max(best.width, now_link.width)};
     }
+  } else {
+    reading_.idle_seconds = 0;  // it may be at work unseen
   }
   reading_.peak_memory_bytes =
       std::max(reading_.peak_memory_bytes, device_.UsedMemoryBytes().value_or(0));

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-SADVISE = str(ROOT / "build/bin/sadvise")
+SADVISE = os.environ.get("SADVISE_PROGRAM", str(ROOT / "build/bin/sadvise"))
 WORKLOADS = ROOT / "build/tests/bin"
 
 NSYS = ["nsys", "profile", "-t", "cuda", "-s", "none", "--resolve-symbols=false", "-o", "trace"]

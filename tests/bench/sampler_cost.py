@@ -17,7 +17,9 @@ while time.time() < end: numpy.sin(numpy.ones(99999))"""
 
 
 def children_of(process: int) -> list[int]:
-    return [int(pid) for pid in Path(f"/proc/{process}/task/{process}/children").read_text().split()]
+    return [
+        int(pid) for pid in Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    ]
 
 
 def sampler_seconds(run: int) -> float:

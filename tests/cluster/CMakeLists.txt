@@ -6,6 +6,8 @@ sadvise_test(cluster LABEL cluster SECONDS 70
   PARTS
     rollback 165 RollbackTest.*
     site 65 SiteTest.*
+    workflows 60 Workflows.*
+    running 55 Running.*:Unmodified.*
     loop 50 Loop.*
     faults 45 Faults.*
     submission 40 Submission.*

@@ -2,6 +2,7 @@
 // simulated.
 #include <fstream>
 
+#include "tests/support/golden.h"
 #include "tests/support/slurm_test.h"
 
 namespace sadvise {
@@ -15,7 +16,9 @@ class Running : public SlurmTest {
  protected:
   static void SetUpTestSuite() {
     Start("");
-    std::ofstream(SiteFile("sadvise.conf"), std::ios::app) << "status_period_s = 1\n";
+    std::ofstream(SiteFile("sadvise.conf"), std::ios::app)
+        << "status_period_s = 1\nmetrics = service.prom\n";
+    Service("stop");
   }
 
   Json StatusOf(const std::string& job) const {
@@ -88,6 +91,77 @@ TEST_F(Running, AnArrayIsATableOfTasksAndEachHasItsOwnReport) {
               ContainsRegex(array.id + "_3 .* failed\n"));
   EXPECT_EQ(InCluster("sadvise report " + array.id + "_9").exit_code, 1);
   EXPECT_GT(Sadvise(Format("compare {} {}_5", fourth.id, array.id)).at("speedup"), 1);
+}
+
+TEST_F(Running, AnIdleJobIsWarnedAndThenCancelledButNotInShadowOrUntold) {
+  const auto set_policy = [&](const char* stage, const char* program) {
+    SetPolicy(Format(
+        "version: 1\nstage: {}\nidle_gpus: {{warn_after_minutes: 0.02, cancel_after_minutes: 0.04, "
+        "mail_program: {}, except: {{name: keep}}}}",
+        stage, program));
+  };
+  const auto actions = [&] {
+    std::map<std::string, std::string> of_job;
+    const Json answer = Json::parse(InCluster("sadvise idle --format json").out);
+    for (const Json& job : answer.at("jobs"))
+      of_job[job.at("shown_id")] =
+          job.at("fault").get<std::string>().empty() ? job.at("action") : "failed";
+    return of_job;
+  };
+  const Path mail = scratch_.Write("mail", "#!/bin/sh\n{ echo \"$2\"; cat; } >>\"$0box\"\n");
+  const Path mailbox = scratch_.path() / "mailbox";
+  set_policy("shadow", mail.c_str());
+  const Job busy = Submit(options_ + "--gres=gpu:1", wait_);
+  const Job kept = Submit(idle_options_ + "-J keep", wait_);
+  // Its last task has the array's own id, and its first does not look idle.
+  const Job array = Submit(
+      idle_options_ + "--array=0-1",
+      "[ $SLURM_ARRAY_TASK_ID = 1 ] || scontrol update JobId=$SLURM_JOB_ID Name=keep\n" + wait_);
+  const std::string idle = array.id + "_1";
+  ASSERT_TRUE(Eventually([&] { return actions()[idle] == "shadowed"; }));
+  set_policy("apply", "/bin/false");
+  ASSERT_TRUE(Eventually([&] { return StatusOf(idle).at("idle_seconds") > 5; }));
+  EXPECT_EQ(actions()[idle], "failed");
+  set_policy("apply", mail.c_str());
+  EXPECT_THAT(InCluster("sadvise idle --dry-run").out, HasSubstr("would be warned"));
+  EXPECT_FALSE(std::filesystem::exists(mailbox));
+
+  EXPECT_EQ(actions()[idle], "warn");
+  ASSERT_TRUE(Eventually([&] { return actions()[idle] == "cancel"; }));
+  EXPECT_THAT(WithoutNumbers(TextOf(mailbox)),
+              ContainsRegex("^sadvise: idle GPUs in job #\n[^:]*:\n\n  job #_# .*may be "
+                            "cancelled.*\nsadvise: cancelled job #\n"));
+  LetJobsEnd();
+  EXPECT_EQ(Await({idle}).Field("JobState"), "CANCELLED");
+  for (const Job& job : {busy, kept, Job{array.id + "_0"}})
+    EXPECT_EQ(Await(job).Field("JobState"), "COMPLETED") << job.id;
+}
+
+TEST_F(Running, PrometheusScrapesJobsAndTheServiceAndTakesOurRulesAndQueries) {
+  const Path tools = BuildFolder() / "test-tools/usr/bin";
+  if (!std::filesystem::exists(tools / "prometheus")) GTEST_SKIP() << "see scripts/get-test-tools";
+  const Job job = Submit(options_ + "--gres=gpu:1", wait_);
+  StatusOf(job.id);
+  const Ran ran =
+      InCluster(Format("sadvise status --all --format prometheus -o jobs.prom && sadvise fleet "
+                       "--format prometheus -o fleet.prom && "
+                       "ln -s {} . && PATH={}:$PATH /usr/bin/python3 {}",
+                       Quoted(SiteFile("service.prom")), Quoted(tools),
+                       Quoted(SourceFolder() / "tests/cluster/scrape.py")));
+  ASSERT_EQ(ran.exit_code, 0) << ran;
+  const Json answers = Json::parse(ran.out);
+  EXPECT_EQ(answers.at("GPUs of watched jobs"), Json({1.0}));
+  EXPECT_NEAR(answers.at("Their utilisation").at(0), 0.05, 1e-6);
+  EXPECT_EQ(answers.at("Faults of the service"), Json({0.0}));
+  EXPECT_EQ(answers.at("alerts"),
+            Json({"SadviseServiceDown", "SadviseServiceFault", "SadviseServiceSlow",
+                  "SadviseJobFiguresStale", "SadviseIdleGpus"}));
+  ASSERT_TRUE(WriteFile(SiteFile("policy.yaml"), "broken"));
+  EXPECT_TRUE(Eventually([] {
+    return Contains(TextOf(SiteFile("service.prom")),
+                    "sadvise_service_faults{subject=\"policy\"} 1\n");
+  }));
+  LetJobsEnd();
 }
 
 }  // namespace

@@ -17,13 +17,20 @@ class HostSampler : public testing::Test {
       GTEST_SKIP() << "this build has no py-spy";
   }
 
-  // Line 4 of the program repeats for some seconds.
-  Profiled Python(const std::string& set_up, const std::string& line) {
-    const Path program =
-        scratch_.Write("job.py", Format("import os, subprocess, time; {}\nend = time.time() + "
-                                        "3.5\nwhile time.time() < end:\n    {}\n",
-                                        set_up, line));
-    return Profile("/usr/bin/python3 " + Quoted(program));
+  // Line 4 of the program repeats for some seconds. On a slow machine the sampler's budget pays for
+  // fewer samples, so the program then runs again, for longer.
+  Profiled Python(const std::string& set_up, const std::string& line,
+                  std::uint64_t least_samples = 20) {
+    for (double seconds = 3.5;; seconds *= 3.5) {
+      const Path program =
+          scratch_.Write("job.py", Format("import os, subprocess, time; {}\nend = time.time() + "
+                                          "{}\nwhile time.time() < end:\n    {}\n",
+                                          set_up, seconds, line));
+      Profiled run = Profile("/usr/bin/python3 " + Quoted(program));
+      if (seconds > 40 || Contains(run.notes(), "kernel.") ||
+          run.summary.host_profile.value_or(HostProfile{}).samples >= least_samples)
+        return run;
+    }
   }
 
   // Nothing where the kernel forbids it, which the report must then say.
@@ -69,7 +76,7 @@ TEST_F(HostSampler, NamesTheLineOfANativeProgram) {
 }
 
 TEST_F(HostSampler, KeepsItsSamplesOfAJobThatIsKilled) {
-  const Profiled run = Python("import signal; signal.alarm(5)", "time.sleep(9)");
+  const Profiled run = Python("import signal; signal.alarm(5)", "time.sleep(9)", 1);
   EXPECT_EQ(run.summary.exit_code, 128 + 14);
   if (run.notes().find("kernel.") != std::string::npos)
     GTEST_SKIP() << "this kernel forbids sampling";

@@ -9,6 +9,7 @@ function(sadvise_stand_in target name)
 endfunction()
 
 sadvise_stand_in(stand_in_nvml nvidia-ml stand_in_nvml.cc)
+sadvise_never_sanitize(stand_in_nvml)  # see tests/stand_ins
 
 if(HAVE_CUDA)
   add_library(cupti_recorder MODULE recorder.cc)

@@ -24,3 +24,8 @@ if(HAVE_SLURM)
   set_target_properties(broken_spank PROPERTIES PREFIX "" OUTPUT_NAME spank_sadvise
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/broken)
 endif()
+
+# With Clang, a sanitized library needs symbols that the program which loads it does not export.
+foreach(library stand_in_gpus stand_in_unused_gpus stand_in_node)
+  sadvise_never_sanitize(${library})
+endforeach()

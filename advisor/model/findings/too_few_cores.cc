@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "advisor/model/core_use.h"
 #include "advisor/model/finding_rules.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
@@ -11,8 +12,6 @@ namespace {
 
 // Of the time that threads ran. A job's helper threads always queue a little.
 constexpr double kLeastQueuedShare = 0.4;
-// Threads that queue beside idle cores are badly pinned, or other jobs are in their way.
-constexpr double kLeastUsedShare = 0.7;
 
 // With a core for each thread, the host's work shrinks by the share of it that was spent queued.
 std::optional<Finding> FindQueuedThreads(const FindingContext& context, RemainingTime& remaining) {
@@ -24,10 +23,7 @@ std::optional<Finding> FindQueuedThreads(const FindingContext& context, Remainin
   for (HostCause& cause : remaining.causes) {
     const double running = Seconds(cause.time.cpu_ns);
     const double queued = Seconds(cause.time.queued_ns);
-    const bool of_job =
-        cause.activity == HostActivity::kLoadingData || cause.activity >= HostActivity::kOptimizer;
-    if (!of_job || !cause.recurs || queued <= kLeastQueuedShare * running ||
-        running < kLeastUsedShare * cores * Seconds(cause.time.ns))
+    if (!FillsCores(cause, cores) || !cause.recurs || queued <= kLeastQueuedShare * running)
       continue;
     crowded += cause.time;
     seconds += Take(cause.seconds, queued / (queued + running));

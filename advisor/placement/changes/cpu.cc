@@ -23,8 +23,18 @@ std::optional<double> BillingOfSlice(const JobContext& job) {
   return slurm::AmountOf(tres, "cpu") + slurm::kCoresPerGpu * gpus;
 }
 
+// A script that reads its mode may well have another command for CPUs.
+Result<> CheckRunsOnCpus(const JobContext& job) {
+  const auto reads_mode = [](const std::string& word) { return Contains(word, kModeVariable); };
+  if (job.application == nullptr || std::ranges::any_of(job.words, reads_mode)) return {};
+  const std::string demand = slurm::FindPhrase(job.words, job.application->needs_gpu);
+  if (demand.empty()) return {};
+  const std::string& remedy = job.application->without_gpu;
+  return Fail("`{}` demands a GPU{}{}", CutText(demand, 64), remedy.empty() ? "" : "; ", remedy);
+}
+
 void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
-  const Result<Move> move = MoveToCpus(job);
+  const Result<Move> move = CheckRunsOnCpus(job).and_then([&] { return MoveToCpus(job); });
   if (move) {
     ticket.cpu = CandidateOf(record::Change::kCpu, *move, job);
     moves[{record::Change::kCpu, ""}] = *move;

@@ -40,7 +40,7 @@ class FleetCommand : public testing::Test {
   }
 
   Ran Sadvise(const std::string& words) const {
-    return scratch_.Shell("TZ=UTC SADVISE_CONF=sadvise.conf sadvise " + words);
+    return scratch_.Shell("TZ=UTC SLURM_CONF=/dev/null SADVISE_CONF=sadvise.conf sadvise " + words);
   }
   Json Figures(const std::string& options = "") const {
     return Json::parse(Sadvise("fleet --format json " + options).out);

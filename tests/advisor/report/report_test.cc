@@ -88,8 +88,8 @@ TEST(Reports, AHealthyJobGetsNoFindings) {
 }
 
 TEST(Reports, OnTheSuiteAreThoseThatTheDocsShow) {
-  const Ran ran = Scratch().Shell(
-      Format("/usr/bin/python3 -B {} --check", Quoted(SourceFolder() / "tests/bench/verdicts.py")));
+  const Ran ran = Scratch().Shell(Format("SADVISE_PROGRAM=sadvise /usr/bin/python3 -B {} --check",
+                                         Quoted(SourceFolder() / "tests/bench/verdicts.py")));
   EXPECT_EQ(ran.exit_code, 0) << ran;
 }
 

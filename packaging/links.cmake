@@ -1,4 +1,4 @@
-# Puts into each staged Debian package what the system looks for outside the prefix.
+# Puts into each staged Debian package or RPM what the system looks for outside the prefix.
 set(prefix ${CPACK_PACKAGING_INSTALL_PREFIX})
 
 function(link component pattern system_folder)
@@ -21,5 +21,9 @@ set(stage ${CPACK_TEMPORARY_DIRECTORY})
 if(EXISTS ${stage}/node)
   configure_file(${stage}/node${prefix}/share/sadvise/plugstack.conf
     ${stage}/node/etc/slurm/plugstack.conf.d/sadvise.conf COPYONLY)
-  file(COPY ${stage}/controller${prefix}/lib/systemd DESTINATION ${stage}/controller/lib)
+  set(units lib)
+  if(CPACK_GENERATOR STREQUAL RPM)
+    set(units usr/lib)
+  endif()
+  file(COPY ${stage}/controller${prefix}/lib/systemd DESTINATION ${stage}/controller/${units})
 endif()

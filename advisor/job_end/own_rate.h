@@ -1,0 +1,15 @@
+// The speed that an application reports of itself, such as ns/day.
+#pragma once
+
+#include "advisor/job_end/work_signs.h"
+#include "advisor/record/record.h"
+
+namespace sadvise::job_end {
+
+// The mean over the reports in the last 4 MiB of one of the job's `outputs`, each weighted by its
+// seconds. Failing that, the last report in the log that `search` finds. If it finds several, some
+// may be another job's, and none counts.
+record::OwnRate ReadOwnRate(const policy::RatePattern& pattern,
+                            const std::vector<OutputFile>& outputs, const FileSearch& search);
+
+}  // namespace sadvise::job_end

@@ -1,0 +1,130 @@
+// Gives a job whose GPU waits for its threads more cores, up to its GPUs' share of the node.
+#include <algorithm>
+#include <cmath>
+
+#include "advisor/placement/change_kind.h"
+#include "common/base/quantities.h"
+
+namespace sadvise::placement {
+namespace {
+
+// Beside the whole share, which may cost more than it gains.
+constexpr std::uint64_t kModestFactor = 4;
+// Assumed: of the work that fills the cores, the share that more of them can divide.
+constexpr double kParallelShare = 0.85;
+// A job's helper threads always queue a little.
+constexpr double kLeastCrowding = 1.4;
+constexpr const char* kThreadsVariable = "OMP_NUM_THREADS";
+
+// What the job may take of any node that could hold it, and leave the other GPUs theirs.
+slurm::Tres ShareOfNode(const JobContext& job) {
+  const auto gpus = static_cast<double>(job.resources.gpus);
+  slurm::Tres wanted;
+  for (const std::string& gres : job.resources.gpu_gres) slurm::AddGres(gres, wanted);
+  slurm::Tres share;
+  for (const slurm::Tres& node : slurm::SourceOf(job.request, job.site.cluster).NodesFor(wanted)) {
+    for (const char* name : {"cpu", "mem"}) {
+      const double part = std::floor(slurm::AmountOf(node, name) * gpus /
+                                     std::max(slurm::AmountOf(node, "gres/gpu"), gpus));
+      double& least = share.try_emplace(name, part).first->second;
+      least = std::min(least, part);
+    }
+  }
+  return share;
+}
+
+record::ScriptThreads ThreadsOf(const slurm::Words& words) {
+  const auto mentions = [&](std::string_view text) {
+    return std::ranges::any_of(words,
+                               [&](const std::string& word) { return Contains(word, text); });
+  };
+  if (mentions("SLURM_CPUS_PER_TASK") || mentions("SLURM_CPUS_ON_NODE") || mentions("(nproc)"))
+    return record::ScriptThreads::kAsCores;
+  return mentions(kThreadsVariable) ? record::ScriptThreads::kFixed
+                                    : record::ScriptThreads::kUnsaid;
+}
+
+// A move drops how GPUs are bound and clocked, and names a number of tasks, by which some
+// frameworks then divide their GPUs.
+bool KeepsItsGpusThroughAMove(const JobContext& job) {
+  const slurm::RequestedResources& had = job.resources;
+  const Request& request = job.request;
+  return had.gpus > 0 && !had.shares_gpu && (had.gpus == 1 || request.tasks == 1) &&
+         !Contains(request.script, "--gpu-freq") && !Contains(request.submit_line, "--gpu-freq") &&
+         slurm::WhatWouldBreak(request, job.words, false).empty();
+}
+
+void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
+  if (!job.Allows(Speedup::kMoreCores) || job.request.script.empty() ||
+      !KeepsItsGpusThroughAMove(job))
+    return;
+  const slurm::Tres share = ShareOfNode(job);
+  const auto most = static_cast<std::uint64_t>(slurm::AmountOf(share, "cpu"));
+  const std::uint64_t threads = slurm::SourceOf(job.request, job.site.cluster).threads;
+  const std::uint64_t held = (job.resources.cores + threads - 1) / threads * threads;
+  for (const std::uint64_t cores : std::set{std::min(kModestFactor * held, most), most}) {
+    if (cores <= held) continue;
+    const Result<Move> move = MoveTo(
+        job,
+        {{job.association.partition}, job.resources.gpu_gres, static_cast<std::uint32_t>(cores)});
+    if (!move || std::uint64_t{move->tasks} * move->cpus_per_task <= held ||
+        slurm::AmountOf(TresOf(*move, job), "mem") >
+            std::max<double>(slurm::AmountOf(share, "mem"), job.resources.memory_mb))
+      continue;
+    record::CandidateChange candidate = CandidateOf(record::Change::kMoreCores, *move, job);
+    candidate.cores = move->tasks * move->cpus_per_task;
+    candidate.threads = ThreadsOf(job.words);
+    moves[{candidate.change, candidate.Variant()}] = *move;
+    ticket.gpu_offers.push_back(std::move(candidate));
+  }
+}
+
+bool IsCrowded(const model::CoreUse& use) { return use.wanted >= kLeastCrowding * use.held; }
+
+// Threads that are there already gain nothing from a larger pool for each.
+bool GetsThreadsFromUs(record::ScriptThreads threads, const model::CoreUse& use) {
+  return threads == record::ScriptThreads::kUnsaid && use.has_thread_pool && !IsCrowded(use);
+}
+
+// Amdahl's law, over the time for which the GPU waited with the cores full. It may gain nothing.
+std::optional<Estimate> Predict(const record::CandidateChange& candidate,
+                                const record::RunRecord& baseline) {
+  if (!baseline.cores || baseline.measured.seconds <= 0) return std::nullopt;
+  const model::CoreUse& use = *baseline.cores;
+  const bool grows = candidate.threads == record::ScriptThreads::kAsCores ||
+                     GetsThreadsFromUs(candidate.threads, use);
+  if (!grows && !IsCrowded(use)) return std::nullopt;
+  const double used = grows ? candidate.cores : std::min<double>(candidate.cores, use.wanted);
+  if (used <= use.held) return std::nullopt;
+  const double wall = baseline.measured.seconds;
+  const double at_best = std::min(use.full_seconds, wall) * (1 - use.held / used);
+  Estimate estimate = record::Scaled(baseline.measured, 1 - kParallelShare * at_best / wall);
+  estimate.low = wall - at_best;
+  estimate.high = wall;
+  estimate.basis = Basis::kModelled;
+  return estimate;
+}
+
+void SetVariables(const JobContext& job, const record::Evidence& evidence,
+                  Environment& environment) {
+  const std::optional<model::CoreUse>& use = evidence.Baseline()->cores;
+  if (use && GetsThreadsFromUs(ThreadsOf(job.words), *use)) {
+    environment[Format("{}{}", kCarriedSettingPrefix, kThreadsVariable)] =
+        environment.at("SLURM_CPUS_PER_TASK");
+  }
+}
+
+}  // namespace
+
+const ChangeKind kMoreCoresChange{
+    .propose = Propose,
+    .predict = Predict,
+    .moves = true,
+    .set_variables = SetVariables,
+    .describe = [](const auto& candidate,
+                   const Moves& /*moves*/) { return FormatCores(candidate.cores); },
+    .describe_next_run =
+        [](const Plan& plan) { return TriedOrStaysOn(plan, FormatCores(plan.candidate.cores)); },
+};
+
+}  // namespace sadvise::placement

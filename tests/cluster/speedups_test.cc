@@ -1,0 +1,99 @@
+// Jobs that declare nothing, and other people's programs. The GPUs are fake.
+#include "tests/cluster/site.h"
+
+namespace sadvise {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Unmodified : public SiteTest {
+ protected:
+  static void SetUpTestSuite() { Start(""); }
+
+  // How full a job's cores are turns on this machine's load, so its record is made to say so.
+  void RunCrowded(const std::string& script) const {
+    const Job job = RunJob(kOptions, script);
+    record::RunRecord record = RecordOf(job);
+    record.measured = {100, 100, 100, Basis::kMeasured, 33 * 100.0 / 3600};
+    record.cores = model::CoreUse{1, 1, 90, true};
+    ASSERT_TRUE(history::Spool::Amend(RecordFile(job), record));
+  }
+
+  void IncludeApplications() const {
+    SetRules(Format("include: '{}'", (SourceFolder() / "policies/applications.yaml").string()));
+  }
+
+  static constexpr const char* kOptions = "--offload=auto --gres=gpu:1 --open-mode=append";
+};
+
+TEST_F(Unmodified, AJobThatIsShortOfCoresGetsMoreAndKeepsThem) {
+  scratch_.Write(
+      "work", "#!/bin/sh\necho $SLURM_CPUS_ON_NODE $SLURM_GPUS_ON_NODE $OMP_NUM_THREADS.; seq 900");
+  RunCrowded("srun ./work");
+  const Job trial = RunJob(kOptions, "srun ./work");
+  EXPECT_EQ(trial.choice, "more_cores trial") << trial.reason;
+  EXPECT_THAT(trial.output, StartsWith("16 1 16.\n"));
+  EXPECT_EQ(RunJob(kOptions, "srun ./work").choice, "more_cores");
+  EXPECT_EQ(
+      RunJob(kOptions + std::string(" --offload-skip=more_cores"), "srun ./work").Field("NumCPUs"),
+      "1");
+}
+
+TEST_F(Unmodified, AJobThatMoreCoresBreakStartsAgainWithItsOwn) {
+  scratch_.Write("work",
+                 "#!/bin/sh\necho cores $SLURM_CPUS_ON_NODE $SLURM_CPUS_PER_TASK$OMP_NUM_THREADS.\n"
+                 "[ $SLURM_CPUS_ON_NODE = 1 ] && seq 900");
+  RunCrowded("./work");
+  const Job trial = RunJob(kOptions, "./work");
+  EXPECT_THAT(trial.output, ContainsRegex("^cores 16 1616.\n.*given more cores.*\ncores 1 .\n1\n"));
+  EXPECT_EQ(trial.Field("JobState") + " " + trial.Field("Restarts"), "COMPLETED 1");
+  EXPECT_EQ(Submit(kOptions + std::string(" -H"), "./work").choice, "none");
+}
+
+TEST_F(Unmodified, LammpsIsKnownByWhatRanAndCountsItsSteps) {
+  if (scratch_.Shell("command -v lmp").exit_code != 0) GTEST_SKIP() << "needs LAMMPS";
+  IncludeApplications();
+  scratch_.Write("in.lj", R"(lattice fcc 0.8442
+region box block 0 8 0 8 0 8
+create_box 1 box
+create_atoms 1 box
+mass 1 1.0
+velocity all create 1.44 1
+pair_style lj/cut 2.5
+pair_coeff 1 1 1.0 1.0
+fix 1 all nve
+run 200
+run 1300
+)");
+  scratch_.Write("simulate", "#!/bin/sh\nOMPI_MCA_ess_singleton_isolated=1 exec lmp -in in.lj\n");
+  const Job job = RunJob("--offload=advise", "./simulate");
+  const record::RunRecord record = RecordOf(job);
+  EXPECT_EQ(record.submission.application, "lammps") << job.output;
+  EXPECT_NEAR(record.ending.work, 1500, 2);
+  EXPECT_THAT(job.output, ContainsRegex("own account it ran at [0-9,.]+ timesteps/s"));
+}
+
+TEST_F(Unmodified, GromacsIsReadFromItsLogAndSpokenOfInItsOwnUnit) {
+  if (scratch_.Shell("command -v gmx").exit_code != 0) GTEST_SKIP() << "needs GROMACS";
+  IncludeApplications();
+  scratch_.Write("topol.top",
+                 "#include \"oplsaa.ff/forcefield.itp\"\n#include \"oplsaa.ff/spce.itp\"\n"
+                 "[ system ]\nwater\n[ molecules ]\n");
+  scratch_.Write("grompp.mdp",
+                 "nsteps = 1000\ndt = 0.0005\nrcoulomb = 0.7\nrvdw = 0.7\nrlist = 0.7\n");
+  const Ran prepared =
+      scratch_.Shell("gmx solvate -cs spc216 -box 1.86206 -p -o conf && gmx grompp");
+  ASSERT_EQ(prepared.exit_code, 0) << prepared;
+  const std::string script = "gmx mdrun -nt 1 -pin off 2>/dev/null";
+  const Job first = RunJob("--offload=advise", script);
+  EXPECT_NEAR(RecordOf(first).ending.work / 86'400, 0.0005, 0.00002) << "nanoseconds";
+  EXPECT_THAT(RunJob("--offload=advise", script).output,
+              ContainsRegex("ns/day, against [0-9,.]+ in job " + first.id));
+  EXPECT_THAT(Submit("-H --offload=cpu --gres=gpu:1", "gmx mdrun -nb gpu").message,
+              HasSubstr("`-nb gpu` demands a GPU"));
+}
+
+}  // namespace
+}  // namespace sadvise
