@@ -43,6 +43,7 @@ applications:
     commands: [lmp, lmp_*]
     only_with: &lammps_gpu [-sf gpu, -suffix gpu, -sf hybrid gpu, -pk gpu, -package gpu]
     rate: *lammps_rate
+    threads_variable: OMP_NUM_THREADS
     needs_gpu: *lammps_gpu
     without_gpu: with SADVISE_MODE=cpu, give -sf omp in its place
     advice: >
@@ -54,6 +55,7 @@ applications:
   - name: lammps
     commands: [lmp, lmp_*]
     rate: *lammps_rate
+    threads_variable: OMP_NUM_THREADS
 
   - name: amber
     commands: [pmemd, pmemd.*, sander, sander.*]

@@ -81,7 +81,8 @@ std::string DescribeOwnRate(const record::RunRecord& run, const record::Ticket& 
   const record::RunRecord* before = earlier.Baseline();
   const bool compares = before != nullptr && before->ending.rate.unit == rate.unit;
   return Format(
-      "By its own account it ran at {} {}{}.", figure(rate.value), rate.unit,
+      "By {} it ran at {} {}{}.", rate.log.empty() ? "its own account" : rate.log,
+      figure(rate.value), rate.unit,
       compares ? Format(", against {} in job {}", figure(before->ending.rate.value), before->job)
                : "");
 }

@@ -67,7 +67,7 @@ Result<> ShowFleet(const FleetArguments& given) {
   const std::size_t top = given.top.value_or(for_people ? kTopForPeople : kTopForPrograms);
   fleet::FleetAggregator aggregator(period, top, given.filter);
   const auto add = [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); };
-  const Result<> read = site.and_then([&](const SiteConfig& config) -> Result<> {
+  Result<> read = site.and_then([&](const SiteConfig& config) -> Result<> {
     if (given.mine) fleet::GatherOwnRuns(config, period, add);
     return given.mine ? Result<>{}
                       : fleet::GatherRuns(config, period, add).map_error([](const Error& error) {

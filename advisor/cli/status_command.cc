@@ -1,6 +1,7 @@
 // `sadvise status`. It needs only squeue and the spool, so it works on a login node.
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <thread>
 
@@ -62,8 +63,11 @@ Result<bool> ShowStatus(const SiteConfig& site, const StatusArguments& given,
   if (!running) return Pass(running);
   const job_end::Assessor assessor = job_end::Assessor::OfSite();
   std::vector<assess::JobStatus> jobs;
+  std::size_t forbidden = 0;
   for (const slurm::RunningJob& job : *running) {
     if (!IsNamed(job, given.job)) continue;
+    const Path folder = history::Spool(site.spool).JobFolder(job.uid, job.id);
+    forbidden += access(folder.c_str(), R_OK) != 0 && errno == EACCES ? 1 : 0;
     assess::JobStatus status = ReadStatus(job, site, assessor);
     if (!given.idle_minutes || IsIdle(status, *given.idle_minutes, site))
       jobs.push_back(std::move(status));
@@ -77,6 +81,8 @@ Result<bool> ShowStatus(const SiteConfig& site, const StatusArguments& given,
                : Format("Job {0} is not running. If it has ended, try: sadvise report {0}\n",
                         Printable(given.job));
   }
+  if (forbidden > 0)
+    Complain({Format("jobs whose figures you may not read: {}; run this as SlurmUser", forbidden)});
   text.insert(0, lead);
   if (given.format == StatusFormat::kJson) text = Dump(report::StatusJson(jobs), 2) + "\n";
   const bool as_metrics = given.format == StatusFormat::kPrometheus;

@@ -30,6 +30,31 @@ std::optional<IdleStretch> ReadStretch(const SiteConfig& site, const slurm::Runn
                   : std::nullopt;
 }
 
+std::uint64_t CountGpuCalls(const SiteConfig& site, const slurm::RunningJob& job) {
+  RunMerger merger;
+  if (!history::MergeSoFar(history::Spool(site.spool).JobFolder(job.uid, job.id), merger)) return 0;
+  const Run run = std::move(merger).Finish();
+  return run.work.kernels.count + record::CallCountsOf(run.work).copies;
+}
+
+// NVML's samples can miss short bursts of work, which the profiler counts. So a stretch begins no
+// sooner than the call of ours that first found today's count.
+Result<> ShortenByCalls(SqlFile& notes, bool act, IdleJob& idle) {
+  if (idle.gpu_calls == 0) return {};
+  const SqlFile::Row key{std::to_string(idle.job.id), std::to_string(idle.job.start),
+                         std::to_string(idle.gpu_calls)};
+  const auto seen =
+      notes.Column("SELECT at FROM counted WHERE job = ? AND start = ? AND calls = ?", key);
+  if (!seen) return Pass(seen);
+  const double since = seen->empty()
+                           ? idle.stretch.until
+                           : ParseNumber<double>(seen->front()).value_or(idle.stretch.until);
+  idle.stretch.since = std::clamp(since, idle.stretch.since, idle.stretch.until);
+  if (!act || !seen->empty()) return {};
+  return notes.Run("REPLACE INTO counted VALUES (?, ?, ?, ?)",
+                   {key[0], key[1], key[2], std::to_string(std::time(nullptr))});
+}
+
 Result<std::optional<IdleWarning>> LastWarning(SqlFile& notes, const slurm::RunningJob& job) {
   std::optional<IdleWarning> warning;
   const auto take = [&](const SqlRow& row) {
@@ -77,8 +102,9 @@ void Warn(const policy::IdleGpuRules& rules, const Jobs& jobs, SqlFile& notes) {
   for (const IdleJob* idle : jobs)
     cancel_at = std::max(cancel_at, idle->decision.cancel_unix_seconds);
   if (cancel_at > 0) {
-    body += Format("\nA job whose GPUs stay idle may be cancelled from {}.\n",
-                   FormatUtc(cancel_at, "%F %R UTC"));
+    body += Format("\nA job whose GPUs stay idle may be cancelled in {}, from {}.\n",
+                   FormatDuration(static_cast<double>(cancel_at - std::time(nullptr))),
+                   FormatUtc(cancel_at, "%F %T UTC"));
   }
   const Result<> mailed = MailOwner(rules, jobs, "idle GPUs in", body);
   for (IdleJob* idle : jobs) {
@@ -99,7 +125,8 @@ void Cancel(const SiteConfig& site, const policy::IdleGpuRules& rules, const Job
     // mean the whole array.
     const auto now = ReadStretch(site, idle->job);
     const auto done =
-        now && now->Seconds() >= idle->stretch.Seconds()
+        now && now->Seconds() >= idle->stretch.Seconds() &&
+                CountGpuCalls(site, idle->job) == idle->gpu_calls
             ? slurm::RunSlurm({"scancel", "--state=RUNNING", Format("--user={}", idle->job.uid),
                                idle->job.shown_id})
             : Fail("it is no longer known to be idle");
@@ -115,8 +142,21 @@ void Cancel(const SiteConfig& site, const policy::IdleGpuRules& rules, const Job
   if (!mailed) cancelled.front()->fault = "it was cancelled, but " + mailed.error().message;
 }
 
+Result<> PrepareNotes(SqlFile& notes, bool act) {
+  const std::string expiry = std::to_string(act ? std::time(nullptr) - kNoteLifeSeconds : 0);
+  Result<> done;
+  for (const char* sql : {"CREATE TABLE IF NOT EXISTS warned (job INTEGER PRIMARY KEY, start "
+                          "INTEGER, at INTEGER, cancel_at INTEGER)",
+                          "CREATE TABLE IF NOT EXISTS counted (job INTEGER PRIMARY KEY, start "
+                          "INTEGER, calls INTEGER, at INTEGER)"})
+    done = done.and_then([&] { return notes.Run(sql); });
+  for (const char* sql : {"DELETE FROM warned WHERE at < ?", "DELETE FROM counted WHERE at < ?"})
+    done = done.and_then([&] { return notes.Run(sql, {expiry}); });
+  return done;
+}
+
 Result<std::vector<IdleJob>> FindIdleJobs(const SiteConfig& site, const policy::Policy& policy,
-                                          SqlFile& notes) {
+                                          SqlFile& notes, bool act) {
   const auto running = slurm::AskForRunningJobs(std::nullopt);
   if (!running) return Pass(running);
   std::vector<IdleJob> found;
@@ -124,11 +164,13 @@ Result<std::vector<IdleJob>> FindIdleJobs(const SiteConfig& site, const policy::
     // To cancel one component of a heterogeneous job would end the others.
     const auto stretch = Contains(job.shown_id, "+") ? std::nullopt : ReadStretch(site, job);
     if (!stretch) continue;
-    const auto warning = LastWarning(notes, job);
+    IdleJob idle{.job = job, .stretch = *stretch, .gpu_calls = CountGpuCalls(site, job)};
+    const auto warning =
+        ShortenByCalls(notes, act, idle).and_then([&] { return LastWarning(notes, job); });
     if (!warning) return Pass(warning);
-    const IdleDecision decision = DecideOnIdleJob(job, slurm::LookUp(job.uid), *stretch, *warning,
-                                                  policy, std::time(nullptr));
-    if (decision.action != IdleAction::kNone) found.push_back({job, *stretch, decision});
+    idle.decision = DecideOnIdleJob(job, slurm::LookUp(job.uid), idle.stretch, *warning, policy,
+                                    std::time(nullptr));
+    if (idle.decision.action != IdleAction::kNone) found.push_back(std::move(idle));
   }
   return found;
 }
@@ -149,14 +191,8 @@ Result<std::vector<IdleJob>> HandleIdleJobs(const SiteConfig& site, const policy
   std::error_code ignored;
   const Path file = folder / "idle.sqlite";
   SqlFile notes(act || std::filesystem::exists(file, ignored) ? file : ":memory:");
-  Result<> ready = notes.Run(
-      "CREATE TABLE IF NOT EXISTS warned (job INTEGER PRIMARY KEY, start INTEGER, at INTEGER,"
-      " cancel_at INTEGER)");
-  if (ready && act) {
-    ready = notes.Run("DELETE FROM warned WHERE at < ?",
-                      {std::to_string(std::time(nullptr) - kNoteLifeSeconds)});
-  }
-  auto jobs = ready.and_then([&] { return FindIdleJobs(site, policy, notes); });
+  auto jobs =
+      PrepareNotes(notes, act).and_then([&] { return FindIdleJobs(site, policy, notes, act); });
   if (!jobs || !act) return jobs;
 
   std::map<std::uint32_t, std::map<IdleAction, Jobs>> by_user;

@@ -10,7 +10,8 @@ struct IdleJob {
   slurm::RunningJob job;
   IdleStretch stretch;
   IdleDecision decision;
-  std::string fault;  // why that could not be done, if so
+  std::uint64_t gpu_calls = 0;  // the kernels and copies that were traced so far
+  std::string fault;            // why that could not be done, if so
 };
 
 // Returns the jobs that have been idle for long enough to be warned. A user gets one mail for all

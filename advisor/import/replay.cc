@@ -77,7 +77,9 @@ void Replay::Take(const SpanEvent& span, std::uint32_t /*id*/) {
 void Replay::Take(const CaptureEvent& capture, std::uint32_t /*id*/) {
   if (capture.begins) {
     if (open_captures_++ == 0) capture_start_ns_ = capture.time.start_ns;
-  } else if (open_captures_ > 0 && --open_captures_ == 0) {
+  } else if (open_captures_ > 1) {
+    --open_captures_;
+  } else if (std::exchange(open_captures_, 0) == 1) {
     reducer_.Add(reduce::CallEvent{.time = {capture_start_ns_, capture.time.end_ns},
                                    .kind = CallKind::kSetup,
                                    .thread = main_thread_});

@@ -6,22 +6,27 @@ namespace sadvise::job_end {
 namespace {
 
 constexpr std::size_t kMostRateBytes = std::size_t{4} << 20;
+constexpr std::size_t kMostLogNameBytes = 128;
 
 std::optional<double> PositiveIn(std::string_view line, const policy::Regex& pattern) {
   const auto number = ParseNumber<double>(pattern.Find(line).value_or(""));
   return number > 0.0 && number < 1e15 ? number : std::nullopt;
 }
 
-std::vector<record::OwnRate> ReportsIn(const OutputFile& file, const policy::RatePattern& pattern) {
+record::OwnRate RateIn(const OutputFile& file, const policy::RatePattern& pattern) {
   const std::string text = PartOf(file, kMostRateBytes, true);
-  std::vector<record::OwnRate> reports;
+  double work = 0;
+  double all_seconds = 0;
   double seconds = 0;
   for (const std::string_view line : Split(text, "\r\n")) {
     seconds = PositiveIn(line, pattern.seconds).value_or(seconds);
-    if (const auto value = seconds > 0 ? PositiveIn(line, pattern.value) : std::nullopt)
-      reports.push_back({*value, pattern.unit, std::exchange(seconds, 0)});
+    if (const auto value = seconds > 0 ? PositiveIn(line, pattern.value) : std::nullopt) {
+      work += *value * seconds;
+      all_seconds += std::exchange(seconds, 0);
+    }
   }
-  return reports;
+  return all_seconds > 0 ? record::OwnRate{work / all_seconds, pattern.unit, all_seconds}
+                         : record::OwnRate{};
 }
 
 }  // namespace
@@ -29,23 +34,17 @@ std::vector<record::OwnRate> ReportsIn(const OutputFile& file, const policy::Rat
 record::OwnRate ReadOwnRate(const policy::RatePattern& pattern,
                             const std::vector<OutputFile>& outputs, const FileSearch& search) {
   for (const OutputFile& output : outputs) {
-    double work = 0;
-    double seconds = 0;
-    for (const record::OwnRate& report : ReportsIn(output, pattern)) {
-      work += report.Work();
-      seconds += report.seconds;
-    }
-    if (seconds > 0) return {work / seconds, pattern.unit, seconds};
+    if (record::OwnRate rate = RateIn(output, pattern); rate.value > 0) return rate;
   }
   if (pattern.logs.empty()) return {};
-  std::vector<record::OwnRate> of_logs;
+  std::vector<std::string> logs;
   for (const auto& [name, bytes] : ChangedFiles(search)) {
-    if (!policy::MatchesAny(pattern.logs, Path(name).filename())) continue;
-    const std::vector<record::OwnRate> reports = ReportsIn({search.folder / name}, pattern);
-    if (!reports.empty()) of_logs.push_back(reports.back());
-    if (of_logs.size() > 1) return {};
+    if (policy::MatchesAny(pattern.logs, Path(name).filename())) logs.push_back(name);
   }
-  return of_logs.empty() ? record::OwnRate{} : of_logs.front();
+  if (logs.size() != 1) return {};
+  record::OwnRate rate = RateIn({search.folder / logs.front()}, pattern);
+  if (rate.value > 0) rate.log = CutText(logs.front(), kMostLogNameBytes);
+  return rate;
 }
 
 }  // namespace sadvise::job_end

@@ -7,8 +7,7 @@
 namespace sadvise::job_end {
 
 // The mean over the reports in the last 4 MiB of one of the job's `outputs`, each weighted by its
-// seconds. Failing that, the last report in the log that `search` finds. If it finds several, some
-// may be another job's, and none counts.
+// seconds. Failing that, the same of a log, if `search` finds just one.
 record::OwnRate ReadOwnRate(const policy::RatePattern& pattern,
                             const std::vector<OutputFile>& outputs, const FileSearch& search);
 

@@ -64,7 +64,7 @@ bool IsOwnLine(const StackFrame& frame) {
 
 std::string DescribeFrame(const StackFrame& frame) {
   // GCC names a parallel loop after its function, as "step._omp_fn.0".
-  const std::string function =
+  std::string function =
       frame.module.empty()
           ? frame.function
           : FunctionName(frame.function.substr(0, frame.function.find("._omp_fn")));

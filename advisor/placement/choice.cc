@@ -92,6 +92,12 @@ std::string WhatHinders(const record::Evidence& evidence, const record::Ticket& 
                   Name(plan.change()), FormatDuration(plan.expected->high),
                   policy.criteria.max_slowdown);
   }
+  const record::RunRecord* baseline = evidence.Baseline();
+  if (ticket.gpu_obstacle.empty() && !ticket.cores_obstacle.empty() && baseline != nullptr &&
+      baseline->cores &&
+      baseline->cores->full_seconds > policy.criteria.min_saving * baseline->measured.seconds)
+    return Format("its GPU waited for full cores, but it gets no more, since {}",
+                  ticket.cores_obstacle);
   return ticket.gpu_obstacle;
 }
 
@@ -142,8 +148,8 @@ Choice Chooser::ByEvidence() const {
   if (const std::string why = WhatHinders(evidence, ticket, policy); !why.empty()) {
     return AsSubmitted(why);
   }
-  return AsSubmitted(
-      Format("no path that it declares does better (evidence: job {})", evidence.Baseline()->job));
+  return AsSubmitted(Format("no change that is open to it does better (evidence: job {})",
+                            evidence.Baseline()->job));
 }
 
 }  // namespace sadvise::placement

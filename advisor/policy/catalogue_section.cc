@@ -25,9 +25,12 @@ IdentityPattern ReadIdentity(const YamlValue& item) {
   return identity;
 }
 
-bool IsVariableName(const std::string& name) {
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
-         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+void CheckVariableName(const std::string& name, const YamlValue& place) {
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
+      !std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; }) ||
+      name.starts_with("SLURM"))
+    place.Refuse(
+        Format("'{}' cannot be set; use letters, digits and _, and none of Slurm's", name));
 }
 
 RatePattern ReadRate(const YamlValue& section) {
@@ -40,14 +43,11 @@ RatePattern ReadRate(const YamlValue& section) {
 
 Application ReadApplication(const YamlValue& item) {
   item.AllowOnly({"name", "commands", "batch_variables", "progress", "advice", "link", "only_with",
-                  "needs_gpu", "without_gpu", "rate"});
+                  "needs_gpu", "without_gpu", "rate", "threads_variable"});
   Application application{item.Get("name").Line(), item.Get("commands").Lines()};
   if (const auto variables = item.Find("batch_variables")) {
     for (const YamlValue& entry : variables->Entries()) {
-      if (!IsVariableName(entry.key()) || entry.key().starts_with("SLURM")) {
-        entry.Refuse(Format("'{}' cannot be set; use letters, digits and _, and none of Slurm's",
-                            entry.key()));
-      }
+      CheckVariableName(entry.key(), entry);
       application.batch_variables[entry.key()] = entry.Line();
     }
   }
@@ -58,6 +58,8 @@ Application ReadApplication(const YamlValue& item) {
   if (const auto value = item.Find("needs_gpu")) application.needs_gpu = value->Lines();
   if (const auto value = item.Find("without_gpu")) application.without_gpu = value->Line();
   if (const auto value = item.Find("rate")) application.rate = ReadRate(*value);
+  if (const auto value = item.Find("threads_variable"))
+    CheckVariableName(application.threads_variable = value->Line(), *value);
   return application;
 }
 

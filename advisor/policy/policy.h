@@ -97,6 +97,7 @@ struct Application {
   std::vector<std::string> needs_gpu;  // with one of these, it fails without a GPU
   std::string without_gpu;             // what to change then
   std::optional<RatePattern> rate;
+  std::string threads_variable;  // without which it runs one thread, however many cores it has
 };
 
 // What is done about a running job whose GPUs are all idle.

@@ -24,7 +24,7 @@ SADVISE_JSON(WorkSigns, counted, output_bytes, words, file_bytes, kind_bytes, ta
 SADVISE_JSON(WorkCheck, result, reason)
 SADVISE_JSON(GpuCallCounts, launches, copies, copy_bytes, pageable_bytes, waits, allocations,
              managed_bytes, streams)
-SADVISE_JSON(OwnRate, value, unit, seconds)
+SADVISE_JSON(OwnRate, value, unit, seconds, log)
 SADVISE_JSON(RunEnd, work, array_job, array_task, signs, task_signs, check, rehearsal, stopped,
              overran, rate)
 SADVISE_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share, model)
@@ -36,7 +36,7 @@ SADVISE_JSON(SizedRun, size, way, seconds, cpu_seconds_predicted, batch_seconds_
 SADVISE_JSON(Ticket, identity, token, offload, paths, way, untraced, partition, obstacle,
              cpu_obstacle, earlier, submission, sizes, billing, cpu, cpu_partition, cpu_cores,
              gpu_offers, gpu_obstacle, too_large_to_try, ending, may_map, requeue_obstacle,
-             checks_work, shares_output)
+             checks_work, shares_output, cores_obstacle)
 
 namespace {
 

@@ -71,8 +71,10 @@ struct OwnRate {
   double value = 0;    // 0: it gave none
   std::string unit;    // such as "ns/day"
   double seconds = 0;  // for which it ran at that rate
+  std::string log;     // where it was found, if not in the job's output
 
-  double Work() const { return value * seconds; }
+  // A log may be another job's, so it counts for nothing.
+  double Work() const { return log.empty() ? value * seconds : 0; }
 };
 
 // What only the node knows of a run, beside its profile.
@@ -172,6 +174,7 @@ struct Ticket {
   std::uint32_t cpu_cores = 0;
   std::vector<CandidateChange> gpu_offers;  // of other GPUs, or parts of one
   std::string gpu_obstacle;                 // why there are none on a path that it declares, if so
+  std::string cores_obstacle;               // why it cannot get more cores, if so
   bool too_large_to_try = false;            // an array
   RunEnd ending;                            // filled in on the node
   bool may_map = false;

@@ -1,6 +1,8 @@
 // The table of `sadvise status`.
 #pragma once
 
+#include <chrono>
+
 #include "advisor/assess/job_status.h"
 #include "common/base/json.h"
 

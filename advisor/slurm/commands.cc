@@ -4,6 +4,7 @@
 #include <pwd.h>
 
 #include <ctime>
+#include <random>
 
 #include "advisor/slurm/slurm_text.h"
 #include "common/base/child.h"
@@ -85,11 +86,14 @@ Result<std::vector<QueuedJob>> AskForQueue() {
 }
 
 Result<std::vector<RunningJob>> AskForRunningJobs(std::optional<std::uint32_t> uid) {
+  std::random_device random;
+  const std::string mark = Format("|{:08x}{:08x}|", random(), random());
   std::vector<std::string> command{"squeue",     "--all",
                                    "--noheader", "--states=RUNNING",
-                                   "--sort=i",   Format("--format={}", kRunningFormat)};
+                                   "--sort=i",   "--format=" + RunningFormat(mark)};
   if (uid) command.push_back(Format("--user={}", *uid));
-  return RunSlurm(command).map(ParseRunningJobs);
+  return RunSlurm(command).map(
+      [&](const std::string& text) { return ParseRunningJobs(text, mark); });
 }
 
 Result<std::vector<AccountedJob>> AskForEndedJobs(std::int64_t since, std::int64_t until,

@@ -18,15 +18,18 @@ std::vector<QueuedJob> ParseQueue(std::string_view text) {
   return queue;
 }
 
-// A name may hold bars, so it comes last.
-std::vector<RunningJob> ParseRunningJobs(std::string_view text) {
+std::string RunningFormat(std::string_view mark) {
+  return Format("%A{0}%i{0}%U{0}%u{0}%S{0}%a{0}%P{0}%q{0}%j{0}", mark);
+}
+
+std::vector<RunningJob> ParseRunningJobs(std::string_view text, std::string_view mark) {
   std::vector<RunningJob> jobs;
-  for (std::string_view line : Split(text, "\n")) {
-    const auto next = [&] {
-      const std::string cell(line.substr(0, line.find('|')));
-      line.remove_prefix(std::min(cell.size() + 1, line.size()));
-      return cell == "(null)" ? "" : cell;
-    };
+  const auto next = [&] {
+    const std::string_view cell = text.substr(0, text.find(mark));
+    text.remove_prefix(std::min(cell.size() + mark.size(), text.size()));
+    return std::string(cell == "(null)" ? "" : cell);
+  };
+  while (!(text = Trim(text)).empty()) {
     const RunningJob job{ParseNumber<std::uint32_t>(next()).value_or(0),
                          next(),
                          ParseNumber<std::uint32_t>(next()).value_or(0),
@@ -35,7 +38,7 @@ std::vector<RunningJob> ParseRunningJobs(std::string_view text) {
                          next(),
                          next(),
                          next(),
-                         std::string(line)};
+                         next()};
     if (job.id != 0 && job.start != 0) jobs.push_back(job);
   }
   return jobs;

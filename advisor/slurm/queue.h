@@ -33,8 +33,10 @@ struct RunningJob {
   std::string name;
 };
 
-inline constexpr std::string_view kRunningFormat = "%A|%i|%U|%u|%S|%a|%P|%q|%j";
-std::vector<RunningJob> ParseRunningJobs(std::string_view text);
+// A job's name and account may hold any text, line ends too. So each field ends with a `mark` that
+// no user can guess.
+std::string RunningFormat(std::string_view mark);
+std::vector<RunningJob> ParseRunningJobs(std::string_view text, std::string_view mark);
 
 // A partition's wait is the median over the jobs that wait for room in it: until the start that
 // Slurm expects, or else as long again as they have waited. With no such job, a full partition has

@@ -58,25 +58,6 @@ bool AsksForGpus(const Words& words) {
          });
 }
 
-// With no task count, such an srun takes its own from the job's cores, which a move changes.
-bool DividesCores(const Words& words) {
-  const auto is_fixed = [](const std::string& text) {
-    return text.find("SLURM_CPUS_PER_TASK") == text.npos;
-  };
-  const auto sets_cores = [&](const std::string& word) {
-    return word.starts_with("SRUN_CPUS_PER_TASK=") && is_fixed(word);
-  };
-  return std::ranges::any_of(words, sets_cores) ||
-         AnySrunOption(words, [&](const std::string& option, const std::string& next) {
-           // After `srun $PYTHON`, a -c with no number is Python's.
-           const bool counts = option != "-c" || next.find_first_of("0123456789$") <= 1;
-           return counts &&
-                  (option.starts_with("-c") || option.starts_with("--cpus-per-task") ||
-                   option.starts_with("--ntasks-per-")) &&
-                  is_fixed(option + next);
-         });
-}
-
 // A move unsets these. SLURM_GPUS_ON_NODE stays true.
 bool ReadsGpuRequest(const std::string& word) {
   const std::size_t found = word.find("SLURM_GPUS");
@@ -154,6 +135,24 @@ const policy::Application* ApplicationOf(const policy::Policy& policy, const Wor
   return nullptr;
 }
 
+bool FixesCoresOfAStep(const Words& words) {
+  const auto is_fixed = [](const std::string& text) {
+    return text.find("SLURM_CPUS_PER_TASK") == text.npos;
+  };
+  const auto sets_cores = [&](const std::string& word) {
+    return word.starts_with("SRUN_CPUS_PER_TASK=") && is_fixed(word);
+  };
+  return std::ranges::any_of(words, sets_cores) ||
+         AnySrunOption(words, [&](const std::string& option, const std::string& next) {
+           // After `srun $PYTHON`, a -c with no number is Python's.
+           const bool counts = option != "-c" || next.find_first_of("0123456789$") <= 1;
+           return counts &&
+                  (option.starts_with("-c") || option.starts_with("--cpus-per-task") ||
+                   option.starts_with("--ntasks-per-")) &&
+                  is_fixed(option + next);
+         });
+}
+
 std::string WhatWouldBreak(const Request& request, const Words& words, bool cores_change) {
   if (request.script.empty() && !words.empty() && words.front().ends_with("salloc")) {
     // Its own options are the request.
@@ -165,7 +164,8 @@ std::string WhatWouldBreak(const Request& request, const Words& words, bool core
   if (!cores_change && std::ranges::any_of(words, ReadsGpuRequest)) {
     return "a command inside it reads its GPU request";
   }
-  if (cores_change && request.tasks == 0 && DividesCores(words)) {
+  // With no task count, such an srun takes its own from the job's cores, which a move changes.
+  if (cores_change && request.tasks == 0 && FixesCoresOfAStep(words)) {
     return "an srun inside it takes its number of tasks from the cores (see --ntasks)";
   }
   return "";

@@ -27,6 +27,10 @@ std::string FindPhrase(const Words& words, const std::vector<std::string>& phras
 const policy::Application* ApplicationOf(const policy::Policy& policy, const Words& programs,
                                          const Words& words);
 
+// Whether an srun names its own number of cores, or of tasks for each, and so does not follow the
+// job's.
+bool FixesCoresOfAStep(const Words& words);
+
 // Why the commands might fail once the job's GPU request is replaced; empty if nothing shows.
 // `cores_change` without a task count also changes how many tasks some sruns start.
 std::string WhatWouldBreak(const Request& request, const Words& words, bool cores_change);

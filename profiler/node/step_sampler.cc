@@ -102,6 +102,11 @@ class StepSampler {
     }
     usage_.gpus.clear();
     for (GpuMonitor& gpu : gpus_.monitors) usage_.gpus.push_back(gpu.Sample());
+    // Which of them are the step's may be a guess.
+    for (std::size_t i = gpus_.given; i < usage_.gpus.size(); ++i) {
+      double& idle = usage_.gpus.front().idle_seconds;
+      idle = std::min(idle, usage_.gpus[i].idle_seconds);
+    }
     usage_.gpus.resize(gpus_.given);
     host_.SetGpuBusyShare(BusiestGpuShare());
     static_cast<void>(WriteFile(staging_ / kUsageFile, ToJson(usage_)));  // the next may succeed

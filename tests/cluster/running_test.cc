@@ -42,16 +42,17 @@ class Running : public SlurmTest {
 
 TEST_F(Running, JobsShowTheirGpusUseAndAnIdleOneIsListed) {
   const Job busy =
-      Submit(options_ + "-J 'a|b' --gres=gpu:1",
+      Submit(options_ + "-J 'a|b\n7|7|0|root|1|x' --gres=gpu:1",
              Format("srun replay_profile {}; {}", Quoted(Fixture("array_add.json")), wait_));
   const Job idle = Submit(idle_options_, wait_);
   const Json status = StatusOf(busy.id);
-  EXPECT_EQ(status.at("name"), "a|b");
+  EXPECT_EQ(status.at("name"), "a|b\n7|7|0|root|1|x");
+  EXPECT_EQ(Sadvise("status").at("jobs").size(), 2);
   EXPECT_NEAR(status.at("recent_busy_share"), 0.05, 1e-6);
   EXPECT_EQ(status.at("gpu_memory_bytes"), std::uint64_t{2} << 30);
   EXPECT_EQ(StatusOf(idle.id).at("busy_share"), 0);
   EXPECT_THAT(InCluster("sadvise status").out,
-              ContainsRegex(busy.id + " +a.b .* 5 % +5 % +2.0 GiB"));
+              ContainsRegex(busy.id + " +a.b.* 5 % +5 % +2.0 GiB"));
 
   Json listed;
   ASSERT_TRUE(Eventually(
@@ -135,6 +136,29 @@ TEST_F(Running, AnIdleJobIsWarnedAndThenCancelledButNotInShadowOrUntold) {
   EXPECT_EQ(Await({idle}).Field("JobState"), "CANCELLED");
   for (const Job& job : {busy, kept, Job{array.id + "_0"}})
     EXPECT_EQ(Await(job).Field("JobState"), "COMPLETED") << job.id;
+}
+
+TEST_F(Running, AJobWhoseBurstsNvmlMissesIsIdleOnlyFromItsLastCall) {
+  SetPolicy(Format("version: 1\nidle_gpus: {{warn_after_minutes: 0.03, mail_program: {}}}",
+                   scratch_.Write("mail", "#!/bin/sh\ncat >/dev/null\n").string()));
+  const std::string burst =
+      Format("srun replay_profile {}; ", Quoted(Fixture("suite/mandelbrot.json")));
+  const Job job =
+      Submit(idle_options_,
+             Format("{0}touch first; until [ -e again ]; do sleep 0.1; done; {0}touch second; {1}",
+                    burst, wait_));
+  const auto action = [&] {
+    const Json jobs = Sadvise("idle").at("jobs");
+    return jobs.empty() ? "" : jobs.at(0).at("action").get<std::string>();
+  };
+  for (const char* mark : {"first", "second"}) {
+    ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.path() / mark); }));
+    ASSERT_TRUE(Eventually([&] { return StatusOf(job.id).at("idle_seconds") > 2; }));
+    EXPECT_EQ(action(), "") << mark;
+    EXPECT_TRUE(Eventually([&] { return action() == "warn"; })) << mark;
+    scratch_.Write("again", "");
+  }
+  LetJobsEnd();
 }
 
 TEST_F(Running, PrometheusScrapesJobsAndTheServiceAndTakesOurRulesAndQueries) {

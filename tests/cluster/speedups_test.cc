@@ -14,9 +14,11 @@ class Unmodified : public SiteTest {
 
   // How full a job's cores are turns on this machine's load, so its record is made to say so.
   void RunCrowded(const std::string& script) const {
+    IncludeApplications();
     const Job job = RunJob(kOptions, script);
     record::RunRecord record = RecordOf(job);
     record.measured = {100, 100, 100, Basis::kMeasured, 33 * 100.0 / 3600};
+    record.submission.application = "lammps";
     record.cores = model::CoreUse{1, 1, 90, true};
     ASSERT_TRUE(history::Spool::Amend(RecordFile(job), record));
   }
@@ -75,7 +77,7 @@ run 1300
   EXPECT_THAT(job.output, ContainsRegex("own account it ran at [0-9,.]+ timesteps/s"));
 }
 
-TEST_F(Unmodified, GromacsIsReadFromItsLogAndSpokenOfInItsOwnUnit) {
+TEST_F(Unmodified, GromacsIsReadFromItsOutputOrLogAndSpokenOfInItsOwnUnit) {
   if (scratch_.Shell("command -v gmx").exit_code != 0) GTEST_SKIP() << "needs GROMACS";
   IncludeApplications();
   scratch_.Write("topol.top",
@@ -86,11 +88,11 @@ TEST_F(Unmodified, GromacsIsReadFromItsLogAndSpokenOfInItsOwnUnit) {
   const Ran prepared =
       scratch_.Shell("gmx solvate -cs spc216 -box 1.86206 -p -o conf && gmx grompp");
   ASSERT_EQ(prepared.exit_code, 0) << prepared;
-  const std::string script = "gmx mdrun -nt 1 -pin off 2>/dev/null";
-  const Job first = RunJob("--offload=advise", script);
+  const Job first = RunJob("--offload=advise --offload-tag=water", "gmx mdrun -nt 1 -pin off");
   EXPECT_NEAR(RecordOf(first).ending.work / 86'400, 0.0005, 0.00002) << "nanoseconds";
-  EXPECT_THAT(RunJob("--offload=advise", script).output,
-              ContainsRegex("ns/day, against [0-9,.]+ in job " + first.id));
+  EXPECT_THAT(
+      RunJob("--offload=advise --offload-tag=water", "gmx mdrun -nt 1 -pin off 2>/dev/null").output,
+      ContainsRegex("By md.log it ran at [0-9,.]+ ns/day, against [0-9,.]+ in job " + first.id));
   EXPECT_THAT(Submit("-H --offload=cpu --gres=gpu:1", "gmx mdrun -nb gpu").message,
               HasSubstr("`-nb gpu` demands a GPU"));
 }

@@ -27,7 +27,8 @@ int nvmlDeviceGetUUID(char* device, char* text, unsigned size) {
   return 0;
 }
 int nvmlDeviceGetUtilizationRates(char* device, unsigned* percent) {
-  *percent = device == devices.data() ? BUSY_PERCENT : 0;
+  *percent = 0;
+  if (device == devices.data()) *percent = BUSY_PERCENT;
   return 0;
 }
 int nvmlDeviceGetMemoryInfo_v2(char* device, Memory* memory) {

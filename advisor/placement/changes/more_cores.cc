@@ -14,7 +14,6 @@ constexpr std::uint64_t kModestFactor = 4;
 constexpr double kParallelShare = 0.85;
 // A job's helper threads always queue a little.
 constexpr double kLeastCrowding = 1.4;
-constexpr const char* kThreadsVariable = "OMP_NUM_THREADS";
 
 // What the job may take of any node that could hold it, and leave the other GPUs theirs.
 slurm::Tres ShareOfNode(const JobContext& job) {
@@ -33,47 +32,74 @@ slurm::Tres ShareOfNode(const JobContext& job) {
   return share;
 }
 
-record::ScriptThreads ThreadsOf(const slurm::Words& words) {
-  const auto mentions = [&](std::string_view text) {
-    return std::ranges::any_of(words,
-                               [&](const std::string& word) { return Contains(word, text); });
-  };
-  if (mentions("SLURM_CPUS_PER_TASK") || mentions("SLURM_CPUS_ON_NODE") || mentions("(nproc)"))
-    return record::ScriptThreads::kAsCores;
-  return mentions(kThreadsVariable) ? record::ScriptThreads::kFixed
-                                    : record::ScriptThreads::kUnsaid;
+// What a script only prints does not count.
+record::ScriptThreads ThreadsOf(const JobContext& job) {
+  constexpr std::array kCoreCounts{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "(nproc)"};
+  constexpr std::array kThreadCounts{"_NUM_THREADS=", "-ntomp", "-threads"};
+  bool fixed = job.request.variables.contains("OMP_NUM_THREADS");
+  bool prints = false;
+  for (const std::string& word : job.words) {
+    prints = word == "echo" || word == "printf" || (prints && word != "\n");
+    if (prints) {
+      prints = word.back() != ';' && word != "&&" && word != "|";
+      continue;
+    }
+    const auto has = [&](const char* text) { return Contains(word, text); };
+    if (std::ranges::any_of(kCoreCounts, has)) return record::ScriptThreads::kAsCores;
+    fixed |= word == "-nt" || std::ranges::any_of(kThreadCounts, has);
+  }
+  return fixed ? record::ScriptThreads::kFixed : record::ScriptThreads::kUnsaid;
 }
 
-// A move drops how GPUs are bound and clocked, and names a number of tasks, by which some
-// frameworks then divide their GPUs.
-bool KeepsItsGpusThroughAMove(const JobContext& job) {
+// A move drops how GPUs are bound and clocked. It also names a number of tasks, by which some
+// frameworks then divide their GPUs, and mpirun counts its slots.
+std::string WhatAMoveWouldUpset(const JobContext& job) {
   const slurm::RequestedResources& had = job.resources;
   const Request& request = job.request;
-  return had.gpus > 0 && !had.shares_gpu && (had.gpus == 1 || request.tasks == 1) &&
-         !Contains(request.script, "--gpu-freq") && !Contains(request.submit_line, "--gpu-freq") &&
-         slurm::WhatWouldBreak(request, job.words, false).empty();
+  if (had.shares_gpu) return "it has only a part of a GPU";
+  if (had.gpus > 1 && request.tasks != 1) return "it has several GPUs, and not --ntasks=1";
+  if (Contains(request.script, "--gpu-freq") || Contains(request.submit_line, "--gpu-freq"))
+    return "it has --gpu-freq";
+  if (request.tasks == 0 && had.cores > std::max(request.cpus_per_task, 1U) &&
+      slurm::NamesCommand(job.words, {"mpirun", "mpiexec*"}))
+    return "mpirun takes its number of ranks from the cores (see --ntasks)";
+  if (slurm::FixesCoresOfAStep(job.words)) return "an srun inside it names its own number of cores";
+  return slurm::WhatWouldBreak(request, job.words, false);
+}
+
+Result<Move> MoveToCores(const JobContext& job, std::uint64_t cores, std::uint64_t held,
+                         const slurm::Tres& share) {
+  constexpr const char* kHasItsShare = "it would take more than its GPUs' share of a node";
+  if (cores <= held) return Fail("{}", kHasItsShare);
+  Result<Move> move = MoveTo(
+      job,
+      {{job.association.partition}, job.resources.gpu_gres, static_cast<std::uint32_t>(cores)});
+  if (move && (std::uint64_t{move->tasks} * move->cpus_per_task <= held ||
+               slurm::AmountOf(TresOf(*move, job), "mem") >
+                   std::max<double>(slurm::AmountOf(share, "mem"), job.resources.memory_mb)))
+    return Fail("{}", kHasItsShare);
+  return move;
 }
 
 void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
-  if (!job.Allows(Speedup::kMoreCores) || job.request.script.empty() ||
-      !KeepsItsGpusThroughAMove(job))
+  if (!job.Allows(Speedup::kMoreCores) || job.request.script.empty() || !job.resources.UsesGpu())
     return;
+  ticket.cores_obstacle = WhatAMoveWouldUpset(job);
+  if (!ticket.cores_obstacle.empty()) return;
   const slurm::Tres share = ShareOfNode(job);
   const auto most = static_cast<std::uint64_t>(slurm::AmountOf(share, "cpu"));
   const std::uint64_t threads = slurm::SourceOf(job.request, job.site.cluster).threads;
   const std::uint64_t held = (job.resources.cores + threads - 1) / threads * threads;
+  const std::size_t others = moves.size();
   for (const std::uint64_t cores : std::set{std::min(kModestFactor * held, most), most}) {
-    if (cores <= held) continue;
-    const Result<Move> move = MoveTo(
-        job,
-        {{job.association.partition}, job.resources.gpu_gres, static_cast<std::uint32_t>(cores)});
-    if (!move || std::uint64_t{move->tasks} * move->cpus_per_task <= held ||
-        slurm::AmountOf(TresOf(*move, job), "mem") >
-            std::max<double>(slurm::AmountOf(share, "mem"), job.resources.memory_mb))
-      continue;
+    const Result<Move> move = MoveToCores(job, cores, held, share);
+    if (!move) {
+      if (moves.size() == others) ticket.cores_obstacle = move.error().message;
+      return;
+    }
     record::CandidateChange candidate = CandidateOf(record::Change::kMoreCores, *move, job);
     candidate.cores = move->tasks * move->cpus_per_task;
-    candidate.threads = ThreadsOf(job.words);
+    candidate.threads = ThreadsOf(job);
     moves[{candidate.change, candidate.Variant()}] = *move;
     ticket.gpu_offers.push_back(std::move(candidate));
   }
@@ -81,8 +107,9 @@ void Propose(const JobContext& job, record::Ticket& ticket, Moves& moves) {
 
 bool IsCrowded(const model::CoreUse& use) { return use.wanted >= kLeastCrowding * use.held; }
 
-// Threads that are there already gain nothing from a larger pool for each.
-bool GetsThreadsFromUs(record::ScriptThreads threads, const model::CoreUse& use) {
+// OpenMP starts a thread for each core unless it is told otherwise. Threads that queue already gain
+// nothing from a larger pool.
+bool HasPoolThatGrows(record::ScriptThreads threads, const model::CoreUse& use) {
   return threads == record::ScriptThreads::kUnsaid && use.has_thread_pool && !IsCrowded(use);
 }
 
@@ -92,7 +119,7 @@ std::optional<Estimate> Predict(const record::CandidateChange& candidate,
   if (!baseline.cores || baseline.measured.seconds <= 0) return std::nullopt;
   const model::CoreUse& use = *baseline.cores;
   const bool grows = candidate.threads == record::ScriptThreads::kAsCores ||
-                     GetsThreadsFromUs(candidate.threads, use);
+                     HasPoolThatGrows(candidate.threads, use);
   if (!grows && !IsCrowded(use)) return std::nullopt;
   const double used = grows ? candidate.cores : std::min<double>(candidate.cores, use.wanted);
   if (used <= use.held) return std::nullopt;
@@ -105,13 +132,18 @@ std::optional<Estimate> Predict(const record::CandidateChange& candidate,
   return estimate;
 }
 
+// Only for a program that is known to need it: GROMACS stops if the variable and its options
+// differ.
 void SetVariables(const JobContext& job, const record::Evidence& evidence,
                   Environment& environment) {
-  const std::optional<model::CoreUse>& use = evidence.Baseline()->cores;
-  if (use && GetsThreadsFromUs(ThreadsOf(job.words), *use)) {
-    environment[Format("{}{}", kCarriedSettingPrefix, kThreadsVariable)] =
-        environment.at("SLURM_CPUS_PER_TASK");
-  }
+  const record::RunRecord& baseline = *evidence.Baseline();
+  const policy::Application* ran =
+      job.site.policy.ApplicationNamed(baseline.submission.application);
+  if (ran == nullptr || ran->threads_variable.empty() || !baseline.cores ||
+      !HasPoolThatGrows(ThreadsOf(job), *baseline.cores))
+    return;
+  environment[Format("{}{}", kCarriedSettingPrefix, ran->threads_variable)] =
+      environment.at("SLURM_CPUS_PER_TASK");
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ Content ResourcesContent(const assess::Assessment& assessment) {
   content.Add(UseTable(assessment));
   for (std::size_t i = 0; i < std::min(usage.gpus.size(), kMostGpus); ++i) {
     const GpuReading& gpu = usage.gpus[i];
-    std::string text = Format("{}: peak memory {}", gpu.name, Bytes(gpu.peak_memory_bytes));
+    std::string text = Format("{}: peak memory {}", gpu.name.empty() ? "GPU" : gpu.name,
+                              Bytes(gpu.peak_memory_bytes));
     if (gpu.busy_share) text += Format(", busy {}", FormatShare(*gpu.busy_share));
     if (gpu.energy_joules) text += Format(", {:.0f} J", *gpu.energy_joules);
     if (gpu.link) text += Format(", PCIe {} x{}", gpu.link->generation, gpu.link->width);

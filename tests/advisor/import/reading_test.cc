@@ -256,7 +256,7 @@ TEST_F(Reading, TheOptimizersLaunchesAreItsOwn) {
   Steps(10, [&] {
     Launched(2000);
     Wait();
-    Span("user_annotation", "Optimizer.step#Adam.step", 40 * 60);
+    Span("user_annotation", "Optimizer.step#Adam.step", 2400);
     Steps(40, [&] {
       now_ += 55;
       Launched(4);

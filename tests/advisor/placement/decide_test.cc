@@ -204,7 +204,7 @@ TEST_F(Deciding, AJobThatRunsToItsLimitIsComparedByWorkOrNotAtAll) {
 TEST_F(Deciding, APartOfAGpuIsTheSmallestWithHeadroom) {
   policy = PolicyWith("shared: [{from: gpu, shards: 8, memory_gb: 80}]");
   request.options = {{"offload", "shared"}};
-  const auto part_for = [&](record::GpuUse use) {
+  const auto part_for = [&](const record::GpuUse& use) {
     First().gpus = use;
     const Move move = Decided().edit.move;
     return move.gres.empty() ? "" : move.gres.front();

@@ -45,9 +45,17 @@ TEST_F(MoreCores, GoToOneBusyThreadOnlyIfItWouldBecomeSeveral) {
   Use().wanted = 1;
   EXPECT_EQ(Cores(), 0);
   Use().has_thread_pool = true;
+  EXPECT_EQ(Cores(), 16);
+  EXPECT_EQ(Threads(), "");
+  policy =
+      PolicyWith("applications: [{name: md, commands: md, threads_variable: OMP_NUM_THREADS}]");
+  now.records[0].submission.application = "md";
   EXPECT_EQ(Threads(), "16");
-  request.script += "OMP_NUM_THREADS=1 ./heat\n";
-  EXPECT_EQ(Cores(), 0);
+  for (const char* script : {"OMP_NUM_THREADS=1 ./heat", "gmx mdrun -ntomp 1", "srun -c1 ./heat",
+                             "echo on $SLURM_CPUS_ON_NODE cores; ./heat --threads=1"}) {
+    request.script = Format("#!/bin/sh\n{}\n", script);
+    EXPECT_EQ(Cores(), 0) << script;
+  }
   request.script += "OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK ./heat\n";
   EXPECT_EQ(Cores(), 16);
   EXPECT_EQ(Threads(), "");
@@ -62,6 +70,14 @@ TEST_F(MoreCores, LeaveTheOtherGpusTheirCoresAndMemory) {
   request.cpus_per_task = 16;
   Use() = {.held = 16, .wanted = 64, .full_seconds = 80};
   EXPECT_EQ(Cores(), 0);
+}
+
+TEST_F(MoreCores, AreWithheldWhereTheMoveWouldChangeMoreAndTheJobIsToldWhy) {
+  request.cpus_per_tres = "gres:gpu:2";
+  EXPECT_EQ(Cores(), 8);
+  request.script += "mpirun ./heat\n";
+  EXPECT_EQ(Cores(), 0);
+  EXPECT_THAT(Decided().explanation, testing::HasSubstr("--ntasks"));
 }
 
 TEST_F(MoreCores, StayOnlyIfTheyPaidUnderTheSitesObjective) {
@@ -99,9 +115,9 @@ TEST_F(MoreCores, NeedConsentAndCanBeSwitchedOffByEitherSide) {
 }
 
 TEST(CoreUse, IsOfTheTimeInWhichTheGpuWaitedForFullCores) {
-  constexpr std::uint64_t kSecond = 1'000'000'000;
+  constexpr std::uint64_t kNsInASecond = 1'000'000'000;
   const auto stack = [&](std::uint32_t frame, std::uint64_t seconds, double cores, double queued) {
-    const std::uint64_t ns = seconds * kSecond;
+    const std::uint64_t ns = seconds * kNsInASecond;
     return StackGroup{.frames = {frame},
                       .time = {.ns = ns,
                                .gpu_idle_ns = ns,
@@ -110,7 +126,7 @@ TEST(CoreUse, IsOfTheTimeInWhichTheGpuWaitedForFullCores) {
                                .queued_ns = static_cast<std::uint64_t>(queued * ns)}};
   };
   sadvise::Run run;
-  run.end_unix_ns = 100 * kSecond;
+  run.end_unix_ns = 100 * kNsInASecond;
   run.resources = {.nodes = 1, .cores = 2, .gpus = 1};
   run.host_profile.frames = {
       {.function = "pair._omp_fn.0", .file = "md.c", .line = 1, .module = "/opt/md"},

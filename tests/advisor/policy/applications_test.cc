@@ -41,16 +41,17 @@ TEST_F(Applications, ACommandThatDemandsAGpuIsNeverTriedOnCpus) {
   }
 }
 
-TEST_F(Applications, ARateIsTheMeanOfTheOutputsReportsOrTheLastOfOneLog) {
+TEST_F(Applications, ARateIsTheMeanOfTheOutputsReportsAndALogCountsAsNoWork) {
   const auto report = [](double seconds, double rate) {
     return Format(
         "Loop time of {} on 1 procs\r\n\nPerformance: 1 ns/day, 24 hours/ns, {} timesteps/s\n",
         seconds, rate);
   };
   const std::string both = report(1, 100) + "Loop time of 50 on 1 procs\n" + report(3, 20);
-  EXPECT_THAT(RateIn(both), testing::FieldsAre(40, "timesteps/s", 4));
+  EXPECT_THAT(RateIn(both), testing::FieldsAre(40, "timesteps/s", 4, ""));
   scratch_.Write("run/log.lammps", both);
-  EXPECT_THAT(RateIn("nothing"), testing::FieldsAre(20, "timesteps/s", 3));
+  EXPECT_THAT(RateIn("nothing"), testing::FieldsAre(40, "timesteps/s", 4, "run/log.lammps"));
+  EXPECT_EQ(RateIn("nothing").Work(), 0);
   scratch_.Write("another.log", both);
   EXPECT_EQ(RateIn("nothing").value, 0);
 }
