@@ -17,27 +17,29 @@ MINE = Path(os.environ["SLURM_CONF"]).with_name("spool") / str(os.getuid())
 REPLAY = f"{ROOT}/build/tests/bin/replay_profile {ROOT}/tests/fixtures/array_add.json"
 
 
-def srun_ms(*options: str) -> str:
-    times = []
-    for _ in range(31):
-        start = time.monotonic()
-        subprocess.run(["srun", *options, "true"], capture_output=True, check=True)
-        times.append(1000 * (time.monotonic() - start))
-        time.sleep(0.1)
-    return f"{statistics.median(times):.0f} ms"
+def srun_ms(*options: str) -> float:
+    time.sleep(0.3)
+    start = time.monotonic()
+    subprocess.run(["srun", *options, "true"], capture_output=True, check=True)
+    return 1000 * (time.monotonic() - start)
+
+
+def compare_sruns(history: str) -> None:
+    """They take turns, so that a change in the machine's load meets both."""
+    pairs = [(srun_ms(), srun_ms("--offload=advise")) for _ in range(41)]
+    row(history, *(f"{statistics.median(times):.0f} ms" for times in zip(*pairs, strict=True)))
 
 
 def time_sruns() -> None:
-    heading("srun true", "median of 31")
-    row("without --offload", srun_ms())
-    row("with it, and a short history", srun_ms("--offload=advise"))
+    heading("history", "srun true, median of 41", "with --offload=advise")
+    compare_sruns("short")
     record = next((MINE / "runs").iterdir()).read_text()
     key = json.loads(record)["identity"]["key"]
     for number in range(RECORDS):
         other = record.replace(key, f"{number % 5000:016x}")
         (MINE / f"runs/{1_000_000 + number}.0.json").write_text(other)
     time.sleep(60)  # for the service to index them
-    row(f"with {RECORDS:,} records", srun_ms("--offload=advise"))
+    compare_sruns(f"{RECORDS:,} records")
 
 
 def time_many_steps(folder: Path) -> None:

@@ -1,4 +1,5 @@
-// The RPMs, under real rpm. Their scripts need a system around them, and are not run.
+// The RPMs, under real rpm. Their scripts need a system around them, which scripts/test-packages
+// has.
 #include <gmock/gmock.h>
 
 #include "tests/package/packages.h"
