@@ -11,13 +11,7 @@ namespace {
 // Threads that queue beside idle cores are badly pinned, or other jobs are in their way.
 constexpr double kLeastFullShare = 0.7;
 
-constexpr auto kThreadPoolMarks = std::to_array<FrameMark>({{"", "._omp_fn"},
-                                                            {"", "omp_outlined"},
-                                                            {"/libgomp", ""},
-                                                            {"/libomp.", ""},
-                                                            {"/libiomp", ""},
-                                                            {"openblas", ""},
-                                                            {"/libmkl", ""}});
+constexpr auto kThreadedBlasMarks = std::to_array<FrameMark>({{"openblas", ""}, {"/libmkl", ""}});
 
 // In half of the time for which its GPU was idle, or more.
 bool RanThreadPool(const HostProfile& profile) {
@@ -27,7 +21,8 @@ bool RanThreadPool(const HostProfile& profile) {
     if (stack.worker || stack.state != ThreadState::kRunning) continue;
     idle_ns += stack.time.gpu_idle_ns;
     const bool pooled = std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
-      return MatchesAny(kThreadPoolMarks, profile.frames[index]);
+      const StackFrame& frame = profile.frames[index];
+      return MatchesAny(kOpenMpMarks, frame) || MatchesAny(kThreadedBlasMarks, frame);
     });
     pooled_ns += pooled ? stack.time.gpu_idle_ns : 0;
   }

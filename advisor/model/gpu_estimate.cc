@@ -46,11 +46,9 @@ constexpr auto kArrayMarks = std::to_array<FrameMark>({{"_multiarray_umath", "DO
                                                        {"_multiarray_umath", "simd"},
                                                        {"_multiarray_umath", "__svml"},
                                                        {"_multiarray_umath", "_contig"}});
-constexpr auto kLoopMarks = std::to_array<FrameMark>(
-    {{"", "._omp_fn"}, {"", "omp_outlined"}, {"/libgomp", ""}, {"/libomp.", ""}, {"/libiomp", ""}});
 // In the order of ParallelWork.
 constexpr std::array<std::span<const FrameMark>, 6> kMarks{
-    kTensorMarks, kFactorisationMarks, kFftMarks, kProductMarks, kArrayMarks, kLoopMarks};
+    kTensorMarks, kFactorisationMarks, kFftMarks, kProductMarks, kArrayMarks, kOpenMpMarks};
 
 // Where these libraries compute. The rest of their time goes on calls, which a GPU makes no faster.
 constexpr auto kKernelMarks = std::to_array<FrameMark>({{"[generated code]", ""},
@@ -72,7 +70,7 @@ bool EndsInOverhead(const StackGroup& stack, const HostProfile& profile) {
   const bool from_python = profile.frames[stack.frames.front()].module.empty();
   return from_python && !last.module.empty() && !MatchesAny(kKernelMarks, last) &&
          !MatchesAny(kProductMarks, last) && !MatchesAny(kArrayMarks, last) &&
-         !MatchesAny(kLoopMarks, last);
+         !MatchesAny(kOpenMpMarks, last);
 }
 
 std::optional<ParallelWork> WorkIn(const StackGroup& stack, const HostProfile& profile) {

@@ -1,6 +1,7 @@
 // What the names in a stack's frames tell: whose code it is, and which library's.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "common/profile/host_profile.h"
@@ -24,6 +25,9 @@ struct FrameMark {
 
   bool Matches(const StackFrame& frame) const;
 };
+
+inline constexpr auto kOpenMpMarks = std::to_array<FrameMark>(
+    {{"", "._omp_fn"}, {"", "omp_outlined"}, {"/libgomp", ""}, {"/libomp.", ""}, {"/libiomp", ""}});
 
 bool MatchesAny(std::span<const FrameMark> marks, const StackFrame& frame);
 
