@@ -17,7 +17,8 @@ add_subdirectory(plugin)
 add_subdirectory(advisor)
 
 add_custom_target(product)
-foreach(part sadvise sadvise-node sadvise-calibrate sadvise_inject spank_sadvise job_submit_sadvise)
+foreach(part sadvise sadvise-node sadvise-calibrate sadvise-mps sadvise_inject sadvise_remedies
+    spank_sadvise job_submit_sadvise)
   if(TARGET ${part})
     add_dependencies(product ${part})
   endif()

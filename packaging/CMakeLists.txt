@@ -1,8 +1,8 @@
 # What is installed, in the four components that become packages. Everything lies below one
 # prefix, which may be moved: the parts find each other by their own paths.
 if(SADVISE_OLD_GLIBC)
-  foreach(part sadvise sadvise-calibrate sadvise-node sadvise_inject sadvise_nccl sadvise_lua
-      spank_sadvise job_submit_sadvise)
+  foreach(part sadvise sadvise-calibrate sadvise-mps sadvise-node sadvise_inject sadvise_nccl
+      sadvise_remedies sadvise_lua spank_sadvise job_submit_sadvise)
     if(TARGET ${part})
       target_sources(${part} PRIVATE old_glibc.cc)
     endif()
@@ -10,7 +10,8 @@ if(SADVISE_OLD_GLIBC)
 endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
-install(TARGETS sadvise sadvise-node sadvise-calibrate DESTINATION bin)
+install(TARGETS sadvise sadvise-node sadvise-calibrate sadvise-mps DESTINATION bin)
+install(TARGETS sadvise_remedies DESTINATION lib)
 install(TARGETS sadvise_nccl DESTINATION lib/nccl)
 if(SADVISE_PY_SPY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/lib/py-spy DESTINATION lib)

@@ -1,3 +1,9 @@
+sadvise_folder(remedies USES common_interpose common_protocol EXCEPT entry.cc)
+sadvise_guest_library(sadvise_remedies remedies/entry.cc plugin_remedies)
+add_executable(sadvise-mps mps/main.cc)
+sadvise_folder(mps USES common_protocol EXCEPT main.cc)
+target_link_libraries(sadvise-mps PRIVATE plugin_mps)
+
 if(NOT HAVE_SLURM)
   return()
 endif()

@@ -30,9 +30,8 @@ add_executable(sadvise-calibrate calibrate/main.cc
 target_link_libraries(sadvise-calibrate PRIVATE profiler_calibrate)
 
 sadvise_folder(inject/core USES common_reduce)
-sadvise_folder(inject/interpose USES common_base)
 if(HAVE_CUDA)
-  sadvise_folder(inject/cupti USES profiler_inject_core profiler_inject_interpose profiler_nvml)
+  sadvise_folder(inject/cupti USES profiler_inject_core common_interpose profiler_nvml)
   target_include_directories(profiler_inject_cupti SYSTEM PUBLIC
     ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)

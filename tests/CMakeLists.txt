@@ -31,7 +31,8 @@ foreach(folder replay stand_ins workloads advisor bench fuzz)
   add_subdirectory(${folder})
 endforeach()
 
-sadvise_test(common LABEL unit SOURCES common/*/*.cc)
+sadvise_test(common LABEL unit SOURCES common/*/*.cc USES common_interpose)
+#sadvise_test(remedies LABEL unit SOURCES remedies/*.cc USES plugin_remedies NEEDS sadvise sadvise-mps)
 sadvise_test(golden LABEL unit SOURCES golden/*.cc NEEDS sadvise)
 sadvise_test(layout LABEL unit SOURCES layout/*.cc NEEDS product sadvise_lua sadvise_nccl)
 sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml
@@ -40,8 +41,7 @@ sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 sadvise_test(property LABEL unit SOURCES property/*.cc USES ${RAPIDCHECK_LIBRARY})
 
-sadvise_test(inject_core LABEL unit SOURCES inject/core/*.cc inject/interpose/*.cc
-  USES profiler_inject_core profiler_inject_interpose)
+sadvise_test(inject_core LABEL unit SOURCES inject/core/*.cc USES profiler_inject_core)
 if(HAVE_CUDA)
   sadvise_test(inject LABEL unit SOURCES inject/*.cc inject/cupti/*.cc USES profiler_inject_cupti
     NEEDS sadvise sadvise-node sadvise_inject replay_cupti)
@@ -53,7 +53,7 @@ if(HAVE_SLURM)
 endif()
 if(HAVE_CUDA AND HAVE_SLURM)
   sadvise_test(gpu LABEL gpu SOURCES gpu/*.cc USES profiler_nvml
-    NEEDS array_add hazards known_counts late_cupti library_programs loops matrix_product nccl_pair
-      own_profiler product sadvise_nccl scenes staged_halos
+    NEEDS array_add hazards known_counts late_cupti library_programs loops matrix_product
+      memory_calls memory_loops nccl_pair own_profiler product sadvise_nccl scenes staged_halos
     PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77)
 endif()

@@ -54,6 +54,12 @@ Advice AdviceOn(const Assessment& assessment) {
   advice.preparing_copies_seconds = PreparingCopiesSeconds(assessment);
   advice.try_gpu_part = projections.gpu_part && advice.action != Action::kNone &&
                         assessment.conclusion.placement == Placement::kUnchanged;
+  const Conclusion& conclusion = assessment.conclusion;
+  const bool host_is_to_blame =
+      !conclusion.findings.empty() && model::GpuSavingSeconds(conclusion.findings.front()) > 0;
+  advice.try_packing = projections.packing && (conclusion.record.ending.array_job != 0 ||
+                                               (conclusion.verdict != model::Verdict::kCpu &&
+                                                projections.speedups.empty() && !host_is_to_blame));
   advice.link_speed_matters =
       projections.link_sensitivity &&
       (*projections.link_sensitivity >= kLeastLinkSensitivity || !projections.what_ifs.empty());

@@ -26,6 +26,7 @@ struct Advice {
   // before it uploaded them, if that is much. A fix of the uploads saves it too.
   double preparing_copies_seconds = 0;
   bool try_gpu_part = false;
+  bool try_packing = false;  // it is a task of an array, or light and with nothing better to do
   bool link_speed_matters = false;
   bool communication_matters = false;
   bool ranks_are_near_gpus = false;  // all that were checked, and some were

@@ -4,8 +4,9 @@
 
 #include "advisor/assess/run_record.h"
 #include "advisor/model/finding_rules.h"
-#include "advisor/placement/change_kind.h"
 #include "advisor/placement/rollback_plan.h"
+#include "advisor/placement/speedups.h"
+#include "common/base/quantities.h"
 
 namespace sadvise::assess {
 namespace {
@@ -82,6 +83,16 @@ std::string WhyAsSubmitted(const record::Ticket& ticket, const record::Evidence&
   return "";
 }
 
+std::string DescribeSpeedupResult(const record::RunRecord& run, const record::RunRecord* baseline) {
+  if (run.submission.applied.Speedups().empty() || baseline == nullptr ||
+      run.outcome != record::Outcome::kCompleted)
+    return "";
+  return Format("With {} it took {}, against {} as submitted in job {}.",
+                placement::DescribeSpeedups(run.submission.applied),
+                FormatDuration(run.measured.seconds), FormatDuration(baseline->measured.seconds),
+                baseline->job);
+}
+
 void PlanNext(const record::Evidence& evidence, const record::Ticket& ticket,
               const policy::Policy& policy, Conclusion& result) {
   placement::Plan plan =
@@ -147,7 +158,7 @@ Conclusion Conclude(const Run& run, const model::Analysis& analysis,
   if (change == record::Change::kToGpu && earlier.Baseline() != nullptr) {
     result.options.cpu = earlier.Baseline()->measured;
   } else if (change != record::Change::kToGpu && change != record::Change::kFewerGpus &&
-             change != record::Change::kMoreCores) {
+             told.submission.applied.cores == 0) {
     result.options = placement::Billed(result.options, told);
   }
   if (baseline == nullptr) {
@@ -165,6 +176,7 @@ Conclusion Conclude(const Run& run, const model::Analysis& analysis,
   result.improved = Improved(result);
   if (!ticket) return result;
 
+  result.speedup_result = DescribeSpeedupResult(record, earlier.Baseline());
   record.verdict = result.verdict;
   if (!told.untraced && analysis.unseen.empty()) {
     const bool agrees = before != nullptr && before->verdict == record.verdict;

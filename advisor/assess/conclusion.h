@@ -18,7 +18,8 @@ struct Conclusion {
   std::optional<Estimate> improved;      // on a GPU, with every finding mended
   std::uint32_t evidence_job = 0;        // the run as submitted, if that is an earlier one
   model::Verdict verdict = model::Verdict::kUnknown;
-  std::string doubt;  // why the verdict is unknown, if it is
+  std::string doubt;           // why the verdict is unknown, if it is
+  std::string speedup_result;  // of a run that had speed-ups, as a sentence
   Placement placement = Placement::kUnchanged;
   std::string next;                     // what becomes of the job's next run, as a sentence
   std::optional<double> size;           // from --offload-size

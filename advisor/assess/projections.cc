@@ -51,10 +51,29 @@ std::optional<GpuPart> FindGpuPart(const Run& run, const Conclusion& conclusion,
   return GpuPart{plan.candidate.gres, *plan.expected};
 }
 
+namespace {
+
+std::vector<SpeedupSaving> SpeedupsThatPay(const record::RunRecord& run, double least_share) {
+  if (!run.speedups) return {};
+  std::vector<SpeedupSaving> savings{
+      {Speedup::kCopies, run.speedups->OfCopies(run.speedups->cores)},
+      {Speedup::kAllocations, run.speedups->allocation_seconds},
+      {Speedup::kMps, run.speedups->mps_seconds}};
+  std::erase_if(savings, [&](const SpeedupSaving& saving) {
+    return saving.seconds <= least_share * run.measured.seconds;
+  });
+  std::ranges::stable_sort(savings, std::greater(), &SpeedupSaving::seconds);
+  return savings;
+}
+
+}  // namespace
+
 Projections Project(const model::Baseline& baseline, const model::WallSplit& split,
                     const Conclusion& conclusion, const Questions& questions) {
   const auto& [run, hardware, options, criteria] = baseline;
   Projections projections{
+      .speedups = SpeedupsThatPay(conclusion.record, criteria.min_saving),
+      .packing = model::PackingOf(run, hardware.gpu),
       .efficiency = model::EfficiencyOf(run, split, model::MultiprocessorsOf(run, hardware.gpu)),
       .sizes = PointsOf(conclusion.sizes),
       .gpu = hardware.gpu};

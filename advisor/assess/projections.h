@@ -4,6 +4,7 @@
 #include "advisor/assess/conclusion.h"
 #include "advisor/fabric/fabric.h"
 #include "advisor/model/efficiency.h"
+#include "advisor/model/gpu_sharing.h"
 #include "advisor/model/sizes.h"
 #include "advisor/model/what_if.h"
 
@@ -22,7 +23,14 @@ struct GpuPart {
   Estimate estimate;
 };
 
+struct SpeedupSaving {
+  Speedup speedup = Speedup::kCopies;
+  double seconds = 0;
+};
+
 struct Projections {
+  std::vector<SpeedupSaving> speedups;  // those that would pay, the largest first
+  std::optional<model::Packing> packing;
   std::optional<GpuPart> gpu_part;
   std::optional<model::Efficiency> efficiency;
   std::optional<double> link_sensitivity;

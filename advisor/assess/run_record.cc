@@ -103,6 +103,7 @@ void Inherit(record::RunRecord& record, const record::RunRecord& before) {
   record.findings = before.findings;
   for (model::Finding& finding : record.findings) finding.saving_seconds *= ratio;
   record.batch_size = before.batch_size;
+  if (std::max(ratio, 1 / ratio) < kDrift) record.speedups = before.speedups;
   record.gpus.copy_share = before.gpus.copy_share;
   record.untraced_runs = before.untraced_runs + 1;
   record.agreeing_runs = std::max(ratio, 1 / ratio) < kDrift ? before.agreeing_runs : 0;
@@ -173,6 +174,7 @@ record::RunRecord RecordOf(const Run& run, const model::Analysis& analysis,
     record.findings = analysis.findings;
     record.batch_size = analysis.batch_size;
     record.cores = model::CoreUseOf(run, analysis.host_seconds);
+    record.speedups = analysis.speedups;
   }
   if (run.work.kernels.count > 0) record.habits = record::CallCountsOf(run.work);
   const record::RunRecord* before = earlier.Last(record.Applied());

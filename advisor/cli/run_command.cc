@@ -14,6 +14,7 @@
 #include "common/base/clock.h"
 #include "common/profile/summary_io.h"
 #include "common/profile/traffic_recording.h"
+#include "common/protocol/speedups.h"
 
 namespace sadvise::cli {
 namespace {
@@ -25,11 +26,37 @@ struct RunArguments {
   std::string output_folder;
   TraceMode trace = TraceMode::kSampled;
   std::string traffic;
+  std::set<Speedup> speedups;
 };
 
 std::uint32_t UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Result<> ReadSpeedups(const std::string& list, std::set<Speedup>& speedups) {
+  for (const std::string_view word : Split(list, ",")) {
+    const auto speedup = ParseName<Speedup>(word);
+    if (!speedup || speedup == Speedup::kMoreCores)
+      return Fail("'{}' is unknown; use copies, allocations or mps", Printable(word));
+    speedups.insert(*speedup);
+  }
+  return {};
+}
+
+void SetVariables(const ProfilingSetup& setup) {
+  for (const auto& [name, value] : setup.variables) setenv(name.c_str(), value.c_str(), 1);
+}
+
+void ApplySpeedups(const std::set<Speedup>& speedups, const Path& staging) {
+  const Installation installation = job_end::ThisInstallation();
+  const ProfilingSetup remedies = SetUpRemedies(installation, staging, speedups, Variable);
+  SetVariables(remedies);
+  const Result<> mps = speedups.contains(Speedup::kMps)
+                           ? StartMps(installation, staging, getpid(), CurrentEnvironment())
+                           : Result<>();
+  SetVariables(JoinMps(staging));
+  LeaveSpeedups(staging, speedups, mps ? remedies.note : mps.error().message);
 }
 
 Ending Profile(const RunArguments& run, const Path& staging, NodeSummary& summary) {
@@ -41,11 +68,13 @@ Ending Profile(const RunArguments& run, const Path& staging, NodeSummary& summar
   if (!run.traffic.empty()) setenv(kTrafficVariable, run.traffic.c_str(), 1);
   for (const std::string& name : InheritedOpenMpiVariables(Variable)) unsetenv(name.c_str());
   for (const ProfilingSetup& setup :
-       {SetUpInjection(installation, staging, run.trace, Variable),
+       {SetUpInjection(installation, staging, run.speedups.empty() ? run.trace : TraceMode::kNone,
+                       Variable),
         SetUpTraffic(installation, staging, run.command, CurrentEnvironment())}) {
-    for (const auto& [name, value] : setup.variables) setenv(name.c_str(), value.c_str(), 1);
+    SetVariables(setup);
     if (!setup.note.empty()) summary.notes.push_back(setup.note);
   }
+  if (!run.speedups.empty()) ApplySpeedups(run.speedups, staging);
 
   summary.start_unix_ns = UnixNs();
   const Ending ending = RunInForeground(run.command);
@@ -99,6 +128,8 @@ void AddRunCommand(Command& root, std::vector<std::string> words) {
                              [=] { return RunCommand(*run, *advice); });
   command.Option({"-o,--output", "DIR", "Keep the profile in this folder"}, run->output_folder)
       .Word<TraceMode>("--trace", "How much of the GPU work to trace", run->trace)
+      .Read({"--apply", "LIST", "Speed the command up, untraced: copies, allocations, mps"},
+            [=](const std::string& list) { return ReadSpeedups(list, run->speedups); })
       .Read({"--traffic", "LIST", "Record who sends what to whom: mpi, nccl or both"},
             [=](const std::string& list) -> Result<> {
               run->traffic = list;

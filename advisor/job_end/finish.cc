@@ -14,6 +14,7 @@
 #include "common/base/clock.h"
 #include "common/profile/summary_io.h"
 #include "common/protocol/batch_staging.h"
+#include "common/protocol/speedups.h"
 
 namespace sadvise::job_end {
 namespace {
@@ -111,6 +112,7 @@ Result<> PublishSnapshot(EndedStep step) {
   step.summary.end_unix_ns = std::max(step.summary.start_unix_ns, UnixNs());
   NodeSummary part = Described(step);
   CollectStagingFolder(step.staging, part);
+  CollectSpeedups(step.staging, part);
   for (ProcessSummary& process : part.processes) {
     process.complete = true;  // as far as it can be
     process.timeline = {};

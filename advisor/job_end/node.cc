@@ -5,6 +5,7 @@
 #include "advisor/fabric/gpu_affinity.h"
 #include "advisor/job_end/symbols.h"
 #include "common/profile/traffic_recording.h"
+#include "common/protocol/speedups.h"
 
 namespace sadvise::job_end {
 namespace {
@@ -43,7 +44,9 @@ std::string HostName() {
 }
 
 void EmptyStagingFolder(const Path& staging, NodeSummary& summary) {
+  StopMps(staging);
   CollectStagingFolder(staging, summary);
+  CollectSpeedups(staging, summary);
   Symbolise(summary);
   std::error_code ignored;
   std::string node = std::filesystem::read_symlink(staging / kNodeNameLink, ignored);

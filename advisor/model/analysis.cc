@@ -91,6 +91,7 @@ Analysis Analyse(const Run& run, const Hardware& hardware) {
   analysis.batch = as_allocated(batch.time);
   analysis.findings = std::move(batch.findings);
   analysis.batch_size = batch.size;
+  analysis.speedups = SpeedupSavingsOf(run, analysis.split, hardware.gpu);
   const Estimate cpu = EstimateCpu(run, analysis.split, hardware.gpu, hardware.cpu,
                                    hardware.least_cpu_cores, hardware.cpu_cores);
   analysis.cpu = Priced(cpu, cpu.cores, 0, 0);

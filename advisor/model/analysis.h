@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advisor/model/batch_estimate.h"
+#include "advisor/model/speedup_savings.h"
 
 namespace sadvise::model {
 
@@ -23,6 +24,7 @@ struct Analysis {
   std::string unseen;                 // why the time on CPUs is not predicted, if so
   std::optional<GpuEstimate> on_gpu;  // of a run that had no GPU
   double host_seconds = 0;            // for HostCausesOf
+  std::optional<SpeedupSavings> speedups;
 };
 
 // Cost bills a GPU as 32 cores. Energy is NVML's reading, or else 300 W a GPU, plus 10 W a core.

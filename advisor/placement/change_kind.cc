@@ -15,6 +15,12 @@ const ChangeKind& KindOf(record::Change change) {
   return *kKinds.at(static_cast<std::size_t>(change));
 }
 
+std::optional<Moves::key_type> MoveOf(const record::CandidateChange& candidate) {
+  const record::Change change = candidate.cores > 0 ? record::Change::kMoreCores : candidate.change;
+  if (!KindOf(change).moves) return std::nullopt;
+  return Moves::key_type{change, candidate.Variant()};
+}
+
 void Tell(Environment& environment, const char* name, std::string_view value) {
   environment[name] = environment[Format("{}{}", kCarriedPrefix, name)] = value;
 }

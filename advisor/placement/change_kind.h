@@ -59,6 +59,9 @@ struct ChangeKind {
 // For kNone, a kind with nothing set.
 const ChangeKind& KindOf(record::Change change);
 
+// Its key in Moves, if it replaces the job's resource request.
+std::optional<Moves::key_type> MoveOf(const record::CandidateChange& candidate);
+
 // For use in the kinds.
 
 // Sets a variable for the script, and for its steps even under --export=NONE.

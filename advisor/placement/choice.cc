@@ -17,7 +17,10 @@ Choice Explain(const Plan& plan, const record::Evidence& evidence, const Moves& 
                                             FormatDuration(plan.expected->seconds))
                                    : "its declared gpu path";
   return {plan, !plan.trial,
-          Format("{} {} ({} against {}; evidence: job {})", plan.trial ? "trying" : "staying on",
+          Format("{} {} ({} against {}; evidence: job {})",
+                 plan.trial                          ? "trying"
+                 : plan.candidate.Speedups().empty() ? "staying on"
+                                                     : "keeping",
                  KindOf(plan.change()).describe(plan.candidate, moves), expected,
                  FormatDuration(baseline.measured.seconds),
                  plan.trial ? baseline.job : evidence.Last(plan.change())->job)};

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "advisor/placement/change_kind.h"
 #include "advisor/placement/hints.h"
 #include "advisor/placement/rollback_plan.h"
+#include "advisor/placement/speedups.h"
 #include "advisor/slurm/output_files.h"
 #include "common/protocol/comment.h"
 
@@ -66,8 +66,8 @@ void ApplyChoice(const Choice& choice, const Moves& moves, record::Ticket& ticke
   ticket.submission.settled = choice.settled;
   ticket.submission.expected = decision.expected;
   ticket.submission.baseline = decision.baseline;
-  if (KindOf(change).moves) {
-    edit.move = moves.at({change, choice.plan.candidate.Variant()});
+  if (const auto move = MoveOf(choice.plan.candidate)) {
+    edit.move = moves.at(*move);
     edit.environment[kMovedToVariable] = edit.move.partition;
     edit.environment["SLURM_CPUS_PER_TASK"] = std::to_string(edit.move.cpus_per_task);
   }
@@ -163,7 +163,7 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
   if (open) choice = way ? chooser.ByName(*way) : chooser.ByEvidence();
   if (open && choice.plan.change() == record::Change::kNone)
     choice = chooser.LastResort().value_or(choice);
-  const bool moves_away = moves.contains({choice.plan.change(), choice.plan.candidate.Variant()});
+  const bool moves_away = MoveOf(choice.plan.candidate).has_value();
   const fabric::PlacementHint hint =
       open && !moves_away ? HintFor(job, evidence) : fabric::PlacementHint{};
   choice.explanation += DescribeHint(hint);
@@ -179,11 +179,12 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
     choice = AsSubmitted(staged);
   } else if (open) {
     if (choice.plan.change() != record::Change::kNone) ApplyChoice(choice, moves, ticket, decision);
-    if (const auto set = KindOf(decision.change).set_variables) set(job, evidence, variables);
+    SetVariablesOf(choice.plan.candidate, job, evidence, variables);
     if (way == ExecutionPath::kGpu && job.resources.UsesGpu())
       Tell(variables, kModeVariable, Name(*way));
     ApplyHint(hint, decision.edit);
     ticket.untraced = !way && ticket.way != ExecutionPath::kCpu && !request.script.empty() &&
+                      !variables.contains(kCarriedApplyVariable) &&
                       !request.options.contains("offload-trace") &&
                       !evidence.NeedsTrace(decision.change);
   }
@@ -198,8 +199,8 @@ Decision Decide(const JobContext& job, const DecisionInputs& inputs) {
 
   if (!request.script.empty()) {
     // A job that is only watched is spared the look at its folder, and the controller a question.
-    ticket.checks_work =
-        job.asked || ticket.may_map || !ticket.gpu_offers.empty() || !ticket.paths.empty();
+    ticket.checks_work = job.asked || ticket.may_map || !ticket.gpu_offers.empty() ||
+                         !ticket.paths.empty() || !ticket.speedups.empty();
     ticket.shares_output =
         ticket.submission.array_tasks > 1 && slurm::TasksShareAFile(request.outputs);
     const auto rollback_plan = RollbackPlanFor(job, choice, moves, evidence, decision);

@@ -2,9 +2,52 @@
 
 #include <algorithm>
 
-#include "advisor/placement/change_kind.h"
+#include "advisor/placement/speedups.h"
 
 namespace sadvise::placement {
+namespace {
+
+// Whether each of the speed-ups that come with `candidate` is open to the job, and has not failed.
+bool MayCombine(const record::CandidateChange& candidate, const Candidates& candidates,
+                const record::Evidence& evidence) {
+  return std::ranges::all_of(candidate.with, [&](Speedup speedup) {
+    const record::Change change = ParseName<record::Change>(Name(speedup)).value();
+    return std::ranges::count(candidates, change, &record::CandidateChange::change) > 0 &&
+           !evidence.Failed(change) && !evidence.Unproven(change);
+  });
+}
+
+Estimate Judged(const Plan& plan) {
+  return plan.change() == record::Change::kCpu ? model::NarrowedForTrial(*plan.expected)
+                                               : *plan.expected;
+}
+
+std::optional<Plan> Best(const std::vector<Plan>& plans, const Estimate& now,
+                         const model::Criteria& criteria) {
+  std::vector<Estimate> with_waits;
+  for (const Plan& plan : plans) {
+    Estimate& total = with_waits.emplace_back(Judged(plan));
+    total.seconds += plan.candidate.wait_seconds;
+    total.high += plan.candidate.wait_seconds;
+  }
+  const auto best = model::BestChange(now, with_waits, criteria);
+  return best ? std::optional(plans[*best]) : std::nullopt;
+}
+
+// Once a speed-up has paid, each further one is tried on top of it, if it would pay there too.
+void Combine(std::vector<Plan>& plans, const Estimate& baseline, const model::Criteria& criteria) {
+  std::vector<Plan> measured = plans;
+  std::erase_if(measured, [](const Plan& plan) { return plan.trial; });
+  const std::optional<Plan> settled = Best(measured, baseline, criteria);
+  if (!settled || settled->candidate.Speedups().empty()) return;
+  for (const Plan& plan : std::exchange(plans, measured)) {
+    if (!plan.trial) continue;
+    const auto next = plan.candidate.Speedups().empty() ? plan : Combined(*settled, plan, baseline);
+    if (next && Best({*next}, *settled->expected, criteria)) plans.push_back(*next);
+  }
+}
+
+}  // namespace
 
 Estimate Billed(Estimate estimate, std::optional<double> billing_per_hour) {
   if (billing_per_hour) estimate.cost = *billing_per_hour * estimate.seconds / 3600;
@@ -41,12 +84,13 @@ Plan ChoosePlan(const record::Evidence& evidence,
   if (baseline == nullptr || !WhyIncomparable(evidence).empty()) return {};
   const double limit_seconds = ticket.submission.time_limit_minutes * 60.0;
   std::vector<Plan> plans;
-  std::vector<Estimate> with_waits;
-  for (const record::CandidateChange& candidate : candidates) {
+  for (record::CandidateChange candidate : candidates) {
     // Once one size has been tried, trying others would never end.
     const record::RunRecord* tried = evidence.Last(candidate.change);
     if (tried != nullptr ? tried->submission.applied.Variant() != candidate.Variant() : !may_try)
       continue;
+    if (tried != nullptr) candidate.with = tried->submission.applied.with;
+    if (!MayCombine(candidate, candidates, evidence)) continue;
     const ChangeKind& kind = KindOf(candidate.change);
     if (kind.suffices != nullptr && !kind.suffices(candidate, baseline->gpus)) continue;
     if (kind.predict == nullptr && tried == nullptr) {
@@ -57,18 +101,13 @@ Plan ChoosePlan(const record::Evidence& evidence,
     const auto estimate =
         tried != nullptr ? evidence.Measured(candidate.change) : kind.predict(candidate, *baseline);
     if (!estimate) continue;
-    const Estimate expected = Billed(*estimate, candidate.billing);
-    const Estimate judged =
-        candidate.change == record::Change::kCpu ? model::NarrowedForTrial(expected) : expected;
-    if (limit_seconds > 0 && !baseline->RanToLimit() && judged.high > 0.9 * limit_seconds) continue;
-    plans.push_back({candidate, tried == nullptr, expected});
-    Estimate& total = with_waits.emplace_back(judged);
-    total.seconds += candidate.wait_seconds;
-    total.high += candidate.wait_seconds;
+    const Plan plan{candidate, tried == nullptr, Billed(*estimate, candidate.billing)};
+    if (limit_seconds <= 0 || baseline->RanToLimit() || Judged(plan).high <= 0.9 * limit_seconds)
+      plans.push_back(plan);
   }
-  const auto best =
-      model::BestChange(Billed(baseline->measured, ticket.billing), with_waits, criteria);
-  return best ? plans[*best] : Plan{};
+  const Estimate now = Billed(baseline->measured, ticket.billing);
+  Combine(plans, now, criteria);
+  return Best(plans, now, criteria).value_or(Plan{});
 }
 
 }  // namespace sadvise::placement

@@ -73,7 +73,8 @@ std::vector<record::CandidateChange> SafeCandidates(const record::Ticket& ticket
                                                     const record::Evidence& evidence) {
   std::vector<record::CandidateChange> candidates = OpenCandidates(ticket);
   std::erase_if(candidates, [&](const record::CandidateChange& candidate) {
-    return !WhyNoRollback(candidate.change, ticket, evidence).empty();
+    const auto move = MoveOf(candidate);
+    return !WhyNoRollback(move ? move->first : candidate.change, ticket, evidence).empty();
   });
   return candidates;
 }

@@ -6,6 +6,8 @@
 namespace sadvise::model {
 
 SADVISE_JSON(CoreUse, held, wanted, full_seconds, has_thread_pool)
+SADVISE_JSON(SpeedupSavings, copy_seconds, pinned_seconds, cores, other_cores, allocation_seconds,
+             mps_seconds)
 
 }  // namespace sadvise::model
 
@@ -13,7 +15,7 @@ namespace sadvise::record {
 
 SADVISE_JSON(JobIdentity, key, shape)
 SADVISE_JSON(CandidateChange, change, gres, billing, wait_seconds, gpus, gpu_memory_mb, share,
-             cores, threads)
+             cores, threads, with)
 SADVISE_JSON(Submission, unix_seconds, name, account, partition, qos, application, family, size,
              time_limit_minutes, memory_mb, gpus, on_cpus, array_tasks, applied, trial, settled,
              reason, expected, baseline, max_slowdown, second_start)
@@ -31,12 +33,13 @@ SADVISE_JSON(GpuUse, held, needed, peak_memory_mb, busy_share, copy_share, model
 SADVISE_JSON(NetworkUse, nodes, mappable_ranks, share, compact_saving, offer, offer_saving)
 SADVISE_JSON(RunRecord, identity, token, job, end_unix_seconds, way, outcome, failed_steps,
              measured, batch, cpu, findings, batch_size, verdict, agreeing_runs, untraced_runs,
-             submission, ending, gpus, requeued, network, habits, cancelled_changes, cores)
+             submission, ending, gpus, requeued, network, habits, cancelled_changes, cores,
+             speedups)
 SADVISE_JSON(SizedRun, size, way, seconds, cpu_seconds_predicted, batch_seconds_predicted)
 SADVISE_JSON(Ticket, identity, token, offload, paths, way, untraced, partition, obstacle,
              cpu_obstacle, earlier, submission, sizes, billing, cpu, cpu_partition, cpu_cores,
              gpu_offers, gpu_obstacle, too_large_to_try, ending, may_map, requeue_obstacle,
-             checks_work, shares_output, cores_obstacle)
+             checks_work, shares_output, cores_obstacle, speedups)
 
 namespace {
 
@@ -54,6 +57,12 @@ Result<T> ParseList(std::string_view text) {
 }
 
 }  // namespace
+
+std::set<Speedup> CandidateChange::Speedups() const {
+  std::set<Speedup> all = with;
+  if (const auto own = ParseName<Speedup>(Name(change))) all.insert(*own);
+  return all;
+}
 
 Change RunRecord::Applied() const {
   if (way == ExecutionPath::kGpu) return submission.applied.change;

@@ -5,6 +5,7 @@
 
 #include "advisor/model/batch_estimate.h"
 #include "advisor/model/core_use.h"
+#include "advisor/model/speedup_savings.h"
 #include "advisor/model/verdict.h"
 #include "advisor/record/change.h"
 #include "advisor/record/gpu_call_counts.h"
@@ -34,9 +35,12 @@ struct CandidateChange {
   std::uint32_t gpus = 0;
   std::uint64_t gpu_memory_mb = 0;  // of a part
   double share = 0;                 // of a part
-  std::uint32_t cores = 0;          // if more of them are all that the job would get
+  std::uint32_t cores = 0;          // if it would get more of them, on the same GPUs
   ScriptThreads threads = ScriptThreads::kUnsaid;
+  std::set<Speedup> with;  // others that come with it
 
+  // Those, and its own if it is one.
+  std::set<Speedup> Speedups() const;
   // Tells it from the other candidates of its kind.
   std::string Variant() const { return cores > 0 ? std::to_string(cores) : gres; }
 };
@@ -136,6 +140,7 @@ struct RunRecord {
   // Of a run as submitted: the changed runs since then that were cancelled, one after the other.
   std::uint32_t cancelled_changes = 0;
   std::optional<model::CoreUse> cores;  // if its GPU waited while they were all at work
+  std::optional<model::SpeedupSavings> speedups;
 
   Change Applied() const;
   // It used nine tenths of its time limit, as a program does that stops itself in time.
@@ -175,6 +180,7 @@ struct Ticket {
   std::vector<CandidateChange> gpu_offers;  // of other GPUs, or parts of one
   std::string gpu_obstacle;                 // why there are none on a path that it declares, if so
   std::string cores_obstacle;               // why it cannot get more cores, if so
+  std::set<Speedup> speedups;               // those open to it that leave its request as it is
   bool too_large_to_try = false;            // an array
   RunEnd ending;                            // filled in on the node
   bool may_map = false;

@@ -165,7 +165,8 @@ bool DoesNoWork(std::string_view program) {
   constexpr std::array<std::string_view, 13> kIdle{
       "sh",  "bash", "dash",  "zsh",  "ksh",        "csh",         "tcsh",
       "env", "time", "sleep", "srun", "slurmstepd", "slurm_script"};
-  return std::ranges::count(kIdle, program) > 0 || program.starts_with("sadvise");
+  return std::ranges::count(kIdle, program) > 0 || program.starts_with("sadvise") ||
+         program.starts_with("nvidia-cuda-mps");
 }
 
 }  // namespace sadvise::record

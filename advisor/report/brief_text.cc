@@ -3,6 +3,7 @@
 #include "advisor/model/stack_frames.h"
 #include "advisor/report/report.h"
 #include "advisor/report/sentences.h"
+#include "advisor/report/speedup_words.h"
 #include "advisor/report/text_lines.h"
 #include "advisor/report/wrap.h"
 #include "common/base/quantities.h"
@@ -53,7 +54,12 @@ Lines LinesOn(const model::Finding& finding, bool is_first, const assess::Assess
 
 Lines VerdictLines(const assess::Assessment& assessment) {
   Lines lines;
-  AddSentence(lines, 2, DescribeVerdict(assessment));
+  const assess::Conclusion& conclusion = assessment.conclusion;
+  AddSentence(lines, 2, conclusion.speedup_result);
+  // A run that had speed-ups was not traced, and the report on the run as submitted has the
+  // verdict.
+  if (conclusion.speedup_result.empty() || conclusion.verdict != model::Verdict::kUnknown)
+    AddSentence(lines, 2, DescribeVerdict(assessment));
   return lines;
 }
 
@@ -65,10 +71,14 @@ std::vector<std::string> NotesOf(const assess::Assessment& assessment) {
                            DescribeChoice(what_if.verdict)));
   }
   notes.push_back(DescribeBreakEven(assessment));
+  // The next run of such a job tries them by itself.
+  if (assessment.conclusion.placement == assess::Placement::kUnchanged)
+    notes.push_back(DescribeSpeedupSavings(assessment));
   notes.insert(notes.end(), assessment.notes.begin(), assessment.notes.end());
   if (assessment.run.observed.dropped > 0) notes.push_back(DescribeCoverage(assessment));
   if (assessment.communication && assessment.advice.communication_matters)
     notes.push_back(DescribeCommunication(*assessment.communication));
+  if (assessment.advice.try_packing) notes.push_back(DescribePacking(assessment));
   return notes;
 }
 

@@ -15,15 +15,18 @@ namespace {
 // Apptainer sets the rest of such a name inside the container, even under --cleanenv.
 constexpr std::string_view kApptainerPrefix = "APPTAINERENV_";
 
-bool IsForeign(const Path& library) {
-  return !library.empty() && library.filename() != kInjectionLibrary;
+}  // namespace
+
+bool IsAnotherTool(const Path& library) {
+  return !library.empty() && library.filename() != kInjectionLibrary &&
+         library.filename() != kRemediesLibrary;
 }
 
 // Apptainer binds /tmp, and so the staging folder, unasked. Asking it for a further bind could fail
 // a job.
 void PassIntoApptainer(const Path& library, const Path& staging,
                        const EnvironmentLookup& job_environment, ProfilingSetup& setup) {
-  const Path copy = staging / kInjectionLibrary;
+  const Path copy = staging / library.filename();
   std::error_code ignored;
   rlimit largest_file{};  // writing past it raises a signal
   getrlimit(RLIMIT_FSIZE, &largest_file);
@@ -33,14 +36,12 @@ void PassIntoApptainer(const Path& library, const Path& staging,
   for (const auto& [name, value] : std::vector(setup.variables)) {
     const std::string inside = Format("{}{}", kApptainerPrefix, name);
     const bool names_library = value == library;
-    if (names_library && (IsForeign(job_environment(inside.c_str())) ||
-                          IsForeign(job_environment(("SINGULARITYENV_" + name).c_str()))))
+    if (names_library && (IsAnotherTool(job_environment(inside.c_str())) ||
+                          IsAnotherTool(job_environment(("SINGULARITYENV_" + name).c_str()))))
       continue;
     setup.variables.emplace_back(inside, names_library ? copy.string() : value);
   }
 }
-
-}  // namespace
 
 std::vector<Path> StagingFoldersOf(const Path& parent, std::string_view owner) {
   return ListFolder(parent, Format("sadvise.{}.", owner));
@@ -71,13 +72,13 @@ ProfilingSetup SetUpInjection(const Installation& installation, const Path& stag
   const Path library = installation.InjectionLibrary();
   std::error_code ignored;
   if (mode == TraceMode::kNone) return setup;
-  if (IsForeign(job_environment(kInjectionVariable))) {
+  if (IsAnotherTool(job_environment(kInjectionVariable))) {
     setup.note = Format("{} names another tool, so sadvise stepped aside.", kInjectionVariable);
   } else if (!std::filesystem::exists(library, ignored)) {
     setup.note = "This sadvise was built without a CUDA toolkit, and cannot trace CUDA.";
   } else {
     setup.variables.emplace_back(kInjectionVariable, library);
-    if (!IsForeign(job_environment(kNvtxInjectionVariable))) {
+    if (!IsAnotherTool(job_environment(kNvtxInjectionVariable))) {
       setup.variables.emplace_back(kNvtxInjectionVariable, library);
     }
     PassIntoApptainer(library, staging, job_environment, setup);
@@ -88,13 +89,17 @@ ProfilingSetup SetUpInjection(const Installation& installation, const Path& stag
 std::vector<std::string> InheritedInjectionVariables(const EnvironmentLookup& job_environment) {
   std::vector<std::string> names;
   for (const std::string_view prefix : {std::string_view(), kApptainerPrefix}) {
-    for (const char* name : {kStagingVariable, kTraceVariable})
+    for (const char* name : {kStagingVariable, kTraceVariable, kApplyVariable})
       names.push_back(Format("{}{}", prefix, name));
     for (const char* name : {kInjectionVariable, kNvtxInjectionVariable}) {
       const std::string full = Format("{}{}", prefix, name);
-      if (!IsForeign(job_environment(full.c_str()))) names.push_back(full);
+      if (!IsAnotherTool(job_environment(full.c_str()))) names.push_back(full);
     }
   }
+  const Path pipes = job_environment(kMpsPipesVariable);
+  if (pipes.filename() == kMpsFolder &&
+      pipes.parent_path().filename().string().starts_with("sadvise."))
+    names.emplace_back(kMpsPipesVariable);
   return names;
 }
 

@@ -14,11 +14,15 @@ namespace sadvise::inline profile {
 
 inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 inline constexpr const char* kNvtxInjectionVariable = "NVTX_INJECTION64_PATH";
+inline constexpr const char* kMpsPipesVariable = "CUDA_MPS_PIPE_DIRECTORY";
 inline constexpr const char* kStagingVariable = "SADVISE_STAGE";
 inline constexpr const char* kTraceVariable = "SADVISE_TRACE";
+inline constexpr const char* kApplyVariable = "SADVISE_APPLY";
 inline constexpr const char* kCuptiVariable = "SADVISE_CUPTI";
 
 inline constexpr std::string_view kInjectionLibrary = "libsadvise_inject.so";
+inline constexpr std::string_view kRemediesLibrary = "libsadvise_remedies.so";
+inline constexpr std::string_view kMpsFolder = "mps";
 inline constexpr std::string_view kProcessFilePrefix = "process.";
 inline constexpr std::string_view kUsageFile = "usage.json";
 inline constexpr std::string_view kHostFile = "host.json";
@@ -31,6 +35,7 @@ struct Installation {
 
   Path Program(std::string_view name) const { return prefix / "bin" / name; }
   Path InjectionLibrary() const { return prefix / "lib" / kInjectionLibrary; }
+  Path RemediesLibrary() const { return prefix / "lib" / kRemediesLibrary; }
   Path PythonSampler() const { return prefix / "lib" / "py-spy"; }
 };
 
@@ -49,11 +54,18 @@ struct ProfilingSetup {
   std::string note;                                            // why CUDA is not traced, if so
 };
 
+// Whether an injection variable with this value names a library that is not ours.
+bool IsAnotherTool(const Path& library);
+
+// Repeats `setup`'s variables for a container, with a copy of `library` that it can reach.
+void PassIntoApptainer(const Path& library, const Path& staging,
+                       const EnvironmentLookup& job_environment, ProfilingSetup& setup);
+
 // Never displaces another tool's injection.
 ProfilingSetup SetUpInjection(const Installation& installation, const Path& staging, TraceMode mode,
                               const EnvironmentLookup& job_environment);
 
-// The variables that SetUpInjection may have set for an enclosing job or step, which a new one must
+// The variables that sadvise may have set for an enclosing job or step, which a new one must
 // not keep.
 std::vector<std::string> InheritedInjectionVariables(const EnvironmentLookup& job_environment);
 

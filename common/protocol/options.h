@@ -21,8 +21,10 @@ enum class ExecutionPath : std::uint8_t { kGpu, kBatch, kCpu, kShared };
 constexpr auto NamesOf(ExecutionPath /*tag*/) { return Names("gpu", "batch", "cpu", "shared"); }
 
 // A change that leaves the same program on the same GPUs, so that no path need be declared for it.
-enum class Speedup : std::uint8_t { kMoreCores };
-constexpr auto NamesOf(Speedup /*tag*/) { return Names("more_cores"); }
+enum class Speedup : std::uint8_t { kMoreCores, kCopies, kAllocations, kMps };
+constexpr auto NamesOf(Speedup /*tag*/) {
+  return Names("more_cores", "copies", "allocations", "mps");
+}
 
 // What a job found when it tested whether it could be rolled back to the request as submitted.
 enum class DryRun : std::uint8_t { kNone, kPassed, kNoUpdate, kNoRequeue };
@@ -54,7 +56,8 @@ inline constexpr std::array<OptionSpec, 6> kOptionSpecs{{
     {"offload-size", "N", "The problem size. Runs of different sizes are judged apart."},
     {"offload-trace", "MODE",
      "How much of the GPU work to trace: sampled (the default), full or none."},
-    {"offload-skip", "LIST", "Changes that auto must not try: more_cores."},
+    {"offload-skip", "LIST",
+     "Changes that auto must not try: more_cores, copies, allocations, mps."},
 }};
 
 // Values as typed, by option name.
@@ -75,6 +78,7 @@ inline constexpr std::string_view kOurCarriedPrefix = "SLURM_SADVISE_";
 inline constexpr const char* kTicketVariable = "SLURM_SADVISE_TICKET";
 inline constexpr const char* kMovedToVariable = "SLURM_SADVISE_MOVED_TO";    // a partition
 inline constexpr const char* kCarriedTraceVariable = "SLURM_SADVISE_TRACE";  // the service's choice
+inline constexpr const char* kCarriedApplyVariable = "SLURM_SADVISE_APPLY";  // a list of speed-ups
 inline constexpr const char* kOffVariable = "SLURM_SADVISE_OFF";             // the site's choice
 inline constexpr const char* kQuietVariable = "SLURM_SADVISE_QUIET";         // no report is shown
 inline constexpr const char* kRollbackPlanVariable = "SLURM_SADVISE_WAY_BACK";

@@ -33,8 +33,9 @@ void Forget(const Variables& job) {
     if (!value.empty() && job.Get(name) == value) job.Unset(name);
     job.Unset(copy);
   }
-  for (const char* name : {kTicketVariable, kMovedToVariable, kCarriedTraceVariable,
-                           kRollbackPlanVariable, kMapVariable, kMappedVariable})
+  for (const char* name :
+       {kTicketVariable, kMovedToVariable, kCarriedTraceVariable, kCarriedApplyVariable,
+        kRollbackPlanVariable, kMapVariable, kMappedVariable})
     job.Unset(name);
 }
 

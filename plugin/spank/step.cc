@@ -10,6 +10,7 @@
 #include "plugin/spank/choice.h"
 #include "plugin/spank/script_start.h"
 #include "plugin/spank/step_end.h"
+#include "plugin/spank/step_speedups.h"
 
 namespace sadvise::spank {
 namespace {
@@ -21,6 +22,7 @@ struct Step {
   StepDaemon daemon;
   std::optional<Rollback> rollback;
   std::optional<ProfiledStep> profiled;
+  std::optional<StepSpeedups> speedups;
   std::vector<Path> made;  // in the folder of staging folders
   std::string gpus;
   std::chrono::seconds status_period{0};  // 0: another step or node speaks for the job
@@ -154,6 +156,11 @@ Result<> StartStep(const SpankJob& job) {
   SetUpProfiler(job, *staging,
                 ParseName<TraceMode>(job.Get(kCarriedTraceVariable)).value_or(options->trace),
                 inherited);
+  if (!job.Get(kCarriedApplyVariable).empty()) {
+    step->speedups.emplace(job, *staging,
+                           step->daemon.is_batch() ? std::nullopt : std::optional(config->staging),
+                           step->daemon.job());
+  }
   // One node speaks for the job, however many it has.
   if (step->profiled.value().asks_controller ||
       (job.Item(S_JOB_NODEID) == 0 && FindBatchStagingFolder(config->staging, step->daemon.job())))
@@ -192,9 +199,10 @@ Result<> StartTask(const SpankJob& job) {
   const std::optional<ProfiledStep>& profiled = step->profiled;
   if (profiled && IsFirstTask(job))
     Link(job.Get("SLURMD_NODENAME"), profiled->staging / kNodeNameLink);
-  if (!step->daemon.is_batch()) return {};
   // Only here does Slurm tell of a second start.
-  const bool taken_back = TakeBackChoice(job) || step->taken_back;
+  const bool taken_back = step->daemon.is_batch() && (TakeBackChoice(job) || step->taken_back);
+  if (step->speedups && !taken_back) step->speedups->Apply(job);
+  if (!step->daemon.is_batch()) return {};
   if (profiled) Link(VariablesForSteps(job, OptionsOf(job)), profiled->staging / kVariablesLink);
   if (!profiled && !step->rollback) return {};
   const RollbackPlan rollback_plan =

@@ -6,3 +6,6 @@ endforeach()
 
 add_executable(reduce_benchmark reduce_benchmark.cc)
 target_link_libraries(reduce_benchmark PRIVATE common_reduce)
+
+add_executable(copy_tuning EXCLUDE_FROM_ALL copy_tuning.cc)
+target_link_libraries(copy_tuning PRIVATE plugin_remedies)

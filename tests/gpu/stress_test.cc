@@ -53,9 +53,9 @@ TEST(Stress, NcclBetweenTwoRanksNeverStalls) {
       Format("python3 {} all_reduce 35", Quoted(SourceFolder() / "tests/workloads/whole_runs.py")));
 }
 
-TEST(Stress, TwoHundredProcessesEndAmidWindows) {
+TEST(Stress, AThousandProcessesEndAmidWindows) {
   constexpr std::size_t kAtATime = 50;
-  for (std::size_t ended = 0; ended < 200; ended += kAtATime) {
+  for (std::size_t ended = 0; ended < kRounds; ended += kAtATime) {
     const Profiled run =
         Profile(Forced("bash -c " + Quoted(Format("seq 10 {} | xargs -P8 -I@ hazards endings 0.0@",
                                                   9 + kAtATime))));
@@ -64,6 +64,7 @@ TEST(Stress, TwoHundredProcessesEndAmidWindows) {
     for (const std::string_view line : Split(run.ran.out, "\n"))
       ASSERT_EQ(NumberAfter("wrong", std::string(line)), 0);
     for (const ProcessSummary& process : run.summary.processes) ASSERT_TRUE(process.complete);
+    std::cout << ended + kAtATime << " processes\n" << std::flush;
   }
 }
 

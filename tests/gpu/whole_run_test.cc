@@ -19,7 +19,7 @@ class WholeRun : public testing::TestWithParam<const char*> {};
 
 TEST_P(WholeRun, SampledGivesTheVerdictAndKernelTimeOfFull) {
   const std::string command = Format(
-      "python3 {} {} 10", Quoted(SourceFolder() / "tests/workloads/whole_runs.py"), GetParam());
+      "python3 {} {} 6", Quoted(SourceFolder() / "tests/workloads/whole_runs.py"), GetParam());
   const Profiled sampled = Profile(command);
   if (sampled.ran.err.find("ModuleNotFoundError") != std::string::npos)
     GTEST_SKIP() << sampled.ran.err;

@@ -52,6 +52,7 @@ TEST_P(GuestLibrary, BindsEverySymbolAsItLoads) {
 
 INSTANTIATE_TEST_SUITE_P(Exports, GuestLibrary,
                          testing::Values(Guest{"libsadvise_inject.so", "profiler/inject"},
+                                         Guest{"libsadvise_remedies.so", "plugin/remedies"},
                                          Guest{"slurm/sadvise_lua.so", "plugin/lua"},
                                          Guest{"slurm/spank_sadvise.so", "plugin/spank"},
                                          Guest{"slurm/job_submit_sadvise.so",

@@ -35,8 +35,8 @@ void ExpectNone(const char* folder, const Prefixes& forbidden) {
 
 TEST(Includes, OnlyThePartsThatNeedThemSeeSlurmOrCuda) {
   for (const char* folder : {"advisor", "common", "profiler"}) ExpectNone(folder, {"slurm/"});
-  for (const char* folder : {"advisor", "plugin", "common", "profiler/node", "profiler/nvml",
-                             "profiler/inject/core", "profiler/inject/interpose"}) {
+  for (const char* folder :
+       {"advisor", "plugin", "common", "profiler/node", "profiler/nvml", "profiler/inject/core"}) {
     ExpectNone(folder, {"cuda", "cupti"});
   }
 }

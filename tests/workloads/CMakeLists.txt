@@ -7,9 +7,10 @@ target_link_libraries(array_add PRIVATE OpenMP::OpenMP_CXX)
 set_source_files_properties(array_add.cc PROPERTIES COMPILE_OPTIONS -O2)  # it must beat a replay
 
 if(HAVE_CUDA)
-  foreach(name hazards known_counts late_cupti loops matrix_product own_profiler scenes)
+  foreach(name hazards known_counts late_cupti loops matrix_product memory_calls memory_loops own_profiler scenes)
     add_executable(${name} ${name}.cu)
   endforeach()
+  target_link_libraries(memory_calls PRIVATE CUDA::cuda_driver)
   target_link_libraries(matrix_product PRIVATE CUDA::cublas)
   target_include_directories(late_cupti SYSTEM PRIVATE ${CUPTI_HEADERS})
   cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)

@@ -2,8 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "advisor/placement/change_kind.h"
-#include "common/base/quantities.h"
+#include "advisor/placement/speedups.h"
 
 namespace sadvise::placement {
 namespace {
@@ -153,10 +152,8 @@ const ChangeKind kMoreCoresChange{
     .predict = Predict,
     .moves = true,
     .set_variables = SetVariables,
-    .describe = [](const auto& candidate,
-                   const Moves& /*moves*/) { return FormatCores(candidate.cores); },
-    .describe_next_run =
-        [](const Plan& plan) { return TriedOrStaysOn(plan, FormatCores(plan.candidate.cores)); },
+    .describe = DescribeSpeedups,
+    .describe_next_run = TriedOrStaysWithSpeedups,
 };
 
 }  // namespace sadvise::placement

@@ -2,6 +2,7 @@
 SADVISE_SECTION(kVerdictSection)
 SADVISE_SECTION(kArraySection)
 SADVISE_SECTION(kFindingsSection)
+SADVISE_SECTION(kSpeedupsSection)
 SADVISE_SECTION(kWhatIfSection)
 SADVISE_SECTION(kTimeSplitSection)
 SADVISE_SECTION(kHostSection)

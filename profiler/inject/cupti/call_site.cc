@@ -8,9 +8,9 @@
 #include <mutex>
 #include <span>
 
+#include "common/interpose/private_copy.h"
 #include "common/profile/staging_folder.h"
 #include "profiler/inject/cupti/nvtx_ranges.h"
-#include "profiler/inject/interpose/private_copy.h"
 
 namespace sadvise::inject::cupti {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "common/base/dynamic_symbol.h"
 #include "common/base/files.h"
+#include "common/interpose/loaded_module.h"
+#include "common/interpose/private_copy.h"
 #include "common/profile/staging_folder.h"
-#include "profiler/inject/interpose/loaded_module.h"
-#include "profiler/inject/interpose/private_copy.h"
 
 namespace sadvise::inject::cupti {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "common/base/dynamic_symbol.h"
-#include "common/base/result.h"
+#include "common/profile/gpu_uuid.h"
 
 namespace sadvise::inject::cupti {
 
@@ -54,12 +54,7 @@ std::optional<Device> Driver::Describe(std::uint32_t device) const {
 std::string Driver::Uuid(std::uint32_t device) const {
   CUuuid uuid{};
   if (!bound_ || device_uuid_(&uuid, static_cast<CUdevice>(device)) != CUDA_SUCCESS) return "";
-  std::string text = "GPU";
-  for (std::size_t i = 0; i < sizeof uuid.bytes; ++i) {
-    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += Format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
-  }
-  return text;
+  return FormatGpuUuid(uuid.bytes);
 }
 
 }  // namespace sadvise::inject::cupti

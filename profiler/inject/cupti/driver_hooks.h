@@ -2,18 +2,13 @@
 // CUPTI is attached or not.
 #pragma once
 
-#include <array>
-
+#include "common/interpose/cuda_hooks.h"
 #include "profiler/inject/cupti/call_catalog.h"
-#include "profiler/inject/interpose/loaded_module.h"
 
 namespace sadvise::inject::cupti {
 
+using interpose::Arguments;
 using interpose::Word;
-
-// A call's parameters, padded with values that mean nothing. All are integers or pointers, and
-// cuLaunchKernel has the most.
-using Arguments = std::array<Word, 11>;
 
 // What the hooks keep for each thread. It is looked up once in a call: before glibc 2.39, a
 // library's thread-local variables are slow to reach once another library has been loaded.

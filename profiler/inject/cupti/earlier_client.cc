@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "profiler/inject/interpose/loaded_module.h"
+#include "common/interpose/loaded_module.h"
 
 namespace sadvise::inject::cupti {
 

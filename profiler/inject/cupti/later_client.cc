@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "common/base/dynamic_symbol.h"
-#include "profiler/inject/interpose/redirect.h"
+#include "common/interpose/redirect.h"
 
 namespace sadvise::inject::cupti {
 namespace {

@@ -1,4 +1,4 @@
-#include "profiler/inject/interpose/private_copy.h"
+#include "common/interpose/private_copy.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "common/base/files.h"
-#include "profiler/inject/interpose/loaded_module.h"
+#include "common/interpose/loaded_module.h"
 
-namespace sadvise::inject::interpose {
+namespace sadvise::interpose {
 namespace {
 
 // The loader also knows a library by its path. This odd spelling keeps ours apart from any that the
@@ -58,4 +58,4 @@ bool IsPrivateCopy(std::string_view module_path) {
   return module_path.find(kDescriptors) != std::string_view::npos;
 }
 
-}  // namespace sadvise::inject::interpose
+}  // namespace sadvise::interpose

@@ -1,4 +1,4 @@
-#include "profiler/inject/interpose/loaded_module.h"
+#include "common/interpose/loaded_module.h"
 
 #include <gtest/gtest.h>
 #include <sys/mman.h>
@@ -16,14 +16,14 @@ TEST(LoadedModule, OverwritingLeavesAWritablePageWritable) {
   const std::array<ElfW(Phdr), 2> segments{
       {{.p_type = PT_LOAD, .p_flags = PF_R | PF_W, .p_memsz = page_size},
        {.p_type = PT_GNU_RELRO, .p_memsz = page_size}}};
-  const inject::interpose::LoadedModule module(
-      {reinterpret_cast<inject::interpose::Word>(page), "", segments.data(), segments.size()});
-  auto* words = static_cast<inject::interpose::Word*>(page);
+  const interpose::LoadedModule module(
+      {reinterpret_cast<interpose::Word>(page), "", segments.data(), segments.size()});
+  auto* words = static_cast<interpose::Word*>(page);
   ASSERT_TRUE(module.Overwrite(words, 1));
   words[1] = 2;
   mprotect(page, page_size, PROT_READ);
   ASSERT_TRUE(module.Overwrite(words + 2, 3));
-  EXPECT_EQ(std::vector(words, words + 3), (std::vector<inject::interpose::Word>{1, 2, 3}));
+  EXPECT_EQ(std::vector(words, words + 3), (std::vector<interpose::Word>{1, 2, 3}));
   munmap(page, page_size);
 }
 

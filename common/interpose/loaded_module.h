@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-namespace sadvise::inject::interpose {
+namespace sadvise::interpose {
 
 using Word = std::uintptr_t;
 
@@ -54,4 +54,4 @@ class LoadedModule {
   std::span<const ElfW(Phdr)> segments_;
 };
 
-}  // namespace sadvise::inject::interpose
+}  // namespace sadvise::interpose

@@ -7,9 +7,9 @@
 
 #include <unordered_map>
 
-#include "profiler/inject/interpose/loaded_module.h"
+#include "common/interpose/loaded_module.h"
 
-namespace sadvise::inject::interpose {
+namespace sadvise::interpose {
 
 using Replacements = std::unordered_map<Word, Word>;  // by the original's address
 
@@ -19,4 +19,4 @@ bool Redirect(const LoadedModule& library, const Replacements& replacements);
 // runtime does before it calls cuInit. Those on the heap are missed.
 bool RedirectStoredAddresses(const LoadedModule& library, const Replacements& replacements);
 
-}  // namespace sadvise::inject::interpose
+}  // namespace sadvise::interpose

@@ -1,4 +1,4 @@
-#include "profiler/inject/interpose/loaded_module.h"
+#include "common/interpose/loaded_module.h"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -11,7 +11,7 @@
 #include "common/base/barrier.h"
 
 // NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers
-namespace sadvise::inject::interpose {
+namespace sadvise::interpose {
 
 void LoadedModule::ForEach(const std::function<void(const LoadedModule&)>& visit) {
   const auto* visitor = &visit;
@@ -164,5 +164,5 @@ bool LoadedModule::DropSoname() const {
                    start + std::strlen(Table<const char>(DT_STRTAB) + start) - 1);
 }
 
-}  // namespace sadvise::inject::interpose
+}  // namespace sadvise::interpose
 // NOLINTEND(performance-no-int-to-ptr)

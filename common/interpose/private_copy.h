@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace sadvise::inject::interpose {
+namespace sadvise::interpose {
 
 // As dlopen does, but `path` is not searched for. Null on any failure.
 void* OpenPrivateCopy(const std::string& path);
@@ -15,4 +15,4 @@ void* OpenPrivateCopy(const std::string& path);
 // By the name that the loader has for it.
 bool IsPrivateCopy(std::string_view module_path);
 
-}  // namespace sadvise::inject::interpose
+}  // namespace sadvise::interpose

@@ -1,4 +1,4 @@
-#include "profiler/inject/interpose/redirect.h"
+#include "common/interpose/redirect.h"
 
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -8,7 +8,7 @@
 #include <vector>
 
 // NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers
-namespace sadvise::inject::interpose {
+namespace sadvise::interpose {
 namespace {
 
 // What lies past this is a program's arrays, and would take long to read. Linkers put the variables
@@ -103,5 +103,5 @@ bool RedirectStoredAddresses(const LoadedModule& library, const Replacements& re
   return replacer.succeeded();
 }
 
-}  // namespace sadvise::inject::interpose
+}  // namespace sadvise::interpose
 // NOLINTEND(performance-no-int-to-ptr)

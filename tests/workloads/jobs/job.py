@@ -1,0 +1,24 @@
+"""What the jobs here share. Each runs as `python3 NAME.py STEPS`, or with `fixed` after that.
+
+A line that ends in `# blamed` is one that a report should name.
+"""
+
+import fcntl
+import os
+import sys
+import time
+from contextlib import contextmanager
+
+STEPS = int(sys.argv[1])
+FIXED = "fixed" in sys.argv
+
+
+@contextmanager
+def timed():
+    """Prints the seconds of the main loop. Jobs that name one file in $JOB_TURNS take turns."""
+    with open(os.environ.get("JOB_TURNS", sys.argv[0])) as turns:
+        if "JOB_TURNS" in os.environ:
+            fcntl.flock(turns, fcntl.LOCK_EX)
+        start = time.monotonic()
+        yield
+        print(f"loop {time.monotonic() - start:.3f}", flush=True)
