@@ -56,14 +56,13 @@ int Measure() {
       driver->synchronise_stream(kLegacyStream);
     });
   }
-  for (const RingShape& shape :
-       {RingShape{}, RingShape{4, 4 * kMiB, kMiB / 2}, RingShape{8, kMiB, kMiB / 8},
-        RingShape{8, kMiB / 2, kMiB / 16}, RingShape{4, 2 * kMiB, kMiB / 8},
-        RingShape{8, 4 * kMiB, kMiB / 4}}) {
+  for (const RingShape& shape : {RingShape{}, RingShape{8, 4 * kMiB, 16}, RingShape{8, kMiB, 8},
+                                 RingShape{8, kMiB / 2, 8}, RingShape{4, 4 * kMiB, 8}}) {
+    if (getenv("ONE") && shape.chunk_bytes != 2 * kMiB) continue;
     StagedCopier copier(*driver, shape);
-    for (const unsigned threads : {2U, 4U, 8U, 12U}) {
-      std::printf("%zu chunks of %4zu KiB, pieces of %3zu, %2u threads", shape.chunks,
-                  shape.chunk_bytes >> 10, shape.piece_bytes >> 10, threads);
+    for (const unsigned threads : {2U, 4U, 8U}) {
+      std::printf("%zu chunks of %4zu KiB, %2zu pieces each, %2u threads", shape.chunks,
+                  shape.chunk_bytes >> 10, shape.pieces, threads);
       PrintRates([&](bool uploads, std::size_t offset, std::size_t bytes) {
         if (!copier.Copy({uploads, pageable + offset, device + offset, bytes}, threads - 1))
           std::abort();

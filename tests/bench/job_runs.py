@@ -16,7 +16,7 @@ from runs import ROOT, SADVISE
 
 JOBS = ROOT / "tests/workloads/jobs"
 FOLDER = Path("/tmp/jobs")  # recordings name it
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 45
 
 
 @dataclass
@@ -46,8 +46,20 @@ def jobs() -> dict[str, Job]:
 def prepare() -> None:
     fresh = not FOLDER.exists()
     shutil.copytree(JOBS, FOLDER, dirs_exist_ok=True)
-    if fresh:
-        subprocess.run([sys.executable, "make_inputs.py"], cwd=FOLDER, capture_output=True)
+    if not fresh:
+        return
+    subprocess.run([sys.executable, "make_inputs.py"], cwd=FOLDER, capture_output=True)
+    # CuPy and OpenMM keep the kernels that they compile, and their users seldom see a first run.
+    short_runs = [
+        subprocess.Popen(
+            [sys.executable, script, "1", form], cwd=FOLDER, stdout=subprocess.DEVNULL
+        )
+        for script in JOBS.glob("*.py")
+        if re.search("import (cupy|openmm)", script.read_text())
+        for form in ("as written", "fixed")
+    ]
+    for run in short_runs:
+        run.wait()
 
 
 def loop_seconds(output: str) -> list[float]:

@@ -93,7 +93,7 @@ def print_tables(groups: dict[str, list[Outcome]]) -> None:
         row(title, target, *cells)
     for title, group in groups.items():
         heading(
-            title, "run", "right answer", "it saved", "first finding", "its saving", "its place"
+            title, "run", "right answer", "it saved", "first finding", "saving", "place"
         )
         for one in group:
             first = one.first()

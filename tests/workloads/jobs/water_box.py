@@ -14,7 +14,7 @@ integrator = openmm.LangevinMiddleIntegrator(300, 1, 2 * unit.femtoseconds)
 simulation = app.Simulation(box.topology, system, integrator)
 simulation.context.setPositions(box.positions)
 simulation.minimizeEnergy(maxIterations=50)
-report = app.StateDataReporter(sys.stdout, STEPS // 10, step=True, elapsedTime=True, speed=True)
+report = app.StateDataReporter(sys.stdout, STEPS // 10 + 1, step=True, elapsedTime=True, speed=True)
 simulation.reporters.append(report)
 with timed():
     simulation.step(STEPS)
