@@ -21,9 +21,13 @@ target_link_libraries(sadvise PRIVATE advisor_cli)
 target_compile_definitions(advisor_cli PRIVATE SADVISE_VERSION="${PROJECT_VERSION}")
 target_include_directories(advisor_fabric SYSTEM PRIVATE ${SCOTCH_HEADERS})
 
-# The profile that stands in where a site has measured none is compiled in.
-set(built_in_machine ${PROJECT_SOURCE_DIR}/policies/machines/h100-xeon.yaml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${built_in_machine})
-file(READ ${built_in_machine} yaml)
-file(CONFIGURE OUTPUT built_in_machine.inc CONTENT "R\"yaml(@yaml@)yaml\"\n" @ONLY)
+# The applications that sadvise knows are compiled in, and so is the profile that stands in where a
+# site has measured none.
+function(sadvise_compile_in name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+  file(READ ${PROJECT_SOURCE_DIR}/${file} yaml)
+  file(CONFIGURE OUTPUT built_in_${name}.inc CONTENT "R\"yaml(@yaml@)yaml\"\n" @ONLY)
+endfunction()
+sadvise_compile_in(applications policies/applications.yaml)
+sadvise_compile_in(machine policies/machines/h100-xeon.yaml)
 target_include_directories(advisor_policy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -2,7 +2,7 @@
 # Profiles every GPU batch job, so that its owner can get advice with `sadvise report JOBID`.
 # No job is changed, whatever it asks for.
 version: 1
-include: [pipelines.yaml, applications.yaml]
+include: [pipelines.yaml]
 
 stage: advise
 default: advise

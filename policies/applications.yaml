@@ -1,5 +1,6 @@
 # Tells sadvise how some common programs report their speed, which of their options demand a GPU, and
-# how they keep their data there. To use this file, name it under `include` in your policy.
+# how they keep their data there. It is built into sadvise. An entry of the same name in your policy
+# replaces the one here.
 #
 # The rates of GROMACS and LAMMPS are tested against their CPU builds. All else follows the manuals.
 version: 1

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
 # Changes only the jobs that ask for it with --offload, and only for a large gain.
 version: 1
-include: [pipelines.yaml, applications.yaml]
+include: [pipelines.yaml]
 
 objective: time
 min_saving: 40%

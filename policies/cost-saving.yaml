@@ -3,7 +3,7 @@
 # A job moves to CPUs only if its owner gives --offload-paths=cpu, and to a part of a GPU only with
 # --offload=shared. Try this policy with `stage: shadow` first.
 version: 1
-include: [pipelines.yaml, applications.yaml]
+include: [pipelines.yaml]
 
 objective: cost
 min_saving: 25%

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
 # Shows every key of a site policy. docs/policy.md describes them.
 version: 1
-include: [pipelines.yaml, applications.yaml]
+include: [pipelines.yaml]
 
 objective: time
 min_saving: 0.2

@@ -2,7 +2,7 @@
 # The policy to start with. Jobs that give --offload get a report. sadvise logs what it would
 # change, and changes nothing.
 version: 1
-include: [pipelines.yaml, applications.yaml]
+include: [pipelines.yaml]
 
 # The roll-out stage: off, shadow, advise or apply.
 stage: shadow

@@ -32,7 +32,8 @@ foreach(folder replay stand_ins workloads advisor bench fuzz)
 endforeach()
 
 sadvise_test(common LABEL unit SOURCES common/*/*.cc USES common_interpose)
-#sadvise_test(remedies LABEL unit SOURCES remedies/*.cc USES plugin_remedies NEEDS sadvise sadvise-mps)
+sadvise_test(remedies LABEL unit SOURCES remedies/*.cc USES plugin_mps plugin_remedies
+  NEEDS sadvise sadvise-mps sadvise-node)
 sadvise_test(golden LABEL unit SOURCES golden/*.cc NEEDS sadvise)
 sadvise_test(layout LABEL unit SOURCES layout/*.cc NEEDS product sadvise_lua sadvise_nccl)
 sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml

@@ -107,7 +107,8 @@ std::optional<GpuEstimate> EstimateGpu(const Run& run, const GpuProfile& gpu,
   for (const StackGroup& stack : profile.stacks)
     watched += stack.worker ? 0 : Seconds(stack.time.ns);
   for (const StackFrame& frame : profile.frames) {
-    if (frame.module.find("/libcuda.") != std::string::npos) return std::nullopt;  // out of sight
+    if (run.processes == 0 && frame.module.find("/libcuda.") != std::string::npos)
+      return std::nullopt;  // it used a GPU out of sight
     has_native |= !frame.module.empty();
   }
   if (wall < kLeastRunSeconds || profile.samples < kFewestSamples || watched < wall / 2)

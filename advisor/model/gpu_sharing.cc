@@ -15,10 +15,22 @@ constexpr double kMostCopies = 8;       // a GPU's usual share of a node's cores
 constexpr double kUsableMemory = 0.8;
 constexpr double kLeastThroughput = 2;
 
+// A kernel that waits for other ranks counts in full, since it would wait under MPS too.
 double FillOfKernels(const Run& run, const GpuProfile& gpu) {
   const double seconds = Seconds(run.work.kernels.ns);
-  return seconds > 0 ? std::min(1.0, FullSeconds(run.work, MultiprocessorsOf(run, gpu)) / seconds)
+  return seconds > 0 ? std::min(1.0, (FullSeconds(run.work, MultiprocessorsOf(run, gpu)) +
+                                      Seconds(run.work.collectives.ns)) /
+                                         seconds)
                      : 1;
+}
+
+// Starting up is left out, since a longer run has no more of it.
+double WorkingSeconds(const Run& run) {
+  const BusySeries& series = run.usage.gpus.front().busy;
+  const double life = Seconds(run.ranks.front().life_ns);
+  const auto steps =
+      std::ranges::count_if(series.percent, [](auto percent) { return percent > 0; });
+  return steps > 0 ? std::min(life, static_cast<double>(steps) * series.step_seconds) : life;
 }
 
 struct Overlap {
@@ -68,10 +80,9 @@ std::optional<Packing> PackingOf(const Run& run, const GpuProfile& gpu) {
   const double copies = std::min(
       kMostCopies, std::floor(kUsableMemory * static_cast<double>(run.device->memory_bytes) /
                               static_cast<double>(run.usage.gpus.front().peak_memory_bytes)));
-  const double load = (Seconds(rank.split.kernel_ns) * FillOfKernels(run, gpu) +
-                       Seconds(CopyTotal(run.work, Direction::kH2d).ns) +
-                       Seconds(CopyTotal(run.work, Direction::kD2h).ns)) /
-                      Seconds(rank.life_ns);
+  const double load =
+      (Seconds(rank.split.kernel_ns) * FillOfKernels(run, gpu) + Seconds(rank.split.copy_ns)) /
+      WorkingSeconds(run);
   const double throughput = copies / (1 + (copies - 1) * std::min(load, 1.0));
   if (!(throughput >= kLeastThroughput)) return std::nullopt;
   const double cores = std::max(1.0, std::round(run.usage.cpu_seconds / run.WallSeconds()));

@@ -44,6 +44,7 @@ constexpr auto kStarters = std::to_array<FrameMark>({{"<frozen importlib", ""},
                                                      {"", "MPI_Init"}});
 constexpr auto kQueriers = std::to_array<FrameMark>({{"", "mem_get_info"},
                                                      {"torch/cuda/", "memory_stats"},
+                                                     {"torch/cuda/", "memory_summary"},
                                                      {"torch/cuda/", "get_device_properties"},
                                                      {"pynvml", ""},
                                                      {"GPUtil/", ""},

@@ -85,6 +85,21 @@ void ReadPolicy(const YamlValue& root, const Path& path, Policy& policy) {
   if (const auto value = root.Find("report")) policy.report = ReadSiteText(*value);
 }
 
+// The site's own entries come first, and replace those of the same name.
+Policy WithShippedApplications(Policy policy) {
+  Policy shipped;
+  ReadYaml(
+#include "built_in_applications.inc"
+      , "the built-in applications", kVersion,
+      [&](const YamlValue& root) { ReadCatalogue(root, shipped); })
+      .map_error([](const Error& error) { throw std::logic_error(error.message); });
+  for (Application& application : shipped.applications) {
+    if (policy.ApplicationNamed(application.name) == nullptr)
+      policy.applications.push_back(std::move(application));
+  }
+  return policy;
+}
+
 }  // namespace
 
 Result<Policy> ParsePolicy(const std::string& text, const Path& path) {
@@ -95,10 +110,10 @@ Result<Policy> ParsePolicy(const std::string& text, const Path& path) {
 }
 
 Result<Policy> LoadPolicy(const Path& path) {
-  if (path.empty()) return Policy{};
-  return ReadFile(path, kMaxYamlBytes).and_then([&](const std::string& text) {
-    return ParsePolicy(text, path);
-  });
+  if (path.empty()) return WithShippedApplications({});
+  return ReadFile(path, kMaxYamlBytes)
+      .and_then([&](const std::string& text) { return ParsePolicy(text, path); })
+      .map(WithShippedApplications);
 }
 
 }  // namespace sadvise::policy

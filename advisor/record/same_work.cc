@@ -54,7 +54,11 @@ Shortfall CompareFiles(const WorkSigns& before, const WorkSigns& now) {
   // What is missing was somebody else's, unless the job's own writes fell too.
   const double unwritten = OwnBytes(before) - OwnBytes(now);
   const double own_missing = OwnFileBytes(before) - OwnFileBytes(now);
-  if (unwritten >= own_missing / 2 || own_missing < kWriteNoiseBytes) {
+  // The CUDA driver alone writes that much, and with the files and the printed results all there,
+  // it is no sign.
+  const bool of_driver = own_missing < 2 * kWriteNoiseBytes && before.words.numbers > 0 &&
+                         now.kind_bytes >= kSameShare * before.kind_bytes;
+  if (!of_driver && (unwritten >= own_missing / 2 || own_missing < kWriteNoiseBytes)) {
     if (auto less = FewerBytes(OwnFileBytes(before), OwnFileBytes(now), "to files")) return less;
   }
   if (missing <= 0 || unwritten < missing / 2) return std::nullopt;

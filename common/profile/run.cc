@@ -144,7 +144,9 @@ Run RunMerger::Finish() && {
     // Outside Slurm nothing is allocated, so a run is charged for the GPUs that it used.
     for (const DeviceUse& device : run_.devices)
       run_.resources.gpus += device.processes > 0 ? 1 : 0;
-    if (run_.processes > 0) run_.resources.gpus = std::max(run_.resources.gpus, 1U);
+    // PyTorch starts the driver even where that has no GPU to give.
+    if (run_.processes > 0 && (run_.imported || !run_.observed.calls.empty() || !gpus_.empty()))
+      run_.resources.gpus = std::max(run_.resources.gpus, 1U);
   }
   if (process_ns_ > 0) {
     run_.coverage = std::min(1.0, Seconds(run_.observed.span_ns) / Seconds(process_ns_));

@@ -7,6 +7,6 @@
 namespace sadvise::inline profile {
 
 inline constexpr std::size_t kLeastStagedBytes = std::size_t{1} << 20;
-inline constexpr unsigned kMostCopyThreads = 8;  // the job's own included
+inline constexpr unsigned kMostCopyThreads = 16;  // the job's own included
 
 }  // namespace sadvise::inline profile

@@ -4,9 +4,9 @@
 
 #include <chrono>
 #include <csignal>
-#include <cstring>
 
 #include "common/base/barrier.h"
+#include "plugin/remedies/streaming_copy.h"
 
 namespace sadvise::remedies {
 namespace {
@@ -67,7 +67,7 @@ bool CopyThreads::CopyOne() {
     if (number >= posted_) return false;
   } while (!taken_.compare_exchange_weak(number, number + 1));
   Piece& piece = pieces_[number % kMostOpenPieces];
-  std::memcpy(piece.to, piece.from, piece.bytes);
+  CopyPastCaches(piece.to, piece.from, piece.bytes);
   piece.done = true;
   return true;
 }

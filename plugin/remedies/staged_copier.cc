@@ -1,12 +1,17 @@
 #include "plugin/remedies/staged_copier.h"
 
 #include <algorithm>
+#include <bit>
 
 // NOLINTBEGIN(performance-no-int-to-ptr): the driver gives addresses as integers
 namespace sadvise::remedies {
 namespace {
 
 constexpr std::size_t kMostRings = 16;
+// With more chunks or smaller ones, calling the driver and handing out pieces take the gain.
+constexpr std::size_t kFewestChunks = 4;
+constexpr std::size_t kLeastChunkBytes = std::size_t{256} << 10;
+constexpr std::size_t kLeastPieceBytes = std::size_t{32} << 10;
 constexpr unsigned kWithoutTiming = 2;  // CU_EVENT_DISABLE_TIMING
 constexpr int kRelaxedCapture = 2;      // CU_STREAM_CAPTURE_MODE_RELAXED
 // CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES. Such a GPU, as in a GH200,
@@ -59,9 +64,10 @@ const StagedCopier::Ring* StagedCopier::RingOfCurrentContext() {
 
 // Each chunk passes two stages, the host's and the link's, in the order that its direction needs.
 bool StagedCopier::Pipeline(const CopyRequest& copy, const Ring& ring) {
-  const std::size_t piece = shape_.piece_bytes;
+  // A small copy is cut finer, so that all threads get some of it.
   const std::size_t stride =
-      std::clamp(copy.bytes / shape_.chunks / piece * piece, piece, shape_.chunk_bytes);
+      std::clamp(std::bit_floor(copy.bytes / kFewestChunks), kLeastChunkBytes, shape_.chunk_bytes);
+  const std::size_t piece = std::max(stride / shape_.pieces, kLeastPieceBytes);
   const std::size_t count = (copy.bytes + stride - 1) / stride;
   std::vector<std::uint64_t> last_piece(shape_.chunks);
   bool failed = false;

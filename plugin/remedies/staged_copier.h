@@ -22,8 +22,8 @@ struct CopyRequest {
 // The defaults are the best that tests/bench/copy_tuning.cc found on an H100.
 struct RingShape {
   std::size_t chunks = 8;
-  std::size_t chunk_bytes = std::size_t{2} << 20;    // at most: a smaller copy uses less of each
-  std::size_t piece_bytes = std::size_t{256} << 10;  // what a thread copies at a time
+  std::size_t chunk_bytes = std::size_t{2} << 20;  // at most: a smaller copy uses less of each
+  std::size_t pieces = 16;                         // of a chunk; a thread copies one at a time
 };
 
 // One thread at a time may use it.

@@ -26,13 +26,13 @@ constexpr double kLongestGapSeconds = 600;
 
 // The CPU time that windows may have taken by then. A short run needs most samples for its length.
 double BudgetSeconds(double seconds) {
-  return 0.1 + 0.01 * std::min(seconds, 30.0) + 0.0004 * seconds;
+  return 0.25 + 0.01 * std::min(seconds, 30.0) + 0.0004 * seconds;
 }
 
 // A process that ends in a window may take py-spy's samples with it, so a phase starts with a short
 // one.
 int WindowSeconds(double seconds, bool is_first) {
-  return is_first ? 1 : static_cast<int>(std::clamp(seconds / 4, 3.0, 10.0));
+  return is_first ? 1 : static_cast<int>(std::clamp(seconds / 4, 4.0, 10.0));
 }
 
 std::uint64_t Ns(double seconds) {
@@ -81,7 +81,11 @@ void HostSampler::Observe(double seconds, const TreeUsage& tree) {
   const auto same_gpu_use = [&](const HostSample& sample) {
     return (sample.load.gpu_busy_share == 0.0) == (load_.gpu_busy_share == 0.0);
   };
+  const auto began_with_cuda = [&](const BusyProcess* one) {
+    return was_watched(one) && one->uses_cuda && last_.cuda_pid == 0;
+  };
   if (!window_ && (std::ranges::none_of(leading, was_watched) ||
+                   std::ranges::any_of(leading, began_with_cuda) ||
                    std::ranges::none_of(last_.all, same_gpu_use))) {
     CoverGap(seconds);
     last_ = {};
@@ -127,7 +131,11 @@ void HostSampler::OpenWindow(double seconds) {
   if (leading.empty()) return;
   const BusyProcess* worker =
       ++windows_ % kWindowsPerWorker == 0 ? BusiestWorker(processes_) : nullptr;
-  const BusyProcess& watched = worker != nullptr ? *worker : *leading[random_() % leading.size()];
+  // Ranks take turns, so that a slow one is seen as soon as can be.
+  const BusyProcess* next = std::ranges::min(leading, {}, [this](const BusyProcess* one) {
+    return std::pair(one->process.pid <= leading_pid_, one->process.pid);
+  });
+  const BusyProcess& watched = worker != nullptr ? *worker : *next;
   const pid_t pid = watched.process.pid;
   if (worker == nullptr) leading_pid_ = pid;
   // The kernel logs each refusal, so we do not ask again.
@@ -178,6 +186,11 @@ void HostSampler::CloseWindow(double seconds) {
   if (plan.worker) {
     Record(taken, plan.start_seconds, seconds);
   } else {
+    // The two windows share the gap between them by their samples. A few, as of a process that was
+    // just ending, then stand for little.
+    const auto earlier = static_cast<double>(last_.all.size());
+    CoverGap(std::lerp(covered_until_, plan.start_seconds,
+                       earlier / (earlier + static_cast<double>(taken.all.size()))));
     last_ = std::move(taken);
     CoverGap(seconds);
   }

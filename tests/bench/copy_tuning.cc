@@ -11,7 +11,7 @@ namespace sadvise::remedies {
 namespace {
 
 constexpr std::size_t kMiB = std::size_t{1} << 20;
-constexpr std::size_t kBufferBytes = 512 * kMiB;  // far more than the caches hold
+constexpr std::size_t kBufferBytes = 1024 * kMiB;  // far more than the caches hold
 constexpr std::array kSizes{kMiB, 4 * kMiB, 32 * kMiB, 256 * kMiB};
 
 void PrintRates(
@@ -56,11 +56,9 @@ int Measure() {
       driver->synchronise_stream(kLegacyStream);
     });
   }
-  for (const RingShape& shape : {RingShape{}, RingShape{8, 4 * kMiB, 16}, RingShape{8, kMiB, 8},
-                                 RingShape{8, kMiB / 2, 8}, RingShape{4, 4 * kMiB, 8}}) {
-    if (getenv("ONE") && shape.chunk_bytes != 2 * kMiB) continue;
+  for (const RingShape& shape : {RingShape{}, RingShape{8, 4 * kMiB, 16}, RingShape{8, kMiB, 8}}) {
     StagedCopier copier(*driver, shape);
-    for (const unsigned threads : {2U, 4U, 8U}) {
+    for (const unsigned threads : {2U, 4U, 8U, 14U}) {
       std::printf("%zu chunks of %4zu KiB, %2zu pieces each, %2u threads", shape.chunks,
                   shape.chunk_bytes >> 10, shape.pieces, threads);
       PrintRates([&](bool uploads, std::size_t offset, std::size_t bytes) {

@@ -51,9 +51,7 @@ def prepare() -> None:
     subprocess.run([sys.executable, "make_inputs.py"], cwd=FOLDER, capture_output=True)
     # CuPy and OpenMM keep the kernels that they compile, and their users seldom see a first run.
     short_runs = [
-        subprocess.Popen(
-            [sys.executable, script, "1", form], cwd=FOLDER, stdout=subprocess.DEVNULL
-        )
+        subprocess.Popen([sys.executable, script, "1", form], cwd=FOLDER, stdout=subprocess.DEVNULL)
         for script in JOBS.glob("*.py")
         if re.search("import (cupy|openmm)", script.read_text())
         for form in ("as written", "fixed")

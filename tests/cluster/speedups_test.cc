@@ -1,5 +1,7 @@
 // Jobs that declare nothing, and other people's programs. The GPUs are fake.
+#include "common/base/child.h"
 #include "tests/cluster/site.h"
+#include "tests/support/stand_in_mps.h"
 
 namespace sadvise {
 namespace {
@@ -14,7 +16,6 @@ class Unmodified : public SiteTest {
 
   // How full a job's cores are turns on this machine's load, so its record is made to say so.
   void RunCrowded(const std::string& script) const {
-    IncludeApplications();
     const Job job = RunJob(kOptions, script);
     record::RunRecord record = RecordOf(job);
     record.measured = {100, 100, 100, Basis::kMeasured, 33 * 100.0 / 3600};
@@ -23,8 +24,12 @@ class Unmodified : public SiteTest {
     ASSERT_TRUE(history::Spool::Amend(RecordFile(job), record));
   }
 
-  void IncludeApplications() const {
-    SetRules(Format("include: '{}'", (SourceFolder() / "policies/applications.yaml").string()));
+  void RunWithSavings(const std::string& script, const model::SpeedupSavings& savings) const {
+    const Job job = RunJob(kOptions, script);
+    record::RunRecord record = RecordOf(job);
+    record.measured = {100, 100, 100, Basis::kMeasured, 33 * 100.0 / 3600};
+    record.speedups = savings;
+    ASSERT_TRUE(history::Spool::Amend(RecordFile(job), record));
   }
 
   static constexpr const char* kOptions = "--offload=auto --gres=gpu:1 --open-mode=append";
@@ -54,9 +59,46 @@ TEST_F(Unmodified, AJobThatMoreCoresBreakStartsAgainWithItsOwn) {
   EXPECT_EQ(Submit(kOptions + std::string(" -H"), "./work").choice, "none");
 }
 
+TEST_F(Unmodified, TheRemediesReachEveryStepAndAreGoneAtASecondStart) {
+  scratch_.Write("work",
+                 "#!/bin/sh\necho $SADVISE_APPLY ${CUDA_INJECTION64_PATH##*/}\n"
+                 "[ -z \"$SADVISE_APPLY\" -o ! -e broken ] && seq 900");
+  const std::string script = "./work | head -1; srun --export=NONE ./work";
+  const std::string remedied = "allocations libsadvise_remedies.so\n";
+  RunWithSavings(script, {.allocation_seconds = 50});
+  const Job trial = RunJob(kOptions, script);
+  EXPECT_EQ(trial.choice, "allocations trial") << trial.reason;
+  EXPECT_THAT(trial.output, StartsWith(remedied + remedied));
+  scratch_.Write("broken", "");
+  const Job broken = RunJob(kOptions, script);
+  EXPECT_EQ(broken.choice, "allocations") << broken.reason;
+  EXPECT_EQ(broken.Field("JobState") + " " + broken.Field("Restarts"), "COMPLETED 1");
+  EXPECT_THAT(broken.output, ContainsRegex("submitted.\n((libsadvise_inject.so)?\n){2}1\n"));
+  EXPECT_THAT(InCluster("sadvise history").out, ContainsRegex("allocations +failed"));
+}
+
+TEST_F(Unmodified, OneMpsDaemonServesAllStepsOfAJobAndEndsWithIt) {
+  scratch_.Write("nvidia-cuda-mps-control", kStandInMpsControl);
+  scratch_.Write("work", "#!/bin/sh\nls ${CUDA_MPS_PIPE_DIRECTORY:-.}/control; seq 900");
+  const std::string script = "./work 2>&1 | head -1 >first; srun --export=NONE ./work 2>/dev/null";
+  const std::string path = Variable("PATH");
+  setenv("PATH", Format("{}:{}", scratch_.path().string(), path).c_str(), 1);
+  setenv("MPS_LOG", (scratch_.path() / "pids").c_str(), 1);
+  RunWithSavings(script, {.mps_seconds = 50});
+  const Job job = RunJob(kOptions, script);
+  setenv("PATH", path.c_str(), 1);
+  EXPECT_EQ(job.choice, "mps trial") << job.reason;
+  EXPECT_EQ(job.Field("Restarts"), "0") << job.output;
+  EXPECT_THAT(TextOf(scratch_.path() / "first"), testing::EndsWith("/mps/control\n"));
+  EXPECT_THAT(job.output, StartsWith(TextOf(scratch_.path() / "first")));
+  const auto daemon = ParseNumber<pid_t>(Trim(TextOf(scratch_.path() / "pids")));
+  ASSERT_TRUE(daemon) << "there was not one daemon";
+  EXPECT_TRUE(Eventually([&] { return !std::filesystem::exists(Format("/proc/{}", *daemon)); }));
+  ExpectNoStagingFolder();
+}
+
 TEST_F(Unmodified, LammpsIsKnownByWhatRanAndCountsItsSteps) {
   if (scratch_.Shell("command -v lmp").exit_code != 0) GTEST_SKIP() << "needs LAMMPS";
-  IncludeApplications();
   scratch_.Write("in.lj", R"(lattice fcc 0.8442
 region box block 0 8 0 8 0 8
 create_box 1 box
@@ -79,7 +121,6 @@ run 1300
 
 TEST_F(Unmodified, GromacsIsReadFromItsOutputOrLogAndSpokenOfInItsOwnUnit) {
   if (scratch_.Shell("command -v gmx").exit_code != 0) GTEST_SKIP() << "needs GROMACS";
-  IncludeApplications();
   scratch_.Write("topol.top",
                  "#include \"oplsaa.ff/forcefield.itp\"\n#include \"oplsaa.ff/spce.itp\"\n"
                  "[ system ]\nwater\n[ molecules ]\n");

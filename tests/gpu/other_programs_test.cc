@@ -31,7 +31,8 @@ class OtherPrograms : public SlurmTest {
   std::string ThreeRuns(const std::string& script, const std::string& result) const {
     std::string places;
     for (int run = 0; run < 3; ++run) {
-      const Job job = RunJob("--gres=gpu:1 --offload=auto --offload-paths=cpu", script);
+      const Job job = RunJob(
+          "--gres=gpu:1 --offload=auto --offload-paths=cpu --offload-skip=more_cores", script);
       std::cout << job.message << job.output.substr(job.output.rfind("sadvise: job"));
       EXPECT_EQ(job.Field("JobState"), "COMPLETED");
       EXPECT_THAT(job.output, HasSubstr(result));
@@ -75,9 +76,10 @@ TEST_F(OtherPrograms, LammpsKeepsItsResultsOnCpus) {
 TEST_F(OtherPrograms, LammpsThatInsistsOnAGpuCostsOneRestart) {
   if (Lacks("command -v lmp")) GTEST_SKIP() << "no LAMMPS with the GPU package";
   scratch_.Write("in.melt", kMelt);
-  EXPECT_EQ(
-      ThreeRuns("srun lmp -sf gpu -pk gpu 1 -var id $SLURM_JOB_ID -in in.melt", "Total wall time"),
-      "gpu gpu+ gpu ");
+  // sadvise would read these options in the job's script, and try no CPUs.
+  scratch_.Write("melt",
+                 "#!/bin/sh\nexec lmp -sf gpu -pk gpu 1 -var id $SLURM_JOB_ID -in in.melt\n");
+  EXPECT_EQ(ThreeRuns("srun ./melt", "Total wall time"), "gpu gpu+ gpu ");
   EXPECT_EQ(ListFolder(scratch_.path(), "melt.").size(), 3);
 }
 

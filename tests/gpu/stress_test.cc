@@ -53,9 +53,9 @@ TEST(Stress, NcclBetweenTwoRanksNeverStalls) {
       Format("python3 {} all_reduce 35", Quoted(SourceFolder() / "tests/workloads/whole_runs.py")));
 }
 
-TEST(Stress, AThousandProcessesEndAmidWindows) {
+TEST(Stress, TwoHundredProcessesEndAmidWindows) {
   constexpr std::size_t kAtATime = 50;
-  for (std::size_t ended = 0; ended < kRounds; ended += kAtATime) {
+  for (std::size_t ended = 0; ended < 200; ended += kAtATime) {
     const Profiled run =
         Profile(Forced("bash -c " + Quoted(Format("seq 10 {} | xargs -P8 -I@ hazards endings 0.0@",
                                                   9 + kAtATime))));

@@ -43,6 +43,21 @@ void BlameTheOptimizer(const RemainingTime& remaining, std::uint64_t launches, F
       "foreach=True.";
 }
 
+// Of a GPU that NVML mostly saw busy while it worked, the time for which it idled meanwhile. The
+// rest of the time in launches went on waiting for room in a full queue.
+std::optional<double> IdleSecondsOfBusyGpu(const Run& run) {
+  constexpr double kMostlyBusy = 0.7;
+  if (run.usage.gpus.size() != 1 || run.ranks.size() != 1) return std::nullopt;
+  const BusySeries& series = run.usage.gpus.front().busy;
+  double working = 0;
+  double busy = 0;
+  for (const std::uint8_t percent : series.percent) {
+    working += percent > 0 ? series.step_seconds : 0;
+    busy += series.step_seconds * percent / 100;
+  }
+  return busy > kMostlyBusy * working ? std::optional(working - busy) : std::nullopt;
+}
+
 // A graph that is launched very often is a launch like any other: more steps belong in it.
 std::optional<Finding> UseGraphs(const FindingContext& context, RemainingTime& remaining) {
   const Trace& trace = context.trace;
@@ -65,8 +80,11 @@ std::optional<Finding> UseGraphs(const FindingContext& context, RemainingTime& r
           ? std::min(remaining.launch, 1e-6 * static_cast<double>(graphs) * context.gpu.launch_us)
           : remaining.launch;
   const double share = static_cast<double>(launches) / static_cast<double>(singles + graphs);
-  finding.saving_seconds =
-      TakeUpTo(remaining.launch, share * launching - pauses) + Take(remaining.host.dispatch, share);
+  const double most = IdleSecondsOfBusyGpu(context.run).value_or(context.run.WallSeconds());
+  finding.saving_seconds = TakeUpTo(remaining.launch, std::min(share * launching - pauses, most));
+  finding.saving_seconds +=
+      TakeUpTo(remaining.host.dispatch,
+               std::min(share * remaining.host.dispatch, most - finding.saving_seconds));
   const double in_graphs = Seconds(trace.graph_kernels.ns);
   // A collective's time is mostly a wait for other ranks.
   const double in_singles = std::max(0.0, busy - in_graphs - Seconds(trace.collectives.ns));

@@ -19,6 +19,6 @@ def timed():
     with open(os.environ.get("JOB_TURNS", sys.argv[0])) as turns:
         if "JOB_TURNS" in os.environ:
             fcntl.flock(turns, fcntl.LOCK_EX)
-        start = time.monotonic()
+        start = time.time()
         yield
-        print(f"loop {time.monotonic() - start:.3f}", flush=True)
+        print(f"loop {time.time() - start:.3f} from {start:.3f}", flush=True)

@@ -4,6 +4,8 @@ import numpy as np
 from job import FIXED, STEPS, timed
 from numba import cuda
 
+np.row_stack = np.vstack  # numba-cuda still needs it, and NumPy 2.5 has dropped it
+
 
 @cuda.jit
 def decay(values):
