@@ -68,9 +68,12 @@ constexpr auto kKernelMarks = std::to_array<FrameMark>({{"[generated code]", ""}
 bool EndsInOverhead(const StackGroup& stack, const HostProfile& profile) {
   const StackFrame& last = profile.frames[stack.frames.back()];
   const bool from_python = profile.frames[stack.frames.front()].module.empty();
-  return from_python && !last.module.empty() && !MatchesAny(kKernelMarks, last) &&
-         !MatchesAny(kProductMarks, last) && !MatchesAny(kArrayMarks, last) &&
-         !MatchesAny(kOpenMpMarks, last);
+  const bool in_parallel_loop = std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
+    return MatchesAny(kOpenMpMarks, profile.frames[index]);
+  });
+  return from_python && !in_parallel_loop && !last.module.empty() &&
+         !MatchesAny(kKernelMarks, last) && !MatchesAny(kProductMarks, last) &&
+         !MatchesAny(kArrayMarks, last);
 }
 
 std::optional<ParallelWork> WorkIn(const StackGroup& stack, const HostProfile& profile) {

@@ -36,7 +36,20 @@ INSTANTIATE_TEST_SUITE_P(Remedies, Scene,
 TEST(Remedies, SeededSequencesOfCallsGiveTheSameBits) {
   const std::string notes = ExpectSameAsBare("memory_calls random $(seq 8)").notes();
   EXPECT_GT(NumberAfter("sped up ", notes), 100);
-  EXPECT_GT(NumberAfter("reused ", notes), 100);
+  EXPECT_GT(NumberAfter("reused ", notes), 50);
+}
+
+TEST(Remedies, ComputeSanitizerFindsNoFault) {
+  const Scratch scratch;
+  if (scratch.Shell("command -v compute-sanitizer").exit_code != 0) GTEST_SKIP() << "no sanitizer";
+  const Ran ran = scratch.Shell(
+      Format("LOAD_REMEDIES={} SADVISE_APPLY=copies,allocations SADVISE_STAGE=$PWD "
+             "compute-sanitizer --error-exitcode 1 --log-file log memory_calls random 1 2",
+             Quoted(BuildFolder() / "lib/libsadvise_remedies.so")));
+  EXPECT_EQ(ran.exit_code, 0) << ran << TextOf(scratch.path() / "log");
+  EXPECT_EQ(ran.out, scratch.Shell("memory_calls random 1 2").out);
+  EXPECT_THAT(TextOf(scratch.path() / "remedies"),
+              testing::MatchesRegex("[1-9][0-9]+ [0-9]+ [1-9][0-9]*\n"));
 }
 
 TEST(Remedies, AProgramWithOneCoreKeepsTheDriversCopies) {

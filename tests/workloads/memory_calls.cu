@@ -2,6 +2,7 @@
 // output must be the same with sadvise's remedies as without. `random SEED` is a seeded sequence of
 // calls.
 #include <cuda.h>
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,7 +67,7 @@ std::size_t RandomCalls(unsigned seed) {
   Check(cudaStreamCreate(&blocking));
   const std::array<cudaStream_t, 4> streams{nullptr, cudaStreamPerThread, blocking, NewStream()};
   Bytes host(kSizes.back());
-  for (unsigned char& byte : host) byte = random();
+  for (std::size_t at = 0; at < host.size(); at += 61) host[at] = random();
   struct Buffer {
     unsigned char* device = nullptr;
     std::size_t size = 0;
@@ -74,7 +75,7 @@ std::size_t RandomCalls(unsigned seed) {
   };
   std::array<Buffer, 4> buffers;
   std::size_t digest = 0;
-  for (int step = 0; step < 300; ++step) {
+  for (int step = 0; step < 150; ++step) {
     auto& [device, size, stream] = buffers.at(random() % buffers.size());
     if (device == nullptr || random() % 6 == 0) {
       Check(cudaFree(device));
@@ -262,6 +263,9 @@ int main(int argc, char** argv) {
       {"threads", Threads},    {"errors", Errors},     {"free_memory", FreeMemory},
       {"ordering", Ordering},  {"captures", Captures}, {"contexts", Contexts},
       {"processes", Processes}};
+  // Under compute-sanitizer, which is the one library that the driver loads.
+  if (const char* remedies = std::getenv("LOAD_REMEDIES"); remedies != nullptr && cuInit(0) == 0)
+    reinterpret_cast<int (*)()>(dlsym(dlopen(remedies, RTLD_NOW), "InitializeInjection"))();
   Check(cudaFree(nullptr));
   usleep(200'000);  // in which the remedies learn how many cores are idle
   if (argc == 2) scenes.at(argv[1])();

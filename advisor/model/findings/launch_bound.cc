@@ -47,13 +47,17 @@ void BlameTheOptimizer(const RemainingTime& remaining, std::uint64_t launches, F
 // rest of the time in launches went on waiting for room in a full queue.
 std::optional<double> IdleSecondsOfBusyGpu(const Run& run) {
   constexpr double kMostlyBusy = 0.7;
+  constexpr double kLagSeconds = 0.5;  // of NVML's reading, as the work begins and ends
   if (run.usage.gpus.size() != 1 || run.ranks.size() != 1) return std::nullopt;
   const BusySeries& series = run.usage.gpus.front().busy;
+  std::vector<std::uint8_t> steps = series.percent;
+  std::erase(steps, 0);
+  const auto edge = static_cast<std::size_t>(kLagSeconds / series.step_seconds);
   double working = 0;
   double busy = 0;
-  for (const std::uint8_t percent : series.percent) {
-    working += percent > 0 ? series.step_seconds : 0;
-    busy += series.step_seconds * percent / 100;
+  for (std::size_t step = edge; step + edge < steps.size(); ++step) {
+    working += series.step_seconds;
+    busy += series.step_seconds * steps[step] / 100;
   }
   return busy > kMostlyBusy * working ? std::optional(working - busy) : std::nullopt;
 }

@@ -8,10 +8,10 @@
 namespace sadvise::inject::core {
 namespace {
 
-// The allowance at t seconds is 0.15 s + 0.4 % of t, which keeps under 0.5 s for a minute and under
-// 1 % from then on.
+// The allowance at t seconds is 0.15 s + 0.2 % of t, which is under 0.5 % of a minute. The limit on
+// calls below keeps it under 0.1 % of an hour.
 constexpr double kStartingNs = 0.15e9;
-constexpr double kShare = 0.004;
+constexpr double kShare = 0.002;
 // The highest cost seen for each, in PyTorch on an H200.
 constexpr std::uint64_t kNsPerCall = 3000;
 constexpr std::uint64_t kNsPerGraphKernel = 600;

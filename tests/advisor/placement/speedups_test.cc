@@ -26,7 +26,7 @@ class Speedups : public testing::Test, protected Scene {
   void RunAsChosen(double seconds, record::Outcome outcome = record::Outcome::kCompleted) {
     now.records.push_back({.job = now.records.back().job + 1,
                            .outcome = outcome,
-                           .measured = Taking(seconds),
+                           .measured = Taking(seconds, Basis::kMeasured, 33),
                            .submission = Told().submission,
                            .ending = Rehearsed()});
   }
