@@ -66,9 +66,9 @@ double MpsSavingSeconds(const Run& run, const GpuProfile& gpu) {
   if (run.imported || run.resources.gpus != 1 || run.usage.gpus.size() != 1) return 0;
   const Overlap overlap = OverlapOf(run);
   if (overlap.seconds <= 0 || overlap.most > kMostMpsClients) return 0;
-  // NVML counts the time lost to switching between them, which no trace holds.
-  const double busy =
-      std::min(overlap.seconds, run.usage.gpus.front().busy_share.value_or(0) * run.WallSeconds());
+  // Neither NVML nor the trace holds all the time that switching between them takes.
+  const double by_nvml = run.usage.gpus.front().busy_share.value_or(0) * run.WallSeconds();
+  const double busy = std::min(overlap.seconds, std::max(by_nvml, Seconds(run.work.kernels.ns)));
   return busy * (1 - FillOfKernels(run, gpu)) * (1 - overlap.seconds / overlap.process_seconds);
 }
 

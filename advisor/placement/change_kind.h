@@ -50,6 +50,11 @@ struct ChangeKind {
 
   // Its way back is to start again as submitted. This says why Slurm cannot do that, if so.
   std::string_view why_no_rollback;
+  // For a choice that its owner named, which stays: adds to it what can be taken back, if anything.
+  std::optional<RollbackPlan> (*add_to_named)(const JobContext& job,
+                                              const record::CandidateChange& candidate,
+                                              const record::Evidence& evidence,
+                                              Environment& environment) = nullptr;
 };
 
 #define SADVISE_CHANGE(enumerator, name, definition) extern const ChangeKind definition;

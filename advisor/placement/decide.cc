@@ -76,9 +76,13 @@ void ApplyChoice(const Choice& choice, const Moves& moves, record::Ticket& ticke
 // A choice that the owner named is theirs to make, and is not taken back.
 std::optional<RollbackPlan> RollbackPlanFor(const JobContext& job, const Choice& choice,
                                             const Moves& moves, const record::Evidence& evidence,
-                                            const Decision& decision) {
+                                            Decision& decision) {
   if (decision.change == record::Change::kNone) return RollbackPlanToDryRun(job, moves);
-  if (!choice.plan.trial && !choice.settled) return std::nullopt;
+  if (!choice.plan.trial && !choice.settled) {
+    const auto add = KindOf(decision.change).add_to_named;
+    return add != nullptr ? add(job, choice.plan.candidate, evidence, decision.edit.environment)
+                          : std::nullopt;
+  }
   const Move& move = decision.edit.move;
   return RollbackPlanFrom(choice.plan, move.partition.empty() ? nullptr : &move, job,
                           *evidence.Baseline());

@@ -69,8 +69,12 @@ Result<JobContext> MakeJobContext(const Request& request, const Site& site) {
   return job;
 }
 
+bool JobContext::Forbids(Speedup speedup) const {
+  return options.skipped.contains(speedup) || rule.never_apply.contains(speedup);
+}
+
 bool JobContext::Allows(Speedup speedup) const {
-  if (options.skipped.contains(speedup) || rule.never_apply.contains(speedup)) return false;
+  if (Forbids(speedup)) return false;
   return asked ? options.offload <= Offload::kAuto : rule.also_apply.contains(speedup);
 }
 

@@ -32,6 +32,7 @@ struct JobContext {
   // Whether its owner or the site has agreed to this, and neither has switched it off. A job that
   // asks for advice is told what `auto` would try.
   bool Allows(Speedup speedup) const;
+  bool Forbids(Speedup speedup) const;  // one of them has switched it off
 };
 
 // Where a rule turns on something that is not known of the job, it gets advice at most, and no

@@ -22,6 +22,12 @@ void ProposeSpeedup(Speedup speedup, const JobContext& job, record::Ticket& tick
     ticket.speedups.insert(speedup);
 }
 
+bool StartsItsOwnMps(const JobContext& job) {
+  return std::ranges::any_of(job.words, [](const std::string& word) {
+    return Contains(word, "cuda-mps") || Contains(word, "CUDA_MPS_");
+  });
+}
+
 Candidates SpeedupCandidates(record::Change change, const record::Ticket& ticket) {
   if (!ticket.speedups.contains(ParseName<Speedup>(Name(change)).value())) return {};
   Candidates candidates{{.change = change, .billing = ticket.billing}};

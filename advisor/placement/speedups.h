@@ -10,6 +10,7 @@ namespace sadvise::placement {
 
 // Adds it to `ticket.speedups`, if the job may have it.
 void ProposeSpeedup(Speedup speedup, const JobContext& job, record::Ticket& ticket);
+bool StartsItsOwnMps(const JobContext& job);
 // Alone, and with each number of cores that the job could get.
 Candidates SpeedupCandidates(record::Change change, const record::Ticket& ticket);
 // It may gain nothing, and at best a fifth more.

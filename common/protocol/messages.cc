@@ -86,6 +86,7 @@ void ForEachField(W& rollback_plan, Visitor&& visit) {
   visit("own_tasks", rollback_plan.own_tasks);
   visit("own_cpus_per_task", rollback_plan.own_cpus_per_task);
   visit("changed_cores", rollback_plan.changed_cores);
+  visit("shares_mps", rollback_plan.shares_mps);
 }
 
 template <Is<Edit> E, typename Visitor>

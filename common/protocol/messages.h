@@ -102,6 +102,8 @@ struct RollbackPlan {
   std::uint32_t own_tasks = 0;
   std::uint32_t own_cpus_per_task = 0;
   std::uint32_t changed_cores = 0;  // how many it has, if that is all that the change does
+  // It keeps its part of a GPU at a second start, and gives up only the MPS daemon that it shared.
+  bool shares_mps = false;
 
   bool operator==(const RollbackPlan&) const = default;
 };

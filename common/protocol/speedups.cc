@@ -87,7 +87,11 @@ ProfilingSetup JoinMps(const Path& staging) {
 void StopMps(const Path& staging) {
   const Path folder = staging / kMpsFolder;
   const Descriptor lock(open((folder / kMpsLockFile).c_str(), O_RDONLY | O_CLOEXEC));
-  if (!lock || symlink("now", (folder / kMpsStopFile).c_str()) != 0) return;
+  std::error_code ignored;
+  // A guest has a link to another job's folder.
+  if (!lock || std::filesystem::is_symlink(folder, ignored) ||
+      symlink("now", (folder / kMpsStopFile).c_str()) != 0)
+    return;
   const auto deadline = std::chrono::steady_clock::now() + kMpsStopPatience;
   while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && std::chrono::steady_clock::now() < deadline)
     std::this_thread::sleep_for(5ms);

@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "common/base/child.h"
-#include "common/protocol/speedups.h"
+#include "common/protocol/shared_mps.h"
 
 namespace sadvise::mps {
 namespace {
@@ -69,7 +69,8 @@ bool AllChildrenEnded() {
   if (posix_spawnp(&daemon, kControlProgram, nullptr, nullptr, NullTerminated(command).data(),
                    environ) != 0)
     _exit(1);
-  while (IsAlive(owner) && Exists(folder) && !Exists(folder / kMpsStopFile) && !AllChildrenEnded())
+  while ((IsAlive(owner) || HasMpsGuests(folder.parent_path())) && Exists(folder) &&
+         !Exists(folder / kMpsStopFile) && !AllChildrenEnded())
     std::this_thread::sleep_for(kWatchingPause);
   if (auto control = Child::Start({kControlProgram}, CurrentEnvironment()))
     static_cast<void>(std::move(*control).Finish(kQuitPatience, "quit\n"));

@@ -2,12 +2,15 @@
 // process PID lives. It prints nothing, or else why there is no daemon.
 //
 // sadvise-mps uuids: prints those of the visible GPUs.
+//
+// sadvise-mps guests STAGING: closes that step's daemon to new jobs, and prints a line if it still
+// has any.
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "common/base/child.h"
-#include "common/protocol/speedups.h"
+#include "common/protocol/shared_mps.h"
 #include "plugin/mps/client_gpus.h"
 #include "plugin/mps/daemon.h"
 
@@ -47,6 +50,11 @@ int main(int argc, char** argv) {
     const auto uuids = sadvise::mps::VisibleUuids();
     std::fputs(uuids ? uuids->c_str() : uuids.error().message.c_str(), uuids ? stdout : stderr);
     return uuids ? 0 : 1;
+  }
+  if (words.size() == 2 && words[0] == "guests") {
+    sadvise::TakeNoMoreMpsGuests(words[1]);
+    if (sadvise::HasMpsGuests(words[1])) std::puts("some");
+    return 0;
   }
   const auto owner = words.size() == 2 ? sadvise::ParseNumber<pid_t>(words[1]) : std::nullopt;
   if (!owner) {

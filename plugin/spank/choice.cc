@@ -35,7 +35,7 @@ void Forget(const Variables& job) {
   }
   for (const char* name :
        {kTicketVariable, kMovedToVariable, kCarriedTraceVariable, kCarriedApplyVariable,
-        kRollbackPlanVariable, kMapVariable, kMappedVariable})
+        kSharedMpsVariable, kRollbackPlanVariable, kMapVariable, kMappedVariable})
     job.Unset(name);
 }
 
@@ -63,6 +63,7 @@ bool TakeBackChoice(const Variables& job) {
   const bool elsewhere = !target.empty() && target != job.Get("SLURM_JOB_PARTITION");
   const RollbackPlan rollback_plan =
       ParseRollbackPlan(job.Get(kRollbackPlanVariable)).value_or(RollbackPlan{});
+  if (rollback_plan.shares_mps) return false;  // its owner chose its part of a GPU
   const bool second_start = rollback_plan.changed && !job.Get(kRestartsVariable).empty();
   // Slurm requeues jobs too, with their request as it is. So what the job holds tells, if it can.
   bool back = second_start;

@@ -31,6 +31,7 @@ auto Persist(seconds patience, Attempt attempt) {
 }
 
 std::string DescribeChange(const RollbackPlan& rollback_plan) {
+  if (rollback_plan.shares_mps) return "under MPS with other jobs";
   if (rollback_plan.request.partition.empty()) return "changed";
   if (rollback_plan.changed_cores > 0) return "given more cores";
   return rollback_plan.changed_gpus == 0 ? "moved to CPUs" : "given fewer GPUs";
@@ -64,7 +65,8 @@ Rollback::Rollback(const StepDaemon& daemon, RollbackPlan rollback_plan)
 
 bool Rollback::Guards() const {
   const auto start = daemon_.script_start();
-  return plan_.changed && !(start && start->taken_back);
+  return plan_.changed &&
+         !(start && (start->taken_back || (plan_.shares_mps && !start->restarts.empty())));
 }
 
 bool Rollback::StopWatching() {
@@ -150,7 +152,8 @@ void Rollback::GoBack(const JobStatus& status, const std::string& fault) {
     return;
   }
   requeued_ = true;
-  message_ = Format("{}\nsadvise: job {} starts again as it was submitted.", lead, job_.id);
+  message_ = Format("{}\nsadvise: job {} starts again {}.", lead, job_.id,
+                    plan_.shares_mps ? "without MPS" : "as it was submitted");
   if (const auto start = daemon_.script_start();
       start && start->outputs.size() > 1 && plan_.truncates_output) {
     message_ += Format("\nsadvise: the output so far then moves to {}{}",

@@ -46,7 +46,7 @@ ScriptStart BeginScript(const SpankJob& job, bool taken_back, const OutputRules&
   std::error_code ignored;
   ScriptStart start{taken_back, job.Get(kRestartsVariable), std::filesystem::current_path(ignored),
                     FileClockNs()};
-  const bool keeps = taken_back && !start.restarts.empty();
+  const bool keeps = (taken_back || rules.keeps_first_output) && !start.restarts.empty();
   for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
     const std::string file =
         std::filesystem::read_symlink(Format("/proc/self/fd/{}", descriptor), ignored);

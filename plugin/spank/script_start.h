@@ -9,6 +9,7 @@ struct OutputRules {
   // Slurm would have emptied the job's output files, had we not told it to append.
   bool truncates = false;
   bool tells_owner = false;
+  bool keeps_first_output = false;  // at any second start, not only one that is taken back
 };
 
 // Empties the output files in Slurm's place, but loses nothing at the start that follows a

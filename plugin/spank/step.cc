@@ -208,8 +208,9 @@ Result<> StartTask(const SpankJob& job) {
   const RollbackPlan rollback_plan =
       step->rollback ? step->rollback->rollback_plan() : RollbackPlan{};
   if (taken_back && !job.Get(kRestartsVariable).empty()) RestoreLayoutVariables(job, rollback_plan);
-  step->daemon.Tell(BeginScript(
-      job, taken_back, {rollback_plan.changed && rollback_plan.truncates_output, !step->quiet}));
+  step->daemon.Tell(BeginScript(job, taken_back,
+                                {rollback_plan.changed && rollback_plan.truncates_output,
+                                 !step->quiet, rollback_plan.shares_mps}));
   return {};
 }
 

@@ -1,5 +1,7 @@
 #include "plugin/spank/step_end.h"
 
+#include <thread>
+
 namespace sadvise::spank {
 namespace {
 
@@ -48,6 +50,25 @@ Checked CheckWork(const StepDaemon& daemon, const Arguments& usage, const Script
           {Format("{}={}", kTicketVariable, answer->substr(end + 1))}};
 }
 
+// The job's end would take its MPS daemon from the others. It waits for them only while Slurm lets
+// it run: a step that outlasted its job's end would drain the node.
+void AwaitMpsGuests(const StepDaemon& daemon, const Path& staging, std::chrono::seconds patience) {
+  constexpr auto kPause = 250ms;
+  constexpr int kPausesForAQuestion = 20;
+  constexpr auto kLeastTimeLeft = 40s;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (int pauses = 0; std::chrono::steady_clock::now() < deadline; ++pauses) {
+    if (daemon.RunHelper({"sadvise-mps", "guests", staging}, 2s).value_or("").empty()) return;
+    if (pauses % kPausesForAQuestion == 0) {
+      const auto status = StatusOf(daemon.job());
+      if (status &&
+          (!status->running || (status->time_left && *status->time_left < kLeastTimeLeft)))
+        return;
+    }
+    std::this_thread::sleep_for(kPause);
+  }
+}
+
 }  // namespace
 
 StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& profiled,
@@ -61,6 +82,10 @@ StepEnd EndTasks(const StepDaemon& daemon, const std::optional<ProfiledStep>& pr
   const bool guarded = rollback != nullptr && rollback->Guards();
   if (!profiled && !guarded) return {};
   daemon.StopSampler(kSamplerPatience);
+  if (profiled && guarded && rollback->rollback_plan().shares_mps) {
+    AwaitMpsGuests(daemon, profiled->staging,
+                   std::chrono::seconds(rollback->rollback_plan().patience_seconds));
+  }
   if (profiled) usage.insert(usage.end(), {"--stage", profiled->staging});
 
   const bool asks = guarded || profiled->asks_controller;

@@ -17,6 +17,8 @@ class StepSpeedups {
   void Apply(const SpankJob& job) const;
 
  private:
+  Result<> SetUpMps(const SpankJob& job) const;
+
   std::set<Speedup> speedups_;
   Path staging_;
   std::optional<Path> staging_parent_;

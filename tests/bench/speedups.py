@@ -18,8 +18,9 @@ from runs import ROOT, WORKLOADS
 CLUSTER = str(ROOT / "scripts/cluster")
 # The private cluster's nodes claim cores that they may not have, so Slurm binds no job there.
 BINDING = (
-    """echo 'taskset -pc 0-$((SLURM_CPUS_ON_NODE - 1)) $SLURM_TASK_PID >/dev/null' >>hide-gpu"""
+    '[ -n "$SLURM_ARRAY_TASK_ID" ] || taskset -pc 0-$((SLURM_CPUS_ON_NODE - 1)) $SLURM_TASK_PID'
 )
+SHARDS = "shared: [{from: gpu, to: shards, shards: 8, memory_gb: 64}]"
 TIMES = re.compile(r"loop \S+( from \S+)?|(?s:sadvise: job.*)")
 
 
@@ -29,10 +30,12 @@ class Script:
     command: str
     copies: int = 1  # that run at once
     repeatable: bool = True  # it prints the same at each run
+    on_shards: bool = False  # it is light enough for an eighth of a GPU
 
     def text(self, copies: int) -> str:
         line = f"for i in $(seq {copies}); do {self.command} & done; wait"
-        options = f"--gres=gpu:1 --cpus-per-task={self.cores} --mem=16G"
+        cores = self.cores * copies // self.copies
+        options = f"--gres=gpu:1 --cpus-per-task={cores} --mem=7G"
         return f"#!/bin/bash\n#SBATCH {options}\n{line if copies > 1 else self.command}\n"
 
 
@@ -41,10 +44,10 @@ SCRIPTS = {
     "fetched_spectra": Script(8, "python3 fetched_spectra.py 1000"),
     "cupy_without_pool": Script(1, "python3 cupy_without_pool.py 10000"),
     "numba_host_arrays": Script(8, "python3 numba_host_arrays.py 700"),
-    "lammps": Script(1, "srun lmp -sf gpu -pk gpu 1 -var steps 1000 -in melt.lammps", 1, False),
+    "lammps": Script(1, "srun lmp -sf gpu -pk gpu 1 -var steps 1500 -in melt.lammps", 1, False),
     "memory_loops": Script(1, f"srun {WORKLOADS}/memory_loops uploads 350"),
     "water_box": Script(8, "python3 water_box.py 20000", 8, False),
-    "small_network": Script(8, "python3 small_network.py 1200", 8, False),
+    "small_network": Script(8, "python3 small_network.py 2500", 8, False, True),
 }
 
 
@@ -57,7 +60,8 @@ class Run:
     def loops_seconds(self) -> float:
         """From the start of the first main loop to the end of the last."""
         loops = [
-            tuple(map(float, one)) for one in re.findall(r"loop (\S+) from (\S+)", self.output)
+            tuple(map(float, one))
+            for one in re.findall(r"loop ([\d.]+) from ([\d.]+)", self.output)
         ]
         return max(sum(loop) for loop in loops) - min(start for _, start in loops)
 
@@ -66,14 +70,15 @@ def in_cluster(*words: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run([CLUSTER, "run", *words], cwd=FOLDER, capture_output=True, text=True)
 
 
-def submit(name: str, text: str) -> Run:
+def submit(name: str, text: str, options: str = "--offload=auto") -> Run:
     (FOLDER / f"{name}.sh").write_text(text)
-    submitted = in_cluster("sbatch", "--offload=auto", f"{name}.sh")
+    submitted = in_cluster("sbatch", *options.split(), f"{name}.sh")
     job = submitted.stdout.split()[-1]
     while in_cluster("squeue", "--noheader").stdout:
         time.sleep(0.1)
     report = json.loads(in_cluster("sadvise", "report", "--format=json", job).stdout)
-    run = Run(submitted.stderr.strip(), (FOLDER / f"slurm-{job}.out").read_text(), report)
+    output = "".join(file.read_text() for file in FOLDER.glob(f"slurm-{job}[._]*"))
+    run = Run(submitted.stderr.strip(), output, report)
     (FOLDER / f"{name}.{job}.log").write_text(f"{run.told}\n{run.output}")
     return run
 
@@ -85,9 +90,15 @@ def measure(name: str, script: Script) -> None:
     packing = ""
     if script.copies > 1:
         alone = submit(f"{name}_alone", script.text(1))
-        gains = [script.copies * alone.loops_seconds() / run.loops_seconds() for run in runs]
+        loops = [runs[0], runs[2]]
+        if script.on_shards:
+            array = f"--offload=shared --array=1-{script.copies}"
+            loops.append(submit(f"{name}_alone", script.text(1), array))
+        gains = [
+            f"{script.copies * alone.loops_seconds() / one.loops_seconds():.2f}" for one in loops
+        ]
         predicted = (alone.report["packing"] or {}).get("throughput", 1)
-        packing = f"{gains[0]:.1f}, {gains[1]:.1f}, {gains[2]:.1f}; predicted {predicted:.1f}"
+        packing = f"{', '.join(gains)}; predicted {predicted:.1f}"
     row(
         name,
         ", ".join(f"{one:.1f} s" for one in seconds),
@@ -103,12 +114,15 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="JOB", help="all by default")
     names = parser.parse_args().names or list(SCRIPTS)
     prepare()
+    for old in FOLDER.glob("slurm-*"):
+        old.unlink()
     with tempfile.TemporaryDirectory() as home:
         os.environ["SADVISE_CLUSTER"] = str(Path(home, "cluster"))
-        extra = {"SADVISE_CLUSTER_EXTRA": BINDING}
+        setup = f"echo '{BINDING} >/dev/null' >>hide-gpu; echo '{SHARDS}' >>policy.yaml"
+        extra = {"SADVISE_CLUSTER_KIND": "shards", "SADVISE_CLUSTER_EXTRA": setup}
         subprocess.run([CLUSTER, "start"], env=os.environ | extra, check=True)
         try:
-            heading("job", "runs", "gain", "same output", "choices", "loops, against in turn")
+            heading("job", "runs", "gain", "same output", "choices", "throughput: 1, 3, array")
             for name in names:
                 measure(name, SCRIPTS[name])
         finally:

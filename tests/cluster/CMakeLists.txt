@@ -7,7 +7,8 @@ sadvise_test(cluster LABEL cluster SECONDS 70
     rollback 165 RollbackTest.*
     site 65 SiteTest.*
     workflows 60 Workflows.*
-    running 55 Running.*:Unmodified.*
+    running 75 Running.*:Unmodified.*
+    sharing 30 SharedMps.*
     loop 50 Loop.*
     faults 45 Faults.*
     submission 40 Submission.*

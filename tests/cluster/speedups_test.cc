@@ -41,7 +41,7 @@ TEST_F(Unmodified, AJobThatIsShortOfCoresGetsMoreAndKeepsThem) {
   RunCrowded("srun ./work");
   const Job trial = RunJob(kOptions, "srun ./work");
   EXPECT_EQ(trial.choice, "more_cores trial") << trial.reason;
-  EXPECT_THAT(trial.output, StartsWith("16 1 16.\n"));
+  EXPECT_THAT(trial.output, StartsWith("4 1 4.\n"));
   EXPECT_EQ(RunJob(kOptions, "srun ./work").choice, "more_cores");
   EXPECT_EQ(
       RunJob(kOptions + std::string(" --offload-skip=more_cores"), "srun ./work").Field("NumCPUs"),
@@ -54,7 +54,7 @@ TEST_F(Unmodified, AJobThatMoreCoresBreakStartsAgainWithItsOwn) {
                  "[ $SLURM_CPUS_ON_NODE = 1 ] && seq 900");
   RunCrowded("./work");
   const Job trial = RunJob(kOptions, "./work");
-  EXPECT_THAT(trial.output, ContainsRegex("^cores 16 1616.\n.*given more cores.*\ncores 1 .\n1\n"));
+  EXPECT_THAT(trial.output, ContainsRegex("^cores 4 44.\n.*given more cores.*\ncores 1 .\n1\n"));
   EXPECT_EQ(trial.Field("JobState") + " " + trial.Field("Restarts"), "COMPLETED 1");
   EXPECT_EQ(Submit(kOptions + std::string(" -H"), "./work").choice, "none");
 }

@@ -11,6 +11,9 @@ namespace {
 constexpr std::uint64_t kModestFactor = 4;
 // Assumed: of the work that fills the cores, the share that more of them can divide.
 constexpr double kParallelShare = 0.85;
+// Each further thread of a pool has to be started and waited for at every loop. LAMMPS was slower
+// on 16 threads than on 8.
+constexpr double kShareForEachThread = 0.015;
 // A job's helper threads always queue a little.
 constexpr double kLeastCrowding = 1.4;
 
@@ -124,7 +127,10 @@ std::optional<Estimate> Predict(const record::CandidateChange& candidate,
   if (used <= use.held) return std::nullopt;
   const double wall = baseline.measured.seconds;
   const double at_best = std::min(use.full_seconds, wall) * (1 - use.held / used);
-  Estimate estimate = record::Scaled(baseline.measured, 1 - kParallelShare * at_best / wall);
+  const double lost =
+      grows ? kShareForEachThread * (used / use.held - 1) * std::min(use.full_seconds, wall) : 0;
+  Estimate estimate =
+      record::Scaled(baseline.measured, 1 - std::max(0.0, kParallelShare * at_best - lost) / wall);
   estimate.low = wall - at_best;
   estimate.high = wall;
   estimate.basis = Basis::kModelled;

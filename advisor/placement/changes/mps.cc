@@ -1,6 +1,4 @@
 // Runs the processes that share a job's one GPU under an MPS daemon of its own.
-#include <algorithm>
-
 #include "advisor/placement/speedups.h"
 
 namespace sadvise::placement {
@@ -8,11 +6,8 @@ namespace {
 
 // The daemon runs on the batch script's node.
 void Propose(const JobContext& job, record::Ticket& ticket, Moves& /*moves*/) {
-  const auto names_mps = [](const std::string& word) {
-    return Contains(word, "cuda-mps") || Contains(word, "CUDA_MPS_");
-  };
   if (job.resources.gpus == 1 && !job.resources.shares_gpu && job.request.nodes <= 1 &&
-      std::ranges::none_of(job.words, names_mps))
+      !StartsItsOwnMps(job))
     ProposeSpeedup(Speedup::kMps, job, ticket);
 }
 

@@ -1,7 +1,9 @@
 // Gives a job a part of a GPU (a MIG slice, shards or MPS) in place of a whole one.
 #include <algorithm>
 
-#include "advisor/placement/change_kind.h"
+#include "advisor/placement/rollback_plan.h"
+#include "advisor/placement/speedups.h"
+#include "common/protocol/mps_terms.h"
 
 namespace sadvise::placement {
 namespace {
@@ -72,6 +74,38 @@ std::optional<Choice> ByName(const Chooser& chooser) {
   return chooser.AsAsked(std::ranges::min(candidates, {}, &record::CandidateChange::share));
 }
 
+// Jobs on shards take turns on their GPU. Under MPS they work side by side, but one's fault can end
+// the others, so each must be able to start again. MIG and Slurm's own MPS need nothing from us.
+std::optional<RollbackPlan> AddMps(const JobContext& job, const record::CandidateChange& candidate,
+                                   const record::Evidence& evidence, Environment& environment) {
+  // Assumed: how much longer it takes beside neighbours, and how long a job's end needs.
+  constexpr double kUsualSlowdown = 4;
+  constexpr double kSlackSeconds = 60;
+  constexpr std::uint64_t kMostHostingFactor = 2;
+  const record::RunRecord& baseline = *evidence.Baseline();
+  const auto needed =
+      static_cast<std::uint64_t>(kUsualSlowdown * baseline.measured.seconds + kSlackSeconds);
+  // As a host it waits for its guests, so it takes none that would run far longer than itself.
+  const MpsTerms terms{candidate.gpu_memory_mb, needed,
+                       std::min(std::uint64_t{MinutesOf(job)} * 60, kMostHostingFactor * needed)};
+  if (!candidate.gres.starts_with("shard") || job.Forbids(Speedup::kMps) || StartsItsOwnMps(job) ||
+      job.request.options.contains("offload-trace") ||
+      !WhyNoRollback(record::Change::kMps, {.requeue_obstacle = job.requeue_obstacle}, evidence)
+           .empty() ||
+      terms.limit_seconds < terms.needed_seconds)
+    return std::nullopt;
+  environment[kCarriedApplyVariable] = Name(Speedup::kMps);
+  environment[kSharedMpsVariable] = terms.AsText();
+  const Estimate at_worst = record::Scaled(baseline.measured, 1 / candidate.share);
+  RollbackPlan rollback_plan =
+      RollbackPlanFrom({candidate, false, at_worst}, nullptr, job, baseline);
+  rollback_plan.margin_seconds = 0;  // without MPS it would be no faster
+  rollback_plan.patience_seconds =
+      std::max<std::uint64_t>(rollback_plan.patience_seconds, terms.limit_seconds);
+  rollback_plan.shares_mps = true;
+  return rollback_plan;
+}
+
 }  // namespace
 
 const ChangeKind kSharedGpuChange{
@@ -84,6 +118,7 @@ const ChangeKind kSharedGpuChange{
     .describe = DescribeMove,
     .describe_next_run = TriedOrStaysOnItsGpus,
     .why_no_rollback = "Slurm cannot give a waiting job another kind of GPU",
+    .add_to_named = AddMps,
 };
 
 }  // namespace sadvise::placement

@@ -45,19 +45,19 @@ TEST_F(MoreCores, GoToOneBusyThreadOnlyIfItWouldBecomeSeveral) {
   Use().wanted = 1;
   EXPECT_EQ(Cores(), 0);
   Use().has_thread_pool = true;
-  EXPECT_EQ(Cores(), 16);
+  EXPECT_EQ(Cores(), 4);
   EXPECT_EQ(Threads(), "");
   policy =
       PolicyWith("applications: [{name: md, commands: md, threads_variable: OMP_NUM_THREADS}]");
   now.records[0].submission.application = "md";
-  EXPECT_EQ(Threads(), "16");
+  EXPECT_EQ(Threads(), "4");
   for (const char* script : {"OMP_NUM_THREADS=1 ./heat", "gmx mdrun -ntomp 1", "srun -c1 ./heat",
                              "echo on $SLURM_CPUS_ON_NODE cores; ./heat --threads=1"}) {
     request.script = Format("#!/bin/sh\n{}\n", script);
     EXPECT_EQ(Cores(), 0) << script;
   }
   request.script += "OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK ./heat\n";
-  EXPECT_EQ(Cores(), 16);
+  EXPECT_EQ(Cores(), 4);
   EXPECT_EQ(Threads(), "");
   Use().full_seconds = 10;
   EXPECT_EQ(Cores(), 0);

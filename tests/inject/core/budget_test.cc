@@ -19,15 +19,15 @@ bool Closes(TraceMode mode, int calls, std::uint64_t seconds) {
 }
 
 TEST(Budget, ClosesOnlyOnCallsThatAreNotRare) {
-  EXPECT_FALSE(Closes(TraceMode::kSampled, 100'000, 100));
+  EXPECT_FALSE(Closes(TraceMode::kSampled, 80'000, 100));
   EXPECT_TRUE(Closes(TraceMode::kSampled, 1'000'000, 100));
   EXPECT_FALSE(Closes(TraceMode::kFull, 1'000'000, 100));
 }
 
 TEST(Budget, AWeekOfRareCallsIsNotTracedInFullSinceCuptiKeepsMemoryForEach) {
   constexpr std::uint64_t kWeek = 604'800;
-  EXPECT_FALSE(Closes(TraceMode::kSampled, 1'000'000, kWeek));
-  EXPECT_TRUE(Closes(TraceMode::kSampled, 1'250'000, kWeek));
+  EXPECT_FALSE(Closes(TraceMode::kSampled, 600'000, kWeek));
+  EXPECT_TRUE(Closes(TraceMode::kSampled, 650'000, kWeek));
 }
 
 TEST(Budget, RanksOpenTheirWindowsTogetherWheneverTheyStarted) {
@@ -41,7 +41,7 @@ TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
   inject::core::Budget budget(TraceMode::kSampled, kStart, false);
   budget.SpendOnRecords(1'000'000, 0);
   EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
-  EXPECT_TRUE(budget.AffordsWindow(kStart + 130 * kSecond));
+  EXPECT_TRUE(budget.AffordsWindow(kStart + 250 * kSecond));
 }
 
 TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {

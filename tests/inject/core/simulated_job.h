@@ -11,7 +11,7 @@ namespace sadvise::inject::core {
 // While one exists, this program's clocks move only in Run.
 class SimulatedJob final : CallDetails {
  public:
-  // Tracing this many calls in each millisecond costs 1.5 % of the time, and the budget is 0.4 %.
+  // Tracing this many calls in each millisecond costs 1.5 % of the time, and the budget is 0.2 %.
   static constexpr int kBusy = 5;
 
   explicit SimulatedJob(TraceMode mode = TraceMode::kSampled);

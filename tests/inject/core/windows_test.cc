@@ -39,10 +39,10 @@ TEST(FullTracing, NeverClosesItsWindow) {
   EXPECT_THAT(job.windows.Summarise().notes, IsEmpty());
 }
 
-// 0.15 s + 0.4 % of t is spent at 1.5 % of t after 13.6 s, and a little sooner by the limit on
+// 0.15 s + 0.2 % of t is spent at 1.5 % of t after 11.5 s, and a little sooner by the limit on
 // calls. A short window follows the first.
 TEST_F(Windows, TheFirstClosesOnceTheBudgetIsSpent) {
-  job_.Run(13s);
+  job_.Run(11s);
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable"));
   job_.Run(2s);
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach"));
@@ -54,8 +54,8 @@ TEST_F(Windows, LaterOnesComeAsTheBudgetAllows) {
   EXPECT_GE(summary.windows, 5);
   EXPECT_LE(summary.windows, 120 / 8);
   const double spent_seconds = static_cast<double>(job_.traced_launches) * 3e-6;
-  EXPECT_LT(spent_seconds, 0.15 + 0.004 * 120);
-  EXPECT_GT(spent_seconds, 0.4);
+  EXPECT_LT(spent_seconds, 0.15 + 0.002 * 120);
+  EXPECT_GT(spent_seconds, 0.25);
   EXPECT_THAT(summary.notes, IsEmpty());
 }
 
@@ -91,11 +91,11 @@ TEST_F(Windows, NoneOpensWhileTheGpuIsBusyOrAGraphIsCaptured) {
 
 TEST_F(Windows, AGpuThatIsNeverIdleIsTracedByEnablingAndDisabling) {
   source_.gpu = HoldResult::kBusy;
-  job_.Run(65s);  // the budget is overrun after 71 s
+  job_.Run(40s);  // the budget is overrun after 45 s
   EXPECT_TRUE(source_.enabled);
   job_.RunUntilWindowCloses();
   const int holds = source_.holds;
-  job_.Run(1000s, 1);  // which pays off the debt
+  job_.Run(2000s, 1);  // which pays off the debt
   EXPECT_THAT(source_.steps, Not(Contains("detach")));
   EXPECT_THAT(source_.steps, Contains("enable").Times(testing::Gt(1)));
   EXPECT_EQ(source_.holds, holds);

@@ -12,6 +12,10 @@ from contextlib import contextmanager
 STEPS = int(sys.argv[1])
 FIXED = "fixed" in sys.argv
 
+os.environ["CUPY_SEED"] = "0"
+if "torch" in sys.modules:
+    sys.modules["torch"].manual_seed(0)
+
 
 @contextmanager
 def timed():
