@@ -52,8 +52,9 @@ Advice AdviceOn(const Assessment& assessment) {
   Advice advice{.action = ActionOn(assessment)};
   if (advice.action == Action::kStayOnGpu) advice.one_off_seconds = OneOffSeconds(assessment);
   advice.preparing_copies_seconds = PreparingCopiesSeconds(assessment);
-  advice.try_gpu_part = projections.gpu_part && advice.action != Action::kNone &&
-                        assessment.conclusion.placement == Placement::kUnchanged;
+  advice.try_gpu_part =
+      projections.gpu_part && assessment.conclusion.record.way != ExecutionPath::kShared &&
+      advice.action != Action::kNone && assessment.conclusion.placement == Placement::kUnchanged;
   const Conclusion& conclusion = assessment.conclusion;
   const bool host_is_to_blame =
       !conclusion.findings.empty() && model::GpuSavingSeconds(conclusion.findings.front()) > 0;

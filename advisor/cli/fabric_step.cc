@@ -9,6 +9,7 @@
 #include "advisor/fabric/hostlist.h"
 #include "advisor/fabric/mapping.h"
 #include "advisor/fabric/matrix_market.h"
+#include "advisor/history/packed_folder.h"
 #include "advisor/history/shared_topology.h"
 #include "advisor/history/spool.h"
 #include "advisor/policy/policy_file.h"
@@ -28,9 +29,8 @@ Result<std::string> MapStepRanks(const SiteConfig& site, std::uint32_t earlier_j
   const Path file =
       history::Spool(site.spool).JobFolder(getuid(), earlier_job) / history::kMatrixFile;
   const auto traffic =
-      ReadFile(file, fabric::kMaxMatrixBytes, getuid()).and_then([&](const std::string& text) {
-        return fabric::ReadMatrixMarket(text, file);
-      });
+      history::ReadJobFile(file, fabric::kMaxMatrixBytes, getuid())
+          .and_then([&](const std::string& text) { return fabric::ReadMatrixMarket(text, file); });
   if (!traffic) return Pass(traffic);
   const std::uint64_t ranks = std::accumulate(tasks.begin(), tasks.end(), std::uint64_t{0});
   if (traffic->ranks != ranks) {

@@ -106,15 +106,12 @@ Result<> ShowHistory(const SiteConfig& site, const std::string& job, OutputForma
 Result<> ForgetJob(const SiteConfig& site, const std::string& job, OutputFormat format) {
   const auto jobs = JobsByKey(site, job);
   if (!jobs) return Pass(jobs);
-  std::size_t forgotten = 0;
+  std::vector<Path> files;
   for (const auto& [key, runs] : *jobs) {
-    for (const auto& [file, run] : runs) {
-      if (unlink(file.c_str()) != 0) {
-        return Fail("{}: {}; check the spool's permissions", file.string(), LastSystemError());
-      }
-      ++forgotten;
-    }
+    for (const auto& [file, run] : runs) files.push_back(file);
   }
+  if (auto removed = history::Spool::Forget(files); !removed) return removed;
+  const std::size_t forgotten = files.size();
   return Show(format, {{"forgotten", forgotten}}, Format("Runs forgotten: {}\n", forgotten));
 }
 

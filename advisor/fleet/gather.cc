@@ -11,6 +11,7 @@
 #include <memory_resource>
 #include <unordered_map>
 
+#include "advisor/history/packed_folder.h"
 #include "advisor/history/run_rows.h"
 #include "advisor/history/spool.h"
 
@@ -21,8 +22,12 @@ namespace {
 void CompareWithSpool(const Path& folder, std::span<const history::RunRow> run_rows, Period period,
                       Gaps& gaps) {
   std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::string_view, std::int64_t> unseen(run_rows.size(), &memory);
-  for (const history::RunRow& row : run_rows) unseen.emplace(row.file, row.run.end_unix_seconds);
+  std::pmr::unordered_map<std::string_view, bool> is_seen(run_rows.size(), &memory);
+  for (const history::RunRow& row : run_rows) is_seen.emplace(row.file, false);
+  const auto is_indexed = [&](std::string_view name) {
+    const auto found = is_seen.find(name);
+    return found != is_seen.end() && (found->second = true);
+  };
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(
       descriptor >= 0 ? fdopendir(descriptor) : nullptr, closedir);
@@ -32,21 +37,31 @@ void CompareWithSpool(const Path& folder, std::span<const history::RunRow> run_r
   }
   while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
     const std::string_view name = entry->d_name;
-    if (!name.ends_with(".json") || unseen.erase(name) > 0) continue;
+    if (!name.ends_with(".json") || is_indexed(name)) continue;
     struct stat status {};
     if (fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
         status.st_mtime > period.SinceUnixSeconds())
       ++gaps.unindexed;
   }
-  for (const auto& [file, ended] : unseen) {
-    if (ended > period.SinceUnixSeconds()) ++gaps.withdrawn;
+  history::ForEachPack(folder, std::nullopt, [&](const history::PackFile& pack) {
+    for (const history::PackMember& member : pack.members()) {
+      if (!is_indexed(member.name) && member.unix_seconds > period.SinceUnixSeconds())
+        ++gaps.unindexed;
+    }
+  });
+  for (const history::RunRow& row : run_rows) {
+    if (row.run.end_unix_seconds > period.SinceUnixSeconds() && !is_seen[row.file])
+      ++gaps.withdrawn;
   }
 }
 
 UserRuns RunsOf(uid_t uid, std::span<const history::RunRow> run_rows, const SiteConfig& site,
                 Period period) {
-  const passwd* entry = getpwuid(uid);
-  UserRuns user{uid, entry != nullptr ? entry->pw_name : ""};
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> texts{};
+  getpwuid_r(uid, &entry, texts.data(), texts.size(), &found);
+  UserRuns user{uid, found != nullptr ? found->pw_name : ""};
   CompareWithSpool(history::Spool(site.spool).RecordFolder(uid), run_rows, period, user.gaps);
   bool reaches_back = false;
   for (const history::RunRow& row : run_rows) {
@@ -79,8 +94,10 @@ Result<> GatherRuns(const SiteConfig& site, Period period,
   std::set<uid_t> spool_only(users.begin(), users.end());
   return history::ReadRunRows(site.index,
                               [&](uid_t uid, std::span<const history::RunRow> run_rows) {
-                                spool_only.erase(uid);
-                                take(RunsOf(uid, run_rows, site, period));
+                                return [&, user = RunsOf(uid, run_rows, site, period)]() mutable {
+                                  spool_only.erase(user.uid);
+                                  take(std::move(user));
+                                };
                               })
       .map([&] {
         for (const uid_t uid : spool_only) take(RunsOf(uid, {}, site, period));

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "advisor/history/packed_folder.h"
+
 namespace sadvise::history {
 
 // The name says it all, so that a reader need not open thousands of files.
@@ -15,7 +17,7 @@ Result<> NoteTaskEnd(const Spool& spool, std::uint32_t array_job, const record::
 
 std::vector<record::ArrayTask> EndedTasks(const Path& folder) {
   std::map<std::uint32_t, record::ArrayTask> ended;
-  for (const Path& file : ListFolder(folder, "task_")) {
+  for (const Path& file : ListJobFolder(folder, "task_")) {
     const std::string text = file.filename();
     const auto words = Split(text, "_");
     if (words.size() != 5) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "advisor/history/packed_folder.h"
 #include "common/profile/staging_folder.h"
 #include "common/profile/summary_io.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr std::string_view kSnapshotPrefix = "running.";
 
 Result<NodeSummary> ReadPart(const Path& file, std::optional<uid_t> owner = std::nullopt) {
-  return ReadFile(file, kMaxSummaryBytes, owner).and_then([&](const std::string& text) {
+  return ReadJobFile(file, kMaxSummaryBytes, owner).and_then([&](const std::string& text) {
     return ParseNodeSummary(text, file.string());
   });
 }
@@ -29,7 +30,7 @@ std::string PartName(std::uint32_t restart, std::string_view step, std::string_v
 
 std::vector<Path> PartsIn(const Path& folder) {
   std::map<std::uint32_t, std::vector<Path>> by_restart;
-  for (const Path& file : ListFolder(folder, kNodeFilePrefix)) {
+  for (const Path& file : ListJobFolder(folder, kNodeFilePrefix)) {
     const std::string name = file.filename().string().substr(kNodeFilePrefix.size());
     const auto restart = ParseNumber<std::uint32_t>(name.substr(0, name.find('.')));
     if (file.extension() == ".json") by_restart[restart.value_or(0)].push_back(file);
@@ -38,12 +39,13 @@ std::vector<Path> PartsIn(const Path& folder) {
 }
 
 Result<> MergeParts(const Path& path, RunMerger& merger) {
-  if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
+  const std::vector<Path> parts = PartsIn(path);
+  if (std::error_code ignored; parts.empty() && !std::filesystem::is_directory(path, ignored)) {
     return MergeFile(path, merger);
   }
   Result<> outcome =
       Fail("{}: holds no profile; name a folder that `sadvise run -o` has written", path.string());
-  for (const Path& file : PartsIn(path)) {
+  for (const Path& file : parts) {
     const Result<> merged = MergeFile(file, merger);
     if (!merged) merger.Note("Left out: " + merged.error().message);
     if (!outcome) outcome = merged;
@@ -56,7 +58,7 @@ std::string SnapshotName(std::string_view step) {
 }
 
 std::vector<Path> SnapshotsIn(const Path& folder) {
-  std::vector<Path> files = ListFolder(folder, kSnapshotPrefix);
+  std::vector<Path> files = ListJobFolder(folder, kSnapshotPrefix);
   std::erase_if(files, [](const Path& file) { return file.extension() != ".json"; });
   return files;
 }

@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <ctime>
+#include <map>
+
+#include "advisor/history/packing.h"
 
 namespace sadvise::history {
 namespace {
@@ -12,40 +15,74 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-std::size_t PruneAmong(const std::vector<Path>& paths, const SiteConfig& site, Deadline deadline) {
-  const std::time_t expiry = std::time(nullptr) - std::chrono::seconds(site.keep).count();
-  std::size_t removed = 0;
-  const auto remove = [&](const Path& path) {
-    std::error_code error;
-    std::filesystem::remove_all(path, error);
-    removed += error ? 0 : 1;
-  };
-  std::vector<std::tuple<std::time_t, std::int64_t, Path>> kept;
-  for (const Path& path : paths) {
+using Age = std::pair<std::int64_t, std::int64_t>;  // when it last changed, and its job's id
+
+// `loose` are the entries of `folder` that are not packed.
+std::size_t PruneAmong(const Path& folder, const std::vector<Path>& loose, const SiteConfig& site,
+                       Deadline deadline) {
+  const std::time_t now = std::time(nullptr);
+  const std::time_t expiry = now - std::chrono::seconds(site.keep).count();
+  std::map<std::string, Age> ages;
+  std::vector<LooseEntry> to_pack;
+  std::set<std::string, std::less<>> doomed;
+  // If there are too many to look at in the time, the oldest jobs still get packed.
+  const Deadline half_time =
+      deadline == Deadline::max() ? deadline : deadline - (deadline - Clock::now()) / 2;
+  for (const Path& path : loose) {
     struct stat status {};
-    if (Clock::now() > deadline) return removed;
+    if (Clock::now() > half_time) break;
     if (lstat(path.c_str(), &status) != 0) continue;
-    if (status.st_mtim.tv_sec < expiry) {
-      remove(path);
-    } else {
-      kept.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
+    const std::string name = path.filename();
+    ages[name] = {status.st_mtime, JobOf(name)};
+    if (status.st_mtime < now - std::chrono::seconds(site.pack_after).count())
+      to_pack.push_back({name, status.st_mtime});
+  }
+  const bool saw_all = Clock::now() <= half_time;
+  ForEachPack(folder, std::nullopt, [&](const PackFile& pack) {
+    for (const PackMember& member : pack.members()) {
+      std::string name(EntryOf(member.name));
+      // A loose part of it that we have not seen may be newer.
+      if (!saw_all && !ages.contains(name)) continue;
+      Age& age = ages[name];
+      age = std::max(age, Age{member.unix_seconds, JobOf(name)});
     }
+  });
+  std::vector<std::pair<Age, std::string>> newest_first;
+  for (const auto& [name, age] : ages) newest_first.emplace_back(age, name);
+  std::ranges::sort(newest_first, std::greater{});
+  for (std::size_t place = 0; place < newest_first.size(); ++place) {
+    const auto& [age, name] = newest_first[place];
+    if (age.first < expiry || place >= site.keep_jobs) doomed.insert(name);
   }
-  std::ranges::sort(kept, std::greater{});
-  for (; kept.size() > site.keep_jobs && Clock::now() < deadline; kept.pop_back()) {
-    remove(std::get<Path>(kept.back()));
-  }
+  const std::size_t removed = RemoveEntries(folder, doomed, deadline).value_or(0);
+  std::erase_if(to_pack, [&](const LooseEntry& entry) { return doomed.contains(entry.name); });
+  PackEntries(folder, std::move(to_pack), deadline);
+  RemoveLeftovers(folder);
   return removed;
+}
+
+std::vector<Path> LooseFiles(const Path& folder) {
+  std::vector<Path> files = ListFolder(folder);
+  std::erase(files, folder / kPacksFolder);
+  return files;
 }
 
 }  // namespace
 
 std::size_t Prune(const SiteConfig& site, Deadline deadline) {
   const Spool spool(site.spool);
-  const std::size_t removed = PruneAmong(spool.JobFolders(getuid()), site, deadline) +
-                              PruneAmong(spool.RecordFiles(getuid()), site, deadline);
-  PruneAmong(spool.RunLists(getuid()), site, deadline);
-  return removed;
+  const uid_t uid = getuid();
+  if (!spool.IsOwnFolder(uid)) return 0;
+  // So that many profiles do not keep the records from ever having their turn.
+  const auto share = [&](int parts) {
+    return deadline == Deadline::max() ? deadline
+                                       : Clock::now() + (deadline - Clock::now()) / parts;
+  };
+  const Path lists = spool.RunListFolder(uid);
+  PruneAmong(lists, LooseFiles(lists), site, share(3));
+  const Path records = spool.RecordFolder(uid);
+  const std::size_t removed = PruneAmong(records, LooseFiles(records), site, share(2));
+  return removed + PruneAmong(spool.UserFolder(uid), spool.JobFolders(uid), site, deadline);
 }
 
 void PruneNowAndThen(const SiteConfig& site) {

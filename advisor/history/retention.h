@@ -9,7 +9,8 @@
 namespace sadvise::history {
 
 // Deletes those of the caller's profiles and records that are older than `keep`, and the oldest
-// beyond `keep_jobs`, until `deadline`. Returns how many files and folders went.
+// beyond `keep_jobs`, and packs those older than `pack_after`, until `deadline`. Returns how many
+// files and folders went.
 std::size_t Prune(const SiteConfig& site, Deadline deadline);
 
 // The same as a job ends: once an hour at most, and for a second at most.

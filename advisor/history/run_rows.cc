@@ -1,12 +1,15 @@
 #include "advisor/history/run_rows.h"
 
 #include <algorithm>
+#include <condition_variable>
+#include <thread>
 
 namespace sadvise::history {
 namespace {
 
 constexpr std::size_t kMostRowTextBytes = 128;
 constexpr std::size_t kMostRowFindings = 32;
+constexpr unsigned kMostReaders = 6;  // they run beside slurmctld
 
 // Without a rowid, the rows of a user lie together. ForEachColumn has the same order.
 constexpr std::array kRunRowSchema{
@@ -107,6 +110,60 @@ struct ColumnReader {
   }
 };
 
+// Without reading each user's rows.
+constexpr const char* kUsersQuery =
+    "WITH RECURSIVE users(uid) AS (SELECT min(uid) FROM tallies UNION ALL"
+    " SELECT (SELECT min(uid) FROM tallies WHERE uid > users.uid) FROM users WHERE uid NOT NULL)"
+    " SELECT uid FROM users WHERE uid NOT NULL";
+
+// `buffer` keeps its rows for the next user, so as not to allocate their texts anew.
+Result<std::span<const RunRow>> ReadRowsOf(SqlFile& index, const std::string& uid,
+                                           std::vector<RunRow>& buffer) {
+  std::size_t count = 0;
+  const auto add = [&](const SqlRow& row) {
+    RunRow& run_row = count < buffer.size() ? buffer[count] : buffer.emplace_back();
+    ++count;
+    ColumnReader reader{row};
+    reader(run_row.file);
+    ForEachColumn(run_row.run, reader);
+    return Result<>{};
+  };
+  return index.ForEachRow("SELECT * FROM tallies WHERE uid = ? ORDER BY file", {uid}, add).map([&] {
+    return std::span<const RunRow>(buffer.data(), count);
+  });
+}
+
+Result<> ReadUsers(const Path& index, const std::vector<std::string>& users,
+                   const TakeRunRows& take) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::size_t turn = 0;
+  Result<> outcome;
+  const auto work = [&] {
+    SqlFile file(index, SqlFile::Access::kRead);
+    std::vector<RunRow> buffer;
+    for (std::size_t place = next++; place < users.size(); place = next++) {
+      const auto finish = ReadRowsOf(file, users[place], buffer).map([&](auto rows) {
+        return take(ParseNumber<uid_t>(users[place]).value_or(0), rows);
+      });
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [&] { return turn == place; });
+      if (finish) (*finish)();
+      if (!finish) outcome = Pass(finish);
+      ++turn;
+      changed.notify_all();
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 <
+         std::min<std::size_t>({std::thread::hardware_concurrency(), kMostReaders, users.size()}))
+    helpers.emplace_back(work);
+  work();
+  helpers.clear();
+  return outcome;
+}
+
 }  // namespace
 
 Result<> PrepareRunRows(SqlFile& index) {
@@ -130,29 +187,16 @@ Result<> AddRunRow(SqlFile& index, uid_t uid, const std::string& file,
 }
 
 Result<> ReadRunRows(const Path& index, const TakeRunRows& take) {
-  std::vector<RunRow> run_rows;
-  std::size_t count = 0;
-  uid_t user = 0;
-  const auto add = [&](const SqlRow& row) {
-    const auto uid = row.Count<uid_t>(0);
-    if (uid != user && count > 0) take(user, {run_rows.data(), std::exchange(count, 0)});
-    user = uid;
-    RunRow& run_row = count < run_rows.size() ? run_rows[count] : run_rows.emplace_back();
-    ++count;
-    ColumnReader reader{row};
-    reader(run_row.file);
-    ForEachColumn(run_row.run, reader);
-    return Result<>{};
-  };
-  const auto read = SqlFile(index, SqlFile::Access::kRead)
-                        .ForEachRow("SELECT * FROM tallies ORDER BY uid, file", {}, add);
+  const auto read =
+      SqlFile(index, SqlFile::Access::kRead).Column(kUsersQuery).and_then([&](const auto& users) {
+        return ReadUsers(index, users, take);
+      });
   if (!read) {
     return Fail(
         "{}; run this on the controller as SlurmUser, once `sadvise serve` of this version has "
         "started",
         read.error().message);
   }
-  if (count > 0) take(user, {run_rows.data(), count});
   return {};
 }
 

@@ -21,9 +21,12 @@ Result<> PrepareRunRows(SqlFile& index);
 Result<> AddRunRow(SqlFile& index, uid_t uid, const std::string& file,
                    const record::RunRecord& record);
 
-// Hands over the rows of one user after another, all from one state of the index. It changes
+// Hands over each user's rows, which are all from one state of the index. It changes
 // nothing, and does not hold up the service.
-using TakeRunRows = std::function<void(uid_t uid, std::span<const RunRow> run_rows)>;
+// It is called on several threads at once. What it returns is then called for one user after the
+// other, in the order of their ids, while the rows are still valid.
+using TakeRunRows =
+    std::function<std::function<void()>(uid_t uid, std::span<const RunRow> run_rows)>;
 Result<> ReadRunRows(const Path& index, const TakeRunRows& take);
 
 }  // namespace sadvise::history

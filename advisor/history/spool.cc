@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "advisor/history/array_tasks.h"
+#include "advisor/history/packing.h"
 #include "advisor/history/parts.h"
 #include "advisor/record/evidence.h"
 #include "common/base/clock.h"
@@ -80,9 +81,16 @@ Result<> Spool::Publish(const JobStep& job, const record::RunRecord& record) con
 }
 
 Result<> Spool::Amend(const Path& file, const record::RunRecord& record) {
-  return WriteFile(Path(file).replace_extension("amended.json"), ToJson(record)).map([&] {
-    unlink(file.c_str());
+  return WriteFile(AsLoose(file).replace_extension("amended.json"), ToJson(record)).and_then([&] {
+    return Forget({file});
   });
+}
+
+Result<> Spool::Forget(const std::vector<Path>& files) {
+  if (files.empty()) return {};
+  std::set<std::string, std::less<>> names;
+  for (const Path& file : files) names.insert(file.filename());
+  return RemoveEntries(AsLoose(files.front()).parent_path(), names).map([](std::size_t) {});
 }
 
 Result<Path> Spool::FindJob(std::uint32_t job) const {
@@ -146,6 +154,8 @@ std::vector<uid_t> Spool::Users() const {
   return users;
 }
 
+bool Spool::IsOwnFolder(uid_t uid) const { return CheckOwner(UserFolder(uid), uid).has_value(); }
+
 std::vector<Path> Spool::JobFolders(uid_t uid) const {
   if (!CheckOwner(UserFolder(uid), uid)) return {};
   std::vector<Path> folders = ListFolder(UserFolder(uid));
@@ -157,13 +167,13 @@ std::vector<Path> Spool::JobFolders(uid_t uid) const {
 
 std::vector<Path> Spool::RecordFiles(uid_t uid) const {
   if (!CheckOwner(UserFolder(uid), uid) || !CheckOwner(RecordFolder(uid), uid)) return {};
-  std::vector<Path> files = ListFolder(RecordFolder(uid), "", kMostRecords);
+  std::vector<Path> files = ListPackedFolder(RecordFolder(uid), kMostRecords);
   std::erase_if(files, [](const Path& file) { return !file.native().ends_with(".json"); });
   return files;
 }
 
 Result<record::RunRecord> Spool::ReadRecord(const Path& file, uid_t uid) {
-  return ReadFile(file, record::kMaxRecordBytes, uid).and_then([&](const std::string& text) {
+  return ReadPackedFile(file, record::kMaxRecordBytes, uid).and_then([&](const std::string& text) {
     return record::ParseRunRecord(text, file.string());
   });
 }
@@ -182,10 +192,14 @@ std::vector<std::pair<Path, record::RunRecord>> Spool::Records(uid_t uid) const 
 std::vector<record::RunRecord> Spool::LastRunsOf(const record::JobIdentity& job) const {
   const uid_t uid = getuid();
   std::vector<Path> files = ListFolder(RecordFolder(uid), "", kShortHistory);
-  if (files.size() == kShortHistory) {
+  if (files.size() < kShortHistory &&
+      ListFolder(RecordFolder(uid) / kPacksFolder, "", 2).size() < 2)
+    files = ListPackedFolder(RecordFolder(uid), kShortHistory);
+  if (files.size() == kShortHistory ||
+      std::ranges::count(files, RecordFolder(uid) / kPacksFolder) > 0) {
     files.clear();
     const std::string list =
-        ReadFile(UserFolder(uid) / "last" / ListName(job), 4096, uid).value_or("");
+        ReadPackedFile(RunListFolder(uid) / ListName(job), 4096, uid).value_or("");
     for (const std::string_view line : Split(list, "\n")) {
       const Path file = RecordFile(uid, ParseNumber<std::uint32_t>(line).value_or(0), 0);
       files.insert(files.end(), {file, Path(file).replace_extension("amended.json")});
@@ -209,7 +223,7 @@ Result<> Spool::NoteRun(const record::RunRecord& run) const {
     jobs.insert(last->job);
   std::string list;
   for (const std::uint32_t job : jobs) list += Format("{}\n", job);
-  return Write(UserFolder(getuid()) / "last", ListName(run.identity), list);
+  return Write(RunListFolder(getuid()), ListName(run.identity), list);
 }
 
 }  // namespace sadvise::history

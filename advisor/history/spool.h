@@ -20,6 +20,8 @@ class Spool {
 
   // Replaces the record in `file`. The service reads each name once, so it gets a new one.
   static Result<> Amend(const Path& file, const record::RunRecord& record);
+  // Removes records of the caller's.
+  static Result<> Forget(const std::vector<Path>& files);
 
   // Among the caller's jobs, and then among those of others, as far as it may read them. The folder
   // of a running job may hold only snapshots, and that of an array only the list of its tasks.
@@ -41,9 +43,10 @@ class Spool {
   Path JobFolder(uid_t uid, std::uint32_t job) const {
     return UserFolder(uid) / std::to_string(job);
   }
-  std::vector<Path> JobFolders(uid_t uid) const;
+  bool IsOwnFolder(uid_t uid) const;              // or there is none yet
+  std::vector<Path> JobFolders(uid_t uid) const;  // those that are not packed
 
-  // Up to 200,000.
+  // Up to 200,000, packed or not. Only ReadRecord, Amend and Forget can use these paths.
   std::vector<Path> RecordFiles(uid_t uid) const;
   // A record counts only for the user who owns its file.
   static Result<record::RunRecord> ReadRecord(const Path& file, uid_t uid);
@@ -54,7 +57,7 @@ class Spool {
   // their history. If that is long, they are only those that NoteRun has listed.
   std::vector<record::RunRecord> LastRunsOf(const record::JobIdentity& job) const;
   Result<> NoteRun(const record::RunRecord& run) const;
-  std::vector<Path> RunLists(uid_t uid) const { return ListFolder(UserFolder(uid) / "last"); }
+  Path RunListFolder(uid_t uid) const { return UserFolder(uid) / "last"; }
 
  private:
   Result<> Write(const Path& folder, std::string_view name, std::string_view content) const;

@@ -36,6 +36,8 @@ Result<> SetKey(const std::string& key, std::string_view value, const Path& fold
       {"status_period_s",
        {86'400, [](SiteConfig& to, int n) { to.status_period = time::seconds(n); }}},
       {"audit_limit_mb", {10'000'000, [](SiteConfig& to, int n) { to.audit_limit_mb = n; }}},
+      {"pack_after_hours",
+       {876'000, [](SiteConfig& to, int n) { to.pack_after = time::hours(n); }}},
       {"keep_days", {36'500, [](SiteConfig& to, int n) { to.keep = time::days(n); }}},
       {"keep_jobs", {100'000, [](SiteConfig& to, int n) { to.keep_jobs = n; }}}};
   if (value.size() >= 2 && value.front() == '"' && value.back() == '"') {

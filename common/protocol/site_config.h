@@ -21,6 +21,7 @@ struct SiteConfig {
   Path audit;    // empty: `audit`, beside the index
   Path metrics;  // empty: the service writes none
   Path kill_switch = "/etc/slurm/sadvise.off";
+  std::chrono::hours pack_after{20};
   std::chrono::days keep{180};
   std::size_t keep_jobs = 50'000;  // of each user
 

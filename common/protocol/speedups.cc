@@ -76,7 +76,8 @@ Result<> StartMps(const Installation& installation, const Path& staging, pid_t o
 }
 
 ProfilingSetup JoinMps(const Path& staging) {
-  const Path folder = staging / kMpsFolder;
+  const std::string hosts = TargetOf(staging / kMpsFolder);  // if the daemon is another job's
+  const Path folder = hosts.empty() ? staging / kMpsFolder : Path(hosts);
   const std::string gpus = TargetOf(folder / kMpsGpusLink);
   if (gpus.empty()) return {};
   ProfilingSetup setup{{{kMpsPipesVariable, folder}}};

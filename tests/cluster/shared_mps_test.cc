@@ -73,6 +73,24 @@ TEST_F(SharedMps, TheFirstJobHostsTheDaemonUntilItsLastGuestHasLeft) {
   ExpectNoStagingFolder();
 }
 
+TEST_F(SharedMps, TheTasksOfAnArrayThatStartAtOnceGetOneDaemon) {
+  const Job array = Submit("--gres=gpu:1 --offload=shared --array=1-6", "srun ./task");
+  std::vector<std::string> told;
+  ASSERT_TRUE(Eventually([&] {
+    told.clear();
+    for (const Path& file : ListFolder(scratch_.path(), "mps.")) {
+      if (Contains(TextOf(file), "/mps ")) told.push_back(TextOf(file));
+    }
+    return told.size() == 6;
+  })) << array.reason
+      << told.size();
+  EXPECT_THAT(told, testing::Each(told.front()));
+  EXPECT_EQ(LivingDaemons(), 1);
+  scratch_.Write("end", "");
+  Await(array);
+  ExpectNoStagingFolder();
+}
+
 TEST_F(SharedMps, AGuestThatLosesItsWorkStartsAgainWithoutMpsAndAWaitingHostCanBeCancelled) {
   const Job host = StartTask();
   const Job guest = StartTask();

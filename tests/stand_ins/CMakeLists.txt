@@ -29,3 +29,6 @@ endif()
 foreach(library stand_in_gpus stand_in_unused_gpus stand_in_node)
   sadvise_never_sanitize(${library})
 endforeach()
+
+add_library(kill_at_change MODULE kill_at_change.cc)
+sadvise_never_sanitize(kill_at_change)

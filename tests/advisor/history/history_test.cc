@@ -134,7 +134,7 @@ TEST_F(History, RetentionDeletesTheExpiredAndThenTheOldest) {
   EXPECT_EQ(
       history::Prune({.spool = scratch_.path(), .keep = std::chrono::days(7)}, Deadline::max()), 1);
   EXPECT_EQ(history::Prune({.spool = scratch_.path(), .keep_jobs = 1}, Deadline::max()), 2);
-  EXPECT_THAT(ListFolder(folder), ElementsAre(folder / "4.0.json"));
+  EXPECT_THAT(spool_.RecordFiles(getuid()), ElementsAre(folder / "4.0.json"));
   EXPECT_EQ(spool_.JobFolders(getuid()).size(), 1);
 }
 
