@@ -58,6 +58,11 @@ applications:
     rate: *lammps_rate
     threads_variable: OMP_NUM_THREADS
 
+  # It is a Python library, so only a script that names its module is recognised. The rate is that of
+  # a StateDataReporter whose last two columns are speed=True and elapsedTime=True.
+  - name: openmm
+    commands: [openmm, openmm.*]
+
   - name: amber
     commands: [pmemd, pmemd.*, sander, sander.*]
     needs_gpu: [pmemd.cuda*]

@@ -52,7 +52,7 @@ requeue_failed_trials: true
 traffic: []
 network_hints: true
 map_ranks: false
-also_apply: []   # such as more_cores, for jobs that did not ask
+also_apply: []   # such as copies or more_cores, for jobs that did not ask
 never_apply: []  # the same, for no job at all
 
 # A job takes the first rule that fits it.

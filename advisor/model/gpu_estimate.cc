@@ -56,8 +56,7 @@ constexpr auto kKernelMarks = std::to_array<FrameMark>({{"[generated code]", ""}
                                                         {"/liblapack", ""},
                                                         {"jaxlib/", ""},
                                                         {"/libtensorflow", ""},
-                                                        {"pocketfft", ""},
-                                                        {"/libfftw3", ""},
+                                                        {"fft", ""},
                                                         {"", "dnnl"},
                                                         {"", "mkl_"},
                                                         {"", "AVX"},
@@ -71,7 +70,12 @@ bool EndsInOverhead(const StackGroup& stack, const HostProfile& profile) {
   const bool in_parallel_loop = std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
     return MatchesAny(kOpenMpMarks, profile.frames[index]);
   });
-  return from_python && !in_parallel_loop && !last.module.empty() &&
+  // A library's kernels are seldom exported, and so have no name. Its other threads show that this
+  // is one of them.
+  const bool in_nameless_kernel =
+      last.function.empty() && MatchesAny(kTensorMarks, last) &&
+      Seconds(stack.time.own_cpu_ns) > kThreadedCores * Seconds(stack.time.ns);
+  return from_python && !in_parallel_loop && !in_nameless_kernel && !last.module.empty() &&
          !MatchesAny(kKernelMarks, last) && !MatchesAny(kProductMarks, last) &&
          !MatchesAny(kArrayMarks, last);
 }

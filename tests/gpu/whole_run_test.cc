@@ -30,7 +30,8 @@ TEST_P(WholeRun, SampledGivesTheVerdictAndKernelTimeOfFull) {
     return run.report.at("estimated_totals").at("kernels").at("ns").get<double>();
   };
   EXPECT_NE(sampled.report.at("verdict"), "unknown");
-  EXPECT_EQ(sampled.report.at("verdict"), full.report.at("verdict"));
+  EXPECT_EQ(sampled.report.at("verdict"), full.report.at("verdict"))
+      << sampled.ran.err << full.ran.err;
   EXPECT_NEAR(kernel_ns(sampled), kernel_ns(full), kernel_ns(full) / 10);
   EXPECT_NEAR(BytesCopied(sampled), BytesCopied(full), BytesCopied(full) / 10 + 1e5);
   std::cout << Format("sampled and full: {:.3f} and {:.3f} s of kernels, {:.0f} and {:.0f} bytes\n",

@@ -87,10 +87,12 @@ TEST(Reports, AHealthyJobGetsNoFindings) {
   EXPECT_EQ(JsonOn("matrix_product").at("findings").size(), 0);
 }
 
-TEST(Reports, OnTheSuiteAreThoseThatTheDocsShow) {
-  const Ran ran = Scratch().Shell(Format("SADVISE_PROGRAM=sadvise /usr/bin/python3 -B {} --check",
-                                         Quoted(SourceFolder() / "tests/bench/verdicts.py")));
-  EXPECT_EQ(ran.exit_code, 0) << ran;
+TEST(Reports, OnTheSuitesAreThoseThatTheDocsShow) {
+  for (const char* suite : {"verdicts.py", "real_jobs.py"}) {
+    const Ran ran = Scratch().Shell(Format("SADVISE_PROGRAM=sadvise /usr/bin/python3 -B {} --check",
+                                           Quoted(SourceFolder() / "tests/bench" / suite)));
+    EXPECT_EQ(ran.exit_code, 0) << ran;
+  }
 }
 
 TEST(Reports, SayWhyAnOptionThatLooksBetterLost) {
