@@ -58,10 +58,11 @@ applications:
     rate: *lammps_rate
     threads_variable: OMP_NUM_THREADS
 
-  # It is a Python library, so only a script that names its module is recognised. The rate is that of
-  # a StateDataReporter whose last two columns are speed=True and elapsedTime=True.
+  # It is a Python library, and is recognised by the table of a StateDataReporter that prints to the
+  # job's output with speed=True and elapsedTime=True.
   - name: openmm
     commands: [openmm, openmm.*]
+    rate_table: {seconds: Elapsed Time (s), value: Speed (ns/day), unit: ns/day}
 
   - name: amber
     commands: [pmemd, pmemd.*, sander, sander.*]

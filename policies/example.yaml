@@ -82,6 +82,7 @@ applications:
     batch_variables: {HEAT_RESIDENT: 1}
     progress: '^step ([0-9]+)'
     rate: {seconds: '^took ([0-9.]+) s', value: '^([0-9.]+) cells/s', unit: cells/s, logs: heat.log}
+    rate_table: {seconds: time, value: speed, unit: cells/s}  # read only if there is no `rate`
     threads_variable: OMP_NUM_THREADS
     only_with: [--grid]
     needs_gpu: [--device cuda]

@@ -7,6 +7,7 @@
 
 #include "advisor/cli/show.h"
 #include "advisor/cli/site_commands.h"
+#include "advisor/history/packed_folder.h"
 #include "advisor/history/retention.h"
 #include "advisor/job_end/node.h"
 #include "advisor/record/record_json.h"
@@ -28,10 +29,19 @@ struct Pruned {
 };
 SADVISE_JSON(Pruned, removed)
 
+void WarnOfDamagedPacks(const SiteConfig& site) {
+  const history::Spool spool(site.spool);
+  for (const Path& folder : {spool.RecordFolder(getuid()), spool.UserFolder(getuid())}) {
+    if (const auto sound = history::CheckPacks(folder, getuid()); !sound)
+      std::fputs(Format("sadvise: {}\n", Printable(sound.error().message)).c_str(), stderr);
+  }
+}
+
 Result<std::map<std::string, Runs>> JobsByKey(const SiteConfig& site, const std::string& wanted) {
   if (std::error_code error; !std::filesystem::is_directory(site.spool, error)) {
     return Fail("{}: no spool here; check `spool` in sadvise.conf", site.spool.string());
   }
+  WarnOfDamagedPacks(site);
   std::map<std::string, Runs> jobs;
   for (auto& run : history::Spool(site.spool).Records(getuid())) {
     jobs[run.second.identity.key].push_back(std::move(run));
@@ -145,6 +155,7 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format) {
   if (all_users && getuid() != 0) return Fail("--all needs root; without it, your own are pruned");
   std::size_t removed = all_users ? 0 : history::Prune(site, Deadline::max());
+  if (!all_users) WarnOfDamagedPacks(site);
   Result<> outcome;
   for (const uid_t uid : all_users ? history::Spool(site.spool).Users() : std::vector<uid_t>{}) {
     // As that user, who controls these paths. It also works where the spool squashes root.

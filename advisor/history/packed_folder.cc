@@ -64,13 +64,29 @@ void ForEachPack(const Path& folder, std::optional<std::uint32_t> job,
       stat(folder.c_str(), &parent) != 0)
     return;
   std::size_t members = 0;
-  const std::vector<Path> files = ListFolder(folder / kPacksFolder, "pack.", kMostPacks);
-  for (auto file = files.rbegin(); file != files.rend() && members < kMostMembers; ++file) {
-    if (!MayHold(*file, job)) continue;
-    const auto pack = PackFile::Open(*file, parent.st_uid);
-    members += pack ? pack->members().size() : kMembersForADamagedPack;
-    if (pack) visit(*pack);
+  std::set<Path> seen;
+  // A pack that is gone by now may have gone into a new one.
+  for (int listings = 0, gone = 1; gone > 0 && listings < 3; ++listings) {
+    gone = 0;
+    const std::vector<Path> files = ListFolder(folder / kPacksFolder, "pack.", kMostPacks);
+    for (auto file = files.rbegin(); file != files.rend() && members < kMostMembers; ++file) {
+      if (!MayHold(*file, job) || !seen.insert(*file).second) continue;
+      const auto pack = PackFile::Open(*file, parent.st_uid);
+      members += pack ? pack->members().size() : kMembersForADamagedPack;
+      if (pack) visit(*pack);
+      if (!pack && IsMissing(*file)) ++gone;
+    }
   }
+}
+
+Result<> CheckPacks(const Path& folder, uid_t owner) {
+  for (const Path& file : ListFolder(folder / kPacksFolder, "pack.", kMostPacks)) {
+    if (PackFile::Open(file, owner) || IsMissing(file)) continue;
+    return Fail(
+        "{}: damaged, so the jobs in it are left out; restore it from a backup, or move it away",
+        file.string());
+  }
+  return {};
 }
 
 std::vector<Path> ListJobFolder(const Path& job_folder, std::string_view prefix) {

@@ -25,6 +25,9 @@ Path NewPackPath(const Path& folder, std::uint32_t least, std::uint32_t most);
 void ForEachPack(const Path& folder, std::optional<std::uint32_t> job,
                  const std::function<void(const PackFile&)>& visit);
 
+// Names the first pack that cannot be read.
+Result<> CheckPacks(const Path& folder, uid_t owner);
+
 // As ListFolder, for a job's folder that may be packed.
 std::vector<Path> ListJobFolder(const Path& job_folder, std::string_view prefix);
 // As ReadFile, for a file in such a folder.

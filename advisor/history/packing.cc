@@ -1,11 +1,13 @@
 #include "advisor/history/packing.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "common/base/clock.h"
 
@@ -23,6 +25,7 @@ constexpr std::size_t kEnoughEntries = 64;
 constexpr std::size_t kEnoughBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostBytes = std::size_t{32} << 20;
 constexpr std::size_t kMostFiles = 2000;
+constexpr std::chrono::seconds kLockPatience{10};
 // In the folder of packs: a folder that is being removed.
 constexpr std::string_view kGonePrefix = ".gone.";
 
@@ -131,15 +134,29 @@ bool Sync(const Path& folder) {
   return opened && (fsync(opened.get()) == 0 || errno == EINVAL);
 }
 
+// Or one process could pack what another has just removed. Nothing if another still has it at
+// `deadline`. Where the file system is full or has no locks, the work goes on without one.
+std::optional<Descriptor> Lock(const Path& folder, Deadline deadline) {
+  // The service reads as the spool's group.
+  const mode_t before = umask(0);
+  mkdir((folder / kPacksFolder).c_str(), 0750);
+  umask(before);
+  Descriptor lock(open((folder / kPacksFolder / "lock").c_str(),
+                       O_CREAT | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600));
+  while (lock && flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (Clock::now() >= deadline) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return lock;
+}
+
 }  // namespace
 
 void PackEntries(const Path& folder, std::vector<LooseEntry> entries, Deadline deadline) {
   if (entries.empty()) return;
   std::ranges::sort(entries, {}, [](const LooseEntry& entry) { return JobOf(entry.name); });
-  // The service reads as the spool's group.
-  const mode_t before = umask(0);
-  mkdir((folder / kPacksFolder).c_str(), 0750);
-  umask(before);
+  const auto lock = Lock(folder, Clock::now());
+  if (!lock) return;
   for (auto next = entries.begin(); next != entries.end() && Clock::now() < deadline;) {
     Draft draft;
     std::vector<LooseEntry> taken;
@@ -170,6 +187,8 @@ Result<std::size_t> RemoveEntries(const Path& folder,
                                   const std::set<std::string, std::less<>>& names,
                                   Deadline deadline) {
   if (names.empty()) return 0;
+  const auto lock = Lock(folder, std::min(deadline, Clock::now() + kLockPatience));
+  if (!lock) return Fail("{}: it is being packed; try again in a minute", folder.string());
   std::set<std::string> removed;
   Result<> outcome;
   ForEachPack(folder, std::nullopt, [&](const PackFile& pack) {

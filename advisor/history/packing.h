@@ -1,5 +1,5 @@
 // Changes the caller's packs. Nothing is removed before what replaces it is on the disk, so a
-// process that is killed loses nothing, and two that work at once at worst pack a file twice.
+// process that is killed loses nothing. One process at a time changes a folder.
 #pragma once
 
 #include <set>

@@ -193,7 +193,7 @@ std::vector<record::RunRecord> Spool::LastRunsOf(const record::JobIdentity& job)
   const uid_t uid = getuid();
   std::vector<Path> files = ListFolder(RecordFolder(uid), "", kShortHistory);
   if (files.size() < kShortHistory &&
-      ListFolder(RecordFolder(uid) / kPacksFolder, "", 2).size() < 2)
+      ListFolder(RecordFolder(uid) / kPacksFolder, "pack.", 2).size() < 2)
     files = ListPackedFolder(RecordFolder(uid), kShortHistory);
   if (files.size() == kShortHistory ||
       std::ranges::count(files, RecordFolder(uid) / kPacksFolder) > 0) {

@@ -11,9 +11,11 @@
 namespace sadvise::job_end {
 namespace {
 
-// The script may not have named it, as when it calls another script.
+// The script may not have named it, as when it calls another script. A library is known by its
+// table.
 std::optional<policy::Application> ApplicationThatRan(const std::string& named,
-                                                      const record::WorkSigns& signs) {
+                                                      const record::WorkSigns& signs,
+                                                      const std::vector<OutputFile>& outputs) {
   const policy::Policy policy =
       LoadSiteConfig(SiteConfigPath())
           .and_then([](const SiteConfig& site) { return policy::LoadPolicy(site.policy); })
@@ -21,6 +23,11 @@ std::optional<policy::Application> ApplicationThatRan(const std::string& named,
   const policy::Application* found = policy.ApplicationNamed(named);
   for (const auto* programs : {&signs.gpu_programs, &signs.programs}) {
     if (found == nullptr) found = slurm::ApplicationOf(policy, *programs, {});
+  }
+  for (const policy::Application& application : policy.applications) {
+    if (found == nullptr && application.rate_table &&
+        ReadOwnRate(*application.rate_table, outputs).value > 0)
+      found = &application;
   }
   return found != nullptr ? std::optional(*found) : std::nullopt;
 }
@@ -49,7 +56,7 @@ Result<std::string> CheckScript(EndedScript given) {
   signs.failed_steps = given.failed_steps;
   AddSignsOfSteps(staging, signs);
   FileSearch search{given.folder, given.since_unix_ns, outputs};
-  const auto application = ApplicationThatRan(ticket->submission.application, signs);
+  const auto application = ApplicationThatRan(ticket->submission.application, signs, own_outputs);
   if (application) ticket->submission.application = application->name;
   ending.work = CountedWork(staging / kProgressFile, own_outputs,
                             application ? application->progress : std::nullopt);
@@ -59,8 +66,10 @@ Result<std::string> CheckScript(EndedScript given) {
     // The tasks of an array share a folder, and that of a job that is only watched is left alone.
     if (ticket->submission.array_tasks > 0 || !ticket->checks_work) pattern.logs.clear();
     ending.rate = ReadOwnRate(pattern, own_outputs, search);
-    if (ending.work == 0) ending.work = ending.rate.Work();
+  } else if (application && application->rate_table) {
+    ending.rate = ReadOwnRate(*application->rate_table, own_outputs);
   }
+  if (ending.work == 0) ending.work = ending.rate.Work();
   if (ticket->checks_work) {
     if (ticket->submission.array_tasks > 0) {
       for (const char* name : {"SLURM_ARRAY_TASK_ID", "SLURM_JOB_ID"})

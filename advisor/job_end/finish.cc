@@ -49,8 +49,7 @@ void RecallFirstStart(const history::Spool& spool, bool spool_answers, NodeSumma
   JobStep first_start = job;
   --first_start.restart;
   const Path file = spool.RecordFile(getuid(), job.id, first_start.restart);
-  std::error_code ignored;
-  if (spool_answers && job.restart == 1 && !std::filesystem::exists(file, ignored)) {
+  if (spool_answers && job.restart == 1 && !history::Spool::ReadRecord(file, getuid())) {
     // Its node could not write it. Without it, the next run would be changed again.
     static_cast<void>(spool.Publish(
         first_start, placement::FailureOf(*ticket, job.id, part.start_unix_ns / 1'000'000'000)));

@@ -8,9 +8,37 @@ namespace {
 constexpr std::size_t kMostRateBytes = std::size_t{4} << 20;
 constexpr std::size_t kMostLogNameBytes = 128;
 
-std::optional<double> PositiveIn(std::string_view line, const policy::Regex& pattern) {
-  const auto number = ParseNumber<double>(pattern.Find(line).value_or(""));
+std::optional<double> Positive(std::string_view text) {
+  const auto number = ParseNumber<double>(text);
   return number > 0.0 && number < 1e15 ? number : std::nullopt;
+}
+
+std::optional<double> PositiveIn(std::string_view line, const policy::Regex& pattern) {
+  return Positive(pattern.Find(line).value_or(""));
+}
+
+record::OwnRate RateIn(const OutputFile& file, const policy::RateTable& table) {
+  const std::string text = PartOf(file, kMostRateBytes, true);
+  if (!Contains(text, table.value)) return {};
+  std::vector<std::string_view> names;
+  record::OwnRate rate;
+  for (const std::string_view line : Split(text, "\r\n")) {
+    if (line.starts_with("#") && Contains(line, table.value)) {
+      if (!names.empty()) return {};
+      names = Split(line.substr(1), "\",;\t");
+      continue;
+    }
+    const auto cells = Split(line, ",;\t ");
+    if (cells.size() != names.size()) continue;
+    const auto cell = [&](const std::string& name) {
+      const auto at = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+      return at < cells.size() ? Positive(cells[at]) : std::nullopt;
+    };
+    const auto value = cell(table.value);
+    const auto seconds = cell(table.seconds);
+    if (value && seconds && *seconds > rate.seconds) rate = {*value, table.unit, *seconds};
+  }
+  return rate;
 }
 
 record::OwnRate RateIn(const OutputFile& file, const policy::RatePattern& pattern) {
@@ -45,6 +73,14 @@ record::OwnRate ReadOwnRate(const policy::RatePattern& pattern,
   record::OwnRate rate = RateIn({search.folder / logs.front()}, pattern);
   if (rate.value > 0) rate.log = CutText(logs.front(), kMostLogNameBytes);
   return rate;
+}
+
+record::OwnRate ReadOwnRate(const policy::RateTable& table,
+                            const std::vector<OutputFile>& outputs) {
+  for (const OutputFile& output : outputs) {
+    if (record::OwnRate rate = RateIn(output, table); rate.value > 0) return rate;
+  }
+  return {};
 }
 
 }  // namespace sadvise::job_end

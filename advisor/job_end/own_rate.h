@@ -11,4 +11,8 @@ namespace sadvise::job_end {
 record::OwnRate ReadOwnRate(const policy::RatePattern& pattern,
                             const std::vector<OutputFile>& outputs, const FileSearch& search);
 
+// The last row of such a table in those 4 MiB. Nothing if they hold several, whose rows may be
+// mixed.
+record::OwnRate ReadOwnRate(const policy::RateTable& table, const std::vector<OutputFile>& outputs);
+
 }  // namespace sadvise::job_end

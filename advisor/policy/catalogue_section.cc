@@ -43,7 +43,7 @@ RatePattern ReadRate(const YamlValue& section) {
 
 Application ReadApplication(const YamlValue& item) {
   item.AllowOnly({"name", "commands", "batch_variables", "progress", "advice", "link", "only_with",
-                  "needs_gpu", "without_gpu", "rate", "threads_variable"});
+                  "needs_gpu", "without_gpu", "rate", "rate_table", "threads_variable"});
   Application application{item.Get("name").Line(), item.Get("commands").Lines()};
   if (const auto variables = item.Find("batch_variables")) {
     for (const YamlValue& entry : variables->Entries()) {
@@ -58,6 +58,11 @@ Application ReadApplication(const YamlValue& item) {
   if (const auto value = item.Find("needs_gpu")) application.needs_gpu = value->Lines();
   if (const auto value = item.Find("without_gpu")) application.without_gpu = value->Line();
   if (const auto value = item.Find("rate")) application.rate = ReadRate(*value);
+  if (const auto table = item.Find("rate_table")) {
+    table->AllowOnly({"seconds", "value", "unit"});
+    application.rate_table = {table->Get("seconds").Line(), table->Get("value").Line(),
+                              table->Get("unit").Line()};
+  }
   if (const auto value = item.Find("threads_variable"))
     CheckVariableName(application.threads_variable = value->Line(), *value);
   return application;

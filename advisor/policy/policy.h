@@ -85,6 +85,13 @@ struct RatePattern {
   Globs logs;  // the files in which it does, if not in the job's output
 };
 
+// Or it prints a table, whose header starts with #. The last row has the whole run's figures.
+struct RateTable {
+  std::string seconds;  // the names of two columns
+  std::string value;
+  std::string unit;
+};
+
 struct Application {
   std::string name;
   Globs commands;
@@ -97,6 +104,7 @@ struct Application {
   std::vector<std::string> needs_gpu;  // with one of these, it fails without a GPU
   std::string without_gpu;             // what to change then
   std::optional<RatePattern> rate;
+  std::optional<RateTable> rate_table;
   std::string threads_variable;  // without which it runs one thread, however many cores it has
 };
 

@@ -99,7 +99,7 @@ std::vector<std::string> InheritedInjectionVariables(const EnvironmentLookup& jo
   const Path pipes = job_environment(kMpsPipesVariable);
   if (pipes.filename() == kMpsFolder &&
       pipes.parent_path().filename().string().starts_with("sadvise."))
-    names.emplace_back(kMpsPipesVariable);
+    names.insert(names.end(), {kMpsPipesVariable, kMpsMemoryVariable});
   return names;
 }
 

@@ -15,6 +15,7 @@ namespace sadvise::inline profile {
 inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 inline constexpr const char* kNvtxInjectionVariable = "NVTX_INJECTION64_PATH";
 inline constexpr const char* kMpsPipesVariable = "CUDA_MPS_PIPE_DIRECTORY";
+inline constexpr const char* kMpsMemoryVariable = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
 inline constexpr const char* kStagingVariable = "SADVISE_STAGE";
 inline constexpr const char* kTraceVariable = "SADVISE_TRACE";
 inline constexpr const char* kApplyVariable = "SADVISE_APPLY";

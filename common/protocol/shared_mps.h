@@ -10,8 +10,6 @@
 
 namespace sadvise::inline protocol {
 
-inline constexpr const char* kMpsMemoryVariable = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
-
 // Makes the job with this batch staging folder a guest of the daemon for `gpu`, which is any name
 // of that GPU on this host. If there is none that will last, it becomes the host, through `start`.
 Result<> ShareMps(const Path& staging, const std::string& gpu, const MpsTerms& terms,

@@ -69,9 +69,14 @@ bool AllChildrenEnded() {
   if (posix_spawnp(&daemon, kControlProgram, nullptr, nullptr, NullTerminated(command).data(),
                    environ) != 0)
     _exit(1);
-  while ((IsAlive(owner) || HasMpsGuests(folder.parent_path())) && Exists(folder) &&
-         !Exists(folder / kMpsStopFile) && !AllChildrenEnded())
+  const auto is_needed = [&] {
+    if (IsAlive(owner)) return true;
+    TakeNoMoreMpsGuests(folder.parent_path());
+    return HasMpsGuests(folder.parent_path());
+  };
+  while (is_needed() && Exists(folder) && !Exists(folder / kMpsStopFile) && !AllChildrenEnded())
     std::this_thread::sleep_for(kWatchingPause);
+  unlink((folder / kMpsGpusLink).c_str());  // so that nobody joins it any more
   if (auto control = Child::Start({kControlProgram}, CurrentEnvironment()))
     static_cast<void>(std::move(*control).Finish(kQuitPatience, "quit\n"));
   // It does not quit while a stray process of the job is still its client.

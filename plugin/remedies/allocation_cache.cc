@@ -92,12 +92,16 @@ Status AllocationCache::Allocate(Address* address, std::size_t bytes) {
 }
 
 bool AllocationCache::Prepare(const Block& block) {
+  // Or our calls would spoil a graph that another thread begins to capture while we wait.
+  int mode = kRelaxedCapture;
+  if (driver_.exchange_capture_mode(&mode) != kSuccess) return false;
   ++waiting_;
   const bool prepared = captures == 0 && block.context == driver_.CurrentContext() &&
                         Exists(block) && driver_.synchronise_context() == kSuccess &&
                         driver_.fill(block.address, 0, block.bytes, kPerThreadStream) == kSuccess &&
                         driver_.synchronise_stream(kPerThreadStream) == kSuccess;
   --waiting_;
+  driver_.exchange_capture_mode(&mode);
   return prepared;
 }
 

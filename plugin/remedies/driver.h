@@ -16,6 +16,7 @@ inline constexpr Status kSuccess = 0;
 inline constexpr Status kInvalidValue = 1;
 inline constexpr Status kOutOfMemory = 2;
 inline constexpr Status kNotReady = 600;
+inline constexpr int kRelaxedCapture = 2;  // CU_STREAM_CAPTURE_MODE_RELAXED
 inline constexpr Handle kLegacyStream = 1;
 inline constexpr Handle kPerThreadStream = 2;
 

@@ -46,6 +46,7 @@ bool Remedies::Stage(const CallRole& call, const interpose::Arguments& arguments
 // Another thread may have seen no capture, and be about to wait for the context. It gets a moment
 // to enter the driver. To wait for its return could hang, since its GPU may be waiting for us.
 void Remedies::BeforeCapture() {
+  cache_.Empty();  // which it cannot be if memory runs out during the capture
   ++cache_.captures;
   for (int pauses = 0; pauses < 100 && cache_.IsWaiting(); ++pauses)
     std::this_thread::sleep_for(std::chrono::microseconds(100));

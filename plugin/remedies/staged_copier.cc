@@ -13,7 +13,6 @@ constexpr std::size_t kFewestChunks = 4;
 constexpr std::size_t kLeastChunkBytes = std::size_t{256} << 10;
 constexpr std::size_t kLeastPieceBytes = std::size_t{32} << 10;
 constexpr unsigned kWithoutTiming = 2;  // CU_EVENT_DISABLE_TIMING
-constexpr int kRelaxedCapture = 2;      // CU_STREAM_CAPTURE_MODE_RELAXED
 // CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES. Such a GPU, as in a GH200,
 // reads pageable memory at full speed.
 constexpr int kUsesHostPageTables = 100;

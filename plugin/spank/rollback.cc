@@ -66,7 +66,7 @@ Rollback::Rollback(const StepDaemon& daemon, RollbackPlan rollback_plan)
 bool Rollback::Guards() const {
   const auto start = daemon_.script_start();
   return plan_.changed &&
-         !(start && (start->taken_back || (plan_.shares_mps && !start->restarts.empty())));
+         !(start && (start->taken_back || (plan_.shares_mps && !start->under_mps)));
 }
 
 bool Rollback::StopWatching() {

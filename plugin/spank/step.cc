@@ -201,16 +201,18 @@ Result<> StartTask(const SpankJob& job) {
     Link(job.Get("SLURMD_NODENAME"), profiled->staging / kNodeNameLink);
   // Only here does Slurm tell of a second start.
   const bool taken_back = step->daemon.is_batch() && (TakeBackChoice(job) || step->taken_back);
-  if (step->speedups && !taken_back) step->speedups->Apply(job);
+  const bool under_mps = step->speedups && !taken_back && step->speedups->Apply(job);
   if (!step->daemon.is_batch()) return {};
   if (profiled) Link(VariablesForSteps(job, OptionsOf(job)), profiled->staging / kVariablesLink);
   if (!profiled && !step->rollback) return {};
   const RollbackPlan rollback_plan =
       step->rollback ? step->rollback->rollback_plan() : RollbackPlan{};
   if (taken_back && !job.Get(kRestartsVariable).empty()) RestoreLayoutVariables(job, rollback_plan);
-  step->daemon.Tell(BeginScript(job, taken_back,
-                                {rollback_plan.changed && rollback_plan.truncates_output,
-                                 !step->quiet, rollback_plan.shares_mps}));
+  ScriptStart start = BeginScript(job, taken_back,
+                                  {rollback_plan.changed && rollback_plan.truncates_output,
+                                   !step->quiet, rollback_plan.shares_mps});
+  start.under_mps = under_mps;
+  step->daemon.Tell(start);
   return {};
 }
 

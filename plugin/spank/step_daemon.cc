@@ -115,7 +115,7 @@ void StepDaemon::AwaitFirstTask() {
 
 void StepDaemon::Tell(const ScriptStart& start) const {
   std::vector<std::string> fields{start.taken_back ? "1" : "", start.restarts, start.folder,
-                                  start.unix_ns};
+                                  start.unix_ns, start.under_mps ? "1" : ""};
   for (std::size_t i = 0; i < start.outputs.size(); ++i)
     fields.insert(fields.end(), {start.outputs[i], start.output_bytes[i]});
   Letter letter;
@@ -133,6 +133,7 @@ std::optional<ScriptStart> StepDaemon::script_start() const {
     return field;
   };
   ScriptStart start{!next().empty(), next(), next(), next()};
+  start.under_mps = !next().empty();
   while (at < letter->text.size()) {
     start.outputs.push_back(next());
     start.output_bytes.push_back(next());

@@ -16,6 +16,7 @@ struct ScriptStart {
   std::string unix_ns;
   std::vector<std::string> outputs;       // the files of standard output and error, each once
   std::vector<std::string> output_bytes;  // that each held already
+  bool under_mps = false;
 };
 
 // Made in the first hook, which runs in slurmstepd itself.

@@ -53,12 +53,17 @@ Checked CheckWork(const StepDaemon& daemon, const Arguments& usage, const Script
 // The job's end would take its MPS daemon from the others. It waits for them only while Slurm lets
 // it run: a step that outlasted its job's end would drain the node.
 void AwaitMpsGuests(const StepDaemon& daemon, const Path& staging, std::chrono::seconds patience) {
-  constexpr auto kPause = 250ms;
-  constexpr int kPausesForAQuestion = 20;
+  constexpr auto kPause = 500ms;
+  constexpr int kPausesForAQuestion = 10;
+  constexpr int kMostUnanswered = 20;
   constexpr auto kLeastTimeLeft = 40s;
   const auto deadline = std::chrono::steady_clock::now() + patience;
+  int unanswered = 0;
   for (int pauses = 0; std::chrono::steady_clock::now() < deadline; ++pauses) {
-    if (daemon.RunHelper({"sadvise-mps", "guests", staging}, 2s).value_or("").empty()) return;
+    // No answer, as on a crowded node, does not mean that there are none.
+    const auto guests = daemon.RunHelper({"sadvise-mps", "guests", staging}, 2s);
+    unanswered = guests ? 0 : unanswered + 1;
+    if (guests ? guests->empty() : unanswered == kMostUnanswered) return;
     if (pauses % kPausesForAQuestion == 0) {
       const auto status = StatusOf(daemon.job());
       if (status &&

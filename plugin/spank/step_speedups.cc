@@ -36,15 +36,16 @@ Result<> StepSpeedups::SetUpMps(const SpankJob& job) const {
   return ready;
 }
 
-void StepSpeedups::Apply(const SpankJob& job) const {
+bool StepSpeedups::Apply(const SpankJob& job) const {
   if (!job.Get(kSharedMpsVariable).empty() && !job.Get(kRestartsVariable).empty()) {
     for (const char* name : {kSharedMpsVariable, kCarriedApplyVariable}) job.Unset(name);
-    return;
+    return false;
   }
   for (const auto& [name, value] : remedies_.variables) job.Set(name, value);
   const bool uses_mps = speedups_.contains(Speedup::kMps) && !job.Get(kVisibleGpusVariable).empty();
   const Result<> mps = uses_mps ? SetUpMps(job) : Result<>();
   LeaveSpeedups(staging_, speedups_, mps ? remedies_.note : mps.error().message);
+  return uses_mps && mps;
 }
 
 }  // namespace sadvise::spank

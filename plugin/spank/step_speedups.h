@@ -13,8 +13,9 @@ class StepSpeedups {
                std::uint32_t job_id);
 
   // In each task. Only there is it known whether this is a second start, and only there are the
-  // GPUs and the cgroups those of the job, which an MPS daemon must share.
-  void Apply(const SpankJob& job) const;
+  // GPUs and the cgroups those of the job, which an MPS daemon must share. Returns whether the
+  // task runs under one of ours.
+  bool Apply(const SpankJob& job) const;
 
  private:
   Result<> SetUpMps(const SpankJob& job) const;

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "advisor/history/retention.h"
 #include "advisor/history/scanner.h"
 #include "tests/support/json.h"
@@ -47,7 +49,7 @@ TEST_F(PackedRelease, AnswersAsBeforeFromTwoFilesThatTarCanUnpack) {
   const std::string stored = Stored();
   EXPECT_THAT(answers, HasSubstr("round_trip"));
   Shell("sadvise prune");
-  EXPECT_EQ(Shell("find spool/$UID -type f ! -name pruned | wc -l"), "2\n");
+  EXPECT_EQ(Shell("find spool/$UID -type f ! -name pruned ! -name lock | wc -l"), "2\n");
   EXPECT_TRUE(Answers() == answers);
   std::filesystem::remove(site_.index);
   const auto index = history::Index::Open(site_.index).value();
@@ -106,7 +108,7 @@ class Packing : public testing::Test {
     }
   }
   std::vector<Path> Packs(const char* folder = "") const {
-    return ListFolder(spool_.UserFolder(getuid()) / folder / history::kPacksFolder);
+    return ListFolder(spool_.UserFolder(getuid()) / folder / history::kPacksFolder, "pack.");
   }
 
   Scratch scratch_;
@@ -137,6 +139,15 @@ TEST_F(Packing, APackedRecordCanBeAmended) {
   EXPECT_EQ(records[0].second.token, "amended");
 }
 
+TEST_F(Packing, WhatIsForgottenDuringAPackingStaysForgotten) {
+  PublishOld(1, 400);
+  std::jthread packer([&] { history::Prune(site_, Deadline::max()); });
+  for (std::uint32_t job = 1; job <= 40; ++job)
+    ASSERT_TRUE(history::Spool::Forget({spool_.RecordFile(getuid(), job, 0)}));
+  packer.join();
+  EXPECT_EQ(spool_.Records(getuid()).size(), 360);
+}
+
 TEST_F(Packing, WhatCannotBePackedWholeStaysAndADamagedPackIsNeverReplaced) {
   PublishOld(1, 1);
   history::Prune(site_, Deadline::max());
@@ -150,6 +161,8 @@ TEST_F(Packing, WhatCannotBePackedWholeStaysAndADamagedPackIsNeverReplaced) {
   EXPECT_EQ(std::filesystem::file_size(damaged), 1100);
   EXPECT_THAT(spool_.JobFolders(getuid()), testing::ElementsAre(odd));
   EXPECT_FALSE(spool_.FindJob(1));
+  EXPECT_THAT(history::CheckPacks(spool_.UserFolder(getuid()), getuid()).error().message,
+              testing::StartsWith(damaged.string()));
   EXPECT_TRUE(spool_.FindJob(2));
   EXPECT_FALSE(history::PackFile::Open(Packs().back(), getuid() + 1));
 }

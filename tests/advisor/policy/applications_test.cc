@@ -56,6 +56,21 @@ TEST_F(Applications, ARateIsTheMeanOfTheOutputsReportsAndALogCountsAsNoWork) {
   EXPECT_EQ(RateIn("nothing").value, 0);
 }
 
+TEST_F(Applications, ATablesLastRowCountsUnlessAnotherTableIsMixedIn) {
+  const auto rate = [&](const std::string& output) {
+    return job_end::ReadOwnRate(policy.ApplicationNamed("openmm")->rate_table.value(),
+                                {{scratch_.Write("out", output)}});
+  };
+  std::string table =
+      "#\"Progress (%)\",\"Speed (ns/day)\",\"Elapsed Time (s)\",\"Time Remaining\"\n"
+      "10.0%,0,0.0004,--\n20.0%,1.9e+03,0.7,0:06\r\n30.0%,2.08e+03,1.33,0:05\nDone!\n";
+  EXPECT_THAT(rate(table), testing::FieldsAre(2080, "ns/day", 1.33, ""));
+  EXPECT_EQ(rate(table + table).value, 0);
+  std::ranges::replace(table, ',', '\t');
+  EXPECT_EQ(rate(table).value, 2080);
+  EXPECT_EQ(rate("#\"Step\",\"Speed (ns/day)\"\n10,5\n").value, 0);
+}
+
 TEST_F(Applications, TheirOwnAccountCanFailAChangedRunButNotClearIt) {
   now.records[0].ending.rate = {100, "ns/day", 60};
   now.records[0].ending.signs->output_bytes = 5000;
