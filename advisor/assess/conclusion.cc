@@ -114,6 +114,10 @@ void PlanNext(const record::Evidence& evidence, const record::Ticket& ticket,
   }
   result.next =
       Format("{} next run {}.", lead, placement::KindOf(plan.change()).describe_next_run(plan));
+  for (const record::RunRecord& run : evidence.Records()) {
+    if (run.job == result.record.job && run.MayBeConfirmed())
+      result.next += Format(" Note that {}.", placement::WhyRevoked(run.Applied(), evidence));
+  }
 }
 
 }  // namespace

@@ -47,6 +47,14 @@ void Combine(std::vector<Plan>& plans, const Estimate& baseline, const model::Cr
   }
 }
 
+// Its owner has been asked to look at that run, so the next one is no trial of something else.
+bool EndsUnproven(const record::Evidence& evidence) {
+  const std::vector<record::RunRecord> runs = evidence.Records();
+  return std::ranges::max_element(runs, {}, [](const record::RunRecord& run) {
+           return std::pair(run.end_unix_seconds, run.job);
+         })->outcome == record::Outcome::kUnproven;
+}
+
 }  // namespace
 
 Estimate Billed(Estimate estimate, std::optional<double> billing_per_hour) {
@@ -82,6 +90,7 @@ Plan ChoosePlan(const record::Evidence& evidence,
                 const record::Ticket& ticket, const model::Criteria& criteria, bool may_try) {
   const record::RunRecord* baseline = evidence.Baseline();
   if (baseline == nullptr || !WhyIncomparable(evidence).empty()) return {};
+  may_try = may_try && !EndsUnproven(evidence);
   const double limit_seconds = ticket.submission.time_limit_minutes * 60.0;
   std::vector<Plan> plans;
   for (record::CandidateChange candidate : candidates) {

@@ -46,6 +46,16 @@ TEST_F(Speedups, TheLargestIsTriedWithAWayBackAndKeptIfItPays) {
   EXPECT_EQ(Decided().change, Change::kNone);
 }
 
+TEST_F(Speedups, AfterAnUnprovenRunTheNextIsNoTrial) {
+  Savings().allocation_seconds = 30;
+  record::RunRecord again = now.records[0];
+  RunAsChosen(60, record::Outcome::kUnproven);
+  EXPECT_EQ(Decided().change, Change::kNone);
+  again.job = now.records.back().job + 1;
+  now.records.push_back(again);
+  EXPECT_EQ(Decided().change, Change::kAllocations);
+}
+
 TEST_F(Speedups, AFurtherOneIsTriedOnTopAndItsFailureLeavesTheFirst) {
   Savings().allocation_seconds = 15;  // too little by itself
   RunAsChosen(60);
