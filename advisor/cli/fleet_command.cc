@@ -9,6 +9,8 @@
 #include "advisor/fleet/digest.h"
 #include "advisor/fleet/gather.h"
 #include "advisor/fleet/wording.h"
+#include "advisor/history/packed_folder.h"
+#include "advisor/history/spool.h"
 #include "common/base/quantities.h"
 
 namespace sadvise::cli {
@@ -68,7 +70,12 @@ Result<> ShowFleet(const FleetArguments& given) {
   fleet::FleetAggregator aggregator(period, top, given.filter);
   const auto add = [&](fleet::UserRuns user) { aggregator.Add(std::move(user)); };
   Result<> read = site.and_then([&](const SiteConfig& config) -> Result<> {
-    if (given.mine) fleet::GatherOwnRuns(config, period, add);
+    if (given.mine) {
+      const Path records = history::Spool(config.spool).RecordFolder(getuid());
+      if (const auto sound = history::CheckPacks(records, getuid()); !sound)
+        Complain(sound.error());
+      fleet::GatherOwnRuns(config, period, add);
+    }
     return given.mine ? Result<>{}
                       : fleet::GatherRuns(config, period, add).map_error([](const Error& error) {
                           return Error{error.message + ". For your own runs, give --mine"};

@@ -32,8 +32,7 @@ SADVISE_JSON(Pruned, removed)
 void WarnOfDamagedPacks(const SiteConfig& site) {
   const history::Spool spool(site.spool);
   for (const Path& folder : {spool.RecordFolder(getuid()), spool.UserFolder(getuid())}) {
-    if (const auto sound = history::CheckPacks(folder, getuid()); !sound)
-      std::fputs(Format("sadvise: {}\n", Printable(sound.error().message)).c_str(), stderr);
+    if (const auto sound = history::CheckPacks(folder, getuid()); !sound) Complain(sound.error());
   }
 }
 
@@ -47,10 +46,15 @@ Result<std::map<std::string, Runs>> JobsByKey(const SiteConfig& site, const std:
     jobs[run.second.identity.key].push_back(std::move(run));
   }
   if (wanted.empty()) return jobs;
-  const auto id = ParseNumber<std::uint32_t>(wanted);
+  const auto is_named = [&](const auto& run) {
+    const record::RunEnd& end = run.second.ending;
+    return run.second.job == ParseNumber<std::uint32_t>(wanted) ||
+           (end.array_job != 0 && (wanted == std::to_string(end.array_job) ||
+                                   wanted == Format("{}_{}", end.array_job, end.array_task)));
+  };
   std::erase_if(jobs, [&](const auto& job) {
     return !(wanted.size() >= kLeastKeyLetters && job.first.starts_with(Lowercase(wanted))) &&
-           std::ranges::none_of(job.second, [&](const auto& run) { return run.second.job == id; });
+           std::ranges::none_of(job.second, is_named);
   });
   if (jobs.size() == 1) return jobs;
   return Fail("'{}' names {} of your jobs; give a job id or a key that `sadvise history` lists",

@@ -5,6 +5,7 @@
 #include "advisor/cli/output.h"
 #include "advisor/cli/progress_bar.h"
 #include "advisor/history/array_tasks.h"
+#include "advisor/history/packed_folder.h"
 #include "advisor/history/parts.h"
 #include "advisor/import/traces.h"
 #include "advisor/slurm/commands.h"
@@ -36,6 +37,10 @@ Result<Path> FolderOfTask(std::uint32_t array, std::uint32_t task) {
                                           Format("--jobs={}_{}", array, task)})
                              .value_or("");
   if (const auto job = ParseNumber<std::uint32_t>(Trim(id))) return FolderOfJob(*job);
+  const auto readable = LoadSiteConfig(SiteConfigPath()).and_then([](const SiteConfig& site) {
+    return history::CheckPacks(history::Spool(site.spool).UserFolder(getuid()), getuid());
+  });
+  if (!readable) return Pass(readable);
   return Fail(
       "job {}_{}: no such task has run with --offload; `sadvise report {}` lists those that have "
       "ended",

@@ -65,7 +65,7 @@ void AddSiteCommands(Command& root) {
       .Option({.names = "JOBID", .help = "The run that the report names", .required = true},
               given->job)
       .FormatOption(given->format);
-  root.Add("prune", "Delete your profiles and records that the site no longer keeps",
+  root.Add("prune", "Pack your older profiles and records, and delete the expired",
            WithSite([=](auto& site) { return PruneSpool(site, given->all, given->format); }))
       .Flag("--all", "For root: every user's, each as that user", given->all)
       .FormatOption(given->format);

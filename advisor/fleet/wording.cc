@@ -182,7 +182,8 @@ std::vector<std::string> DescribeGaps(const Gaps& gaps) {
        {std::tuple{gaps.unindexed, "Records in the spool that are not counted",
                    "Let `sadvise serve` catch up; its log names any that it refuses."},
         {gaps.withdrawn, "Runs that are counted, but gone from the spool",
-         "Let `sadvise serve` catch up, and see that the spool is mounted."},
+         "Let `sadvise serve` catch up, and see that the spool is mounted and its packs are "
+         "whole."},
         {gaps.implausible, "Records left out for impossible figures",
          "Their owners can see them with `sadvise history`."},
         {gaps.unlisted_users, "Users whose folder cannot be listed", "Run `sadvise doctor`."},

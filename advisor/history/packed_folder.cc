@@ -83,7 +83,7 @@ Result<> CheckPacks(const Path& folder, uid_t owner) {
   for (const Path& file : ListFolder(folder / kPacksFolder, "pack.", kMostPacks)) {
     if (PackFile::Open(file, owner) || IsMissing(file)) continue;
     return Fail(
-        "{}: damaged, so the jobs in it are left out; restore it from a backup, or move it away",
+        "{}: damaged, so what it holds cannot be read; restore it from a backup, or move it away",
         file.string());
   }
   return {};

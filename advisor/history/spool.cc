@@ -112,6 +112,8 @@ Result<Path> Spool::FindJob(std::uint32_t job) const {
     return Fail("job {}: both {} and {} claim it; name the folder of its owner", job,
                 found[0].string(), found[1].string());
   }
+  if (const auto sound = CheckPacks(UserFolder(getuid()), getuid()); !sound)
+    return Fail("job {}: no profile was found. {}", job, sound.error().message);
   return Fail(
       "job {}: no profile in {}; a job leaves one once it has run, if it was given --offload", job,
       root_.string());

@@ -50,7 +50,8 @@ std::string WhatIsUnseen(const Run& run, const WallSplit& split) {
     return "The trace holds no kernel. A whole one that records CUDA activity would settle it.";
   }
   if (run.trace_mode == TraceMode::kNone)
-    return "CUDA was not observed: tracing was off. A run with it on would settle it.";
+    return "CUDA was not observed: tracing was off, as it is with a speed-up. A run with it on "
+           "would settle it.";
   if (run.processes == 0 && !run.job) {
     return "CUDA was not observed: the command seems to have used none. If it starts a container "
            "that does, run sadvise inside that container.";

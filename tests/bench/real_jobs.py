@@ -92,7 +92,7 @@ def print_tables(groups: dict[str, list[Outcome]]) -> None:
     for (title, target), *cells in zip(TARGETS.items(), *map(scores, groups.values()), strict=True):
         row(title, target, *cells)
     for title, group in groups.items():
-        heading(title, "run", "right answer", "it saved", "first finding", "saving", "place")
+        heading(title, "run", "right answer", "it saved", "first finding", "predicted", "place")
         for one in group:
             first = one.first()
             row(
