@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 #include "common/base/barrier.h"
@@ -148,10 +149,11 @@ bool LoadedModule::Overwrite(Word* place, Word value) const {
   const iovec from{&value, sizeof value};
   const iovec to{place, sizeof value};
   if (process_vm_writev(getpid(), &from, 1, &to, 1, 0) == sizeof value) return true;
+  const bool was_protected = errno == EFAULT;  // a sandbox may refuse the call itself
   void* page = reinterpret_cast<void*>(reinterpret_cast<Word>(place) / page_size * page_size);
   if (mprotect(page, page_size, protection | PROT_WRITE) != 0) return false;
   __atomic_store_n(place, value, __ATOMIC_SEQ_CST);
-  mprotect(page, page_size, protection);
+  if (was_protected) mprotect(page, page_size, protection);
   return true;
 }
 
