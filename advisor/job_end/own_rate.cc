@@ -1,5 +1,7 @@
 #include "advisor/job_end/own_rate.h"
 
+#include <algorithm>
+
 #include "common/base/text.h"
 
 namespace sadvise::job_end {
