@@ -19,20 +19,25 @@ std::string ImmutableUri(const Path& file) {
 
 int SqlRow::Columns() const { return sqlite3_column_count(statement_); }
 
+// Looking a column up once is faster than asking for its type and its content in turn. SQLite allows
+// it where no other thread uses the connection, which SqlFile's mutex ensures.
 std::optional<std::int64_t> SqlRow::Integer(int column) const {
-  if (sqlite3_column_type(statement_, column) != SQLITE_INTEGER) return std::nullopt;
-  return sqlite3_column_int64(statement_, column);
+  sqlite3_value* value = sqlite3_column_value(statement_, column);
+  if (sqlite3_value_type(value) != SQLITE_INTEGER) return std::nullopt;
+  return sqlite3_value_int64(value);
 }
 
 std::optional<double> SqlRow::Real(int column) const {
-  if (sqlite3_column_type(statement_, column) != SQLITE_FLOAT) return std::nullopt;
-  return sqlite3_column_double(statement_, column);
+  sqlite3_value* value = sqlite3_column_value(statement_, column);
+  if (sqlite3_value_type(value) != SQLITE_FLOAT) return std::nullopt;
+  return sqlite3_value_double(value);
 }
 
 std::string_view SqlRow::Text(int column) const {
-  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+  sqlite3_value* value = sqlite3_column_value(statement_, column);
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
   if (text == nullptr) return "";
-  return {text, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+  return {text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
 }
 
 SqlFile::SqlFile(Path file, Access access) : file_(std::move(file)) {
