@@ -52,6 +52,10 @@ double UnseenSeconds(const Trace& trace) {
                                                                   : Seconds(trace.unseen_ns);
 }
 
+double TracingSecondsInCalls(const Run& run) {
+  return std::min(Seconds(run.overhead_ns), 1e-9 * reduce::CostInCallsNs(run.observed));
+}
+
 WallSplit SplitWall(const Run& run) {
   TimeSplit ns = run.critical.split;
   const std::uint64_t span_ns = run.end_unix_ns - run.start_unix_ns;
@@ -76,8 +80,7 @@ WallSplit SplitWall(const Run& run) {
     part -= seconds;
     split.overhead += seconds;
   };
-  const double in_calls =
-      std::min(Seconds(run.overhead_ns), 1e-9 * reduce::CostInCallsNs(run.observed));
+  const double in_calls = TracingSecondsInCalls(run);
   if (const double calls = split.launch + split.copy; calls > 0) {
     take(split.launch, in_calls * split.launch / calls);
     take(split.copy, in_calls - split.overhead);

@@ -20,6 +20,9 @@ struct WallSplit {
 
 WallSplit SplitWall(const Run& run);
 
+// The part of our own cost that the job's CUDA calls took longer by. A model.
+double TracingSecondsInCalls(const Run& run);
+
 // For which queued work was seen to wait, or the host waited for longer than the trace explains.
 double UnseenSeconds(const Trace& trace);
 

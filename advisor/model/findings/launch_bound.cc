@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "advisor/model/finding_rules.h"
+#include "advisor/model/wall_split.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 #include "common/base/units.h"
@@ -44,7 +45,8 @@ void BlameTheOptimizer(const RemainingTime& remaining, std::uint64_t launches, F
 }
 
 // Of a GPU that NVML mostly saw busy while it worked, the time for which it idled meanwhile. The
-// rest of the time in launches went on waiting for room in a full queue.
+// rest of the time in launches went on waiting for room in a full queue. Tracing slows each launch,
+// and the idle time that this causes is not the job's.
 std::optional<double> IdleSecondsOfBusyGpu(const Run& run) {
   constexpr double kMostlyBusy = 0.7;
   constexpr double kLagSeconds = 0.5;  // of NVML's reading, as the work begins and ends
@@ -59,6 +61,9 @@ std::optional<double> IdleSecondsOfBusyGpu(const Run& run) {
     working += series.step_seconds;
     busy += series.step_seconds * steps[step] / 100;
   }
+  if (working == 0) return std::nullopt;
+  const double counted_share = working / (series.step_seconds * static_cast<double>(steps.size()));
+  working = std::max(busy, working - counted_share * TracingSecondsInCalls(run));
   return busy > kMostlyBusy * working ? std::optional(working - busy) : std::nullopt;
 }
 

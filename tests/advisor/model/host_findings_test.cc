@@ -268,6 +268,24 @@ TEST_F(HostFindings, ASmallBatchNeedsMemoryToSpare) {
   EXPECT_EQ(First().kind, model::kLaunchBound);
 }
 
+// NVML takes the pauses between queued kernels for work, so it shows more than their sum.
+TEST_F(HostFindings, IdleTimeThatTracingCausesIsNoReasonToBatch) {
+  Kernels(45);
+  trace_.kernels.count = trace_.grids[0].tally.count = 18'000'000;
+  trace_.grids[0].blocks *= 18'000;
+  trace_.calls = {{CallKind::kLaunch, {18'000'000, 0, 98 * kSecondNs}}};
+  trace_.split.launch_ns = 55 * kSecondNs;
+  trace_.pauses = {};
+  run_.ranks = {{.start_unix_ns = kSecondNs, .life_ns = 100 * kSecondNs, .kernels = 18'000'000}};
+  Busy({{100, 68}});
+  EXPECT_EQ(First().kind, model::kLaunchBound);
+  EXPECT_GT(First().saving_seconds, 30);
+
+  run_.overhead_ns = 28 * kSecondNs;
+  EXPECT_EQ(Concluded().verdict, model::Verdict::kGpu);
+  for (const model::Finding& finding : Concluded().findings) EXPECT_LT(finding.saving_seconds, 5);
+}
+
 TEST_F(HostFindings, AGpuPaysForLinearAlgebra) {
   WithoutGpu();
   Sampled({Own(9), Native("/env/libscipy_openblas64_.so", "dgemm_kernel")}, 95,
