@@ -4,10 +4,12 @@
 
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "advisor/job_end/source_lines.h"
 #include "advisor/model/kernel_names.h"
 #include "common/base/files.h"
+#include "common/profile/build_id.h"
 
 namespace sadvise::job_end {
 namespace {
@@ -46,23 +48,30 @@ class Symboliser {
   }
 
   void AddLine(StackFrame& frame) {
-    if (frame.offset != 0)
-      std::tie(frame.file, frame.line) = SourceOf({frame.module, frame.offset});
+    if (frame.offset == 0) return;
+    std::tie(frame.file, frame.line) =
+        SourceOf({frame.module, frame.offset, std::exchange(frame.build_id, 0)});
   }
 
  private:
-  Dwfl_Module* Open(const std::string& file) {
+  // Nothing if the file at the frame's path is not the one that ran.
+  Dwfl_Module* Open(const Frame& frame) {
+    const std::string& file = frame.module;
     const auto [entry, is_new] = modules_.try_emplace(file, nullptr);
     if (std::error_code ignored; is_new && std::filesystem::is_regular_file(file, ignored)) {
       Dwfl* session = sessions_.emplace_back(dwfl_begin(&kCallbacks), dwfl_end).get();
       entry->second = dwfl_report_elf(session, file.c_str(), file.c_str(), -1, 0, true);
       dwfl_report_end(session, nullptr, nullptr);
     }
-    return entry->second;
+    if (entry->second == nullptr) return nullptr;
+    const unsigned char* id = nullptr;
+    GElf_Addr address = 0;
+    const int bytes = dwfl_module_build_id(entry->second, &id, &address);
+    return ShortBuildId(id, bytes) == frame.build_id ? entry->second : nullptr;
   }
 
   std::pair<std::string, std::uint32_t> SourceOf(const Frame& frame) {
-    Dwfl_Module* module = Open(frame.module);
+    Dwfl_Module* module = Open(frame);
     Dwfl_Line* line = module != nullptr ? dwfl_module_getsrc(module, frame.offset) : nullptr;
     int number = 0;
     const char* file = dwfl_lineinfo(line, nullptr, &number, nullptr, nullptr, nullptr);
@@ -79,7 +88,7 @@ class Symboliser {
   // Remembered, as it searches all of a module's symbols.
   const std::string& NameOf(const Frame& frame) {
     const auto [entry, is_new] = names_.try_emplace(frame);
-    Dwfl_Module* module = is_new ? Open(frame.module) : nullptr;
+    Dwfl_Module* module = is_new ? Open(frame) : nullptr;
     const char* symbol = module != nullptr ? dwfl_module_addrname(module, frame.offset) : nullptr;
     if (symbol != nullptr && !IsPlumbing(model::FunctionName(symbol)))
       entry->second = model::FunctionName(symbol);
@@ -98,6 +107,7 @@ void Symbolise(NodeSummary& summary) {
   const auto name = [&](CallSite& site) {
     if (site.place.empty()) site.place = symboliser.PlaceOf(site.frames);
     if (site.frames.size() > kFramesKept) site.frames.resize(kFramesKept);
+    for (Frame& frame : site.frames) frame.build_id = 0;
   };
   const auto fill = [&](Trace& trace) {
     for (RepeatGroup& group : trace.repeats) name(group.site);

@@ -52,6 +52,28 @@ bool LoadedModule::Holds(Word address) const {
   });
 }
 
+std::string_view LoadedModule::BuildId() const {
+  constexpr std::string_view kOwner(ELF_NOTE_GNU, sizeof ELF_NOTE_GNU);
+  for (const auto& segment : segments_) {
+    const Word start = base_ + segment.p_vaddr;
+    if (segment.p_type != PT_NOTE || !Holds(start) || !Holds(start + segment.p_memsz - 1)) continue;
+    const std::string_view notes(reinterpret_cast<const char*>(start), segment.p_memsz);
+    const auto aligned = [step = segment.p_align == 8 ? 8U : 4U](std::size_t at) {
+      return (at + step - 1) / step * step;
+    };
+    ElfW(Nhdr) note{};
+    for (std::size_t at = 0; at + sizeof note <= notes.size();) {
+      std::memcpy(&note, &notes[at], sizeof note);
+      const std::size_t content = aligned(at + sizeof note + note.n_namesz);
+      if (content > notes.size()) break;
+      if (note.n_type == NT_GNU_BUILD_ID && notes.substr(at + sizeof note, note.n_namesz) == kOwner)
+        return notes.substr(content, note.n_descsz);
+      at = aligned(content + note.n_descsz);
+    }
+  }
+  return {};
+}
+
 ElfW(Dyn) * LoadedModule::Dynamic(ElfW(Sxword) tag) const {
   for (const auto& segment : segments_) {
     if (segment.p_type != PT_DYNAMIC) continue;

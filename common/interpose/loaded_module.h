@@ -27,6 +27,8 @@ class LoadedModule {
   Word base() const { return base_; }
   Word End() const;
   bool Holds(Word address) const;
+  // Empty if the linker gave it none.
+  std::string_view BuildId() const;
 
   // The symbols by which it is found, and their names.
   std::span<ElfW(Sym)> Exports() const;

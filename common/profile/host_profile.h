@@ -17,8 +17,9 @@ struct StackFrame {
   std::string file;
   std::uint32_t line = 0;
   std::string module;
-  std::uint64_t offset = 0;  // in the program itself, until the step's end turns it into a line
-  bool calls_gpu = false;    // its line has a call that waits for the GPU, such as .item()
+  std::uint64_t offset = 0;    // in the program itself, until the step's end turns it into a line
+  bool calls_gpu = false;      // its line has a call that waits for the GPU, such as .item()
+  std::uint32_t build_id = 0;  // of the program, until the step's end
   auto operator<=>(const StackFrame&) const = default;
 };
 

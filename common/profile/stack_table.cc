@@ -19,7 +19,7 @@ constexpr std::size_t kMostTextBytes = 200'000;
 // library.
 void Coarsen(std::vector<StackFrame>& frames) {
   if (frames.size() <= 2) return frames.clear();
-  frames.back().offset = 0;
+  frames.back().offset = frames.back().build_id = 0;
   frames.erase(frames.begin() + std::ssize(frames) / 2, frames.end() - 1);
 }
 

@@ -100,6 +100,7 @@ struct PauseGroup {
 struct Frame {
   std::string module;
   std::uint64_t offset = 0;
+  std::uint32_t build_id = 0;  // of the module, until the step's end
   auto operator<=>(const Frame&) const = default;
 };
 

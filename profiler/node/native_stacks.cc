@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/profile/build_id.h"
+
 namespace sadvise::node {
 namespace {
 
@@ -70,6 +72,13 @@ std::pair<std::string, std::uint64_t> FileAndBase(Dwfl_Module* module) {
   const char* name =
       dwfl_module_info(module, nullptr, &base, nullptr, nullptr, nullptr, nullptr, nullptr);
   return {name, base};
+}
+
+std::uint32_t BuildIdOf(Dwfl_Module* module) {
+  const unsigned char* id = nullptr;
+  GElf_Addr address = 0;
+  const int bytes = dwfl_module_build_id(module, &id, &address);
+  return ShortBuildId(id, bytes);
 }
 
 }  // namespace
@@ -139,8 +148,10 @@ std::vector<StackFrame> NativeStacks::Unwind(const ThreadSnapshot& snapshot, Det
       frame.function = FunctionAt(module, address);
     Dwarf_Addr bias = 0;
     if (detail == Detail::kAll && frame.module == program_ &&
-        dwfl_module_getelf(module, &bias) != nullptr)
+        dwfl_module_getelf(module, &bias) != nullptr) {
       frame.offset = address - bias;
+      frame.build_id = BuildIdOf(module);
+    }
     frames.push_back(std::move(frame));
     if (module == nullptr) break;  // it has no tables, so what follows is a guess
   }

@@ -10,6 +10,11 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
+constexpr const char* kSpinSource =
+    "#include <time.h>\nint main(void) {\n  volatile double x = 0;\n"
+    "  for (time_t end = time(0) + 3; time(0) < end;) for (int i = 0; i < 999999; ++i) x += "
+    "i;\n}\n";
+
 class HostSampler : public testing::Test {
  protected:
   void SetUp() override {
@@ -65,14 +70,37 @@ TEST_F(HostSampler, TellsSerialPythonThatAGpuWouldNotHelp) {
 }
 
 TEST_F(HostSampler, NamesTheLineOfANativeProgram) {
-  scratch_.Write("spin.c",
-                 "#include <time.h>\nint main(void) {\n  volatile double x = 0;\n"
-                 "  for (time_t end = time(0) + 3; time(0) < end;) for (int i = 0; i < 999999; "
-                 "++i) x += i;\n}\n");
+  scratch_.Write("spin.c", kSpinSource);
   ASSERT_EQ(scratch_.Shell("cc -g spin.c -o spin").exit_code, 0);
   const auto cause = LargestCause(Profile(Quoted(scratch_.path() / "spin")));
   if (!cause) GTEST_SKIP() << "this kernel forbids sampling";
   EXPECT_EQ(cause->at("place"), "spin.c:4 in main()");
+}
+
+TEST_F(HostSampler, TakesNoLineFromAProgramThatWasRebuiltMeanwhile) {
+  scratch_.Write("spin.c", kSpinSource);
+  scratch_.Write("edited.c", std::string("\n\n") + kSpinSource);
+  ASSERT_EQ(scratch_.Shell("cc -g spin.c -o spin && cc -g edited.c -o edited").exit_code, 0);
+  const Path job = scratch_.Write("job.sh", "cd \"${0%/*}\" && ./spin && mv edited spin\n");
+  const auto cause = LargestCause(Profile("sh " + Quoted(job)));
+  if (!cause) GTEST_SKIP() << "this kernel forbids sampling";
+  EXPECT_EQ(cause->at("place"), "main() in spin");
+}
+
+// The program's file has a path that only the container knows.
+TEST_F(HostSampler, NamesThePlacesOfProgramsInApptainer) {
+  const auto apptainer = ApptainerCommand(scratch_);
+  if (!apptainer) GTEST_SKIP() << "Apptainer does not run here";
+  scratch_.Write("box/spin.c", kSpinSource);
+  scratch_.Write("box/spin.py",
+                 "import time\nend = time.time() + 4\nwhile time.time() < end:\n"
+                 "    sum(range(999999))\n");
+  ASSERT_EQ(scratch_.Shell("cd box && cc -g spin.c -o spin").exit_code, 0);
+  const auto native = LargestCause(Profile(*apptainer + "/spin"));
+  const auto python = LargestCause(Profile(*apptainer + "/usr/bin/python3 /spin.py"));
+  if (!native || !python) GTEST_SKIP() << "this kernel forbids sampling";
+  EXPECT_EQ(native->at("place"), "main() in spin");
+  EXPECT_EQ(python->at("place"), "spin.py:4");
 }
 
 TEST_F(HostSampler, KeepsItsSamplesOfAJobThatIsKilled) {

@@ -8,7 +8,9 @@
 #include <mutex>
 #include <span>
 
+#include "common/interpose/loaded_module.h"
 #include "common/interpose/private_copy.h"
+#include "common/profile/build_id.h"
 #include "common/profile/staging_folder.h"
 #include "profiler/inject/cupti/nvtx_ranges.h"
 
@@ -57,7 +59,9 @@ std::vector<Frame> Unwind() {
           for (std::size_t i = 0; segment.p_type == PT_LOAD && i < callers.size; ++i) {
             // One less than the return address lies inside the call.
             const std::uintptr_t offset = callers.addresses[i] - 1 - module->dlpi_addr;
-            if (offset - segment.p_vaddr < segment.p_memsz) frames[i] = {module->dlpi_name, offset};
+            if (offset - segment.p_vaddr >= segment.p_memsz) continue;
+            const std::string_view id = interpose::LoadedModule(*module).BuildId();
+            frames[i] = {module->dlpi_name, offset, ShortBuildId(id.data(), std::ssize(id))};
           }
         }
         return 0;
