@@ -19,8 +19,8 @@ std::string ImmutableUri(const Path& file) {
 
 int SqlRow::Columns() const { return sqlite3_column_count(statement_); }
 
-// Looking a column up once is faster than asking for its type and its content in turn. SQLite allows
-// it where no other thread uses the connection, which SqlFile's mutex ensures.
+// Looking a column up once is faster than asking for its type and its content in turn. SQLite
+// allows it where no other thread uses the connection, which SqlFile's mutex ensures.
 std::optional<std::int64_t> SqlRow::Integer(int column) const {
   sqlite3_value* value = sqlite3_column_value(statement_, column);
   if (sqlite3_value_type(value) != SQLITE_INTEGER) return std::nullopt;
