@@ -35,6 +35,14 @@ int WindowSeconds(double seconds, bool is_first) {
   return is_first ? 1 : static_cast<int>(std::clamp(seconds / 4, 4.0, 10.0));
 }
 
+// The window's process no longer leads the job, or has gone on to another program by exec.
+bool PhaseHasEnded(const HostWindow::Plan& plan, const std::vector<const BusyProcess*>& leading) {
+  const LiveProcess& watched = plan.watched.process;
+  return !plan.worker && std::ranges::none_of(leading, [&](const BusyProcess* one) {
+    return one->process.pid == watched.pid && one->process.program == watched.program;
+  });
+}
+
 std::uint64_t Ns(double seconds) {
   return static_cast<std::uint64_t>(1e9 * std::max(seconds, 0.0));
 }
@@ -91,13 +99,7 @@ void HostSampler::Observe(double seconds, const TreeUsage& tree) {
     last_ = {};
   }
   if (leading.empty() && !window_) covered_until_ = seconds;
-  const auto is_watched = [&](const BusyProcess* one) {
-    return one->process.pid == leading_pid_ &&
-           // It may have gone on to another program, by exec.
-           one->process.program == window_->plan().watched.process.program;
-  };
-  if (window_ && !window_->plan().worker && std::ranges::none_of(leading, is_watched))
-    window_->EndEarly();
+  if (window_ && PhaseHasEnded(window_->plan(), leading)) window_->EndEarly();
 }
 
 void HostSampler::ExtendSteps(double seconds, std::uint64_t memory_bytes) {
@@ -228,7 +230,15 @@ void HostSampler::Record(const Samples& samples, double start, double end) {
 double HostSampler::Advance(double seconds) {
   if (window_ && seconds < next_sample_at_) return next_sample_at_;
   const double before = OwnCpuSeconds();
-  if (window_ && window_->HasEnded(seconds)) CloseWindow(seconds);
+  if (window_ && window_->HasEnded(seconds)) {
+    const bool new_phase =
+        PhaseHasEnded(window_->plan(), LeadingProcesses(processes_, leading_pid_));
+    CloseWindow(seconds);
+    if (new_phase) {
+      CoverGap(seconds);
+      last_ = {};
+    }
+  }
   const double budget = BudgetSeconds(seconds) + (last_.all.empty() ? kNewPhaseSeconds : 0);
   if (!window_ && seconds >= kFirstWindowSeconds && spent_seconds_ < budget) OpenWindow(seconds);
   if (window_) {

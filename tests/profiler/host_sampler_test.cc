@@ -77,6 +77,15 @@ TEST_F(HostSampler, NamesTheLineOfANativeProgram) {
   EXPECT_EQ(cause->at("place"), "spin.c:4 in main()");
 }
 
+// The first window is on `sleep`. Python ends before one of the usual length would.
+TEST_F(HostSampler, AProgramDoesNotPassForTheOneBeforeIt) {
+  const Path program = scratch_.Write("late.py", "import time\ntime.sleep(3.5)\n");
+  const Path job = scratch_.Write("job.sh", "sleep 0.8\n/usr/bin/python3 " + Quoted(program));
+  const auto cause = LargestCause(Profile("sh " + Quoted(job)));
+  if (!cause) GTEST_SKIP() << "this kernel forbids sampling";
+  EXPECT_EQ(cause->at("place"), "late.py:2");
+}
+
 TEST_F(HostSampler, TakesNoLineFromAProgramThatWasRebuiltMeanwhile) {
   scratch_.Write("spin.c", kSpinSource);
   scratch_.Write("edited.c", std::string("\n\n") + kSpinSource);
