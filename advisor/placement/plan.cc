@@ -55,6 +55,16 @@ bool EndsUnproven(const record::Evidence& evidence) {
          })->outcome == record::Outcome::kUnproven;
 }
 
+// A declared path that fails is a fault in the job, of which sbatch tells its owner each time. A
+// speed-up would take that message's place. A path that was only too slow is no fault.
+bool DeclaresBrokenPath(const record::Ticket& ticket, const record::Evidence& evidence) {
+  return std::ranges::any_of(Enumerators<record::Change>(), [&](record::Change change) {
+    const std::optional<ExecutionPath> path = KindOf(change).path;
+    return path && ticket.paths.contains(*path) && evidence.Failed(change) &&
+           !evidence.Last(change)->ending.overran;
+  });
+}
+
 }  // namespace
 
 Estimate Billed(Estimate estimate, std::optional<double> billing_per_hour) {
@@ -101,6 +111,7 @@ Plan ChoosePlan(const record::Evidence& evidence,
     if (tried != nullptr) candidate.with = tried->submission.applied.with;
     if (!MayCombine(candidate, candidates, evidence)) continue;
     const ChangeKind& kind = KindOf(candidate.change);
+    if (tried == nullptr && !kind.path && DeclaresBrokenPath(ticket, evidence)) continue;
     if (kind.suffices != nullptr && !kind.suffices(candidate, baseline->gpus)) continue;
     if (kind.predict == nullptr && tried == nullptr) {
       if (candidate.wait_seconds > baseline->measured.seconds)

@@ -56,6 +56,20 @@ TEST_F(Speedups, AfterAnUnprovenRunTheNextIsNoTrial) {
   EXPECT_EQ(Decided().change, Change::kAllocations);
 }
 
+TEST_F(Speedups, WaitWhileADeclaredPathIsBroken) {
+  request.options["offload-paths"] = "cpu";
+  RunAsChosen(1, record::Outcome::kFailed);
+  now.records.back().submission.applied = {.change = Change::kCpu};
+  EXPECT_EQ(Decided().change, Change::kNone);
+  EXPECT_THAT(Decided().explanation, testing::HasSubstr("its cpu path failed"));
+
+  now.records.back().ending.overran = true;
+  EXPECT_EQ(Decided().change, Change::kCopies);
+  now.records.back().ending.overran = false;
+  request.options.erase("offload-paths");
+  EXPECT_EQ(Decided().change, Change::kCopies);
+}
+
 TEST_F(Speedups, AFurtherOneIsTriedOnTopAndItsFailureLeavesTheFirst) {
   Savings().allocation_seconds = 15;  // too little by itself
   RunAsChosen(60);
