@@ -1,7 +1,7 @@
-"""What `sampled` costs a loop between its windows, on a real GPU.
+"""What `sampled` costs a loop between its windows, or the remedies one that gains nothing.
 
-A machine drifts by more than 1 % from run to run. So bare and sampled copies of a loop take short
-turns on the same cores, and each turn is compared with the bare ones of its round.
+It needs a GPU. A machine drifts by more than 1 % from run to run. So bare and watched copies of a
+loop take short turns on the same cores, and each turn is compared with the bare ones of its round.
 """
 
 import argparse
@@ -22,7 +22,8 @@ from runs import PREFIXES
 
 TURN_SECONDS = 0.25
 SETTLING_SECONDS = 0.04  # of each turn, and on either side of a window
-WARM_UP_SECONDS = {"none": 0.3, "sampled": 3}  # the first window is as long as the budget allows
+# The first window is as long as the budget allows.
+WARM_UP_SECONDS = {"none": 0.3, "remedies": 0.3, "sampled": 3}
 CORES = 4
 
 
@@ -71,7 +72,8 @@ class Copy:
         windows = [
             (window["start_unix_ns"] / 1e9 - SETTLING_SECONDS, window["end_unix_ns"] / 1e9)
             for summary in self.folder.glob("profile/*.json")
-            for window in json.loads(summary.read_text())["processes"][0]["last_windows"]
+            for process in json.loads(summary.read_text())["processes"]
+            for window in process["last_windows"]
         ]
         steps = {}
         for number, (start, end) in enumerate(self.turns):
@@ -82,11 +84,11 @@ class Copy:
         return steps
 
 
-def measure(name: str, pairs: int, seconds: float) -> tuple[Figure, int]:
-    """The share by which a step is longer, and the sampled turns that show it."""
+def measure(name: str, watched: str, pairs: int, seconds: float) -> tuple[Figure, int]:
+    """The share by which a step is longer, and the watched turns that show it."""
     with tempfile.TemporaryDirectory() as folder:
         copies: list[Copy] = []
-        for mode in ["none", "sampled"] * pairs:
+        for mode in ["none", watched] * pairs:
             copies.append(Copy(name, mode, seconds, Path(folder, str(len(copies)))))
             copies[-1].await_warm_up()
         while not any((copy.folder / "times").exists() for copy in copies):
@@ -96,7 +98,7 @@ def measure(name: str, pairs: int, seconds: float) -> tuple[Figure, int]:
             copy.send(signal.SIGCONT)
         if any([copy.process.wait() for copy in copies]):
             raise SystemExit(f"{name} failed")
-        bare, sampled = ([copy.steps() for copy in copies[start::2]] for start in (0, 1))
+        bare, others = ([copy.steps() for copy in copies[start::2]] for start in (0, 1))
     rounds = set.intersection(*map(set, bare))
     usual = {number: statistics.fmean(steps[number] for steps in bare) for number in rounds}
 
@@ -104,18 +106,19 @@ def measure(name: str, pairs: int, seconds: float) -> tuple[Figure, int]:
         shares = [[steps[at] / usual[at] for at in rounds & steps.keys()] for steps in group]
         return mean([statistics.median(one) for one in shares if one])
 
-    return relative(sampled) + relative(bare) * -1, sum(len(rounds & one.keys()) for one in sampled)
+    return relative(others) + relative(bare) * -1, sum(len(rounds & one.keys()) for one in others)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--loops", nargs="+", choices=LOOPS, default=list(LOOPS))
+    parser.add_argument("--mode", choices=["sampled", "remedies"], default="sampled")
     parser.add_argument("--pairs", type=int, default=5, help="copies of each kind")
     parser.add_argument("--seconds", type=float, default=4, help="of turns, for each copy")
     options = parser.parse_args()
-    heading("loop", "a step between windows", "sampled turns")
+    heading("loop", "a step is longer by", "turns")
     for name in options.loops:
-        share, turns = measure(name, options.pairs, options.seconds)
+        share, turns = measure(name, options.mode, options.pairs, options.seconds)
         row(name, f"{share * 100:.2f} %", str(turns))
 
 

@@ -20,6 +20,7 @@ PREFIXES = {
     "none": [],
     "sampled": [SADVISE, "run", "-o", "profile", "--"],
     "full": [SADVISE, "run", "-o", "profile", "--trace", "full", "--"],
+    "remedies": [SADVISE, "run", "-o", "profile", "--apply", "copies,allocations", "--"],
     "nsys": NSYS,  # records a graph as one event
     "nsys nodes": [*NSYS, "--cuda-graph-trace=node"],  # records its kernels, as sadvise does
 }
