@@ -42,7 +42,8 @@ if(HAVE_SLURM)
   install(TARGETS sadvise_lua DESTINATION lib/slurm COMPONENT controller)
   install(FILES ../plugin/lua/sadvise.lua DESTINATION lib/slurm COMPONENT controller)
   install(FILES job_submit.lua DESTINATION share/sadvise COMPONENT controller)
-  install(FILES sadvise.service DESTINATION lib/systemd/system COMPONENT controller)
+  install(FILES sadvise.service sadvise-prune.service sadvise-prune.timer
+    DESTINATION lib/systemd/system COMPONENT controller)
   install(TARGETS job_submit_sadvise DESTINATION lib/slurm COMPONENT job-submit)
 endif()
 

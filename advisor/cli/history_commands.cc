@@ -158,7 +158,7 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
 
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format) {
   if (all_users && getuid() != 0) return Fail("--all needs root; without it, your own are pruned");
-  std::size_t removed = all_users ? 0 : history::Prune(site, Deadline::max());
+  std::size_t removed = all_users ? 0 : history::PruneFully(site);
   if (!all_users) WarnOfDamagedPacks(site);
   Result<> outcome;
   for (const uid_t uid : all_users ? history::Spool(site.spool).Users() : std::vector<uid_t>{}) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "advisor/history/condensed_files.h"
 #include "advisor/history/packed_folder.h"
 #include "common/profile/staging_folder.h"
 #include "common/profile/summary_io.h"
@@ -11,12 +12,6 @@ namespace sadvise::history {
 namespace {
 
 constexpr std::string_view kSnapshotPrefix = "running.";
-
-Result<NodeSummary> ReadPart(const Path& file, std::optional<uid_t> owner = std::nullopt) {
-  return ReadJobFile(file, kMaxSummaryBytes, owner).and_then([&](const std::string& text) {
-    return ParseNodeSummary(text, file.string());
-  });
-}
 
 Result<> MergeFile(const Path& file, RunMerger& merger) {
   return ReadPart(file).map([&](const NodeSummary& part) { merger.Add(part); });
@@ -38,18 +33,26 @@ std::vector<Path> PartsIn(const Path& folder) {
   return by_restart.empty() ? std::vector<Path>{} : by_restart.rbegin()->second;
 }
 
+Result<NodeSummary> ReadPart(const Path& file, std::optional<uid_t> owner) {
+  return ReadJobFile(file, kMaxSummaryBytes, owner).and_then([&](const std::string& text) {
+    return ParseNodeSummary(text, file.string());
+  });
+}
+
 Result<> MergeParts(const Path& path, RunMerger& merger) {
-  const std::vector<Path> parts = PartsIn(path);
+  std::vector<Path> parts = PartsIn(path);
   if (std::error_code ignored; parts.empty() && !std::filesystem::is_directory(path, ignored)) {
     return MergeFile(path, merger);
   }
   Result<> outcome =
       Fail("{}: holds no profile; name a folder that `sadvise run -o` has written", path.string());
-  for (const Path& file : parts) {
+  const auto merge = [&](const Path& file) {
     const Result<> merged = MergeFile(file, merger);
     if (!merged) merger.Note("Left out: " + merged.error().message);
     if (!outcome) outcome = merged;
-  }
+  };
+  ForEachPart(path, std::move(parts), merge,
+              [&](const CondensedParts& condensed) { merger.Add(condensed); });
   return outcome;
 }
 
@@ -77,15 +80,21 @@ Result<> MergeSoFar(const Path& path, RunMerger& merger) {
     snapshots.push_back(*std::move(part));
   }
   if (snapshots.empty()) return MergeParts(path, merger);
-  for (const Path& file : PartsIn(path)) {
-    const auto part = ReadPart(file);
-    if (!part || !part->job || part->end_unix_ns < job_start_ns) continue;
-    merger.Add(*part);
+  // Whether the part is of this start. If so, it replaces the snapshots that it outdates.
+  const auto take = [&](const NodeSummary& part) {
+    if (!part.job || part.end_unix_ns < job_start_ns) return false;
     std::erase_if(snapshots, [&](const NodeSummary& snapshot) {
-      return part->job->step == kBatchStep ? snapshot.start_unix_ns <= part->end_unix_ns
-                                           : snapshot.job.value().step == part->job->step;
+      return part.job->step == kBatchStep ? snapshot.start_unix_ns <= part.end_unix_ns
+                                          : snapshot.job.value().step == part.job->step;
     });
-  }
+    return true;
+  };
+  const auto merge = [&](const Path& file) {
+    if (const auto part = ReadPart(file); part && take(*part)) merger.Add(*part);
+  };
+  ForEachPart(path, PartsIn(path), merge, [&](const CondensedParts& condensed) {
+    if (std::ranges::all_of(condensed.parts, take)) merger.Add(condensed);
+  });
   for (const NodeSummary& snapshot : snapshots) {
     if (snapshot.end_unix_ns < job_start_ns) continue;
     merger.Add(snapshot);

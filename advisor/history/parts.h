@@ -12,6 +12,9 @@ std::string PartName(std::uint32_t restart, std::string_view step, std::string_v
 // Those of the last restart.
 std::vector<Path> PartsIn(const Path& folder);
 
+// With `owner`, only a file of theirs.
+Result<NodeSummary> ReadPart(const Path& file, std::optional<uid_t> owner = std::nullopt);
+
 // Merges the file `path`, or the parts in the folder `path`. In a folder, a part that cannot be
 // read becomes a note, as long as another can.
 Result<> MergeParts(const Path& path, RunMerger& merger);

@@ -67,6 +67,9 @@ std::vector<Path> LooseFiles(const Path& folder) {
   return files;
 }
 
+// It is empty after a job's pruning, and has a word after that of `sadvise prune`.
+Path StampOf(const SiteConfig& site) { return Spool(site.spool).UserFolder(getuid()) / "pruned"; }
+
 }  // namespace
 
 std::size_t Prune(const SiteConfig& site, Deadline deadline) {
@@ -85,11 +88,20 @@ std::size_t Prune(const SiteConfig& site, Deadline deadline) {
   return removed + PruneAmong(spool.UserFolder(uid), spool.JobFolders(uid), site, deadline);
 }
 
+std::size_t PruneFully(const SiteConfig& site) {
+  const std::size_t removed = Prune(site, Deadline::max());
+  if (Spool(site.spool).IsOwnFolder(getuid()))
+    static_cast<void>(WriteFile(StampOf(site), "fully\n"));  // or jobs go on pruning
+  return removed;
+}
+
 void PruneNowAndThen(const SiteConfig& site) {
-  const Path stamp = Spool(site.spool).UserFolder(getuid()) / "pruned";
+  const Path stamp = StampOf(site);
   std::error_code never;
   const auto last = std::filesystem::last_write_time(stamp, never);
-  if (!never && std::chrono::abs(std::chrono::file_clock::now() - last) < 1h) return;
+  if (!never && std::chrono::abs(std::chrono::file_clock::now() - last) <
+                    (std::filesystem::is_empty(stamp, never) ? 1h : 24h))
+    return;
   if (WriteFile(stamp, "")) Prune(site, Clock::now() + 1s);
 }
 

@@ -13,7 +13,10 @@ namespace sadvise::history {
 // files and folders went.
 std::size_t Prune(const SiteConfig& site, Deadline deadline);
 
-// The same as a job ends: once an hour at most, and for a second at most.
+// The same with no deadline. For a day after that, no job's end prunes.
+std::size_t PruneFully(const SiteConfig& site);
+
+// For a job's end, where nothing else prunes: once an hour at most, and for a second at most.
 void PruneNowAndThen(const SiteConfig& site);
 
 }  // namespace sadvise::history

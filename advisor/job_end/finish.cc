@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "advisor/history/condensed_files.h"
 #include "advisor/history/parts.h"
 #include "advisor/job_end/allocation.h"
 #include "advisor/job_end/hung_spool.h"
@@ -105,6 +106,17 @@ void RemoveStagingFolder(const Path& staging, std::uint32_t job) {
   }
 }
 
+void CondenseNowAndThen(const SiteConfig& site, const JobStep& job) {
+  constexpr std::chrono::seconds kPatience{2};
+  if (job.node != 0 ||
+      !history::IsTimeToCondense(Number(job.step), Number(Variable("SLURM_STEP_NUM_NODES"))))
+    return;
+  const Path folder = history::Spool(site.spool).JobFolder(getuid(), job.id);
+  // A later step makes up for a failure.
+  static_cast<void>(history::Condense(folder, history::PartsIn(folder), Number(job.step),
+                                      std::chrono::steady_clock::now() + kPatience));
+}
+
 }  // namespace
 
 Result<> PublishSnapshot(EndedStep step) {
@@ -149,6 +161,7 @@ Result<std::string> FinishStep(EndedStep step) {
     });
   });
   if (!is_batch) RemoveStagingFolder(staging, step.job.id);
+  if (!is_batch && published) CondenseNowAndThen(*site, step.job);
   if (!is_batch || !site) return published.map([] { return std::string(); });
   // A cancellation or the time limit ends all steps at once, so the others may not have published.
   if (part.exit_code > 128 || part.usage.told_to_stop)

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "advisor/history/array_tasks.h"
-#include "advisor/history/packed_folder.h"
 #include "advisor/history/parts.h"
 #include "advisor/history/retention.h"
 #include "advisor/job_end/assessor.h"
@@ -63,9 +62,7 @@ Result<std::string> ReportOnArray(const history::Spool& spool, const Assessor& a
 // The ticket of srun or salloc had no room for the job's past, which its owner can read.
 Result<> CompleteTicket(const history::Spool& spool, const Path& file,
                         std::uint32_t evidence_days) {
-  auto part = history::ReadJobFile(file, kMaxSummaryBytes).and_then([&](const std::string& text) {
-    return ParseNodeSummary(text, file.string());
-  });
+  auto part = history::ReadPart(file);
   if (!part || !part->job || part->job->step == kBatchStep) return {};
   auto ticket = record::ParseTicket(part->job->ticket, "");
   if (!ticket) return {};

@@ -27,11 +27,15 @@ void HostMerger::Add(const NodeSummary& part) {
     least_waiting_share_ = share;
   }
   if (part.job && part.job->node != 0) return;
-  table_.Add(node.profile);
-  samples_ += node.profile.samples;
+  AddStacks(node.profile);
   longest_.insert(std::ranges::upper_bound(longest_, SecondsOf(node), std::greater(), SecondsOf),
                   node);
   if (longest_.size() > kMostNodes) longest_.pop_back();
+}
+
+void HostMerger::AddStacks(const HostProfile& profile) {
+  table_.Add(profile);
+  samples_ += profile.samples;
 }
 
 HostProfile HostMerger::Sum() const {

@@ -16,6 +16,7 @@ struct NodeProfile {
 class HostMerger {
  public:
   void Add(const NodeSummary& part);
+  void AddStacks(const HostProfile& profile);
 
   // The stacks of each step's first node, which stands for the others. It has no steps.
   HostProfile Sum() const;

@@ -19,7 +19,18 @@ double Run::WallSeconds() const {
   return Seconds(span_ns - std::min(span_ns, suspended_ns));
 }
 
-void RunMerger::Add(const NodeSummary& part) {
+void RunMerger::Add(const NodeSummary& part) { AddPart(part, /*condensed=*/false); }
+
+void RunMerger::Add(const CondensedParts& condensed) {
+  for (const NodeSummary& part : condensed.parts) AddPart(part, /*condensed=*/true);
+  Accumulate(run_.observed, condensed.observed);
+  Accumulate(run_.work, condensed.work);
+  Accumulate(condensed_critical_, condensed.critical);
+  condensed_critical_ns_ += condensed.critical_ns;
+  hosts_.AddStacks(condensed.stacks);
+}
+
+void RunMerger::AddPart(const NodeSummary& part, bool condensed) {
   if (!seen_.emplace(part.host, part.job ? part.job->step : "", part.start_unix_ns).second) return;
   // The batch step spans the job on one clock, and its exit code is the job's.
   if (IsBatch(part.job) || seen_.size() == 1) {
@@ -46,7 +57,7 @@ void RunMerger::Add(const NodeSummary& part) {
       std::max(run_.usage.peak_memory_bytes, part.usage.peak_memory_bytes);
   notes_.insert(part.notes.begin(), part.notes.end());
   for (const GpuReading& gpu : part.usage.gpus) AddGpu(gpu, part);
-  for (const ProcessSummary& process : part.processes) AddProcess(process);
+  for (const ProcessSummary& process : part.processes) AddProcess(process, condensed);
   ranks_.Add(part);
   hosts_.Add(part);
   if (part.host_profile)
@@ -80,7 +91,7 @@ void RunMerger::AddGpu(const GpuReading& gpu, const NodeSummary& part) {
   if (!IsBatch(part.job)) use.step_joules += gpu.energy_joules.value_or(0);
 }
 
-void RunMerger::AddProcess(const ProcessSummary& process) {
+void RunMerger::AddProcess(const ProcessSummary& process, bool condensed) {
   const Trace& whole = process.estimated ? *process.estimated : process.observed;
   const std::uint64_t end_ns = std::max(process.start_unix_ns, process.end_unix_ns);
   ++run_.processes;
@@ -94,7 +105,7 @@ void RunMerger::AddProcess(const ProcessSummary& process) {
   }
   if (!process.timeline.events.empty() && run_.timelines.size() < kMaxTimelines)
     run_.timelines.push_back(process.timeline);
-  if (run_.phases.size() < kMostPhasedProcesses && whole.span_ns > 0) {
+  if (!condensed && run_.phases.size() < kMostPhasedProcesses && whole.span_ns > 0) {
     run_.phases.push_back({process.rank,
                            process.pid,
                            {process.start_unix_ns, end_ns},
@@ -105,7 +116,7 @@ void RunMerger::AddProcess(const ProcessSummary& process) {
   Accumulate(run_.work, whole);
 
   std::uint64_t start_ns = process.start_unix_ns;
-  Stretch joined{end_ns, process.overhead_ns, whole};
+  Stretch joined{end_ns, process.overhead_ns, whole, condensed};
   for (auto other = stretches_.upper_bound(end_ns); other != stretches_.begin();) {
     Stretch& stretch = (--other)->second;
     if (stretch.end_unix_ns < process.start_unix_ns) break;
@@ -114,6 +125,7 @@ void RunMerger::AddProcess(const ProcessSummary& process) {
     joined.overhead_ns = std::max(joined.overhead_ns, stretch.overhead_ns);
     if (stretch.busiest.split.TotalNs() > joined.busiest.split.TotalNs()) {
       joined.busiest = std::move(stretch.busiest);
+      joined.condensed = stretch.condensed;
     }
     other = stretches_.erase(other);
   }
@@ -121,9 +133,16 @@ void RunMerger::AddProcess(const ProcessSummary& process) {
 }
 
 Run RunMerger::Finish() && {
+  std::uint64_t condensed_ns = 0;
   for (const auto& [start_ns, stretch] : stretches_) {
     Accumulate(run_.critical, stretch.busiest);
     run_.overhead_ns += stretch.overhead_ns;
+    if (stretch.condensed) condensed_ns += stretch.busiest.split.TotalNs();
+  }
+  // Less than all of them, if some ran beside a busier process that was not condensed with them.
+  if (condensed_ns > 0 && condensed_critical_ns_ > 0) {
+    Accumulate(run_.critical, condensed_critical_,
+               Seconds(condensed_ns) / Seconds(condensed_critical_ns_));
   }
   for (Trace* trace : {&run_.observed, &run_.work, &run_.critical}) KeepTopSites(*trace);
   for (auto& [uuid, use] : gpus_) {

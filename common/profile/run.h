@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "common/profile/condensed.h"
 #include "common/profile/host_merger.h"
 #include "common/profile/ranks.h"
 
@@ -61,6 +62,8 @@ struct Run {
 class RunMerger {
  public:
   void Add(const NodeSummary& part);
+  // None of its parts may have been added. They give the run no timelines and no phases.
+  void Add(const CondensedParts& condensed);
   void Note(const std::string& note) { notes_.insert(note); }
   void MarkRunning() { run_.running = true; }
   Run Finish() &&;
@@ -70,6 +73,7 @@ class RunMerger {
     std::uint64_t end_unix_ns = 0;
     std::uint64_t overhead_ns = 0;
     Trace busiest;
+    bool condensed = false;  // the lists of `busiest` are in `condensed_critical_`
   };
   struct GpuUse {
     GpuReading reading;      // of the longest part
@@ -77,7 +81,8 @@ class RunMerger {
     double step_joules = 0;  // summed over the parts other than the batch step
   };
 
-  void AddProcess(const ProcessSummary& process);
+  void AddPart(const NodeSummary& part, bool condensed);
+  void AddProcess(const ProcessSummary& process, bool condensed);
   void AddTraffic(const Traffic& traffic);
   void AddGpu(const GpuReading& gpu, const NodeSummary& part);
 
@@ -88,6 +93,8 @@ class RunMerger {
   RankCollector ranks_;
   HostMerger hosts_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
+  Trace condensed_critical_;
+  std::uint64_t condensed_critical_ns_ = 0;
   std::set<std::string> notes_;
   std::map<std::string, std::pair<std::uint64_t, Binding>> bindings_;  // with the start of its step
   std::size_t peers_since_thinning_ = 0;

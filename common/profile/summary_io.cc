@@ -75,12 +75,14 @@ SADVISE_JSON(HostStep, cores, memory_bytes)
 SADVISE_JSON(HostProfile, start_unix_ns, step_seconds, steps, frames, stacks, samples, notes)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, suspended_ns,
              exit_code, cores, notes, usage, processes, traffic, binding, host_profile)
+SADVISE_JSON(CondensedParts, parts, observed, work, critical, critical_ns, stacks)
 
 namespace {
 constexpr DocumentType kProcess{"sadvise-process", 1};
 constexpr DocumentType kUsage{"sadvise-usage", 1};
 constexpr DocumentType kNode{"sadvise-node", 1};
 constexpr DocumentType kHost{"sadvise-host", 1};
+constexpr DocumentType kCondensed{"sadvise-condensed", 1};
 
 Result<> CheckStacks(const HostProfile& profile, const std::string& place) {
   for (const StackGroup& stack : profile.stacks) {
@@ -92,12 +94,26 @@ Result<> CheckStacks(const HostProfile& profile, const std::string& place) {
   return {};
 }
 
+Result<> CheckPart(const NodeSummary& part, const std::string& place) {
+  if (part.start_unix_ns == 0 || part.end_unix_ns < part.start_unix_ns) {
+    return Fail("{}: start_unix_ns and end_unix_ns are no span of time; profile the job again",
+                place);
+  }
+  if (part.traffic) {
+    if (auto checked = CheckRanks(*part.traffic, place); !checked) return checked;
+  }
+  return part.host_profile ? CheckStacks(*part.host_profile, place) : Result<>();
+}
+
 }  // namespace
 
 std::string ToJson(const ProcessSummary& summary) { return Encode(summary, kProcess); }
 std::string ToJson(const NodeUsage& usage) { return Encode(usage, kUsage); }
 std::string ToJson(const NodeSummary& summary) { return Encode(summary, kNode); }
 std::string ToJson(const HostProfile& profile) { return Encode(profile, kHost); }
+std::string ToJson(const CondensedParts& condensed) {
+  return Encode(Json(condensed, Json::Defaults::kLeftOut), kCondensed);
+}
 
 Result<HostProfile> ParseHostProfile(std::string_view text, const std::string& place) {
   auto profile = Decode<HostProfile>(text, kHost, place);
@@ -115,18 +131,17 @@ Result<NodeUsage> ParseNodeUsage(std::string_view text, const std::string& place
 
 Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& place) {
   auto summary = Decode<NodeSummary>(text, kNode, place);
-  if (summary && (summary->start_unix_ns == 0 || summary->end_unix_ns < summary->start_unix_ns)) {
-    return Fail("{}: start_unix_ns and end_unix_ns are no span of time; profile the job again",
-                place);
+  if (!summary) return summary;
+  return CheckPart(*summary, place).map([&] { return *std::move(summary); });
+}
+
+Result<CondensedParts> ParseCondensedParts(std::string_view text, const std::string& place) {
+  auto condensed = Decode<CondensedParts>(text, kCondensed, place);
+  if (!condensed) return condensed;
+  for (const NodeSummary& part : condensed->parts) {
+    if (const auto checked = CheckPart(part, place); !checked) return Pass(checked);
   }
-  if (summary && summary->traffic) {
-    if (const auto checked = CheckRanks(*summary->traffic, place); !checked) return Pass(checked);
-  }
-  if (summary && summary->host_profile) {
-    if (const auto checked = CheckStacks(*summary->host_profile, place); !checked)
-      return Pass(checked);
-  }
-  return summary;
+  return CheckStacks(condensed->stacks, place).map([&] { return *std::move(condensed); });
 }
 
 }  // namespace sadvise::inline profile

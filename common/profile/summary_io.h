@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "common/base/result.h"
+#include "common/profile/condensed.h"
 #include "common/profile/summary.h"
 
 namespace sadvise::inline profile {
@@ -16,11 +17,13 @@ std::string ToJson(const ProcessSummary& summary);
 std::string ToJson(const NodeUsage& usage);
 std::string ToJson(const HostProfile& profile);
 std::string ToJson(const NodeSummary& summary);
+std::string ToJson(const CondensedParts& condensed);
 
 // `place` starts each error message.
 Result<ProcessSummary> ParseProcessSummary(std::string_view text, const std::string& place);
 Result<HostProfile> ParseHostProfile(std::string_view text, const std::string& place);
 Result<NodeUsage> ParseNodeUsage(std::string_view text, const std::string& place);
 Result<NodeSummary> ParseNodeSummary(std::string_view text, const std::string& place);
+Result<CondensedParts> ParseCondensedParts(std::string_view text, const std::string& place);
 
 }  // namespace sadvise::inline profile

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -13,8 +14,8 @@ from runs import ROOT
 
 RECORDS = 50_000
 STEPS = 30_000
+CONDENSING_PERIOD = 250
 MINE = Path(os.environ["SLURM_CONF"]).with_name("spool") / str(os.getuid())
-REPLAY = f"{ROOT}/build/tests/bin/replay_profile {ROOT}/tests/fixtures/array_add.json"
 
 
 def srun_ms(*options: str) -> float:
@@ -42,40 +43,56 @@ def time_sruns() -> None:
     compare_sruns(f"{RECORDS:,} records")
 
 
-def time_many_steps(folder: Path) -> None:
+def finish_step(job: str, step: int, folder: Path) -> float:
+    """Runs what the plugin does at the end of a step, and returns its seconds."""
+    (folder / "stage").mkdir()
+    now = time.time_ns()
+    words = [f"--job={job}", f"--step={step}", f"--start-ns={now}", f"--end-ns={now}"]
+    subprocess.run(["sadvise", "finish", "--stage=stage", *words], cwd=folder, check=True)
+    return (time.time_ns() - now) / 1e9
+
+
+def time_many_steps(folder: Path, recording: str) -> None:
     """One real step's summary is copied, each copy starting where the one before ends."""
-    script = f"srun {REPLAY}; touch ran; until [ -e go ]; do sleep 0.1; done"
+    script = "srun true; touch ran; until [ -e go ]; do sleep 0.1; done"
     options = ["--parsable", "--offload=advise", "--gres=gpu:1", "--wrap", script]
     job = subprocess.check_output(["sbatch", *options], cwd=folder, text=True).strip()
     while not (folder / "ran").exists():
         time.sleep(0.1)
-    part = json.loads(next((MINE / job).glob("node.*")).read_text())
+    part = json.loads((ROOT / f"tests/fixtures/jobs/{recording}.json").read_text())
+    part["job"] = json.loads(next((MINE / job).glob("node.*")).read_text())["job"]
     span = part["end_unix_ns"] - part["start_unix_ns"]
-    for step in range(1, STEPS):
+    condensing = []
+    for step in range(1, STEPS + 1):
         part["job"]["step"] = str(step)
         for timed in part, *part["processes"]:
             timed["start_unix_ns"] += span
             timed["end_unix_ns"] += span
-        (MINE / job / f"node.0.{step}.0.host.json").write_text(json.dumps(part))
+        (MINE / job / f"node.0.{step}.0.recorded.json").write_text(json.dumps(part))
+        if step % CONDENSING_PERIOD == 0:
+            condensing.append(finish_step(job, step, folder))
     (folder / "go").touch()
     start = time.monotonic()
     while subprocess.check_output(["squeue", "-hj", job]):
         time.sleep(0.1)
     seconds = time.monotonic() - start
     record = json.loads((MINE / f"runs/{job}.0.json").read_text())
-    each = part["processes"][0]["observed"]["kernels"]["count"]
-    heading("steps", "bytes of each", "the job's end takes", "steps in its record")
+    process = part["processes"][0]
+    each = (process["estimated"] or process["observed"])["kernels"]["count"]
     row(
-        f"{STEPS:,}",
-        f"{len(json.dumps(part)):,}",
+        f"`{recording}`, {len(json.dumps(part, separators=(',', ':'))) / 1000:.0f} kB",
+        f"{statistics.median(condensing):.2f} s, at most {max(condensing):.2f} s",
         f"{seconds:.1f} s",
         f"{record['habits']['launches'] // each:,}",
     )
+    shutil.rmtree(MINE / job)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        time_many_steps(Path(folder))
+    heading("each step", "every 250th step's end", "the job's end", "steps in its record")
+    for recording in "cupy_solver", "crowded_workers":
+        with tempfile.TemporaryDirectory() as folder:
+            time_many_steps(Path(folder), recording)
     time_sruns()
 
 

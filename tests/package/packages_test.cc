@@ -79,11 +79,11 @@ TEST_F(Packages, StayWhileSlurmctldNeedsThemAndThenLeaveNothing) {
   EXPECT_EQ(Out("find root ! -type d ! -path 'root/var/*'"), "root/etc/slurm/slurm.conf\n");
 }
 
-TEST_F(Packages, HaveAUnitThatSystemdAccepts) {
+TEST_F(Packages, HaveUnitsThatSystemdAccepts) {
   scratch_.Shell("cp --remove-destination root/opt/sadvise/bin/sadvise root/usr/bin");
   const Ran verified = scratch_.Shell(
       "systemd-analyze verify --root=$PWD/root --man=no --recursive-errors=no "
-      "root/lib/systemd/system/sadvise.service");
+      "root/lib/systemd/system/sadvise{.service,-prune.service,-prune.timer}");
   EXPECT_EQ(verified.exit_code, 0);
   EXPECT_EQ(verified.out + verified.err, "");
 }

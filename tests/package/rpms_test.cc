@@ -25,10 +25,10 @@ TEST(Rpms, HoldWhatTheDebianPackagesDoAndLeaveOnlyASitesOwnChanges) {
         .out;
   };
   EXPECT_EQ(files_in("rpm"), files_in("root"));
-  const Ran ran = scratch.Shell(Format(
-      "cmp root/lib/systemd/system/sadvise.service rpm/usr/lib/systemd/system/sadvise.service && "
-      "rpm/opt/sadvise/bin/sadvise report {}",
-      Quoted(Fixture("array_add.json"))));
+  const Ran ran =
+      scratch.Shell(Format("diff -r root/lib/systemd/system rpm/usr/lib/systemd/system && "
+                           "rpm/opt/sadvise/bin/sadvise report {}",
+                           Quoted(Fixture("array_add.json"))));
   EXPECT_THAT(ran.out, HasSubstr("from the GPU and back")) << ran;
   EXPECT_THAT(scratch.Shell(rpm + "-q --conflicts sadvise-node").out,
               testing::ContainsRegex("slurm >= [0-9]+\\.[0-9][0-9]\n"));

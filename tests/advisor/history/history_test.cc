@@ -138,6 +138,24 @@ TEST_F(History, RetentionDeletesTheExpiredAndThenTheOldest) {
   EXPECT_EQ(spool_.JobFolders(getuid()).size(), 1);
 }
 
+TEST_F(History, AJobsEndPrunesOnlyIfTheCommandHasNotForADay) {
+  const SiteConfig site{.spool = scratch_.path(), .keep_jobs = 1};
+  const auto records_after = [&](std::chrono::hours since_pruning) {
+    Publish(1);
+    Publish(2);
+    std::filesystem::last_write_time(spool_.UserFolder(getuid()) / "pruned",
+                                     std::chrono::file_clock::now() - since_pruning);
+    history::PruneNowAndThen(site);
+    return spool_.RecordFiles(getuid()).size();
+  };
+  Publish(1);
+  history::PruneFully(site);
+  EXPECT_EQ(records_after(std::chrono::hours(23)), 2);
+  EXPECT_EQ(records_after(std::chrono::hours(25)), 1);
+  EXPECT_EQ(records_after(std::chrono::hours(0)), 2);
+  EXPECT_EQ(records_after(std::chrono::hours(2)), 1);
+}
+
 TEST_F(History, AnIndexThatIsGoneOrOfAnotherVersionIsRebuilt) {
   Publish(1);
   Jobs();

@@ -36,7 +36,7 @@ class PackedRelease : public testing::Test {
     return Shell(
         "cd spool/$UID; find . -name '*.tar' -execdir sh -c 'tar xf $0 -C .. "
         "--exclude=sadvise-pack-1' {} \\; ;"
-        "find . -type f ! -path '*/packs/*' | sort | xargs md5sum");
+        "find . -type f ! -name pruned ! -path '*/packs/*' | sort | xargs md5sum");
   }
 
   Scratch scratch_;
