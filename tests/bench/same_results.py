@@ -1,8 +1,10 @@
 """Whether the jobs of tests/workloads/jobs print the same with the remedies as without."""
 
 import dataclasses
+import os
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from figures import heading, row
@@ -10,29 +12,41 @@ from job_runs import FOLDER, Job, jobs, prepare
 from runs import SADVISE
 
 APPLY = [SADVISE, "run", "--apply", "copies,allocations", "--"]
-TIMES = re.compile(r"(?m)^loop .*$")
+# Several jobs share the GPU, so JAX must not take most of its memory.
+VARIABLES = {"JOB_REPEATABLE": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+# Those of our scripts, Transformers, Lightning, OpenMM and LAMMPS.
+TIMES = re.compile(
+    r"(?m)^loop .*|'train_(runtime|\w+_per_second)': '.*?'|\d:\d\d:\d\d.*|(?<=\d),.*,.*"
+    r"|(?s:^Loop time.*)|.* (CPU =|MPI task|seconds).*"
+)
 
 
 def compare(job: Job) -> None:
     line = ["sh", "-c", dataclasses.replace(job, steps=job.steps // 8 + 1).line()]
     bare, applied = (
-        subprocess.run(words, cwd=FOLDER, capture_output=True, text=True)
+        subprocess.run(
+            words, cwd=FOLDER, env=os.environ | VARIABLES, capture_output=True, text=True
+        )
         for words in (line, APPLY + line)
     )
     outputs = [TIMES.sub("", ran.stdout).strip() for ran in (bare, applied)]
-    row(
-        job.name,
-        f"{bare.returncode}, {applied.returncode}",
-        "yes" if outputs[0] == outputs[1] else " against ".join(repr(one[-60:]) for one in outputs),
-        ", ".join(re.findall(r"sadvise (?:sped up|reused) ([\d,]+ \w+)", applied.stderr)),
-    )
+    if bare.returncode or applied.returncode:
+        outcome = f"failed: {(bare if bare.returncode else applied).stderr[-300:]!r}"
+    elif outputs[0] == outputs[1]:
+        outcome = "yes"
+    else:
+        at = len(os.path.commonprefix(outputs))
+        outcome = " against ".join(repr(one[max(at - 30, 0) : at + 30]) for one in outputs)
+    remedied = re.findall(r"sadvise (?:sped up|reused) ([\d,]+ \w+)", applied.stderr)
+    row(job.name, outcome, ", ".join(remedied))
 
 
 def main() -> None:
     prepare()
-    heading("job", "exit codes", "same output", "remedied")
-    with ThreadPoolExecutor(7) as pool:
-        list(pool.map(compare, [job for job in jobs().values() if not job.verdict]))
+    chosen = [jobs()[name] for name in sys.argv[1:] or jobs()]
+    heading("job", "same output", "remedied")
+    with ThreadPoolExecutor(5) as pool:
+        list(pool.map(compare, [job for job in chosen if not job.verdict]))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ FIXED = "fixed" in sys.argv
 os.environ["CUPY_SEED"] = "0"
 if "torch" in sys.modules:
     sys.modules["torch"].manual_seed(0)
+    sys.modules["torch"].backends.cudnn.deterministic = "JOB_REPEATABLE" in os.environ
 
 
 @contextmanager

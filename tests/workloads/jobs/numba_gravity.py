@@ -6,6 +6,8 @@ import numpy as np
 from job import STEPS, timed
 from numba import cuda
 
+np.row_stack = np.vstack  # numba-cuda still needs it, and NumPy 2.5 has dropped it
+
 BODIES = 1 << 17
 
 
