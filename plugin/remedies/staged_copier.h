@@ -19,12 +19,13 @@ struct CopyRequest {
   Handle stream = kLegacyStream;
 };
 
-// The defaults are the best that tests/bench/copy_tuning.cc found on an H100.
+// The defaults are the best that tests/bench/copy_tuning.cc found on an H200.
 struct RingShape {
-  std::size_t chunks = 8;
+  std::size_t chunks = 16;
   std::size_t chunk_bytes = std::size_t{2} << 20;  // at most: a smaller copy uses less of each
   std::size_t pieces = 16;                         // of a chunk; a thread copies one at a time
 };
+static_assert(RingShape{}.chunks * RingShape{}.pieces <= CopyThreads::kMostOpenPieces);
 
 // One thread at a time may use it.
 class StagedCopier {

@@ -9,3 +9,6 @@ target_link_libraries(reduce_benchmark PRIVATE common_reduce)
 
 add_executable(copy_tuning EXCLUDE_FROM_ALL copy_tuning.cc)
 target_link_libraries(copy_tuning PRIVATE plugin_remedies)
+
+add_executable(hook_cost hook_cost.cc)
+target_link_libraries(hook_cost PRIVATE common_base)

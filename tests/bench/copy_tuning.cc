@@ -56,7 +56,8 @@ int Measure() {
       driver->synchronise_stream(kLegacyStream);
     });
   }
-  for (const RingShape& shape : {RingShape{}, RingShape{8, 4 * kMiB, 16}, RingShape{8, kMiB, 8}}) {
+  for (const RingShape& shape :
+       {RingShape{}, RingShape{8, 2 * kMiB, 16}, RingShape{8, 4 * kMiB, 16}}) {
     StagedCopier copier(*driver, shape);
     for (const unsigned threads : {2U, 4U, 8U, 14U}) {
       std::printf("%zu chunks of %4zu KiB, %2zu pieces each, %2u threads", shape.chunks,
