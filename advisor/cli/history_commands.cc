@@ -1,6 +1,8 @@
 // `sadvise history`, `forget`, `confirm` and `prune`. They need only the spool, so they work on a
 // login node.
 #include <pwd.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -156,12 +158,26 @@ Result<> ConfirmChange(const SiteConfig& site, std::uint32_t job, OutputFormat f
                      job, Name(change)));
 }
 
+// Where the spool squashes root, only its group may list it.
+Result<std::vector<uid_t>> UsersOfSpool(const Path& spool) {
+  struct stat status {};
+  const gid_t own = setfsgid(stat(spool.c_str(), &status) == 0 ? status.st_gid : getegid());
+  std::error_code error;
+  const std::filesystem::directory_iterator listing(spool, error);
+  std::vector<uid_t> users = history::Spool(spool).Users();
+  setfsgid(own);
+  if (error) return Fail("{}: {}; check `spool` in sadvise.conf", spool.string(), error.message());
+  return users;
+}
+
 Result<> PruneSpool(const SiteConfig& site, bool all_users, OutputFormat format) {
   if (all_users && getuid() != 0) return Fail("--all needs root; without it, your own are pruned");
   std::size_t removed = all_users ? 0 : history::PruneFully(site);
   if (!all_users) WarnOfDamagedPacks(site);
+  const auto users = all_users ? UsersOfSpool(site.spool) : std::vector<uid_t>{};
+  if (!users) return Pass(users);
   Result<> outcome;
-  for (const uid_t uid : all_users ? history::Spool(site.spool).Users() : std::vector<uid_t>{}) {
+  for (const uid_t uid : *users) {
     // As that user, who controls these paths. It also works where the spool squashes root.
     const passwd* entry = getpwuid(uid);
     const auto output =

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "advisor/history/packed_folder.h"
 #include "advisor/history/parts.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "common/profile/condenser.h"
 #include "common/profile/summary_io.h"
 
@@ -17,12 +19,56 @@ namespace {
 constexpr std::string_view kPrefix = "condensed.";
 constexpr std::uint32_t kPartsInAPeriod = 250;
 constexpr std::size_t kFewestParts = 200;
-constexpr std::size_t kMostParts = 1000;
 constexpr std::size_t kMostListBytes = std::size_t{1} << 20;
-// A report draws the timelines of the first steps and the hosts of the longest, so those stay
-// whole.
+// Most jobs have no more, and on hundreds of nodes each of their ends would otherwise condense.
 constexpr std::uint32_t kFirstSteps = 16;
-constexpr std::size_t kLongestParts = 8;
+
+struct NamedPart {
+  std::string name;
+  NodeSummary summary;
+};
+
+// Holds back the parts whose whole host profile a report may need.
+class BestParts {
+ public:
+  explicit BestParts(std::size_t room) : room_(room) {}
+
+  // Returns the part with the lowest score, if there is no room for it.
+  std::optional<NamedPart> Offer(double score, NamedPart&& part) {
+    parts_.emplace(score, std::move(part));
+    if (parts_.size() <= room_) return std::nullopt;
+    return std::move(parts_.extract(parts_.begin()).mapped());
+  }
+
+ private:
+  std::size_t room_;
+  std::multimap<double, NamedPart> parts_;
+};
+
+class CondensedWriter {
+ public:
+  CondensedWriter(Path folder, std::uint32_t step) : folder_(std::move(folder)), step_(step) {}
+
+  Result<> Add(NamedPart part) {
+    names_ += part.name + "\n";
+    condenser_.Add(std::move(part.summary));
+    return condenser_.IsFull() ? Flush() : Result<>();
+  }
+
+  Result<> Flush() {
+    if (names_.empty()) return {};
+    Path file = folder_ / Format("{}{}.{}.json", kPrefix, UnixNs(), step_);
+    return WriteFile(file, ToJson(std::exchange(condenser_, {}).Finish())).and_then([&] {
+      return WriteFile(file.replace_extension("list"), std::exchange(names_, ""));
+    });
+  }
+
+ private:
+  Path folder_;
+  std::uint32_t step_;
+  Condenser condenser_;
+  std::string names_;
+};
 
 // 0 for the batch step.
 std::uint32_t StepOf(const Path& part) {
@@ -65,28 +111,22 @@ Result<> Condense(const Path& folder, std::vector<Path> parts, std::uint32_t ste
   std::erase_if(parts, [](const Path& part) { return StepOf(part) < kFirstSteps; });
   if (parts.size() < kFewestParts) return {};
   std::ranges::stable_sort(parts, {}, StepOf);
-  parts.resize(std::min(parts.size(), kMostParts));
 
-  Condenser condenser;
-  std::string names;
-  std::multimap<std::uint64_t, std::pair<Path, NodeSummary>> longest;
+  CondensedWriter writer(folder, step);
+  BestParts longest(kLongestHostProfiles);
+  BestParts least_waiting(1);
   for (const Path& file : parts) {
     if (std::chrono::steady_clock::now() > deadline) break;
-    auto part = ReadPart(file);
-    if (!part) continue;
-    const std::uint64_t ns = part->end_unix_ns - part->start_unix_ns;
-    longest.emplace(ns, std::pair(file, *std::move(part)));
-    if (longest.size() <= kLongestParts) continue;
-    auto [shortest_file, shortest] = std::move(longest.extract(longest.begin()).mapped());
-    names += shortest_file.filename().string() + "\n";
-    condenser.Add(std::move(shortest));
+    auto summary = ReadPart(file);
+    if (!summary) continue;
+    std::optional<NamedPart> part({file.filename(), *std::move(summary)});
+    if (const NodeSummary& its = part->summary; IsFirstNode(its))
+      part = longest.Offer(Seconds(its.end_unix_ns - its.start_unix_ns), *std::move(part));
+    if (const auto share = part ? LeastWaitingShare(part->summary) : std::nullopt; part && share)
+      part = least_waiting.Offer(-*share, *std::move(part));
+    if (auto written = part ? writer.Add(*std::move(part)) : Result<>(); !written) return written;
   }
-  if (names.empty()) return {};
-  // With the time, since a job's second start numbers its steps anew.
-  Path file = folder / Format("{}{}.{}.json", kPrefix, UnixNs(), step);
-  return WriteFile(file, ToJson(std::move(condenser).Finish())).and_then([&] {
-    return WriteFile(file.replace_extension("list"), names);
-  });
+  return writer.Flush();
 }
 
 void ForEachPart(const Path& folder, std::vector<Path> parts,

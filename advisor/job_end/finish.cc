@@ -106,15 +106,16 @@ void RemoveStagingFolder(const Path& staging, std::uint32_t job) {
   }
 }
 
-void CondenseNowAndThen(const SiteConfig& site, const JobStep& job) {
+void CondenseNowAndThen(const SiteConfig& site, const JobStep& job, const Path& staging) {
   constexpr std::chrono::seconds kPatience{2};
   if (job.node != 0 ||
       !history::IsTimeToCondense(Number(job.step), Number(Variable("SLURM_STEP_NUM_NODES"))))
     return;
   const Path folder = history::Spool(site.spool).JobFolder(getuid(), job.id);
-  // A later step makes up for a failure.
-  static_cast<void>(history::Condense(folder, history::PartsIn(folder), Number(job.step),
-                                      std::chrono::steady_clock::now() + kPatience));
+  const Deadline deadline = std::chrono::steady_clock::now() + kPatience;
+  static_cast<void>(WriteOrDie(staging, [&] {  // a later step makes up for a failure
+    return history::Condense(folder, history::PartsIn(folder), Number(job.step), deadline);
+  }));
 }
 
 }  // namespace
@@ -160,8 +161,8 @@ Result<std::string> FinishStep(EndedStep step) {
       return written;
     });
   });
+  if (!is_batch && published) CondenseNowAndThen(*site, step.job, staging);
   if (!is_batch) RemoveStagingFolder(staging, step.job.id);
-  if (!is_batch && published) CondenseNowAndThen(*site, step.job);
   if (!is_batch || !site) return published.map([] { return std::string(); });
   // A cancellation or the time limit ends all steps at once, so the others may not have published.
   if (part.exit_code > 128 || part.usage.told_to_stop)

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "common/profile/run.h"
+#include "common/profile/condensed.h"
+#include "common/profile/host_merger.h"
 
 namespace sadvise::inline profile {
 
@@ -8,11 +9,18 @@ namespace sadvise::inline profile {
 class Condenser {
  public:
   void Add(NodeSummary part);
+  // With more, writing it as JSON would take tens of MB of the job's memory.
+  bool IsFull() const;
   CondensedParts Finish() &&;
 
  private:
-  RunMerger merger_;
-  std::vector<NodeSummary> parts_;
+  void TakeListsOf(ProcessSummary& process);
+
+  CondensedParts condensed_;
+  HostMerger hosts_;
+  std::size_t timelines_ = 0;
+  std::size_t phased_processes_ = 0;
+  std::size_t bytes_ = 0;  // roughly, as JSON
 };
 
 }  // namespace sadvise::inline profile

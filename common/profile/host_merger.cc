@@ -7,30 +7,38 @@
 namespace sadvise::inline profile {
 namespace {
 
-constexpr std::size_t kMostNodes = 8;
-
 double SecondsOf(const NodeProfile& node) {
   return node.profile.step_seconds * static_cast<double>(node.profile.steps.size());
 }
 
 }  // namespace
 
-void HostMerger::Add(const NodeSummary& part) {
-  if (!part.host_profile) return;
-  const NodeProfile node{part.host, *part.host_profile};
+bool IsFirstNode(const NodeSummary& part) { return !part.job || part.job->node == 0; }
+
+std::optional<double> LeastWaitingShare(const NodeSummary& part) {
+  std::optional<double> least;
   for (const ProcessSummary& process : part.processes) {
     const Trace& whole = process.estimated ? *process.estimated : process.observed;
     if (whole.collectives.count == 0 || whole.span_ns == 0) continue;
     const double share = Seconds(whole.collectives.ns) / Seconds(whole.span_ns);
-    if (least_waiting_ && share >= least_waiting_share_) continue;
-    least_waiting_ = node;
-    least_waiting_share_ = share;
+    least = std::min(least.value_or(share), share);
   }
-  if (part.job && part.job->node != 0) return;
+  return least;
+}
+
+void HostMerger::Add(const NodeSummary& part) {
+  if (!part.host_profile) return;
+  const NodeProfile node{part.host, *part.host_profile};
+  if (const auto share = LeastWaitingShare(part);
+      share && (!least_waiting_ || *share < least_waiting_share_)) {
+    least_waiting_ = node;
+    least_waiting_share_ = *share;
+  }
+  if (!IsFirstNode(part)) return;
   AddStacks(node.profile);
   longest_.insert(std::ranges::upper_bound(longest_, SecondsOf(node), std::greater(), SecondsOf),
                   node);
-  if (longest_.size() > kMostNodes) longest_.pop_back();
+  if (longest_.size() > kLongestHostProfiles) longest_.pop_back();
 }
 
 void HostMerger::AddStacks(const HostProfile& profile) {

@@ -13,6 +13,15 @@ struct NodeProfile {
   HostProfile profile;
 };
 
+bool IsFirstNode(const NodeSummary& part);
+
+// The least share of its life that one of the part's ranks spent waiting for others. The rank with
+// the least of all is the slow one. None if no rank exchanged data.
+std::optional<double> LeastWaitingShare(const NodeSummary& part);
+
+// Of this many steps' first nodes, a run keeps the whole profile.
+inline constexpr std::size_t kLongestHostProfiles = 8;
+
 class HostMerger {
  public:
   void Add(const NodeSummary& part);

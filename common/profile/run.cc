@@ -24,9 +24,10 @@ void RunMerger::Add(const NodeSummary& part) { AddPart(part, /*condensed=*/false
 void RunMerger::Add(const CondensedParts& condensed) {
   for (const NodeSummary& part : condensed.parts) AddPart(part, /*condensed=*/true);
   Accumulate(run_.observed, condensed.observed);
-  Accumulate(run_.work, condensed.work);
-  Accumulate(condensed_critical_, condensed.critical);
-  condensed_critical_ns_ += condensed.critical_ns;
+  for (const auto& [kind, sum] : condensed.work) {
+    Accumulate(condensed_work_[kind].lists, sum.lists);
+    condensed_work_[kind].split_ns += sum.split_ns;
+  }
   hosts_.AddStacks(condensed.stacks);
 }
 
@@ -105,7 +106,7 @@ void RunMerger::AddProcess(const ProcessSummary& process, bool condensed) {
   }
   if (!process.timeline.events.empty() && run_.timelines.size() < kMaxTimelines)
     run_.timelines.push_back(process.timeline);
-  if (!condensed && run_.phases.size() < kMostPhasedProcesses && whole.span_ns > 0) {
+  if (run_.phases.size() < kMostPhasedProcesses && whole.span_ns > 0) {
     run_.phases.push_back({process.rank,
                            process.pid,
                            {process.start_unix_ns, end_ns},
@@ -116,7 +117,7 @@ void RunMerger::AddProcess(const ProcessSummary& process, bool condensed) {
   Accumulate(run_.work, whole);
 
   std::uint64_t start_ns = process.start_unix_ns;
-  Stretch joined{end_ns, process.overhead_ns, whole, condensed};
+  Stretch joined{end_ns, process.overhead_ns, whole, condensed ? process.program : ""};
   for (auto other = stretches_.upper_bound(end_ns); other != stretches_.begin();) {
     Stretch& stretch = (--other)->second;
     if (stretch.end_unix_ns < process.start_unix_ns) break;
@@ -125,7 +126,7 @@ void RunMerger::AddProcess(const ProcessSummary& process, bool condensed) {
     joined.overhead_ns = std::max(joined.overhead_ns, stretch.overhead_ns);
     if (stretch.busiest.split.TotalNs() > joined.busiest.split.TotalNs()) {
       joined.busiest = std::move(stretch.busiest);
-      joined.condensed = stretch.condensed;
+      joined.condensed_as = std::move(stretch.condensed_as);
     }
     other = stretches_.erase(other);
   }
@@ -133,16 +134,16 @@ void RunMerger::AddProcess(const ProcessSummary& process, bool condensed) {
 }
 
 Run RunMerger::Finish() && {
-  std::uint64_t condensed_ns = 0;
+  std::map<std::string, std::uint64_t> critical_ns;  // by kind of condensed work
   for (const auto& [start_ns, stretch] : stretches_) {
     Accumulate(run_.critical, stretch.busiest);
     run_.overhead_ns += stretch.overhead_ns;
-    if (stretch.condensed) condensed_ns += stretch.busiest.split.TotalNs();
+    critical_ns[stretch.condensed_as] += stretch.busiest.split.TotalNs();
   }
-  // Less than all of them, if some ran beside a busier process that was not condensed with them.
-  if (condensed_ns > 0 && condensed_critical_ns_ > 0) {
-    Accumulate(run_.critical, condensed_critical_,
-               Seconds(condensed_ns) / Seconds(condensed_critical_ns_));
+  for (const auto& [kind, sum] : condensed_work_) {
+    Accumulate(run_.work, sum.lists);
+    if (critical_ns[kind] > 0 && sum.split_ns > 0)
+      Accumulate(run_.critical, sum.lists, Seconds(critical_ns[kind]) / Seconds(sum.split_ns));
   }
   for (Trace* trace : {&run_.observed, &run_.work, &run_.critical}) KeepTopSites(*trace);
   for (auto& [uuid, use] : gpus_) {

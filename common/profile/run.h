@@ -62,7 +62,7 @@ struct Run {
 class RunMerger {
  public:
   void Add(const NodeSummary& part);
-  // None of its parts may have been added. They give the run no timelines and no phases.
+  // None of its parts may have been added.
   void Add(const CondensedParts& condensed);
   void Note(const std::string& note) { notes_.insert(note); }
   void MarkRunning() { run_.running = true; }
@@ -73,7 +73,7 @@ class RunMerger {
     std::uint64_t end_unix_ns = 0;
     std::uint64_t overhead_ns = 0;
     Trace busiest;
-    bool condensed = false;  // the lists of `busiest` are in `condensed_critical_`
+    std::string condensed_as;  // the kind of work that has the lists of `busiest`, if it lacks them
   };
   struct GpuUse {
     GpuReading reading;      // of the longest part
@@ -93,8 +93,7 @@ class RunMerger {
   RankCollector ranks_;
   HostMerger hosts_;
   std::map<std::uint64_t, Stretch> stretches_;  // by start
-  Trace condensed_critical_;
-  std::uint64_t condensed_critical_ns_ = 0;
+  std::map<std::string, SummedLists> condensed_work_;
   std::set<std::string> notes_;
   std::map<std::string, std::pair<std::uint64_t, Binding>> bindings_;  // with the start of its step
   std::size_t peers_since_thinning_ = 0;

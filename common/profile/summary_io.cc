@@ -75,7 +75,8 @@ SADVISE_JSON(HostStep, cores, memory_bytes)
 SADVISE_JSON(HostProfile, start_unix_ns, step_seconds, steps, frames, stacks, samples, notes)
 SADVISE_JSON(NodeSummary, host, job, trace_mode, start_unix_ns, end_unix_ns, suspended_ns,
              exit_code, cores, notes, usage, processes, traffic, binding, host_profile)
-SADVISE_JSON(CondensedParts, parts, observed, work, critical, critical_ns, stacks)
+SADVISE_JSON(SummedLists, lists, split_ns)
+SADVISE_JSON(CondensedParts, parts, observed, work, stacks)
 
 namespace {
 constexpr DocumentType kProcess{"sadvise-process", 1};

@@ -19,19 +19,23 @@ class ManySteps : public testing::Test {
  protected:
   ManySteps() { std::filesystem::create_directories(folder_); }
 
+  void Write(NodeSummary part, std::uint32_t step, std::uint64_t start_ns) const {
+    const std::uint64_t shift = step_.start_unix_ns + start_ns - part.start_unix_ns;
+    part.job = {.id = 7, .step = std::to_string(step), .resources = {.cores = 8, .gpus = 1}};
+    part.start_unix_ns += shift;
+    part.end_unix_ns += shift;
+    if (part.host_profile) part.host_profile->start_unix_ns += shift;
+    for (ProcessSummary& process : part.processes) {
+      process.start_unix_ns += shift;
+      process.end_unix_ns += shift;
+    }
+    ASSERT_TRUE(WriteFile(PartOf(step), ToJson(part)));
+  }
+  std::uint64_t StepNs() const { return step_.end_unix_ns - step_.start_unix_ns; }
   // Copies of a real step. Each starts after `pace` times the length of the one before.
   void WriteSteps(std::uint32_t first, std::uint32_t end, double pace = 1.1) const {
-    const auto period = static_cast<std::uint64_t>(
-        pace * static_cast<double>(step_.end_unix_ns - step_.start_unix_ns));
-    for (std::uint32_t step = first; step < end; ++step) {
-      NodeSummary part = step_;
-      part.job = {.id = 7, .step = std::to_string(step), .resources = {.cores = 8, .gpus = 1}};
-      for (std::uint64_t* time :
-           {&part.start_unix_ns, &part.end_unix_ns, &part.host_profile.value().start_unix_ns,
-            &part.processes[0].start_unix_ns, &part.processes[0].end_unix_ns})
-        *time += step * period;
-      ASSERT_TRUE(WriteFile(PartOf(step), ToJson(part)));
-    }
+    const auto period = static_cast<std::uint64_t>(pace * static_cast<double>(StepNs()));
+    for (std::uint32_t step = first; step < end; ++step) Write(step_, step, step * period);
   }
   Path PartOf(std::uint32_t step) const {
     return folder_ / history::PartName(0, Format("{}.0", step), "node");
@@ -69,6 +73,50 @@ TEST_F(ManySteps, ThatOverlapKeepTheCopiesOfTheBusiestAlone) {
   const sadvise::Run run = Merged();
   EXPECT_EQ(CopyTotal(run.critical, Direction::kD2h), copies);
   EXPECT_EQ(CopyTotal(run.work, Direction::kD2h).bytes, kSteps * copies.bytes);
+}
+
+TEST_F(ManySteps, BesideALongerOneLendNothingToThoseAfterIt) {
+  constexpr std::uint32_t kHidden = kSteps / 2;
+  const NodeSummary hidden = history::ReadPart(Fixture("array_add.json")).value();
+  NodeSummary longer = hidden;
+  longer.end_unix_ns = longer.processes[0].end_unix_ns = longer.start_unix_ns + kHidden * StepNs();
+  longer.processes[0].estimated = Trace{.split = {.kernel_ns = kHidden * StepNs()}};
+  Write(longer, 0, 0);
+  for (std::uint32_t step = 1; step < kHidden; ++step) Write(hidden, step, step * StepNs() / 2);
+  WriteSteps(kHidden, kSteps);
+  const EventTotals copies = CopyTotal(Merged().critical, Direction::kD2h);
+  Condense();
+  ASSERT_THAT(CondensedFiles(), SizeIs(2));
+  EXPECT_EQ(CopyTotal(Merged().critical, Direction::kD2h), copies);
+  EXPECT_THAT(Merged().critical.repeats, SizeIs(step_.processes[0].observed.repeats.size()));
+}
+
+TEST_F(ManySteps, KeepTheirTimelinesAndTheSlowRanksHost) {
+  NodeSummary idle = step_;
+  idle.processes.clear();
+  idle.end_unix_ns += StepNs();
+  for (std::uint32_t step = 0; step < kSteps; ++step) Write(idle, step, 0);
+  WriteSteps(100, 104);
+  NodeSummary slow = step_;
+  slow.host = "slow";
+  slow.processes[0].estimated = Trace{.span_ns = 100, .collectives = {.count = 1, .ns = 1}};
+  Write(slow, 104, 0);
+  Condense();
+  ASSERT_THAT(CondensedFiles(), SizeIs(2));
+  const sadvise::Run run = Merged();
+  EXPECT_THAT(run.timelines, SizeIs(std::min<std::size_t>(5, kMaxTimelines)));
+  EXPECT_THAT(run.phases, SizeIs(5));
+  EXPECT_THAT(run.node_profiles, testing::Contains(testing::Field(&NodeProfile::host, "slow")));
+}
+
+TEST_F(ManySteps, WithMuchTrafficGoIntoSeveralSmallFiles) {
+  NodeSummary part{.start_unix_ns = 1, .end_unix_ns = 2, .traffic = Traffic{}};
+  std::vector<PeerTraffic>& peers = part.traffic.value().senders.emplace_back().peers;
+  for (std::uint32_t peer = 1; peer <= 1000; ++peer) peers.push_back({peer, 1'000'000'000, 1000});
+  for (std::uint32_t step = 0; step < kSteps; ++step) Write(part, step, step);
+  Condense();
+  EXPECT_GT(CondensedFiles().size(), 2);
+  for (const Path& file : CondensedFiles()) EXPECT_LT(std::filesystem::file_size(file), 3 << 20);
 }
 
 TEST_F(ManySteps, CountOnceIfTwoStepsCondenseThemAtOnce) {

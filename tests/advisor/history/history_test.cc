@@ -138,6 +138,16 @@ TEST_F(History, RetentionDeletesTheExpiredAndThenTheOldest) {
   EXPECT_EQ(spool_.JobFolders(getuid()).size(), 1);
 }
 
+TEST_F(History, RootPrunesEveryUserOnASpoolThatSquashesIt) {
+  if (getuid() != 0) GTEST_SKIP() << "it needs root";
+  const Ran ran = scratch_.Shell(
+      "install -d -m 3773 -o daemon -g daemon spool && mkdir -p spool/0/4 && "
+      "touch -d '2 years ago' spool/0/4 && echo spool = $PWD/spool >conf && SADVISE_CONF=conf "
+      "setpriv --bounding-set=-dac_override,-dac_read_search sadvise prune --all && ls spool/0");
+  EXPECT_EQ(ran.exit_code, 0) << ran;
+  EXPECT_THAT(ran.out, testing::EndsWith(": 1\npacks\npruned\n"));
+}
+
 TEST_F(History, AJobsEndPrunesOnlyIfTheCommandHasNotForADay) {
   const SiteConfig site{.spool = scratch_.path(), .keep_jobs = 1};
   const auto records_after = [&](std::chrono::hours since_pruning) {
