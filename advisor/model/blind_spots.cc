@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/model/gpu_estimate.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 #include "common/base/units.h"
@@ -52,6 +53,13 @@ std::string WhatIsUnseen(const Run& run, const WallSplit& split) {
   if (run.trace_mode == TraceMode::kNone)
     return "CUDA was not observed: tracing was off, as it is with a speed-up. A run with it on "
            "would settle it.";
+  if (run.processes == 0 && run.resources.gpus == 0 && run.WallSeconds() < kLeastRunSeconds) {
+    return Format(
+        "CUDA was not observed, and a run of under {:.0f} s is too short to tell whether a GPU "
+        "would "
+        "help. A longer run would settle it.",
+        kLeastRunSeconds);
+  }
   if (run.processes == 0 && !run.job) {
     return "CUDA was not observed: the command seems to have used none. If it starts a container "
            "that does, run sadvise inside that container.";

@@ -12,7 +12,6 @@
 namespace sadvise::model {
 namespace {
 
-constexpr double kLeastRunSeconds = 3;
 constexpr std::uint64_t kFewestSamples = 10;
 constexpr double kThreadedCores = 1.5;
 constexpr double kLibraryStartSeconds = 0.5;  // assumed: loading cuBLAS and its like

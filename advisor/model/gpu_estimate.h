@@ -8,6 +8,8 @@
 
 namespace sadvise::model {
 
+inline constexpr double kLeastRunSeconds = 3;  // for an estimate
+
 // The kinds of work that a GPU does faster.
 enum class ParallelWork : std::uint8_t {
   kTensors,

@@ -63,6 +63,12 @@ Lines VerdictLines(const assess::Assessment& assessment) {
   return lines;
 }
 
+// By so much that it outweighs giving up the GPU.
+bool FixesBeatCpus(const assess::Conclusion& conclusion) {
+  const std::optional<Estimate>& cpu = conclusion.options.cpu;
+  return cpu && conclusion.improved && 2 * conclusion.improved->seconds < cpu->seconds;
+}
+
 std::vector<std::string> NotesOf(const assess::Assessment& assessment) {
   std::vector<std::string> notes;
   for (const model::WhatIf& what_if : assessment.projections.what_ifs) {
@@ -105,8 +111,8 @@ std::string BriefText(const assess::Assessment& assessment) {
     add(more, reserved);
   };
 
-  // Giving up the GPU saves more than any fix.
-  const bool verdict_first = conclusion.verdict == model::Verdict::kCpu;
+  const bool verdict_first =
+      conclusion.verdict == model::Verdict::kCpu && !FixesBeatCpus(conclusion);
   const Lines verdict = VerdictLines(assessment);
   if (verdict_first) add_apart(verdict);
   constexpr std::size_t kLinesForNotes = 4;

@@ -80,9 +80,9 @@ std::string ComparisonText(const Assessment& before, const Assessment& after) {
   lines.emplace_back();
   Content content{.blocks = {SideBySide(before, after)}};
   const FindingChanges changes = ChangesBetween(before, after);
-  for (const auto& [heading, findings] : {std::pair{"Findings that went", &changes.gone},
-                                          {"Findings that came", &changes.added},
-                                          {"Findings that stay", &changes.kept}}) {
+  for (const auto& [heading, findings] : {std::pair{"Findings that are gone", &changes.gone},
+                                          {"New findings", &changes.added},
+                                          {"Findings that remain", &changes.kept}}) {
     if (findings->empty()) continue;
     List list;
     for (const model::Finding& finding : *findings)

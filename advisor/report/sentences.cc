@@ -61,8 +61,7 @@ std::string DescribeCpuJob(const model::GpuEstimate& on_gpu, const assess::Asses
     return Format("Keep it on CPUs: only {} of its time is in work that a GPU could speed up.",
                   FormatShare(on_gpu.parallel_seconds / wall));
   }
-  return Format("Keep it on CPUs: on a GPU it {}, too small a gain for a port and a GPU's price.",
-                time);
+  return Format("Keep it on CPUs: on a GPU it {}, too little gain to repay porting it.", time);
 }
 
 std::string DescribeAction(const assess::Assessment& assessment) {
@@ -132,8 +131,8 @@ std::string DescribeVerdict(const assess::Assessment& assessment) {
           : Format(", against {} in job {}", FormatDuration(gpu->seconds), conclusion.evidence_job);
   std::string text = Format("Keep it on a GPU{}{}.", cpu ? ": " : "", on_cpus);
   if (conclusion.verdict == model::Verdict::kBatch && batch) {
-    text = Format("Batch on the device: with the GPU's work joined up, it {}{}.", Takes(*batch),
-                  against);
+    text = Format("Batch on the device: with its copies and launches fixed, it {}{}.",
+                  Takes(*batch), against);
   } else if (conclusion.verdict == model::Verdict::kCpu && cpu && gpu->cost > 0) {
     text = Format("Run it on CPUs{}: {}{}, at {} of the cost.",
                   cpu->basis == Basis::kMeasured ? "" : ", if the program can do without a GPU",

@@ -20,8 +20,8 @@ std::string DescribePacking(const assess::Assessment& assessment) {
   const std::optional<model::Packing>& packing = assessment.projections.packing;
   if (!packing) return "";
   return Format(
-      "{0} such runs fit on one GPU, and under MPS would do about {1:.1f} times the work. Submit "
-      "them as one job, with --cpus-per-task={2} --offload=auto and the line "
+      "If you have many such runs, {0} can share one GPU and do about {1:.1f} times the work. "
+      "Submit them as one job, with --cpus-per-task={2} --offload=auto and the line "
       "`for i in $(seq {0}); do COMMAND $i & done; wait`.",
       packing->copies, packing->throughput, packing->cores);
 }

@@ -124,7 +124,7 @@ TEST_F(Submission, StepsOnSeveralNodesMakeOneReport) {
   EXPECT_THAT(job.output, EndsWith(Format("sadvise report {}\n", job.id)));
   const Path folder = SiteFile("spool") / std::to_string(getuid()) / job.id;
   EXPECT_EQ(ListFolder(folder, "node.").size(), 5);
-  EXPECT_THAT(ReportOn(job).at("doubt").get<std::string>(), IsGolden("job/no CUDA was seen"));
+  EXPECT_EQ(ReportOn(job).at("verdict"), "unknown");
   EXPECT_EQ(Json::parse(TextOf(folder / "report.json")).at("options"), ReportOn(job).at("options"));
   ExpectNoStagingFolder();
 }

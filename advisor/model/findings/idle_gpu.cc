@@ -71,7 +71,7 @@ std::optional<Finding> FindIdlePhases(const FindingContext& context, RemainingTi
   finding.evidence = idle.never_used
                          ? "The GPU is held, but does no work at all"
                          : Format("The GPU is held idle {}{}", When(idle),
-                                  finding.place.empty() ? "" : ", while the host goes on");
+                                  finding.place.empty() ? "" : ", while the host works");
   return finding;
 }
 

@@ -10,7 +10,10 @@ Content VerdictContent(const assess::Assessment& assessment) {
   const std::string objective =
       conclusion.verdict == model::Verdict::kUnknown
           ? ""
-          : Format("The options are compared by their {}. ", Name(assessment.objective));
+          : Format("The options are compared by their {}{}. ", Name(assessment.objective),
+                   assessment.objective == model::Objective::kTime
+                       ? ", and if that is close, by cost"
+                       : "");
   return {.blocks = {VerdictTableOf(assessment), Paragraph{DescribeWhatToDo(assessment)},
                      Paragraph{objective + conclusion.next}}};
 }

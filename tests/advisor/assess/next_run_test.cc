@@ -84,7 +84,7 @@ TEST(ArraySummary, MarksTasksFarFromTheMedianOfThoseThatDidNotFail) {
   EXPECT_THAT(marks, ElementsAre(kNone, kNone, kSlow, kFast, kFailed, kNone));
 }
 
-TEST(Compare, ShowsTheTimesAndTheFindingsThatWent) {
+TEST(Compare, ShowsTheTimesAndTheFindingsThatAreGone) {
   const std::string command = Format("sadvise compare {} {}", Quoted(Fixture("suite/heat.json")),
                                      Quoted(Fixture("matrix_product.json")));
   EXPECT_THAT(Scratch().Shell(command).out, IsGolden("report/comparison"));

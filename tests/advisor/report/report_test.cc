@@ -87,6 +87,12 @@ TEST(Reports, AHealthyJobGetsNoFindings) {
   EXPECT_EQ(JsonOn("matrix_product").at("findings").size(), 0);
 }
 
+TEST(Reports, LeadWithAFixThatIsFarFasterThanCpus) {
+  ASSERT_EQ(JsonOn("jobs/jax_shapes").at("verdict"), "cpu");
+  const std::string brief = Reported("--brief", "jobs/jax_shapes");
+  EXPECT_LT(brief.find("jax_shapes.py:17"), brief.find("CPUs")) << brief;
+}
+
 TEST(Reports, OnTheSuitesAreThoseThatTheDocsShow) {
   for (const char* suite : {"verdicts.py", "real_jobs.py"}) {
     const Ran ran = Scratch().Shell(Format("SADVISE_PROGRAM=sadvise /usr/bin/python3 -B {} --check",
