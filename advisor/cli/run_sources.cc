@@ -21,9 +21,10 @@ bool HoldsProfile(const Path& folder) {
 }
 
 Result<Path> FolderOfJob(std::uint32_t job) {
-  return LoadSiteConfig(SiteConfigPath()).and_then([&](const SiteConfig& site) {
-    return history::Spool(site.spool).FindJob(job);
-  });
+  const auto site = LoadSiteConfig(SiteConfigPath());
+  if (site) return history::Spool(site->spool).FindJob(job);
+  return Fail("{}. Without Slurm, name a folder from `sadvise run -o FOLDER`",
+              site.error().message);
 }
 
 // The spool lists a task once it has ended. Until then, Slurm knows its job id.

@@ -53,7 +53,8 @@ IdleDecision DecideOnIdleJob(const slurm::RunningJob& job, const slurm::UserInfo
 
   const bool cancels =
       rules.cancel_after_minutes && rule.stage_given && rule.stage == policy::RolloutStage::kApply;
-  const bool warned = warning && static_cast<double>(warning->unix_seconds) >= stretch.since &&
+  // Times are in whole seconds, so work in the very second of a warning may have come after it.
+  const bool warned = warning && static_cast<double>(warning->unix_seconds) > stretch.since &&
                       (!cancels || warning->cancel_unix_seconds > 0);
   if (!warned) {
     if (!cancels) return {IdleAction::kWarn};

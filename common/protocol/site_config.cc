@@ -118,7 +118,7 @@ Result<SiteConfig> LoadSiteConfig(const Path& path) {
     if (IsThere(SiteConfig{}.spool)) return SiteConfig{};
     return Fail(
         "{}: no such file, and none was found beside slurm.conf on this host; have the site's "
-        "sadvise.conf copied there. Without Slurm, only `sadvise run` and reports on files work",
+        "sadvise.conf copied there",
         path.string());
   }
   return ReadFile(path, kMaxBytes).and_then([&](const std::string& text) {

@@ -12,7 +12,8 @@ TEST(NodeSampler, SeesTheTimeAndMemoryOfAJobThatNeverTouchesCuda) {
   EXPECT_GT(run.summary.usage.cpu_seconds, 0.01);
   EXPECT_GE(run.summary.usage.peak_memory_bytes, 128 << 20);
   EXPECT_EQ(run.report.at("verdict"), "unknown");
-  EXPECT_THAT(run.report.at("doubt").get<std::string>(), IsGolden("report/a short run without CUDA"));
+  EXPECT_THAT(run.report.at("doubt").get<std::string>(),
+              IsGolden("report/a short run without CUDA"));
 }
 
 TEST(NodeSampler, NamesEachProgramOnce) {

@@ -38,6 +38,7 @@ TEST_F(IdleGpus, AJobIsCancelledOnlyOnceItsOwnerHasHadTheWholeTime) {
   EXPECT_EQ(After(600, {{kNow - 1799, kNow + 1}}).action, kWarned);
   EXPECT_EQ(After(90, due_).action, kCancel);
   EXPECT_EQ(After(90, {{kNow - 7200, kNow - 5400}}).action, kWarn) << "it has worked since";
+  EXPECT_EQ(After(90, {{kNow - 5400, kNow - 3600}}).action, kWarn) << "or in that very second";
   EXPECT_EQ(After(90, {{kNow - 1800, 0}}).action, kWarn) << "that mail spoke of no cancelling";
 }
 
