@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint32_t kNear = 4;  // on each side, in compact order
 constexpr std::size_t kMaxNeighbours = 64;
-constexpr int kRounds = 24;
+constexpr int kCoolingRounds = 24;
 constexpr double kMaxTriesForARank = 4000;  // a small job is done sooner
 
 class Annealer {
@@ -32,11 +32,11 @@ class Annealer {
       ends += partners.size();
       for (const Partner& partner : partners) bytes += partner.bytes;
     }
-    for (int round = kRounds; ends > 0 && round-- > 0;) {
-      const double temperature = heat * bytes / ends * round / kRounds;
+    for (int round = kCoolingRounds; ends > 0 && round-- > 0;) {
+      const double temperature = heat * bytes / ends * round / kCoolingRounds;
       looks_ = 0;
-      for (double tries = 0;
-           looks_ < effort / kRounds && tries < kMaxTriesForARank / kRounds * graph_.size();
+      for (double tries = 0; looks_ < effort / kCoolingRounds &&
+                             tries < kMaxTriesForARank / kCoolingRounds * graph_.size();
            ++tries) {
         Try(temperature);
       }

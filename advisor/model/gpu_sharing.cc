@@ -12,7 +12,6 @@ namespace {
 
 constexpr double kMostMpsClients = 48;  // on drivers before CUDA 13
 constexpr double kMostCopies = 8;       // a GPU's usual share of a node's cores
-constexpr double kUsableMemory = 0.8;
 constexpr double kLeastThroughput = 2;
 
 // A kernel that waits for other ranks counts in full, since it would wait under MPS too.

@@ -7,6 +7,9 @@
 
 namespace sadvise::model {
 
+// Assumed: the share of a GPU's memory that advice may fill.
+inline constexpr double kUsableMemory = 0.8;
+
 // Of a job whose n processes took turns on its one GPU. Their kernels' time shrinks to
 // fill + (1 - fill) / n of it, where `fill` is the share of the GPU that a kernel keeps busy.
 // Too hopeful where the processes wait for each other.

@@ -16,20 +16,20 @@ void AddRequests(Metrics& counts, bool answered, double number) {
 
 }  // namespace
 
-Health::Health(const SiteConfig& config) {
+HealthMetrics::HealthMetrics(const SiteConfig& config) {
   for (const bool answered : {true, false}) AddRequests(counts_, answered, 0);
   if (!config.metrics.empty())
     thread_ = std::jthread([this, config](const std::stop_token& stop) { Work(stop, config); });
 }
 
-void Health::CountRequest(bool answered, std::chrono::duration<double> time) {
+void HealthMetrics::CountRequest(bool answered, std::chrono::duration<double> time) {
   if (!thread_.joinable()) return;
   const std::lock_guard lock(mutex_);
   AddRequests(counts_, answered, 1);
   counts_.Add("sadvise_service_request_seconds_total", "The time that those took", time.count());
 }
 
-void Health::Work(const std::stop_token& stop, const SiteConfig& config) {
+void HealthMetrics::Work(const std::stop_token& stop, const SiteConfig& config) {
   const auto period = std::min(kLongestPeriod, kScansBetweenWrites * config.scan_period);
   for (std::unique_lock lock(mutex_); !stop.stop_requested();) {
     Metrics metrics = counts_;

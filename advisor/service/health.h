@@ -10,9 +10,9 @@
 namespace sadvise::service {
 
 // It writes on a thread of its own, so that no disk can hold up an answer.
-class Health {
+class HealthMetrics {
  public:
-  explicit Health(const SiteConfig& config);
+  explicit HealthMetrics(const SiteConfig& config);
 
   void CountRequest(bool answered, std::chrono::duration<double> time);
 

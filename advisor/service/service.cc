@@ -46,7 +46,7 @@ Result<> Serve(const SiteConfig& config) {
   const std::jthread checker([&](const std::stop_token& stopped) {
     if (!(*index)->checked()) CheckMeanwhile(config.index, damaged, stopped);
   });
-  Health health(config);
+  HealthMetrics health(config);
   RequestHandler handler(config, **index);
   auto listener = Listen(config.socket);
   if (!listener) return Pass(listener);

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "advisor/model/finding_rules.h"
+#include "advisor/model/gpu_sharing.h"
 #include "advisor/model/stack_frames.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
@@ -11,7 +12,6 @@ namespace sadvise::model {
 namespace {
 
 constexpr double kMostFactor = 8;
-constexpr double kUsableMemory = 0.8;
 // Longer kernels grow with the batch, and the host keeps up with them anyway.
 constexpr double kShortKernelSeconds = 30e-6;
 
