@@ -27,12 +27,13 @@ def srun_ms(*options: str) -> float:
 
 def compare_sruns(history: str) -> None:
     """They take turns, so that a change in the machine's load meets both."""
-    pairs = [(srun_ms(), srun_ms("--offload=advise")) for _ in range(41)]
-    row(history, *(f"{statistics.median(times):.0f} ms" for times in zip(*pairs, strict=True)))
+    options = [[], ["--offload=advise"], ["--offload=auto"]]
+    rounds = [[srun_ms(*one) for one in options] for _ in range(41)]
+    row(history, *(f"{statistics.median(times):.0f} ms" for times in zip(*rounds, strict=True)))
 
 
 def time_sruns() -> None:
-    heading("history", "srun true, median of 41", "with --offload=advise")
+    heading("history", "srun true, median of 41", "with --offload=advise", "with --offload=auto")
     compare_sruns("short")
     record = next((MINE / "runs").iterdir()).read_text()
     key = json.loads(record)["identity"]["key"]
