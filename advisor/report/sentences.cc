@@ -55,6 +55,8 @@ std::string DescribeCpuJob(const model::GpuEstimate& on_gpu, const assess::Asses
         "would not help.",
         FormatShare(on_gpu.waiting_seconds / wall));
   }
+  if (on_gpu.small_call_seconds > std::max(on_gpu.parallel_seconds, wall / 4))
+    return "Keep it on CPUs: it makes many calls on small arrays, which take longer on a GPU.";
   if (on_gpu.parallel_seconds <= 0)
     return "Keep it on CPUs: none of its work is of a kind that a GPU speeds up.";
   if (2 * on_gpu.parallel_seconds < wall) {

@@ -1,5 +1,6 @@
 """Runs the jobs of tests/workloads/jobs on a real GPU, as written and with their fixes."""
 
+import itertools
 import json
 import os
 import re
@@ -16,7 +17,7 @@ from runs import ROOT, SADVISE
 
 JOBS = ROOT / "tests/workloads/jobs"
 FOLDER = Path("/tmp/jobs")  # recordings name it
-PATIENCE_SECONDS = 45
+PATIENCE_SECONDS = 75
 
 
 @dataclass
@@ -31,6 +32,9 @@ class Job:
     fixed: str = ""
 
     def has_fix(self) -> bool:
+        """Some jobs that belong on CPUs have a port too, to show that it does not pay."""
+        if self.verdict == "cpu":
+            return "FIXED" in (JOBS / f"{self.name}.py").read_text()
         return bool(self.findings) or self.verdict == "gpu"
 
     def line(self, fixed: bool = False) -> str:
@@ -104,10 +108,12 @@ def measure(chosen: list[Job], to: Path) -> dict[str, dict[str, float | None]]:
     shutil.rmtree(FOLDER / "inductor", ignore_errors=True)
     times: dict[str, dict[str, float | None]] = {job.name: {} for job in chosen}
 
-    def record_all(on_cpus: bool) -> None:
-        for job in chosen:
-            if on_cpus == bool(job.verdict):
-                times[job.name]["loop"] = record(job, 8 if on_cpus else 0, to)
+    on_gpu = [job for job in chosen if not job.verdict]
+    on_cpus = iter([job for job in chosen if job.verdict])  # for whichever cores are free
+
+    def record_all(first_core: int) -> None:
+        for job in itertools.chain(on_gpu if first_core == 0 else [], on_cpus):
+            times[job.name]["loop"] = record(job, first_core, to)
 
     def run_fixed(job: Job, cores: str = "0-7") -> None:
         words = ["taskset", "-c", cores, "sh", "-c", job.line(fixed=True)]
@@ -116,7 +122,7 @@ def measure(chosen: list[Job], to: Path) -> dict[str, dict[str, float | None]]:
     # Fixed jobs start side by side, and take turns for their loops.
     scripts = [job for job in chosen if job.has_fix() and not job.command]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(record_all, (False, True)))
+        list(pool.map(record_all, (0, 8)))
         list(pool.map(run_fixed, scripts, ["0-7", "8-15"] * len(scripts)))
     for job in chosen:
         if job.has_fix() and job.command:

@@ -10,6 +10,8 @@ namespace {
 
 // Assumed, of the work that is too long to hide behind the kernels: what eight threads take away.
 constexpr double kSpedUpShare = 0.85;
+// And of a program's loops that have threads already: what twice as many take away.
+constexpr double kDoubledShare = 0.4;
 constexpr double kOneCore = 1.3;
 
 constexpr Wordings kHostRemedy{
@@ -28,8 +30,21 @@ constexpr const char* kThreadsRemedy =
 constexpr const char* kWaitingRemedy =
     "Take that wait out of the loop, or leave it to another thread while the GPU goes on.";
 
-const char* Remedy(const HostCause& cause, Framework framework) {
+// The cores on which a compiled program does that work, or 0 if it is under two.
+long ThreadsOf(const HostCause& cause) {
+  if (cause.in_python || cause.activity != HostActivity::kOwnWork || cause.time.ns == 0) return 0;
+  const long cores = std::lround(Seconds(cause.time.own_cpu_ns) / Seconds(cause.time.ns));
+  return cores >= 2 ? cores : 0;
+}
+
+std::string Remedy(const HostCause& cause, Framework framework) {
   if (cause.activity == HostActivity::kWaiting) return kWaitingRemedy;
+  if (const long threads = ThreadsOf(cause); threads > 0) {
+    return Format(
+        "It runs on {} cores. Ask for --cpus-per-task={} and as many threads, or have the program "
+        "do that work on the GPU, or less often.",
+        threads, 2 * threads);
+  }
   const bool one_core =
       cause.time.cpu_ns > 0 && Seconds(cause.time.cpu_ns) < kOneCore * Seconds(cause.time.ns);
   return one_core && !cause.in_python ? kThreadsRemedy : kHostRemedy.For(framework);
@@ -58,7 +73,8 @@ std::optional<Finding> FindHostWork(const FindingContext& context, RemainingTime
   // not.
   if (!exact && !context.trace.pauses.empty()) seconds = std::min(seconds, remaining.host.between);
   const double hidden = std::min(seconds, remaining.kernel);
-  const double saving = remaining.TakeFromHost(std::lerp(hidden, seconds, kSpedUpShare));
+  const double saving = remaining.TakeFromHost(
+      ThreadsOf(*largest) > 0 ? kDoubledShare * seconds : std::lerp(hidden, seconds, kSpedUpShare));
   TakeUpTo(remaining.host.between, seconds - saving);  // or starved_gpu would name it again
   return Finding{.saving_seconds = saving,
                  .evidence = Format("The GPU idles while the host {}", Verb(*largest)),

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "advisor/model/finding_rules.h"
+#include "advisor/model/stack_frames.h"
 #include "common/base/quantities.h"
 #include "common/base/result.h"
 
@@ -13,19 +14,48 @@ constexpr double kLeastSpeedup = 2;
 // In the order of ParallelWork.
 constexpr std::array kWorkNames{
     "tensor operations",          "linear algebra", "FFTs", "linear algebra",
-    "operations on whole arrays", "OpenMP loops"};
+    "operations on whole arrays", "parallel loops"};
+
+// Libraries that have their own way to a GPU.
+struct Way {
+  FrameMark library;
+  const char* remedy;
+};
+constexpr auto kWays = std::to_array<Way>(
+    {{{"onnxruntime", ""},
+      "Install onnxruntime-gpu, ask for its CUDAExecutionProvider, and submit with --gpus=1."},
+     {{"/libOpenMM", ""}, "Choose OpenMM's CUDA platform, and submit with --gpus=1."},
+     {{"sklearn/", ""},
+      "Use cuML's form of that estimator (python -m cuml.accel), and submit with --gpus=1."},
+     {{"pandas/", ""},
+      "Use cuDF for those tables (python -m cudf.pandas), and submit with --gpus=1."},
+     {{"skimage/", ""},
+      "Use cuCIM (cucim.skimage) on CuPy's arrays there, and submit with --gpus=1."}});
 
 const char* Remedy(const GpuEstimate& estimate, const HostProfile& profile) {
+  const auto has = [&](const FrameMark& mark) {
+    return std::ranges::any_of(estimate.main_stack,
+                               [&](const StackFrame& frame) { return mark.Matches(frame); });
+  };
+  for (const Way& way : kWays) {
+    if (has(way.library)) return way.remedy;
+  }
+  const bool compiled_loop =
+      estimate.main_work == ParallelWork::kLoops && has({"[generated code]", ""});
+  if (compiled_loop && estimate.framework != Framework::kJax) {
+    return "Make that loop a kernel (cuda.jit in Numba), keep its arrays on the GPU, and submit "
+           "with --gpus=1.";
+  }
   if (estimate.main_work == ParallelWork::kTensors && estimate.framework == Framework::kPytorch)
     return R"(Move the model and its data with .to("cuda"), and submit with --gpus=1.)";
-  if (estimate.main_work == ParallelWork::kTensors && estimate.framework == Framework::kJax)
+  if ((estimate.main_work == ParallelWork::kTensors || compiled_loop) &&
+      estimate.framework == Framework::kJax)
     return R"(Install "jax[cuda]", and submit with --gpus=1: JAX then uses the GPU by itself.)";
   if (std::ranges::any_of(profile.frames,
                           [](const StackFrame& frame) { return frame.module.empty(); }) &&
       estimate.main_work != ParallelWork::kLoops) {
     return "Use CuPy (cupy, cupyx.scipy) in place of NumPy and SciPy there, keep the arrays on the "
-           "GPU, "
-           "and submit with --gpus=1.";
+           "GPU, and submit with --gpus=1.";
   }
   return estimate.main_work == ParallelWork::kLoops
              ? "Use the application's GPU build if it has one, or offload those loops with omp "

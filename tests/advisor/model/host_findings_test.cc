@@ -178,6 +178,15 @@ TEST_F(HostFindings, ANativeProgramOnOneCoreIsToldOfThreads) {
   EXPECT_THAT(First().remedy, HasSubstr("OMP_NUM_THREADS"));
 }
 
+TEST_F(HostFindings, LoopsThatHaveThreadsAlreadyGainLessFromMore) {
+  Kernels(40, "k_lj");
+  Sampled({{.function = "search._omp_fn.0", .module = "/opt/md", .offset = 9}}, 60,
+          {.time = {.cpu_ns = 480 * kSecondNs, .own_cpu_ns = 480 * kSecondNs}});
+  EXPECT_THAT(Kinds(), ElementsAre("host_work"));
+  EXPECT_NEAR(First().saving_seconds, 24, 0.1);
+  EXPECT_THAT(First().remedy, HasSubstr("--cpus-per-task=16"));
+}
+
 TEST_F(HostFindings, ThreadsThatQueueNeedCores) {
   Kernels(40);
   Sampled({Own(88), Library("torch/utils/data/dataloader.py", "_get_data")}, 60,

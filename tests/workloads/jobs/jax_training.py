@@ -1,4 +1,4 @@
-"""JAX and Optax train a wide network in one jitted step. There is nothing to fix."""
+"""JAX and Optax train a wide network in one jitted step. The fix keeps the compiled step."""
 
 import jax
 import jax.numpy as jnp
@@ -24,5 +24,5 @@ def step(weights, state, x):
 state, batch = optimiser.init(weights), jnp.ones((16384, 4096), jnp.bfloat16)
 with timed():
     for _ in range(STEPS):
-        weights, state = step(weights, state, batch)
+        weights, state = step(weights, state, batch)  # blamed
     print(weights[0][0, 0])
