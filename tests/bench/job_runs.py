@@ -47,7 +47,7 @@ def jobs() -> dict[str, Job]:
     return {name: Job(name, **entry) for name, entry in table.items()}
 
 
-def prepare() -> None:
+def prepare(chosen: list[Job]) -> None:
     fresh = not FOLDER.exists()
     shutil.copytree(JOBS, FOLDER, dirs_exist_ok=True)
     if not fresh:
@@ -57,7 +57,8 @@ def prepare() -> None:
     short_runs = [
         subprocess.Popen([sys.executable, script, "1", form], cwd=FOLDER, stdout=subprocess.DEVNULL)
         for script in JOBS.glob("*.py")
-        if re.search("import (cupy|openmm)", script.read_text())
+        if script.stem in [job.name for job in chosen]
+        and re.search("import (cupy|openmm)", script.read_text())
         for form in ("as written", "fixed")
     ]
     for run in short_runs:
@@ -104,7 +105,7 @@ def record(job: Job, first_core: int, to: Path) -> float | None:
 
 def measure(chosen: list[Job], to: Path) -> dict[str, dict[str, float | None]]:
     """It takes 16 cores. NVML sees a whole GPU, so only jobs without one run beside a recording."""
-    prepare()
+    prepare(chosen)
     shutil.rmtree(FOLDER / "inductor", ignore_errors=True)
     times: dict[str, dict[str, float | None]] = {job.name: {} for job in chosen}
 

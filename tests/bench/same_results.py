@@ -42,8 +42,8 @@ def compare(job: Job) -> None:
 
 
 def main() -> None:
-    prepare()
     chosen = [jobs()[name] for name in sys.argv[1:] or jobs()]
+    prepare(chosen)
     heading("job", "same output", "remedied")
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(compare, [job for job in chosen if not job.verdict]))
