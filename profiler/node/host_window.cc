@@ -9,6 +9,7 @@ namespace {
 
 // py-spy counts its samples, not the time, and so ends late on a busy node.
 constexpr double kOverrunSeconds = 10;
+constexpr double kBusyPoolCores = 1.5;
 
 // py-spy lists only the samples that differ from the one before. One that came just after ours says
 // more about ours than the one before it.
@@ -50,9 +51,11 @@ void HostWindow::Sample(double seconds, const Load& load, pid_t busiest_helper) 
   const pid_t pid = native_.pid();
   ThreadState state = StateOfThread(pid, pid, plan_.may_look);
   if (state == ThreadState::kRunning) requested_ = &main_;
-  // Some libraries compute on threads of their own while the caller sleeps.
+  // Some libraries compute on threads of their own while the caller sleeps. One of a pool may be
+  // between two tasks, and then gives its stack when it next runs.
   if (state == ThreadState::kAsleep && busiest_helper != 0 &&
-      StateOfThread(pid, busiest_helper, false) == ThreadState::kRunning) {
+      (load.own_cores > kBusyPoolCores ||
+       StateOfThread(pid, busiest_helper, false) == ThreadState::kRunning)) {
     if (std::exchange(helper_thread_, busiest_helper) != busiest_helper)
       helper_.emplace(busiest_helper);
     state = ThreadState::kRunning;

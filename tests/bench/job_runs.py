@@ -18,6 +18,7 @@ from runs import ROOT, SADVISE
 JOBS = ROOT / "tests/workloads/jobs"
 FOLDER = Path("/tmp/jobs")  # recordings name it
 PATIENCE_SECONDS = 75
+SIDE_BY_SIDE = 4
 
 
 @dataclass
@@ -47,7 +48,7 @@ def jobs() -> dict[str, Job]:
     return {name: Job(name, **entry) for name, entry in table.items()}
 
 
-def prepare(chosen: list[Job]) -> None:
+def prepare(names: list[str]) -> None:
     fresh = not FOLDER.exists()
     shutil.copytree(JOBS, FOLDER, dirs_exist_ok=True)
     if not fresh:
@@ -57,8 +58,7 @@ def prepare(chosen: list[Job]) -> None:
     short_runs = [
         subprocess.Popen([sys.executable, script, "1", form], cwd=FOLDER, stdout=subprocess.DEVNULL)
         for script in JOBS.glob("*.py")
-        if script.stem in [job.name for job in chosen]
-        and re.search("import (cupy|openmm)", script.read_text())
+        if script.stem in names and re.search("import (cupy|openmm)", script.read_text())
         for form in ("as written", "fixed")
     ]
     for run in short_runs:
@@ -69,11 +69,11 @@ def loop_seconds(output: str) -> list[float]:
     return [float(one) for one in re.findall(r"(?m)^(?:loop|Loop time of) ([\d.]+)", output)]
 
 
-def run_timed(words: list[str], variables: dict[str, str]) -> float | None:
+def run_timed(words: list[str], variables: dict[str, str], turns: int = 1) -> float | None:
     """The seconds of its main loop, or else of all of it."""
     start = time.monotonic()
     ran = subprocess.run(
-        ["timeout", str(PATIENCE_SECONDS), *words],
+        ["timeout", str(turns * PATIENCE_SECONDS), *words],
         cwd=FOLDER,
         env=os.environ | variables,
         capture_output=True,
@@ -105,7 +105,7 @@ def record(job: Job, first_core: int, to: Path) -> float | None:
 
 def measure(chosen: list[Job], to: Path) -> dict[str, dict[str, float | None]]:
     """It takes 16 cores. NVML sees a whole GPU, so only jobs without one run beside a recording."""
-    prepare(chosen)
+    prepare([job.name for job in chosen])
     shutil.rmtree(FOLDER / "inductor", ignore_errors=True)
     times: dict[str, dict[str, float | None]] = {job.name: {} for job in chosen}
 
@@ -118,11 +118,12 @@ def measure(chosen: list[Job], to: Path) -> dict[str, dict[str, float | None]]:
 
     def run_fixed(job: Job, cores: str = "0-7") -> None:
         words = ["taskset", "-c", cores, "sh", "-c", job.line(fixed=True)]
-        times[job.name]["fixed_loop"] = run_timed(words, {"JOB_TURNS": str(FOLDER / "job.py")})
+        variables = {"JOB_TURNS": str(FOLDER / "job.py")}
+        times[job.name]["fixed_loop"] = run_timed(words, variables, SIDE_BY_SIDE)
 
     # Fixed jobs start side by side, and take turns for their loops.
     scripts = [job for job in chosen if job.has_fix() and not job.command]
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
         list(pool.map(record_all, (0, 8)))
         list(pool.map(run_fixed, scripts, ["0-7", "8-15"] * len(scripts)))
     for job in chosen:

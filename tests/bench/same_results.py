@@ -43,7 +43,7 @@ def compare(job: Job) -> None:
 
 def main() -> None:
     chosen = [jobs()[name] for name in sys.argv[1:] or jobs()]
-    prepare(chosen)
+    prepare([job.name for job in chosen])
     heading("job", "same output", "remedied")
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(compare, [job for job in chosen if not job.verdict]))

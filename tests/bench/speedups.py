@@ -113,7 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="JOB", help="all by default")
     names = parser.parse_args().names or list(SCRIPTS)
-    prepare()
+    prepare(names)
     for old in FOLDER.glob("slurm-*"):
         old.unlink()
     with tempfile.TemporaryDirectory() as home:

@@ -77,6 +77,26 @@ TEST_F(HostSampler, NamesTheLineOfANativeProgram) {
   EXPECT_EQ(cause->at("place"), "spin.c:4 in main()");
 }
 
+// Each thread works a tenth of the time, and together they keep nearly two cores busy.
+TEST_F(HostSampler, AProcessWhosePoolIsBusyDoesNotPassForAsleep) {
+  scratch_.Write("pool.c", R"(#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+long Ns(void) { struct timespec t; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); return t.tv_nsec; }
+void* Work(void* none) {
+  for (;; usleep(9000)) for (long end = Ns() + 1000000; Ns() < end;) for (volatile int i = 9999; --i;);
+}
+int main(void) { pthread_t t; for (int i = 0; i < 18; ++i) pthread_create(&t, 0, Work, 0); sleep(3); }
+)");
+  ASSERT_EQ(scratch_.Shell("cc -pthread pool.c -o pool").exit_code, 0);
+  const HostProfile host = Profile(Quoted(scratch_.path() / "pool")).summary.host_profile.value();
+  ASSERT_GT(host.samples, 0);
+  for (const StackGroup& stack : host.stacks) {
+    if (stack.state != ThreadState::kAsleep) continue;
+    EXPECT_LT(stack.time.own_cpu_ns, stack.time.ns * 8 / 5);
+  }
+}
+
 // The first window is on `sleep`. Python ends before one of the usual length would.
 TEST_F(HostSampler, AProgramDoesNotPassForTheOneBeforeIt) {
   const Path program = scratch_.Write("late.py", "import time\ntime.sleep(3.5)\n");

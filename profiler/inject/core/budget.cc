@@ -8,18 +8,16 @@
 namespace sadvise::inject::core {
 namespace {
 
-// The allowance at t seconds is 0.15 s + 0.2 % of t, which is under 0.5 % of a minute. The limit on
-// calls below keeps it under 0.1 % of an hour.
+// The allowance is 0.15 s, 0.2 % of the first 100 s and 0.05 % of the rest. That is under 0.5 % of
+// a minute and 0.1 % of an hour.
 constexpr double kStartingNs = 0.15e9;
 constexpr double kShare = 0.002;
+constexpr double kLaterShare = 0.0005;
+constexpr double kLongRunNs = 100e9;
 // The highest cost seen for each, in PyTorch on an H200.
 constexpr std::uint64_t kNsPerCall = 3000;
 constexpr std::uint64_t kNsPerGraphKernel = 600;
 constexpr std::uint64_t kNsPerMigration = 6000;
-
-// CUPTI 13.0 keeps 32 bytes for every launch that it has traced. So the allowance for calls grows
-// ever more slowly from about this time on, and a week's calls come to under 40 MB.
-constexpr double kLongRunNs = 100e9;
 
 constexpr double kWindowCostNs = 0.03e9;  // attaching, detaching and a little between
 constexpr double kCreditNs = 0.1e9;       // later windows wait until it is paid back
@@ -38,6 +36,11 @@ double Between(std::uint64_t from_ns, std::uint64_t to_ns) {
   return to_ns > from_ns ? static_cast<double>(to_ns - from_ns) : 0;
 }
 
+double AllowanceNs(double run_ns) {
+  return kStartingNs + kShare * std::min(run_ns, kLongRunNs) +
+         kLaterShare * std::max(run_ns - kLongRunNs, 0.0);
+}
+
 }  // namespace
 
 void Budget::SpendSince(std::uint64_t start_ns) {
@@ -54,10 +57,11 @@ void Budget::SpendOnRecords(std::uint64_t graph_kernels, std::uint64_t migration
 }
 
 double Budget::BalanceNs(std::uint64_t now_ns) const {
-  return kStartingNs + kShare * Between(start_ns_, now_ns) -
-         static_cast<double>(timed_ns_ + modelled_ns_);
+  return AllowanceNs(Between(start_ns_, now_ns)) - static_cast<double>(timed_ns_ + modelled_ns_);
 }
 
+// CUPTI 13.0 keeps 32 bytes for every launch that it has traced. So the allowance for calls grows
+// ever more slowly, and a week's calls come to under 40 MB.
 double Budget::BalanceForCallsNs(std::uint64_t now_ns) const {
   return kStartingNs + kShare * kLongRunNs * std::log1p(Between(start_ns_, now_ns) / kLongRunNs) -
          static_cast<double>(calls_ * kNsPerCall);
@@ -73,10 +77,10 @@ bool Budget::ShouldClose(std::uint64_t now_ns) const {
   if (stress_) return true;
   const double window_ns = Between(window_start_ns_, now_ns);
   const double spent_ns = Between(modelled_before_window_ns_, modelled_ns_);
+  const double share = Between(start_ns_, now_ns) < kLongRunNs ? kShare : kLaterShare;
   return window_ns >= kShortestWindowNs &&
          (spent_ns >= kLeastSpentInWindowNs || window_ns >= kLongEnoughWindowNs) &&
-         ((BalanceNs(now_ns) < 0 && spent_ns > kShare * window_ns) ||
-          BalanceForCallsNs(now_ns) < 0);
+         ((BalanceNs(now_ns) < 0 && spent_ns > share * window_ns) || BalanceForCallsNs(now_ns) < 0);
 }
 
 std::uint64_t Budget::NextOpening(std::uint64_t now_ns) const {
@@ -105,7 +109,7 @@ bool Budget::AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const {
 }
 
 bool Budget::Overrun(std::uint64_t now_ns) const {
-  const double allowance_ns = kStartingNs + kShare * Between(start_ns_, now_ns);
+  const double allowance_ns = AllowanceNs(Between(start_ns_, now_ns));
   return mode_ == TraceMode::kSampled && !stress_ &&
          -BalanceNs(now_ns) > allowance_ns + kHashOverdraftNs;
 }

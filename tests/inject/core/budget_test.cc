@@ -30,6 +30,28 @@ TEST(Budget, AWeekOfRareCallsIsNotTracedInFullSinceCuptiKeepsMemoryForEach) {
   EXPECT_TRUE(Closes(TraceMode::kSampled, 650'000, kWeek));
 }
 
+// Graphs cost by their kernels, which the limit on calls does not see.
+TEST(Budget, AnHourOfGraphsIsAllowedUnderAThousandthOfItsTime) {
+  constexpr std::uint64_t kTick = kSecond / 10;
+  for (const std::uint64_t kernels_in_a_tick : {250, 5'000, 200'000}) {
+    inject::core::Budget budget(TraceMode::kSampled, kStart, false);
+    budget.StartWindow(kStart);
+    bool tracing = true;
+    std::uint64_t traced_kernels = 0;
+    for (std::uint64_t now = kStart; now < kStart + 3600 * kSecond; now += kTick) {
+      if (tracing) {
+        budget.SpendOnRecords(kernels_in_a_tick, 0);
+        traced_kernels += kernels_in_a_tick;
+        tracing = !budget.ShouldClose(now + kTick);
+      } else if (budget.AffordsWindow(now)) {
+        budget.StartWindow(now + kTick);
+        tracing = true;
+      }
+    }
+    EXPECT_NEAR(0.6e-6 * static_cast<double>(traced_kernels), 2.1, 0.15) << kernels_in_a_tick;
+  }
+}
+
 TEST(Budget, RanksOpenTheirWindowsTogetherWheneverTheyStarted) {
   const inject::core::Budget early(TraceMode::kSampled, kStart, false);
   const inject::core::Budget late(TraceMode::kSampled, kStart + 3 * kSecond, false);
@@ -41,7 +63,7 @@ TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
   inject::core::Budget budget(TraceMode::kSampled, kStart, false);
   budget.SpendOnRecords(1'000'000, 0);
   EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
-  EXPECT_TRUE(budget.AffordsWindow(kStart + 250 * kSecond));
+  EXPECT_TRUE(budget.AffordsWindow(kStart + 700 * kSecond));
 }
 
 TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {
