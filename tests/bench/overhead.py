@@ -3,6 +3,7 @@
 import argparse
 import bisect
 import itertools
+import json
 import shutil
 import statistics
 import sys
@@ -36,6 +37,11 @@ def run_loop(name: str, mode: str, steps: float) -> Run:
 def elapsed(one: Run) -> float:
     """From the first use of CUDA: the time that an import of PyTorch takes is only noise."""
     return one.ended - one.times[0]
+
+
+def after_the_command(one: Run) -> float:
+    """What sadvise takes then. Only a short run waits for py-spy."""
+    return float(one.ended - json.loads(one.summary)["end_unix_ns"] / 1e9)
 
 
 def step_seconds(one: Run) -> float:
@@ -97,10 +103,14 @@ def measure(name: str, options: argparse.Namespace) -> None:
     fixed = lengthening("sampled")
     step = statistics.fmean(map(step_seconds, runs["none"]))
     long = run_loop(name, "sampled", options.long / step)
-    share = (fixed + cost_of_later_windows(long)) * (100 / elapsed(long))
+    start = mean(
+        [elapsed(one) - after_the_command(one) - elapsed(bare) for one, bare in paired("sampled")]
+    )
+    end = Figure(after_the_command(long), 0)
+    share = (start + cost_of_later_windows(long) + end) * (100 / elapsed(long))
     row(
         name,
-        f"{step * 1000:.2f} ms",
+        f"{step * 1000:.2f} ms, {events_in_a_step(long):.0f} events",
         f"{fixed:.2f} s",
         f"{share:.2f} % of {elapsed(long):.0f} s",
         f"{long.process['windows']}, {long.report['coverage'] * 100:.1f} %",

@@ -8,27 +8,34 @@
 namespace sadvise::inject::core {
 namespace {
 
-// The allowance is 0.15 s, 0.2 % of the first 100 s and 0.05 % of the rest. That is under 0.5 % of
-// a minute and 0.1 % of an hour.
-constexpr double kStartingNs = 0.15e9;
-constexpr double kShare = 0.002;
+// The allowance is 0.1 s, 0.1 % of the first 100 s and 0.05 % of the rest. Another 0.1 s cannot be
+// timed here: a context is slower to make under CUPTI, and the step's end waits for the sampler.
+// Together that is under 0.5 % of a minute and 0.1 % of an hour.
+constexpr double kStartingNs = 0.1e9;
+constexpr double kShare = 0.001;
 constexpr double kLaterShare = 0.0005;
 constexpr double kLongRunNs = 100e9;
-// The highest cost seen for each, in PyTorch on an H200.
-constexpr std::uint64_t kNsPerCall = 3000;
+// As seen on an H200. An empty launch costs 3 µs, and a call of PyTorch's 5 to 10, because CUPTI
+// also slows the queries around it.
+constexpr std::uint64_t kNsPerCall = 6000;
 constexpr std::uint64_t kNsPerGraphKernel = 600;
 constexpr std::uint64_t kNsPerMigration = 6000;
 
+// CUPTI 13.0 keeps 32 bytes for every launch that it has traced. So the allowance for calls grows
+// ever more slowly, and a week's calls come to under 40 MB.
+constexpr double kStartingCalls = 50'000;
+constexpr double kCallsForLogarithm = 66'700;
+
 constexpr double kWindowCostNs = 0.03e9;  // attaching, detaching and a little between
-constexpr double kCreditNs = 0.1e9;       // later windows wait until it is paid back
+constexpr double kCreditNs = 0.15e9;      // later windows wait until it is paid back
 constexpr std::uint64_t kShortestWindowNs = 80'000'000;
 // A window of few calls costs little beside attaching, and should hold several of the job's steps.
-constexpr double kLeastSpentInWindowNs = 0.01e9;
+constexpr double kLeastSpentInWindowNs = 0.02e9;
 constexpr double kLongEnoughWindowNs = 1e9;
 constexpr std::uint64_t kPeriodNs = 8'000'000'000;
 
 // Jobs with large buffers make few calls, and leave their allowance unspent: hashing may overdraw.
-constexpr double kHashOverdraftNs = 0.2e9;
+constexpr double kHashOverdraftNs = 0.25e9;
 constexpr double kHashOverdraftInFullNs = 5e9;
 constexpr double kHashBytesPerNs = 4;
 
@@ -60,11 +67,10 @@ double Budget::BalanceNs(std::uint64_t now_ns) const {
   return AllowanceNs(Between(start_ns_, now_ns)) - static_cast<double>(timed_ns_ + modelled_ns_);
 }
 
-// CUPTI 13.0 keeps 32 bytes for every launch that it has traced. So the allowance for calls grows
-// ever more slowly, and a week's calls come to under 40 MB.
 double Budget::BalanceForCallsNs(std::uint64_t now_ns) const {
-  return kStartingNs + kShare * kLongRunNs * std::log1p(Between(start_ns_, now_ns) / kLongRunNs) -
-         static_cast<double>(calls_ * kNsPerCall);
+  const double allowed =
+      kStartingCalls + kCallsForLogarithm * std::log1p(Between(start_ns_, now_ns) / kLongRunNs);
+  return (allowed - static_cast<double>(calls_)) * kNsPerCall;
 }
 
 void Budget::StartWindow(std::uint64_t now_ns) {
@@ -111,7 +117,7 @@ bool Budget::AffordsHash(std::uint64_t bytes, std::uint64_t now_ns) const {
 bool Budget::Overrun(std::uint64_t now_ns) const {
   const double allowance_ns = AllowanceNs(Between(start_ns_, now_ns));
   return mode_ == TraceMode::kSampled && !stress_ &&
-         -BalanceNs(now_ns) > allowance_ns + kHashOverdraftNs;
+         -BalanceNs(now_ns) > allowance_ns + kCreditNs + kHashOverdraftNs;
 }
 
 }  // namespace sadvise::inject::core

@@ -19,7 +19,7 @@ bool Closes(TraceMode mode, int calls, std::uint64_t seconds) {
 }
 
 TEST(Budget, ClosesOnlyOnCallsThatAreNotRare) {
-  EXPECT_FALSE(Closes(TraceMode::kSampled, 80'000, 100));
+  EXPECT_FALSE(Closes(TraceMode::kSampled, 30'000, 100));
   EXPECT_TRUE(Closes(TraceMode::kSampled, 1'000'000, 100));
   EXPECT_FALSE(Closes(TraceMode::kFull, 1'000'000, 100));
 }
@@ -48,7 +48,7 @@ TEST(Budget, AnHourOfGraphsIsAllowedUnderAThousandthOfItsTime) {
         tracing = true;
       }
     }
-    EXPECT_NEAR(0.6e-6 * static_cast<double>(traced_kernels), 2.1, 0.15) << kernels_in_a_tick;
+    EXPECT_NEAR(0.6e-6 * static_cast<double>(traced_kernels), 1.95, 0.15) << kernels_in_a_tick;
   }
 }
 
@@ -63,7 +63,7 @@ TEST(Budget, ADebtIsPaidOffBeforeTheNextWindow) {
   inject::core::Budget budget(TraceMode::kSampled, kStart, false);
   budget.SpendOnRecords(1'000'000, 0);
   EXPECT_FALSE(budget.AffordsWindow(kStart + 60 * kSecond));
-  EXPECT_TRUE(budget.AffordsWindow(kStart + 700 * kSecond));
+  EXPECT_TRUE(budget.AffordsWindow(kStart + 1000 * kSecond));
 }
 
 TEST(Budget, ANewPhaseGetsAWindowOnCreditUnlessTheDebtIsLarge) {

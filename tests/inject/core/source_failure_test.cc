@@ -42,7 +42,7 @@ TEST_F(SourceFailure, OneThatCannotAttachAgainKeepsTheEarlierWindow) {
   job_.RunUntilWindowCloses();
   const std::uint64_t traced_ns = job_.windows.Summarise().observed.span_ns;
   source_.attach_fails = true;
-  job_.Run(30s);
+  job_.Run(90s);
   const ProcessSummary summary = ExpectNoMoreTracing();
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach", "attach"));
   EXPECT_THAT(summary.notes, ElementsAre("cannot attach"));
@@ -67,7 +67,7 @@ TEST_F(SourceFailure, AHoldThatTimedOutOpensNoWindowEvenIfTheGpuWasIdle) {
   job_.Start();
   job_.RunUntilWindowCloses();
   source_.timed_out = true;
-  job_.Run(30s);
+  job_.Run(90s);
   EXPECT_FALSE(job_.windows.change_is_due());
   ExpectNoMoreTracing();
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach"));

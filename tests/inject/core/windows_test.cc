@@ -25,10 +25,10 @@ class Windows : public testing::Test {
 };
 
 TEST_F(Windows, RareCallsAreTracedInOneWindow) {
-  job_.Run(60s, 1);
+  job_.Run(15s, 1);
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable"));
   EXPECT_EQ(source_.holds, 0);
-  EXPECT_EQ(job_.traced_launches, 60'000);
+  EXPECT_EQ(job_.traced_launches, 15'000);
 }
 
 TEST(FullTracing, NeverClosesItsWindow) {
@@ -39,23 +39,22 @@ TEST(FullTracing, NeverClosesItsWindow) {
   EXPECT_THAT(job.windows.Summarise().notes, IsEmpty());
 }
 
-// 0.15 s + 0.2 % of t is spent at 1.5 % of t after 11.5 s, and a little sooner by the limit on
-// calls. A short window follows the first.
+// 0.1 s + 0.1 % of t is spent at 3 % of t after 3.4 s. A short window follows the first.
 TEST_F(Windows, TheFirstClosesOnceTheBudgetIsSpent) {
-  job_.Run(11s);
+  job_.Run(3s);
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable"));
   job_.Run(2s);
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach"));
 }
 
 TEST_F(Windows, LaterOnesComeAsTheBudgetAllows) {
-  job_.Run(120s);
+  job_.Run(600s);
   const ProcessSummary summary = job_.windows.Summarise();
   EXPECT_GE(summary.windows, 5);
-  EXPECT_LE(summary.windows, 120 / 8);
-  const double spent_seconds = static_cast<double>(job_.traced_launches) * 3e-6;
-  EXPECT_LT(spent_seconds, 0.15 + 0.002 * 120);
-  EXPECT_GT(spent_seconds, 0.25);
+  EXPECT_LE(summary.windows, 600 / 8);
+  const double spent_seconds = static_cast<double>(job_.traced_launches) * 6e-6;
+  EXPECT_LT(spent_seconds, 0.1 + 0.001 * 100 + 0.0005 * 500 + 0.02);
+  EXPECT_GT(spent_seconds, 0.3);
   EXPECT_THAT(summary.notes, IsEmpty());
 }
 
@@ -80,7 +79,7 @@ TEST_F(Windows, NoneOpensWhileTheGpuIsBusyOrAGraphIsCaptured) {
     job_.RunUntilWindowCloses();
     const int holds = source_.holds;
     source_.gpu = unsafe;
-    job_.Run(30s);
+    job_.Run(90s);
     EXPECT_GT(source_.holds, holds);
     EXPECT_FALSE(source_.attached);
     source_.gpu = HoldResult::kIdle;
@@ -91,7 +90,7 @@ TEST_F(Windows, NoneOpensWhileTheGpuIsBusyOrAGraphIsCaptured) {
 
 TEST_F(Windows, AGpuThatIsNeverIdleIsTracedByEnablingAndDisabling) {
   source_.gpu = HoldResult::kBusy;
-  job_.Run(40s);  // the budget is overrun after 45 s
+  job_.Run(20s);  // the budget is overrun after 21 s
   EXPECT_TRUE(source_.enabled);
   job_.RunUntilWindowCloses();
   const int holds = source_.holds;
@@ -120,7 +119,7 @@ TEST_F(Windows, AnUnhookedCallKeepsTheSourceAttached) {
 
 TEST_F(Windows, NoneOpensAfterAnUnhookedCallThatCameAsTheSourceDetached) {
   source_.while_detaching = [&] { job_.windows.OnUnhookedCall(); };
-  job_.Run(120s);
+  job_.Run(600s);
   EXPECT_THAT(source_.steps, ElementsAre("attach", "enable", "detach"));
 }
 
