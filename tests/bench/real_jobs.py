@@ -99,7 +99,7 @@ def print_tables(groups: dict[str, list[Outcome]]) -> None:
                 f"`{one.job.name}`",
                 f"{one.report['wall_seconds']:.1f} s",
                 one.job.verdict or " or ".join(one.job.findings or ["none"]),
-                f"{one.saved:.1f} s" if one.job.has_fix() else "",
+                f"{one.saved:.1f} s" if one.saved else "",
                 first["kind"],
                 f"{first['saving_seconds']:.1f} s" if first["saving_seconds"] else "",
                 first["place"] or "",
