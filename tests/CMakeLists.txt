@@ -36,7 +36,7 @@ sadvise_test(remedies LABEL unit SOURCES remedies/*.cc USES plugin_mps plugin_re
   NEEDS sadvise sadvise-mps sadvise-node)
 sadvise_test(golden LABEL unit SOURCES golden/*.cc NEEDS sadvise)
 sadvise_test(layout LABEL unit SOURCES layout/*.cc NEEDS product sadvise_lua sadvise_nccl)
-sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_nvml
+sadvise_test(profiler LABEL unit SOURCES profiler/*.cc USES profiler_node
   NEEDS array_add product sadvise_nccl stand_in_node stand_in_nvml)
 
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)

@@ -19,9 +19,9 @@ constexpr double kLibraryStartSeconds = 0.5;  // assumed: loading cuBLAS and its
 constexpr double kSpread = 4;
 constexpr double kCopiesAtWorst = 10;
 
-// A call takes CuPy over ten times as long as NumPy. So a line gains nothing where calls are this
-// share of its library's time.
-constexpr double kMostCallingShare = 0.08;
+// NumPy prepares a call in about 0.25 µs, and CuPy is assumed to take 8. So a line gains nothing
+// where calls are this share of its library's time.
+constexpr double kMostCallingShare = 0.03;
 // A line with few samples is judged by the whole job, which counts as this many of its own.
 constexpr double kSamplesOfTheJob = 10;
 
@@ -57,9 +57,10 @@ double PortLines(const std::map<std::string, LineTime>& lines, double seconds_of
   double on_gpu = 0;
   double most = 0;
   for (const auto& [place, line] : lines) {
-    if (line.longest == nullptr) continue;
-    if (line.calling_seconds + prior * calling / in_libraries >
-        kMostCallingShare * (line.calling_seconds + line.work_seconds + prior)) {
+    if (line.calling_seconds + line.work_seconds <= 0) continue;
+    if (line.longest == nullptr ||
+        line.calling_seconds + prior * calling / in_libraries >
+            kMostCallingShare * (line.calling_seconds + line.work_seconds + prior)) {
       estimate.small_call_seconds += line.calling_seconds + line.work_seconds;
       continue;
     }
@@ -118,7 +119,7 @@ std::optional<GpuEstimate> EstimateGpu(const Run& run, const GpuProfile& gpu,
     if (!work && !has_native && (run.resources.cores < 2 || cores > kThreadedCores))
       unseen += seconds;
     LineTime& line = lines[meaning.blamed != nullptr ? DescribeFrame(*meaning.blamed) : ""];
-    if (!work && work_reader.IsCostOfCalling(stack)) line.calling_seconds += seconds;
+    if (!work) line.calling_seconds += seconds * work_reader.ShareOfCalling(stack);
     if (!work) continue;
     line.work_seconds += seconds;
     line.seconds_of_kind[*work] += seconds;

@@ -24,8 +24,9 @@ struct GpuEstimate {
 
 // seconds = the rest + the sum of each kind's time x CPU rate / GPU rate + the link + starting CUDA
 //
-// The job's peak memory is taken to cross the link once each way. Too hopeful for factorisations of
-// a millisecond or so, and for data that does not fit on the GPU.
+// The job's peak memory is taken to cross the link once each way. Too hopeful for calls of some
+// tens of microseconds, for factorisations of a millisecond or so, and for data that does not fit
+// on the GPU.
 //
 // Nothing for a run that is too short, or whose threads were mostly not seen.
 std::optional<GpuEstimate> EstimateGpu(const Run& run, const GpuProfile& gpu,

@@ -172,6 +172,13 @@ StackMeaning StackReader::Read(const StackGroup& stack) const {
     if (CallsBack(meaning.activity)) break;
   }
   if (meaning.blamed == nullptr) meaning.blamed = BestName(stack);
+  // Of a stripped program, only the name is known.
+  if (meaning.blamed == nullptr && !had_gpu_) {
+    for (const std::uint32_t index : stack.frames) {
+      const StackFrame& frame = profile_.frames[index];
+      if (frame.offset != 0 && frame.function.empty()) meaning.blamed = &frame;
+    }
+  }
   const bool drives_gpu =
       had_gpu_ && (stack.time.gpu_idle_ns < stack.time.launches * kMostNsForALaunch ||
                    (innermost_of_python != nullptr && innermost_of_python->calls_gpu));

@@ -10,6 +10,9 @@
 namespace sadvise::model {
 namespace {
 
+// On small arrays, the interpreter takes two to three times as long as NumPy does to prepare calls.
+constexpr double kCallingForInterpreter = 0.4;
+
 constexpr FrameMark kNumpy{"_multiarray_umath", ""};
 constexpr FrameMark kGeneratedCode{"[generated code]", ""};
 constexpr auto kInterpreters = std::to_array<FrameMark>({{"/python", ""}, {"/libpython", ""}});
@@ -66,6 +69,9 @@ constexpr auto kArrayModules = std::to_array<FrameMark>({{"numpy/random/", ""},
                                                          {"scipy/interpolate/_ppoly", ""},
                                                          {"scipy/sparse/_sparsetools", ""},
                                                          {"scipy/spatial/_distance", ""}});
+// In these, each value follows from the one before.
+constexpr auto kRecurrences =
+    std::to_array<FrameMark>({{"scipy/signal/_sosfilt", ""}, {"scipy/signal/", "_filt"}});
 // Parts of the names of NumPy's inner loops.
 constexpr auto kNumpyLoops =
     Names("DOUBLE_", "FLOAT_", "HALF_", "LONG_", "INT_", "SHORT_", "BYTE_", "BOOL_", "simd", "svml",
@@ -80,7 +86,8 @@ constexpr auto kCallFunctions =
           "PyDataMem_", "__Pyx_", "__pyx_pw_");
 
 // The extension modules through which Python's own arrays reach BLAS and LAPACK.
-constexpr auto kBlasWrappers = std::to_array<FrameMark>({{"numpy/", ""}, {"scipy/linalg/_f", ""}});
+constexpr auto kBlasWrappers =
+    std::to_array<FrameMark>({{"numpy/", ""}, {"scipy/linalg/_f", ""}, {"_arpack", ""}});
 constexpr auto kMatrixRoutines = Names("gemm", "syrk", "herk", "trsm", "trmm");
 
 bool HasPart(const StackFrame& frame, std::span<const std::string_view> parts) {
@@ -101,14 +108,27 @@ WorkReader::WorkReader(const HostProfile& profile) : profile_(profile) {
   std::uint64_t all_ns = 0;
   std::uint64_t named_ns = 0;
   std::uint64_t nameless_ns = 0;
+  std::uint64_t in_loops_ns = 0;
+  std::uint64_t in_runtime_ns = 0;
   for (const StackGroup& stack : profile.stacks) {
     all_ns += stack.time.ns;
     if (stack.frames.empty()) continue;
     const StackFrame& last = profile.frames[stack.frames.back()];
     if (kNumpy.Matches(last)) (last.function.empty() ? nameless_ns : named_ns) += stack.time.ns;
+    if (!IsUnderOpenMp(stack)) continue;
+    const bool in_runtime = MatchesAny(kOpenMpMarks, {.module = WorkingFrame(stack).module});
+    (in_runtime ? in_runtime_ns : in_loops_ns) += stack.time.ns;
   }
   // Any build has a few places without a name.
   numpy_is_stripped_ = nameless_ns > std::max(named_ns, all_ns / 10);
+  // Threads also wait there for the slowest of them, but seldom for that long.
+  loops_are_short_ = in_runtime_ns > 2 * in_loops_ns;
+}
+
+bool WorkReader::IsUnderOpenMp(const StackGroup& stack) const {
+  return std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
+    return MatchesAny(kOpenMpMarks, profile_.frames[index]);
+  });
 }
 
 const StackFrame& WorkReader::WorkingFrame(const StackGroup& stack) const {
@@ -124,20 +144,17 @@ bool WorkReader::IsOnWholeArrays(const StackGroup& stack) const {
   const StackFrame& frame = WorkingFrame(stack);
   if (frame.module.empty() || HasPart(frame, kCallFunctions)) return false;
   if (kNumpy.Matches(frame)) return frame.function.empty() || HasPart(frame, kNumpyLoops);
-  return MatchesAny(kArrayModules, frame);
+  return MatchesAny(kArrayModules, frame) && !MatchesAny(kRecurrences, frame);
 }
 
 bool WorkReader::EndsInOverhead(const StackGroup& stack) const {
   const StackFrame& last = WorkingFrame(stack);
   const bool from_python = profile_.frames[stack.frames.front()].module.empty();
-  const bool in_parallel_loop = std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
-    return MatchesAny(kOpenMpMarks, profile_.frames[index]);
-  });
   // A library's kernels are seldom exported, and so have no name. Its other threads show that this
   // is one of them.
   const bool in_nameless_kernel =
       last.function.empty() && MatchesAny(kTensorMarks, last) && IsThreaded(stack);
-  return from_python && !in_parallel_loop && !in_nameless_kernel && !last.module.empty() &&
+  return from_python && !IsUnderOpenMp(stack) && !in_nameless_kernel && !last.module.empty() &&
          !MatchesAny(kKernelMarks, last) && !MatchesAny(kProductMarks, last) &&
          !IsOnWholeArrays(stack);
 }
@@ -157,7 +174,9 @@ std::optional<ParallelWork> WorkReader::WorkIn(const StackGroup& stack) const {
   if (stack.frames.empty()) return std::nullopt;
   const auto has = [&](std::span<const FrameMark> marks) {
     return std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
-      return MatchesAny(marks, profile_.frames[index]);
+      const StackFrame& frame = profile_.frames[index];
+      // The owner's script may lie in a folder with a library's name.
+      return MatchesAny(marks, frame) && !(frame.module.empty() && IsOwnLine(frame));
     });
   };
   const auto unless_overhead = [&](ParallelWork work) {
@@ -171,23 +190,28 @@ std::optional<ParallelWork> WorkReader::WorkIn(const StackGroup& stack) const {
   const bool compiled_for_threads =
       kGeneratedCode.Matches(WorkingFrame(stack)) && IsThreaded(stack) &&
       profile_.frames[stack.frames.front()].module.empty();  // by Numba or XLA, and not by a JVM
-  if (has(kOpenMpMarks) || has(kThreadPoolMarks) || compiled_for_threads) return kLoops;
+  if (IsUnderOpenMp(stack) && loops_are_short_) return std::nullopt;
+  if (IsUnderOpenMp(stack) || has(kThreadPoolMarks) || compiled_for_threads) return kLoops;
   return std::nullopt;
 }
 
-bool WorkReader::IsCostOfCalling(const StackGroup& stack) const {
-  if (stack.frames.empty()) return false;
+double WorkReader::ShareOfCalling(const StackGroup& stack) const {
+  if (stack.frames.empty()) return 0;
+  if (loops_are_short_ && IsUnderOpenMp(stack)) return 1;
   const StackFrame& frame = WorkingFrame(stack);
   if (!IsInterpreter(frame)) {
-    return !frame.module.empty() && (kNumpy.Matches(frame) || MatchesAny(kArrayModules, frame)) &&
-           HasPart(frame, kCallFunctions);
+    const bool in_library =
+        !frame.module.empty() && (kNumpy.Matches(frame) || MatchesAny(kArrayModules, frame));
+    return in_library && HasPart(frame, kCallFunctions) ? 1 : 0;
   }
   // Python's stack is read up to 50 ms away from the native one, so this sample may belong to
   // another line. It counts only where NumPy has no names to go by, and in factorisations, which
   // gain little if they are that short.
-  return numpy_is_stripped_ || std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
-           return MatchesAny(kFactorisationMarks, profile_.frames[index]);
-         });
+  const bool counts =
+      numpy_is_stripped_ || std::ranges::any_of(stack.frames, [&](std::uint32_t index) {
+        return MatchesAny(kFactorisationMarks, profile_.frames[index]);
+      });
+  return counts ? kCallingForInterpreter : 0;
 }
 
 }  // namespace sadvise::model

@@ -28,19 +28,21 @@ class WorkReader {
   // Nothing for serial code, and for a library that is preparing a call.
   std::optional<ParallelWork> WorkIn(const StackGroup& stack) const;
 
-  // Whether the time is the fixed cost of a call to NumPy or SciPy, such as choosing a loop for the
-  // arrays' types. The smaller the arrays are, the more samples show it.
-  bool IsCostOfCalling(const StackGroup& stack) const;
+  // How much of the time stands for the fixed cost of calls, such as choosing a loop for the
+  // arrays' types, or starting threads. The smaller the arrays are, the more samples show it.
+  double ShareOfCalling(const StackGroup& stack) const;
 
  private:
   // The innermost frame but for the C library's, which works for its caller.
   const StackFrame& WorkingFrame(const StackGroup& stack) const;
+  bool IsUnderOpenMp(const StackGroup& stack) const;
   bool EndsInOverhead(const StackGroup& stack) const;
   bool IsBlasInsideSerialCode(const StackGroup& stack) const;
   bool IsOnWholeArrays(const StackGroup& stack) const;
 
   const HostProfile& profile_;
   bool numpy_is_stripped_ = false;  // of its functions' names, as in Debian
+  bool loops_are_short_ = false;    // OpenMP spends most of its time starting and ending them
 };
 
 }  // namespace sadvise::model

@@ -56,12 +56,14 @@ std::string DescribeCpuJob(const model::GpuEstimate& on_gpu, const assess::Asses
         FormatShare(on_gpu.waiting_seconds / wall));
   }
   if (on_gpu.small_call_seconds > std::max(on_gpu.parallel_seconds, wall / 4))
-    return "Keep it on CPUs: it makes many calls on small arrays, which take longer on a GPU.";
+    return "Keep it on CPUs: it works in many small pieces, which take longer on a GPU.";
   if (on_gpu.parallel_seconds <= 0)
-    return "Keep it on CPUs: none of its work is of a kind that a GPU speeds up.";
+    return "Keep it on CPUs: it spends no time in a library or parallel loop that sadvise knows a "
+           "GPU to speed up.";
   if (2 * on_gpu.parallel_seconds < wall) {
-    return Format("Keep it on CPUs: only {} of its time is in work that a GPU could speed up.",
-                  FormatShare(on_gpu.parallel_seconds / wall));
+    return Format(
+        "Keep it on CPUs: only {} of its time is in work that sadvise knows a GPU to speed up.",
+        FormatShare(on_gpu.parallel_seconds / wall));
   }
   return Format("Keep it on CPUs: on a GPU it {}, too little gain to repay porting it.", time);
 }

@@ -61,6 +61,9 @@ void HostWindow::Sample(double seconds, const Load& load, pid_t busiest_helper) 
     state = ThreadState::kRunning;
     requested_ = &helper_.value();
   }
+  // Its threads may also be too short-lived to follow.
+  if (state == ThreadState::kAsleep && load.own_cores > kBusyPoolCores)
+    state = ThreadState::kRunning;
   samples_.push_back({seconds, load, state});
   if (requested_ != nullptr) requested_->Request();
 }

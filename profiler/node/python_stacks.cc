@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "common/base/json_document.h"
@@ -28,13 +30,19 @@ struct FrameEvent {
 };
 SADVISE_JSON(FrameEvent, args, name, ph, tid, ts)
 
+bool StartsProgram(std::string_view function) {
+  return function == "<module>" || function == "_run_module_as_main";
+}
+
+std::string_view FolderOf(std::string_view file) { return file.substr(0, file.rfind('/')); }
+
 // py-spy lists the threads newest first, and does not say which is the main one.
 std::uint64_t MainThread(const std::vector<FrameEvent>& events) {
   std::map<std::uint64_t, const FrameEvent*> outermost;
   for (const FrameEvent& event : events) outermost.try_emplace(event.tid, &event);
   const auto rank = [](const FrameEvent* frame) {
-    const bool starts_program = frame->name == "<module>" || frame->name == "_run_module_as_main";
-    return std::tuple(starts_program, !frame->args.filename.ends_with("/threading.py"), frame);
+    return std::tuple(StartsProgram(frame->name), !frame->args.filename.ends_with("/threading.py"),
+                      frame);
   };
   const FrameEvent* main = &events.front();
   for (const auto& [thread, frame] : outermost) main = rank(frame) > rank(main) ? frame : main;
@@ -69,6 +77,26 @@ std::vector<TimedStack> ParsePythonStacks(std::string_view text) {
   return stacks;
 }
 
+void MendTornStacks(std::vector<TimedStack>& stacks) {
+  std::vector<const TimedStack*> whole;
+  for (const TimedStack& stack : stacks) {
+    if (StartsProgram(stack.frames.front().function)) whole.push_back(&stack);
+  }
+  for (TimedStack& torn : stacks) {
+    if (StartsProgram(torn.frames.front().function)) continue;
+    const std::string_view folder = FolderOf(torn.frames.front().file);
+    std::ranges::sort(whole, {},
+                      [&](const TimedStack* one) { return std::abs(one->seconds - torn.seconds); });
+    for (const TimedStack* other : whole) {
+      const auto entry = std::ranges::find(
+          other->frames, folder, [](const StackFrame& frame) { return FolderOf(frame.file); });
+      if (entry == other->frames.end()) continue;
+      torn.frames.insert(torn.frames.begin(), other->frames.begin(), entry);
+      break;
+    }
+  }
+}
+
 PythonRecording::PythonRecording(const Path& py_spy, pid_t target, int samples_per_second,
                                  int seconds)
     : output_(memfd_create("py-spy", MFD_CLOEXEC)),
@@ -79,8 +107,10 @@ PythonRecording::PythonRecording(const Path& py_spy, pid_t target, int samples_p
           {}, output_.get()) {}
 
 std::vector<TimedStack> PythonRecording::Stacks() const {
-  return ParsePythonStacks(
+  std::vector<TimedStack> stacks = ParsePythonStacks(
       ReadFile(Format("/proc/self/fd/{}", output_.get()), kMostOutputBytes).value_or(""));
+  MendTornStacks(stacks);
+  return stacks;
 }
 
 }  // namespace sadvise::node

@@ -19,6 +19,10 @@ struct TimedStack {
 // Reads py-spy's format `chrometrace`.
 std::vector<TimedStack> ParsePythonStacks(std::string_view text);
 
+// py-spy reads from the innermost frame outwards, and loses the rest if the program returns
+// meanwhile. Such a stack gets the outer frames of the nearest whole one that entered its folder.
+void MendTornStacks(std::vector<TimedStack>& stacks);
+
 // py-spy writes its samples only when it ends, so each recording is a process of its own.
 class PythonRecording {
  public:

@@ -41,7 +41,8 @@ std::string Remedy(const HostCause& cause, Framework framework) {
   if (cause.activity == HostActivity::kWaiting) return kWaitingRemedy;
   if (const long threads = ThreadsOf(cause); threads > 0) {
     return Format(
-        "It runs on {} cores. Ask for --cpus-per-task={} and as many threads, or have the program "
+        "It runs on {} cores. If the node has them, ask for --cpus-per-task={} and as many "
+        "threads; or have the program "
         "do that work on the GPU, or less often.",
         threads, 2 * threads);
   }
@@ -60,21 +61,24 @@ std::optional<Finding> FindHostWork(const FindingContext& context, RemainingTime
   const bool exact = context.run.imported;
   const HostCause* largest = nullptr;
   double seconds = 0;
+  double threaded = 0;
   for (const HostCause& cause : remaining.causes) {
     // A wait with no line to show for it may well be one for the GPU.
     const bool counts = cause.activity == HostActivity::kOwnWork ||
                         (cause.activity == HostActivity::kWaiting && !cause.place.empty());
     if (!counts || !(cause.recurs || exact)) continue;
     seconds += cause.seconds;
+    if (ThreadsOf(cause) > 0) threaded += cause.seconds;
     if (largest == nullptr || cause.seconds > largest->seconds) largest = &cause;
   }
   if (largest == nullptr) return std::nullopt;
+  const double threaded_share = seconds > 0 ? threaded / seconds : 0;
   // A sample on the owner's line may be of a call that drives the GPU. The trace tells how much is
   // not.
   if (!exact && !context.trace.pauses.empty()) seconds = std::min(seconds, remaining.host.between);
   const double hidden = std::min(seconds, remaining.kernel);
   const double saving = remaining.TakeFromHost(
-      ThreadsOf(*largest) > 0 ? kDoubledShare * seconds : std::lerp(hidden, seconds, kSpedUpShare));
+      std::lerp(std::lerp(hidden, seconds, kSpedUpShare), kDoubledShare * seconds, threaded_share));
   TakeUpTo(remaining.host.between, seconds - saving);  // or starved_gpu would name it again
   return Finding{.saving_seconds = saving,
                  .evidence = Format("The GPU idles while the host {}", Verb(*largest)),

@@ -26,7 +26,8 @@ constexpr auto kWays = std::to_array<Way>(
       "Install onnxruntime-gpu, ask for its CUDAExecutionProvider, and submit with --gpus=1."},
      {{"/libOpenMM", ""}, "Choose OpenMM's CUDA platform, and submit with --gpus=1."},
      {{"sklearn/", ""},
-      "Use cuML's form of that estimator (python -m cuml.accel), and submit with --gpus=1."},
+      "If cuML has that estimator or function, use it (python -m cuml.accel) and submit with "
+      "--gpus=1."},
      {{"pandas/", ""},
       "Use cuDF for those tables (python -m cudf.pandas), and submit with --gpus=1."},
      {{"skimage/", ""},
@@ -34,8 +35,9 @@ constexpr auto kWays = std::to_array<Way>(
 
 const char* Remedy(const GpuEstimate& estimate, const HostProfile& profile) {
   const auto has = [&](const FrameMark& mark) {
-    return std::ranges::any_of(estimate.main_stack,
-                               [&](const StackFrame& frame) { return mark.Matches(frame); });
+    return std::ranges::any_of(estimate.main_stack, [&](const StackFrame& frame) {
+      return mark.Matches(frame) && !IsOwnLine(frame);
+    });
   };
   for (const Way& way : kWays) {
     if (has(way.library)) return way.remedy;
@@ -43,7 +45,8 @@ const char* Remedy(const GpuEstimate& estimate, const HostProfile& profile) {
   const bool compiled_loop =
       estimate.main_work == ParallelWork::kLoops && has({"[generated code]", ""});
   if (compiled_loop && estimate.framework != Framework::kJax) {
-    return "Make that loop a kernel (cuda.jit in Numba), keep its arrays on the GPU, and submit "
+    return "Make the parallel loop that this line calls a kernel (cuda.jit in Numba), keep its "
+           "arrays on the GPU, and submit "
            "with --gpus=1.";
   }
   if (estimate.main_work == ParallelWork::kTensors && estimate.framework == Framework::kPytorch)

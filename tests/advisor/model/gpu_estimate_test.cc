@@ -91,6 +91,28 @@ TEST_F(JobOnCpus, OfAnotherLibrarysCallsToBlasOnlyThoseOnMatricesCount) {
   EXPECT_NEAR(PortedSeconds(), 30, 0.1);
 }
 
+TEST_F(JobOnCpus, OpenMpLoopsCountUnlessMostOfTheTimeGoesOnStartingThem) {
+  const StackFrame runtime{.function = "GOMP_parallel", .module = "/lib/libgomp.so.1"};
+  const StackFrame loop{.function = "main._omp_fn.0", .module = "/home/u/heat.so"};
+  Sampled(1, {runtime}, 30, 4);
+  Sampled(1, {runtime, loop}, 70, 4);
+  EXPECT_NEAR(PortedSeconds(), 100, 0.1);
+  Sampled(1, {runtime}, 90, 4);
+  Sampled(1, {runtime, loop}, 10, 4);
+  EXPECT_EQ(PortedSeconds(), 0);
+}
+
+TEST_F(JobOnCpus, ARecursiveFilterIsSerial) {
+  Sampled(1, {Compiled("scipy/signal/_sigtools.cpython-312.so", "DOUBLE_filt")}, 60);
+  Sampled(2, {Compiled("scipy/signal/_sigtools.cpython-312.so", "pylab_convolve_2d")}, 40);
+  EXPECT_NEAR(PortedSeconds(), 40, 0.1);
+}
+
+TEST_F(JobOnCpus, TheOwnersFolderNamesNoLibrary) {
+  Sampled(1, {{"f", "/home/u/pandas/onnxruntime.py", 2}, Compiled(kNumpy, "DOUBLE_add")}, 100);
+  EXPECT_THAT(Remedy(), HasSubstr("CuPy"));
+}
+
 TEST_F(JobOnCpus, CompiledLoopsCountOnlyOnSeveralThreads) {
   Sampled(1, {{.module = "[generated code]"}}, 100);
   EXPECT_EQ(PortedSeconds(), 0);
