@@ -69,9 +69,9 @@ constexpr auto kArrayModules = std::to_array<FrameMark>({{"numpy/random/", ""},
                                                          {"scipy/interpolate/_ppoly", ""},
                                                          {"scipy/sparse/_sparsetools", ""},
                                                          {"scipy/spatial/_distance", ""}});
-// In these, each value follows from the one before.
-constexpr auto kRecurrences =
-    std::to_array<FrameMark>({{"scipy/signal/_sosfilt", ""}, {"scipy/signal/", "_filt"}});
+// In sosfilt and lfilter (a C function, or a C++ template), each value follows from the one before.
+constexpr auto kRecurrences = std::to_array<FrameMark>(
+    {{"scipy/signal/_sosfilt", ""}, {"_sigtools", "_filt"}, {"_sigtools", "4filtI"}});
 // Parts of the names of NumPy's inner loops.
 constexpr auto kNumpyLoops =
     Names("DOUBLE_", "FLOAT_", "HALF_", "LONG_", "INT_", "SHORT_", "BYTE_", "BOOL_", "simd", "svml",
