@@ -31,15 +31,16 @@ constexpr const char* kWaitingRemedy =
     "Take that wait out of the loop, or leave it to another thread while the GPU goes on.";
 
 // The cores on which a compiled program does that work, or 0 if it is under two.
-long ThreadsOf(const HostCause& cause) {
+int ThreadsOf(const HostCause& cause) {
   if (cause.in_python || cause.activity != HostActivity::kOwnWork || cause.time.ns == 0) return 0;
-  const long cores = std::lround(Seconds(cause.time.own_cpu_ns) / Seconds(cause.time.ns));
+  const auto cores =
+      static_cast<int>(std::lround(Seconds(cause.time.own_cpu_ns) / Seconds(cause.time.ns)));
   return cores >= 2 ? cores : 0;
 }
 
 std::string Remedy(const HostCause& cause, Framework framework) {
   if (cause.activity == HostActivity::kWaiting) return kWaitingRemedy;
-  if (const long threads = ThreadsOf(cause); threads > 0) {
+  if (const int threads = ThreadsOf(cause); threads > 0) {
     return Format(
         "It runs on {} cores. If the node has them, ask for --cpus-per-task={} and as many "
         "threads; or have the program "
