@@ -58,11 +58,11 @@ std::string DescribeCpuJob(const model::GpuEstimate& on_gpu, const assess::Asses
   if (on_gpu.small_call_seconds > std::max(on_gpu.parallel_seconds, wall / 4))
     return "Keep it on CPUs: it works in many small pieces, which take longer on a GPU.";
   if (on_gpu.parallel_seconds <= 0)
-    return "Keep it on CPUs: it spends no time in a library or parallel loop that sadvise knows a "
-           "GPU to speed up.";
+    return "Keep it on CPUs: sadvise found no library call or parallel loop that a GPU would speed "
+           "up.";
   if (2 * on_gpu.parallel_seconds < wall) {
     return Format(
-        "Keep it on CPUs: only {} of its time is in work that sadvise knows a GPU to speed up.",
+        "Keep it on CPUs: sadvise found work that a GPU would speed up in only {} of its time.",
         FormatShare(on_gpu.parallel_seconds / wall));
   }
   return Format("Keep it on CPUs: on a GPU it {}, too little gain to repay porting it.", time);

@@ -10,7 +10,7 @@ namespace {
 
 // Assumed, of the work that is too long to hide behind the kernels: what eight threads take away.
 constexpr double kSpedUpShare = 0.85;
-// And of a program's loops that have threads already: what twice as many take away.
+// Assumed, of work that already runs on several threads: what doubling them takes away.
 constexpr double kDoubledShare = 0.4;
 constexpr double kOneCore = 1.3;
 
@@ -43,8 +43,7 @@ std::string Remedy(const HostCause& cause, Framework framework) {
   if (const int threads = ThreadsOf(cause); threads > 0) {
     return Format(
         "It runs on {} cores. If the node has them, ask for --cpus-per-task={} and as many "
-        "threads; or have the program "
-        "do that work on the GPU, or less often.",
+        "threads; or have the program do that work on the GPU, or less often.",
         threads, 2 * threads);
   }
   const bool one_core =
